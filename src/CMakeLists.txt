@@ -1,0 +1,49 @@
+find_package(Boost REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+if(NOT TARGET yaml-cpp::yaml-cpp) # The namespace arrived in 0.8.
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+
+# One library per folder. A layer sees the headers of the layers that it USES and no others, because
+# its include path is made of links to just those folders.
+function(add_layer name)
+  cmake_parse_arguments(LAYER "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  set(headers ${CMAKE_CURRENT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${headers}/${name} SYMBOLIC)
+  add_library(kernelgate_${name} STATIC ${sources})
+  target_include_directories(kernelgate_${name} PUBLIC ${headers})
+  list(TRANSFORM LAYER_USES PREPEND kernelgate_)
+  target_link_libraries(kernelgate_${name} PUBLIC ${LAYER_USES} fmt::fmt PRIVATE ${LAYER_LIBRARIES})
+endfunction()
+
+add_layer(util LIBRARIES PkgConfig::RE2 SQLite::SQLite3 yaml-cpp::yaml-cpp ZLIB::ZLIB)
+add_layer(stats LIBRARIES Boost::boost)
+add_layer(model USES util)
+
+add_layer(config USES model)
+add_layer(capture USES model)
+add_layer(analysis USES model)
+add_layer(gate USES model stats)
+add_layer(store USES model LIBRARIES nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
+target_include_directories(kernelgate_capture SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
+
+add_layer(runner USES analysis capture)
+add_layer(github USES model LIBRARIES CURL::libcurl nlohmann_json::nlohmann_json)
+add_layer(report USES model)
+
+add_layer(cli USES config gate github report runner store LIBRARIES CLI11::CLI11)
+target_compile_definitions(kernelgate_cli PRIVATE KERNELGATE_VERSION="${PROJECT_VERSION}")
+
+add_executable(kernelgate main.cpp)
+target_link_libraries(kernelgate PRIVATE kernelgate_cli)

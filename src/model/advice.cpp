@@ -1,0 +1,33 @@
+#include "model/advice.h"
+
+#include <fmt/core.h>
+
+#include "model/kernel_name.h"
+#include "util/regex.h"
+#include "util/text.h"
+
+namespace kernelgate {
+
+Advice hotspot_advice(const std::string& lead, const std::string& kernel,
+                      const std::string& command) {
+  const std::string stem = kernel_stem(kernel);
+  return {
+      "kernel-hotspot", Severity::Note,
+      fmt::format(
+          "{0} To see what limits it:\n"
+          "rocprof-compute profile --name hotspot --kernel {1} -- {3}\n"
+          "rocprofv3 --pmc SQ_WAVES GRBM_GUI_ACTIVE FETCH_SIZE --kernel-include-regex {2} -- {3}",
+          lead, shell_quote(stem), shell_quote(regex_quote(stem)), command)};
+}
+
+Advice host_advice(const std::string& command) {
+  return {"host-time", Severity::Warning,
+          fmt::format(
+              "The kernels do not explain the slowdown, so the host or the launches are the cause. "
+              "To see time by HIP call, then by host function:\n"
+              "rocprofv3 --hip-trace --kernel-trace --stats --output-format csv -- {0}\n"
+              "rocprof-sys-sample -- {0}",
+              command)};
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,114 @@
+#include "model/command.h"
+
+#include <cctype>
+
+#include "util/regex.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+/// The name in the `{name}` that starts the text, or nothing.
+std::string_view leading_placeholder(std::string_view text) {
+  const auto is_letter = [](char c) {
+    return std::isalpha(static_cast<unsigned char>(c)) != 0 || c == '_';
+  };
+  if (text.size() < 3 || text[0] != '{' || !is_letter(text[1])) return {};
+  size_t end = 2;
+  while (end < text.size() &&
+         (is_letter(text[end]) || contains("0123456789-", text.substr(end, 1))))
+    ++end;
+  return text.substr(end).starts_with('}') ? text.substr(1, end - 1) : std::string_view();
+}
+
+/// Rewrites each placeholder as `replacement(name, text so far)`.
+template <typename Replacement>
+std::string substitute(std::string_view text, Replacement replacement) {
+  std::string result;
+  for (char previous = 0; !text.empty();) {
+    const auto name = leading_placeholder(text);
+    const auto escaped = text[0] == '{' ? leading_placeholder(text.substr(1)) : std::string_view();
+    size_t used = 1;
+    if (!escaped.empty() && text.substr(escaped.size() + 3).starts_with('}')) {
+      result += text.substr(1, escaped.size() + 2);
+      used = escaped.size() + 4;
+    } else if (!name.empty() && previous != '$') {
+      result += replacement(std::string(name), result);
+      used = name.size() + 2;
+    } else {
+      result += text[0];
+    }
+    previous = text[used - 1];
+    text.remove_prefix(used);
+  }
+  return result;
+}
+
+/// The quote that is open at the end of a script, or zero.
+char open_quote(std::string_view script) {
+  char quote = 0;
+  for (size_t i = 0; i < script.size(); ++i) {
+    const char c = script[i];
+    if (c == '\\' && quote != '\'') {
+      ++i;
+    } else if (quote == 0 && c == '#' && (i == 0 || trim(script.substr(i - 1, 1)).empty())) {
+      i = std::min(script.find('\n', i), script.size());
+    } else if (quote == 0 && (c == '\'' || c == '"')) {
+      quote = c;
+    } else if (c == quote) {
+      quote = 0;
+    }
+  }
+  return quote;
+}
+
+std::string value_of(const std::string& name, const StringMap& values) {
+  const auto found = values.find(name);
+  return found == values.end() ? "{" + name + "}" : found->second;
+}
+
+std::string expand_script(const std::string& script, const StringMap& values) {
+  return substitute(script, [&](const std::string& name, std::string_view before) {
+    std::string value = value_of(name, values);
+    const std::string quoted = shell_quote(value);
+    if (quoted == value) return value;
+    const char quote = open_quote(before);
+    return quote == 0 ? quoted : quote + quoted + quote;
+  });
+}
+
+}  // namespace
+
+std::string Command::text() const {
+  return shell ? words.front() : shell_line(words);
+}
+
+std::vector<std::string> Command::arguments(const StringMap& values) const {
+  if (shell) return {"sh", "-c", expand_script(words.front(), values)};
+  std::vector<std::string> result;
+  result.reserve(words.size());
+  for (const auto& word : words) result.push_back(expand(word, values));
+  return result;
+}
+
+std::vector<std::string> placeholders(const std::string& text) {
+  std::vector<std::string> found;
+  substitute(text,
+             [&](const std::string& name, std::string_view) { return found.emplace_back(name); });
+  return found;
+}
+
+std::string expand(const std::string& text, const StringMap& values) {
+  return substitute(
+      text, [&](const std::string& name, std::string_view) { return value_of(name, values); });
+}
+
+Command literal_command(const std::vector<std::string>& arguments) {
+  static const Regex kPlaceholder(R"(\{[A-Za-z_][\w-]*\})");
+  Command command;
+  for (const auto& word : arguments)
+    command.words.push_back(kPlaceholder.replace_all(word, R"({\0})"));
+  return command;
+}
+
+}  // namespace kernelgate

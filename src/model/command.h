@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace kernelgate {
+
+using StringMap = std::map<std::string, std::string>;
+
+/// A command as a suite spells it, with its `{placeholders}` still in it.
+struct Command {
+  std::vector<std::string> words;
+  bool shell = false;  ///< The one word is a script for `sh -c`.
+
+  [[nodiscard]] bool empty() const { return words.empty(); }
+  [[nodiscard]] std::string text() const;
+  /// The arguments to execute. In a script each value is quoted, so that it stays one word of text.
+  [[nodiscard]] std::vector<std::string> arguments(const StringMap& values) const;
+};
+
+/// The names of the `{placeholders}` in a text. `${name}` belongs to the shell, `{{name}}` stands
+/// for `{name}`, and any other braces are plain text.
+std::vector<std::string> placeholders(const std::string& text);
+
+/// Replaces the placeholders that `values` defines. The values are not expanded in turn.
+std::string expand(const std::string& text, const StringMap& values);
+
+/// The command whose arguments are exactly these.
+Command literal_command(const std::vector<std::string>& arguments);
+
+}  // namespace kernelgate

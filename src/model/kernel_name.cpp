@@ -1,0 +1,112 @@
+#include "model/kernel_name.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <set>
+
+#include "util/regex.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+constexpr size_t kLongestLabel = 64;
+constexpr size_t kSharedLabel = 44;
+constexpr size_t kMostDistinguishingWords = 3;
+
+std::string without_qualifiers(std::string_view name) {
+  static const Regex kQualifier(R"(\Avoid |\(anonymous namespace\)::|\b\w+::)");
+  return kQualifier.replace_all(name, "");
+}
+
+std::string without_parameters(std::string name) {
+  if (!name.ends_with(')')) return name;
+  int depth = 0;
+  for (size_t i = name.size() - 1; i > 0; --i) {
+    if (name[i] == ')') ++depth;
+    if (name[i] == '(' && --depth == 0) return name.substr(0, i);
+  }
+  return name;
+}
+
+struct Labelled {
+  std::string name;
+  std::string label;
+  size_t extra_words = 0;
+};
+
+/// Extends labels that are all the same by the first word at which their names part ways.
+void distinguish(const std::vector<Labelled*>& group) {
+  if (group.size() < 2 || group[0]->extra_words == kMostDistinguishingWords) return;
+  std::vector<std::vector<std::string_view>> spelled;
+  size_t common = std::string::npos;
+  for (const Labelled* kernel : group) {
+    spelled.push_back(words(kernel->name));
+    const auto parted = std::ranges::mismatch(spelled.front(), spelled.back());
+    common = std::min(common, static_cast<size_t>(parted.in1 - spelled.front().begin()));
+  }
+  std::map<std::string_view, std::vector<Labelled*>> by_word;
+  for (size_t i = 0; i < group.size(); ++i) {
+    by_word[common < spelled[i].size() ? spelled[i][common] : ""].push_back(group[i]);
+  }
+  if (by_word.size() == 1) return;
+  for (const auto& [word, kernels] : by_word) {
+    for (Labelled* kernel : kernels) {
+      if (!word.empty()) {
+        kernel->label += kernel->label.ends_with("…") ? "" : "…";
+        kernel->label += shorten(word, 24);
+        kernel->label += kernel->label.ends_with("…") ? "" : "…";
+      }
+      ++kernel->extra_words;
+    }
+    distinguish(kernels);
+  }
+}
+
+std::map<std::string, std::vector<Labelled*>> by_label(std::vector<Labelled>& kernels) {
+  std::map<std::string, std::vector<Labelled*>> groups;
+  for (Labelled& kernel : kernels) groups[kernel.label].push_back(&kernel);
+  return groups;
+}
+
+}  // namespace
+
+std::string normalize_kernel_name(std::string_view name) {
+  for (const std::string_view ending : {" [clone .kd]", " (.kd)", ".kd"}) {
+    if (name.ends_with(ending)) name.remove_suffix(ending.size());
+  }
+  std::string plain = valid_utf8(name);
+  if (!plain.starts_with("_Z")) return plain;
+  const std::unique_ptr<char, void (*)(void*)> demangled(
+      abi::__cxa_demangle(plain.c_str(), nullptr, nullptr, nullptr), std::free);
+  return demangled ? demangled.get() : plain;
+}
+
+std::string kernel_stem(std::string_view name) {
+  const std::string plain = without_qualifiers(name);
+  return plain.substr(0, plain.find_first_of("<(", 1));
+}
+
+std::map<std::string, std::string> short_kernel_names(const std::vector<std::string>& names) {
+  std::vector<Labelled> kernels;
+  for (const auto& name : std::set(names.begin(), names.end())) {
+    const std::string label = without_parameters(without_qualifiers(name));
+    kernels.push_back({name, label.size() <= kLongestLabel ? label : shorten(label, kSharedLabel)});
+  }
+  for (const auto& [label, group] : by_label(kernels)) distinguish(group);
+
+  std::map<std::string, std::string> labels;
+  for (const auto& [label, group] : by_label(kernels)) {
+    for (const Labelled* kernel : group) {
+      labels[kernel->name] =
+          group.size() == 1 ? label : label + " ~" + fingerprint(kernel->name).substr(10);
+    }
+  }
+  return labels;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,202 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/inspection.h"
+#include "model/run.h"
+
+namespace kernelgate {
+
+enum class Verdict { Pass, Fail, Inconclusive };
+constexpr auto names(Verdict) {
+  return std::array{"pass", "fail", "inconclusive"};
+}
+
+/// Workloads have the first seven; only their parts can be Removed or Ignored.
+enum class Status {
+  Pass,
+  Improved,
+  Regressed,
+  Inconclusive,
+  New,
+  Missing,
+  Error,
+  Removed,
+  Ignored
+};
+constexpr auto names(Status) {
+  return std::array{"pass",    "improved", "regressed", "inconclusive", "new",
+                    "missing", "error",    "removed",   "ignored"};
+}
+
+enum class Flag { StaleBaseline, Flaky, Unconfirmed, KnownFailure, Accepted, Fixed };
+constexpr auto names(Flag) {
+  return std::array{"stale-baseline", "flaky", "unconfirmed", "known-failure", "accepted", "fixed"};
+}
+
+enum class Accuracy { None, Pass, Fail, Error, KnownFailure };
+constexpr auto names(Accuracy) {
+  return std::array{"none", "pass", "fail", "error", "known-failure"};
+}
+
+/// What was measured beside the workload to tell the change from the machine.
+enum class Witness { None, Base, Control };
+constexpr auto names(Witness) {
+  return std::array{"none", "base", "control"};
+}
+
+/// Changes are in speed, whatever the unit, so that negative is always worse.
+struct MetricResult {
+  std::string name;
+  std::string unit;
+  Better better = Better::Higher;
+  Status status = Status::Pass;
+  std::optional<double> base;
+  std::optional<double> now;
+  std::optional<double> change;
+  std::optional<std::array<double, 2>> interval;  ///< 95%, for the change.
+  std::optional<double> machine_change;  ///< Seen by the control, and taken out of `change`.
+  std::optional<double> tolerance;
+  std::string rule;
+  std::optional<double> detectable;  ///< For a pass: the smallest slowdown it would have caught.
+  std::vector<double> base_values;
+  std::vector<double> new_values;
+};
+
+/// How a kernel relates to those of the base.
+enum class Lineage { Same, Renamed, Fused, Split, New, Removed };
+constexpr auto names(Lineage) {
+  return std::array{"same", "renamed", "fused", "split", "new", "removed"};
+}
+
+/// A change in time and its two causes, which add up to it.
+struct TimeChange {
+  double base_calls = 0;
+  double new_calls = 0;
+  double base_ns = 0;
+  double new_ns = 0;
+  double delta_ns = 0;
+  double more_calls_ns = 0;
+  double slower_calls_ns = 0;
+};
+
+struct ShapeResult : TimeChange {
+  std::string shape;  ///< "grid / workgroup", or "other" for those that are not on both sides.
+};
+
+/// A property of a kernel that has no noise, and differs.
+struct PropertyChange {
+  std::string property;  ///< grid, workgroup, vgprs, accum_vgprs, sgprs, lds_bytes, scratch_bytes
+  std::string base;
+  std::string now;
+};
+
+struct KernelResult : TimeChange {
+  std::string name;
+  std::optional<std::string> renamed_from;
+  Lineage lineage = Lineage::Same;
+  std::vector<std::string> related;  ///< The kernels that it was fused or split from.
+  Status status = Status::Pass;
+  double offset_ns = 0;  ///< Of its slowdown, what kernels that vanished or lost calls make up for.
+  std::vector<PropertyChange> changes;
+  std::vector<ShapeResult> shapes;
+};
+
+struct RegionResult {
+  std::string name;
+  Status status = Status::Pass;
+  double base_ns = 0;  ///< Kernel time.
+  double new_ns = 0;
+  double delta_ns = 0;
+};
+
+/// The change in wall time per iteration. The last four add up to the first two's difference.
+struct Breakdown {
+  double base_ns = 0;
+  double new_ns = 0;
+  double kernels_ns = 0;
+  double copies_ns = 0;
+  double idle_ns = 0;
+  double overlap_ns = 0;  ///< Positive when less work runs side by side than before.
+};
+
+struct WorkloadResult {
+  std::string id;
+  std::string name;
+  StringMap params;
+  std::optional<std::string> batch;
+  std::string target;
+  bool gate = true;
+
+  Status status = Status::Missing;
+  std::string reason;
+  std::set<Flag> flags;
+  std::optional<double> change;  ///< Of the first metric.
+  std::vector<std::string> notes;
+  std::string log_tail;
+
+  Witness witness = Witness::None;
+  std::string compared_with;  ///< The commit that `base` figures come from.
+  int executions = 0;         ///< Every launch for timing, on both sides.
+  int new_executions = 0;     ///< Those of each side that the verdict rests on.
+  int base_executions = 0;
+
+  Accuracy accuracy = Accuracy::None;
+  std::string accuracy_message;
+  std::string accuracy_log_tail;
+
+  std::vector<MetricResult> metrics;
+  std::optional<std::string> window;
+  std::optional<Breakdown> breakdown;
+  std::vector<KernelResult> kernels;  ///< The one that added most time first.
+  std::vector<RegionResult> regions;
+  std::vector<Advice> advice;
+  std::optional<Inspection> inspection;  ///< Of the worst kernel, on request.
+
+  /// Whether it turns the job red.
+  [[nodiscard]] bool fails() const;
+  /// Whether it keeps the job from passing without turning it red.
+  [[nodiscard]] bool undecided() const;
+};
+
+/// Something that the change under test does to its own gate.
+struct GateChange {
+  std::string workload;
+  std::string what;
+  std::string base;
+  std::string now;
+
+  bool operator==(const GateChange&) const = default;
+};
+
+inline constexpr int kMostShards = 256;  ///< As many jobs as an Actions matrix can have.
+
+/// One part of a suite that was split among runners.
+struct Shard {
+  int index = 1;
+  int count = 1;
+  std::vector<std::string> elsewhere;  ///< The ids that the other shards are to report.
+};
+
+/// The verdicts with their evidence. Every other output is rendered from this alone.
+struct Report {
+  Verdict verdict = Verdict::Inconclusive;
+  Origin origin;
+  std::optional<uint64_t> pull_request;
+  std::string head_commit;  ///< The pull request's; what was measured is usually a merge of it.
+  std::optional<Shard> shard;
+  std::optional<uint32_t> seed;
+  double false_alarm_rate = 0;
+  std::vector<WorkloadResult> workloads;
+  std::vector<GateChange> gate_changes;
+  std::vector<std::string> notes;
+  std::string accept_command;  ///< What to run to accept the regressions.
+};
+
+Verdict verdict_of(const std::vector<WorkloadResult>& workloads);
+
+}  // namespace kernelgate

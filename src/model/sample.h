@@ -1,0 +1,116 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/suite.h"
+#include "model/trace.h"
+
+namespace kernelgate {
+
+struct ShapeCost {
+  Extent grid{};
+  Extent workgroup{};
+  double calls = 0;
+  double ns = 0;
+};
+
+struct KernelCost {
+  double calls = 0;
+  double ns = 0;
+  double noise = 0;  ///< Relative deviation between executions, in an average of several.
+  Resources resources;
+  std::vector<ShapeCost> shapes;  ///< The largest few.
+};
+
+struct RegionCost {
+  std::string name;
+  double kernel_ns = 0;
+  double wall_ns = 0;
+  double noise = 0;
+};
+
+/// The figures of one window: per iteration, or totals if it has no iterations.
+struct Profile {
+  std::string window = "all";
+  std::optional<double> iterations;
+  double noise = 0;  ///< Of the total kernel time.
+  std::optional<double> copy_ns;
+  std::optional<double> busy_ns;
+  std::optional<double> wall_ns;
+  std::map<std::string, KernelCost> kernels;
+  std::map<std::string, RegionCost> regions;  ///< By a key that stays the same between executions.
+
+  [[nodiscard]] double kernel_ns() const;
+};
+
+/// The GPU just before an execution.
+struct MachineState {
+  std::optional<int> other_processes;
+  std::optional<int> load_percent;
+  std::optional<int> shader_mhz;
+  std::optional<int> memory_mhz;
+  std::optional<double> temperature_c;
+  std::string performance_level;
+  bool busy = false;  ///< Still in use by others when the wait ended.
+  double waited_s = 0;
+};
+
+enum class Outcome {
+  Ok,
+  Error,        ///< A crash, a timeout, an empty capture or an unreadable rate.
+  Inaccurate,   ///< The accuracy check ran and failed.
+  Unavailable,  ///< The runner is at fault, so this says nothing of the workload.
+  Interrupted,
+};
+constexpr auto names(Outcome) {
+  return std::array{"ok", "error", "inaccurate", "unavailable", "interrupted"};
+}
+
+/// What is kept of one execution.
+struct Sample {
+  Outcome outcome = Outcome::Ok;
+  std::string message;   ///< Why it is not Ok.
+  std::string log_tail;  ///< Likewise.
+  double seconds = 0;    ///< What it cost, with any preparation.
+  std::map<std::string, double> metrics;
+  std::vector<Device> devices;      ///< As the capture names them.
+  std::optional<Profile> whole;     ///< Present if it was profiled.
+  std::optional<Profile> windowed;  ///< Present if the workload's window was found.
+  std::optional<MachineState> machine;
+
+  [[nodiscard]] bool ok() const { return outcome == Outcome::Ok; }
+};
+
+enum class Side { New, Base };
+constexpr auto names(Side) {
+  return std::array{"new", "base"};
+}
+
+enum class Purpose { Metrics, Kernels, Accuracy };
+constexpr auto names(Purpose) {
+  return std::array{"metrics", "kernels", "accuracy"};
+}
+
+/// One execution that the gate wants.
+struct Request {
+  static constexpr int kAsPrepared = -1;  ///< Whichever preparation was the last.
+  const Workload* workload = nullptr;
+  Side side = Side::New;
+  Purpose purpose = Purpose::Metrics;
+  int preparation = 0;  ///< `prepare` runs afresh whenever this changes for a workload and side.
+};
+
+using Execute = std::function<Sample(const Request&)>;
+
+/// The kinds of execution that together measure a workload's metrics and kernels.
+std::vector<Purpose> timing_purposes(const Workload& workload);
+
+/// Those of them that a first look at the workload takes.
+std::vector<Purpose> screening_purposes(const Workload& workload);
+
+}  // namespace kernelgate

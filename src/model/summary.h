@@ -1,0 +1,130 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/trace.h"
+#include "util/enum_names.h"
+
+namespace kernelgate {
+
+/// The part of a trace that is measured.
+struct Window {
+  enum class Kind { All, Steady, Region };
+
+  Kind kind = Kind::All;
+  std::string region;  ///< A glob over range names, for Kind::Region.
+  int skip = 0;        ///< Leading iterations to leave out.
+
+  /// From "all", "steady" or "region:GLOB".
+  static std::optional<Window> parse(std::string_view text);
+  [[nodiscard]] std::string text() const;
+};
+
+/// How kernels and copies are given to roctx ranges.
+enum class Attribution { Launch, Overlap };
+constexpr auto names(Attribution) {
+  return std::array{"launch", "overlap"};
+}
+
+/// The work that one call of the kernels matching `kernel` does.
+struct KernelWork {
+  std::string kernel;
+  std::optional<double> flops;
+  std::optional<double> bytes;
+};
+
+struct SummaryOptions {
+  Window window;
+  std::optional<Attribution> attribution;  ///< By default, Launch where the capture allows it.
+  bool group_regions = false;              ///< Join ranges that differ only by a number or an id.
+  std::vector<KernelWork> work;
+  std::vector<std::string> ignored_regions;  ///< Globs. Their kernels are left out of profiles.
+};
+
+struct Timing {
+  int64_t calls = 0;
+  int64_t total_ns = 0;
+  double share = 0;  ///< Of all kernel time.
+  double mean_ns = 0;
+  std::optional<double> median_ns;
+  std::optional<int64_t> min_ns;
+  std::optional<int64_t> max_ns;
+  std::optional<double> stddev_ns;
+  std::optional<double> calls_per_s;  ///< Per second of the kernel's own time, as are all rates.
+  std::optional<double> work_items_per_s;
+};
+
+struct ShapeSummary {
+  Launch launch;
+  Timing timing;
+};
+
+struct KernelSummary {
+  std::string name;
+  Timing timing;
+  Resources resources;  ///< The peak over its shapes.
+  std::optional<double> tflops;
+  std::optional<double> gb_per_s;
+  std::vector<ShapeSummary> shapes;  ///< Largest total first.
+};
+
+struct GpuTime {
+  int64_t kernel_ns = 0;
+  int64_t copy_ns = 0;
+};
+
+/// All ranges of one name. GPU time belongs to one region only, never to its parents too.
+struct RegionSummary {
+  std::string name;
+  int64_t count = 0;
+  GpuTime gpu;
+  int64_t wall_ns = 0;
+  int64_t exclusive_wall_ns = 0;  ///< Less the ranges nested in it.
+};
+
+struct DeviceSummary {
+  Device device;
+  std::optional<int64_t> kernel_ns;
+};
+
+struct ApiSummary {
+  std::string name;
+  int64_t calls = 0;
+  int64_t total_ns = 0;
+};
+
+enum class Severity { Note, Warning };
+constexpr auto names(Severity) {
+  return std::array{"note", "warning"};
+}
+
+struct Advice {
+  std::string id;
+  Severity severity = Severity::Note;
+  std::string text;  ///< A sentence; any further lines are code to paste.
+};
+
+/// Totals over one window of a trace.
+struct Summary {
+  Window window;  ///< Kind::All if the window that was asked for is not in the trace.
+  std::optional<int64_t> iterations;
+  std::vector<DeviceSummary> devices;
+  int64_t dispatches = 0;
+  int64_t kernel_ns = 0;
+  std::optional<int64_t> copy_ns;
+  std::optional<int64_t> busy_ns;      ///< The union of all kernels and copies.
+  std::optional<int64_t> wall_ns;      ///< From the first kernel or copy to the last.
+  std::vector<KernelSummary> kernels;  ///< Largest total first.
+  std::optional<Attribution> attribution;
+  std::vector<RegionSummary> regions;  ///< Most GPU time first.
+  GpuTime unranged;
+  std::optional<double> region_coverage;  ///< The share of the traced time inside any range.
+  std::vector<ApiSummary> api_calls;      ///< Largest total first.
+  std::vector<Advice> advice;
+  std::vector<std::string> notes;
+};
+
+}  // namespace kernelgate

@@ -1,0 +1,21 @@
+#include "model/trace.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernelgate {
+
+Resources peak(const Resources& a, const Resources& b) {
+  return {std::max(a.vgprs, b.vgprs), std::max(a.accum_vgprs, b.accum_vgprs),
+          std::max(a.sgprs, b.sgprs), std::max(a.lds_bytes, b.lds_bytes),
+          std::max(a.scratch_bytes, b.scratch_bytes)};
+}
+
+std::string format_extent(const Extent& extent) {
+  const auto [x, y, z] = extent;
+  if (z > 1) return fmt::format("{}x{}x{}", x, y, z);
+  return y > 1 ? fmt::format("{}x{}", x, y) : fmt::format("{}", x);
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kernelgate {
+
+/// A GPU model. A field that the source does not give is empty.
+struct Device {
+  std::string arch;  ///< "gfx942"
+  std::string name;  ///< "AMD Instinct MI300X"
+
+  auto operator<=>(const Device&) const = default;
+};
+
+/// What a kernel holds while it runs.
+struct Resources {
+  std::optional<uint32_t> vgprs;
+  std::optional<uint32_t> accum_vgprs;
+  std::optional<uint32_t> sgprs;
+  std::optional<uint32_t> lds_bytes;      ///< Per workgroup.
+  std::optional<uint32_t> scratch_bytes;  ///< Per work-item; above zero mostly means spills.
+
+  auto operator<=>(const Resources&) const = default;
+};
+
+/// The larger of the two in each field.
+Resources peak(const Resources& a, const Resources& b);
+
+using Extent = std::array<uint32_t, 3>;
+
+/// How a kernel was launched. The extents count work-items, and are zero if unknown.
+struct Launch {
+  Extent grid{};
+  Extent workgroup{};
+  Resources resources;
+
+  auto operator<=>(const Launch&) const = default;
+};
+
+/// "1024x4", leaving out trailing ones.
+std::string format_extent(const Extent& extent);
+
+/// What many dispatches share: one kernel with one launch shape on one device.
+struct Variant {
+  uint32_t name = 0;    ///< Index into Trace::names.
+  uint32_t device = 0;  ///< Index into Trace::devices.
+  Launch launch;
+
+  auto operator<=>(const Variant&) const = default;
+};
+
+/// Nanoseconds on the host's boot clock.
+struct Interval {
+  int64_t start = 0;
+  int64_t end = 0;
+
+  [[nodiscard]] int64_t length() const { return end - start; }
+  auto operator<=>(const Interval&) const = default;
+};
+
+/// Something that a host thread did or set off. Ids are per process, and zero if unknown.
+struct Event {
+  Interval time;
+  uint32_t thread = 0;
+  uint32_t correlation = 0;  ///< Shared by GPU work and the range or API call that launched it.
+};
+
+struct Dispatch : Event {
+  uint32_t variant = 0;  ///< Index into Trace::variants.
+  uint32_t id = 0;       ///< Counts up in launch order.
+};
+
+/// A roctx range or a HIP API call.
+struct HostSpan : Event {
+  uint32_t name = 0;  ///< Index into Trace::names.
+};
+
+struct ProcessTrace {
+  std::vector<Dispatch> dispatches;  ///< In launch order.
+  std::vector<Event> copies;
+  std::vector<HostSpan> ranges;
+  std::vector<HostSpan> api_calls;
+};
+
+/// One row of a stats file, for a process whose dispatches were not kept.
+struct KernelTotals {
+  uint32_t name = 0;
+  int64_t calls = 0;
+  int64_t total_ns = 0;
+  std::optional<int64_t> min_ns;
+  std::optional<int64_t> max_ns;
+  std::optional<double> stddev_ns;
+};
+
+/// A capture in memory, whatever its format was.
+struct Trace {
+  std::vector<std::string> names;
+  std::vector<Device> devices;  ///< One entry per physical GPU that ran kernels.
+  std::vector<Variant> variants;
+  std::vector<ProcessTrace> processes;
+  std::vector<KernelTotals> totals;
+  std::optional<int64_t> totals_copy_ns;  ///< Copy time of the processes in `totals`.
+  std::vector<std::string> notes;
+  /// Signs that a file was cut short although it parses.
+  std::vector<std::string> damage;
+  /// Files without a final newline: cut short if a profiler wrote them, but editors do this too.
+  std::vector<std::string> unterminated;
+};
+
+}  // namespace kernelgate

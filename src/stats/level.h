@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+namespace kernelgate {
+
+/// The undisturbed part of some costs, given that a disturbance only ever adds to one.
+struct Level {
+  double mean = 0;
+  double deviation = 0;
+  double lowest = 0;
+  double highest = 0;
+  size_t kept = 0;
+  size_t count = 0;
+
+  [[nodiscard]] bool holds(double cost) const { return lowest <= cost && cost <= highest; }
+  [[nodiscard]] bool holds_most() const { return 2 * kept > count; }
+};
+
+/// Grows a cluster from the lowest cost upward, for as long as the next cost is within `reach` of
+/// its mean or in keeping with its spread. Takes at least one cost.
+Level settle(std::span<const double> costs, double reach);
+
+}  // namespace kernelgate

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "util/input.h"
+
+namespace kernelgate {
+
+/// The column names of a CSV file, matched without regard to case.
+class CsvHeader {
+ public:
+  CsvHeader() = default;
+  /// The separator is the most frequent of comma, semicolon and tab.
+  explicit CsvHeader(std::string_view line);
+
+  [[nodiscard]] std::optional<size_t> find(std::string_view name) const;
+  [[nodiscard]] bool has(std::initializer_list<std::string_view> names) const;
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  [[nodiscard]] char separator() const { return separator_; }
+
+ private:
+  std::vector<std::string> names_;
+  char separator_ = ',';
+};
+
+/// Reads rows from CSV whose writer may escape nothing.
+///
+/// One column can be named as free text. The columns before it are read from the left and those
+/// after it from the right, so that it may hold raw quotes, separators and line breaks.
+/// Every error names the file and the line.
+class CsvReader {
+ public:
+  /// Skips title rows: the header is the first line with a column named `key_column`.
+  CsvReader(const fs::path& path, std::string_view key_column, bool key_is_free_text = true);
+
+  [[nodiscard]] const CsvHeader& header() const { return header_; }
+  /// Throws Error if there is no such column.
+  [[nodiscard]] size_t column(std::string_view name) const;
+
+  /// Moves to the next row, passing over blank rows and repeated headers.
+  bool next();
+
+  [[nodiscard]] std::string_view text(size_t column) const { return fields_[column]; }
+  [[nodiscard]] uint64_t integer(size_t column) const;
+  [[nodiscard]] double number(size_t column) const;
+  /// Nothing if the file lacks the column or the cell is empty.
+  [[nodiscard]] std::optional<uint64_t> optional_integer(std::optional<size_t> column) const;
+
+  [[noreturn]] void fail(std::string_view cause) const;
+  [[nodiscard]] bool ends_without_newline() const { return input_.line_unterminated(); }
+
+ private:
+  bool split_row(std::string_view row);
+
+  Input input_;
+  CsvHeader header_;
+  std::string header_line_;
+  std::optional<size_t> free_text_;
+  std::vector<std::string_view> fields_;
+  std::string joined_row_;
+  std::string unescaped_text_;
+  size_t row_line_ = 0;
+};
+
+}  // namespace kernelgate

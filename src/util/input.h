@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "util/files.h"
+
+struct gzFile_s;
+
+namespace kernelgate {
+
+/// Streams a file's text as UTF-8, through gzip, a byte order mark or UTF-16.
+/// Every function throws Error if the file is unreadable or its compressed data is cut off.
+class Input {
+ public:
+  explicit Input(const fs::path& path);
+
+  /// Returns how much of the buffer it filled; zero at the end.
+  size_t read(std::span<char> buffer);
+
+  /// The next line without its ending, valid until the next call.
+  std::optional<std::string_view> read_line();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] size_t line_number() const { return line_number_; }
+  /// Whether the line last read ended with the file instead of a newline.
+  [[nodiscard]] bool line_unterminated() const { return line_unterminated_; }
+
+ private:
+  bool refill();
+
+  std::string name_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::string buffer_;
+  size_t position_ = 0;
+  size_t line_number_ = 0;
+  bool line_unterminated_ = false;
+};
+
+/// Up to `limit` bytes from the start of the file's text.
+std::string read_text(const fs::path& path, size_t limit);
+
+/// All of a file's text. Throws Error if there is more than `limit`.
+std::string read_whole_text(const fs::path& path, size_t limit);
+
+}  // namespace kernelgate

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace re2 {
+class RE2;
+}
+
+namespace kernelgate {
+
+/// An RE2 pattern, which matches in linear time. `^` and `$` match at every line.
+class Regex {
+ public:
+  /// Throws Error if the pattern is malformed.
+  explicit Regex(const std::string& pattern);
+
+  [[nodiscard]] int groups() const;
+  [[nodiscard]] bool found_in(std::string_view text) const;
+  /// The first group of the last match.
+  [[nodiscard]] std::optional<std::string> last_capture(std::string_view text) const;
+  /// `\1` in the replacement stands for the first group.
+  [[nodiscard]] std::string replace_all(std::string_view text, const char* replacement) const;
+
+ private:
+  std::shared_ptr<const re2::RE2> compiled_;
+};
+
+/// A pattern that matches `text` literally in RE2, ECMAScript and POSIX extended syntax.
+std::string regex_quote(std::string_view text);
+
+}  // namespace kernelgate

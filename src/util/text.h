@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernelgate {
+
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// The runs of ASCII letters and digits in `text`.
+std::vector<std::string_view> words(std::string_view text);
+
+/// Shell-style matching of the whole text; `*` also matches `/`.
+bool glob_matches(const std::string& pattern, const std::string& text);
+
+/// "did you mean 'x'?" for a near miss, else the choices.
+std::string spelling_hint(std::string_view word, const std::vector<std::string>& choices);
+
+/// "1 round", "2 rounds".
+std::string count_of(size_t count, std::string_view noun);
+
+/// Quotes a word for `sh` where it needs it.
+std::string shell_quote(std::string_view word);
+std::string shell_line(const std::vector<std::string>& arguments);
+
+/// Sixteen hex digits that depend on `text` alone, on every platform. Not cryptographic.
+std::string fingerprint(std::string_view text);
+
+}  // namespace kernelgate

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kernelgate {
+
+/// Replaces bytes that are not UTF-8 with U+FFFD.
+std::string valid_utf8(std::string_view text);
+
+/// One line of valid UTF-8 without colour codes, control or bidirectional characters.
+std::string printable(std::string_view text);
+
+/// `printable` for each line, and safe in a GitHub Actions log: nothing reads as a runner command.
+std::string log_safe(std::string_view text);
+
+/// At most `length` code points, ending in an ellipsis if any were cut.
+std::string shorten(std::string_view text, size_t length);
+
+/// Terminal columns, counting emoji and East Asian characters as two.
+size_t display_width(std::string_view text);
+
+}  // namespace kernelgate
