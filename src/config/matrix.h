@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "util/yaml.h"
+
+namespace kernelgate {
+
+/// One combination of a matrix's values, in the order of its keys.
+using MatrixCell = std::vector<std::pair<std::string, std::string>>;
+
+/// All combinations of a workload's `matrix`, less `exclude`, plus `include`. A workload without a
+/// matrix has one empty cell.
+std::vector<MatrixCell> read_matrix(const Yaml& workload);
+
+/// "name/batch=1/precision=fp16"
+std::string cell_id(const std::string& name, const MatrixCell& cell);
+
+}  // namespace kernelgate

@@ -1,0 +1,96 @@
+#include "config/policy.h"
+
+#include <fmt/core.h>
+
+#include "config/values.h"
+#include "util/files.h"
+
+namespace kernelgate {
+namespace {
+
+ToleranceRule::Match read_match(const Yaml* node) {
+  if (node == nullptr) return {};
+  node->allow_keys({"workload", "target", "metric", "kernel", "region"});
+  const auto glob = [&](const char* key) {
+    const Yaml* value = node->find(key);
+    if (value != nullptr && value->text().empty()) value->fail("the pattern is empty");
+    return value == nullptr ? "" : value->text();
+  };
+  const ToleranceRule::Match match{glob("workload"), glob("target"), glob("metric"), glob("kernel"),
+                                   glob("region")};
+  const int parts = (match.metric.empty() ? 0 : 1) + (match.kernel.empty() ? 0 : 1) +
+                    (match.region.empty() ? 0 : 1);
+  if (parts > 1) node->fail("a rule selects only one of metric, kernel and region");
+  return match;
+}
+
+double read_tolerance(const Yaml& node) {
+  if (node.percent() == 0)
+    node.fail("no measurement can show that a change is within 0%; allow a little");
+  return node.percent();
+}
+
+ToleranceRule read_rule(const Yaml& node, const std::string& file) {
+  node.allow_keys({"match", "rate", "kernel", "impact", "ignore", "no_more"});
+  ToleranceRule rule{
+      .match = read_match(node.find("match")),
+      .origin = fmt::format("{}:{}", fs::path(file).filename().string(), node.line())};
+  const auto setting = [&](const char* key, bool applies, const char* advice) {
+    const Yaml* value = node.find(key);
+    if (value != nullptr && !applies)
+      value->fail(fmt::format("has no effect with this match; {}", advice));
+    return value;
+  };
+  const bool for_kernels = rule.match.metric.empty() && rule.match.region.empty();
+  const char* const use_rate = "metrics and regions take 'rate'";
+  if (const Yaml* value =
+          setting("rate", rule.match.kernel.empty(), "kernels take 'kernel' and 'impact'"))
+    rule.rate = read_tolerance(*value);
+  if (const Yaml* value = setting("kernel", rule.match.metric.empty(), use_rate))
+    rule.kernel = read_tolerance(*value);
+  if (const Yaml* value = setting("impact", rule.match.metric.empty(), use_rate))
+    rule.impact = value->percent();
+  if (const Yaml* value = setting("no_more", for_kernels, use_rate)) {
+    rule.no_more.emplace();
+    for (const Yaml& item : value->items()) rule.no_more->push_back(item.choice<Growth>());
+  }
+  const bool selects_part = !for_kernels || !rule.match.kernel.empty();
+  if (const Yaml* value =
+          setting("ignore", selects_part, "for a whole workload write 'gate: false' in it"))
+    rule.ignore = value->boolean();
+  if (!rule.rate && !rule.kernel && !rule.impact && !rule.ignore && !rule.no_more) {
+    node.fail("the rule sets nothing; give rate, kernel, impact, ignore or no_more");
+  }
+  return rule;
+}
+
+Budget read_budget(const Yaml& node) {
+  node.allow_keys({"rounds", "time", "retries", "gpu_wait"});
+  Budget budget;
+  if (const Yaml* value = node.find("rounds")) budget.rounds = value->integer(0);
+  if (const Yaml* value = node.find("time")) budget.time_s = value->seconds();
+  if (const Yaml* value = node.find("retries")) budget.retries = value->integer(0);
+  if (const Yaml* value = node.find("gpu_wait")) budget.gpu_wait_s = value->seconds();
+  return budget;
+}
+
+}  // namespace
+
+Policy read_policy(const Yaml& root, const std::string& file) {
+  Policy policy;
+  for (const Yaml& item : items_of(root.find("tolerances")))
+    policy.tolerances.push_back(read_rule(item, file));
+  for (const Yaml& item : items_of(root.find("renames"))) {
+    item.allow_keys({"from", "to"});
+    policy.renames.push_back({item.at("from").text(), item.at("to").text()});
+  }
+  if (const Yaml* value = root.find("false_alarm_rate")) {
+    policy.false_alarm_rate = value->percent();
+    if (policy.false_alarm_rate <= 0 || policy.false_alarm_rate > 0.5)
+      value->fail("must be above 0% and at most 50%");
+  }
+  if (const Yaml* value = root.find("budget")) policy.budget = read_budget(*value);
+  return policy;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,254 @@
+#include "config/workload.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/matrix.h"
+#include "util/numbers.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+std::vector<std::string> control_keys() {
+  return {"command", "prepare", "launcher", "env",           "timeout",
+          "rate",    "metrics", "profiler", "profiler_path", "profiler_args"};
+}
+
+std::vector<std::string> default_keys() {
+  auto keys = control_keys();
+  keys.insert(keys.end(), {"tags", "batch", "gate", "accuracy", "profiling", "window",
+                           "skip_iterations", "attribution", "group_regions", "kernels"});
+  return keys;
+}
+
+std::vector<std::string> workload_keys() {
+  auto keys = default_keys();
+  keys.insert(keys.end(), {"name", "renamed_from", "matrix", "include", "exclude"});
+  return keys;
+}
+
+Metric read_metric(const Yaml& node, const std::string& name, bool needs_direction) {
+  if (!node.is_map()) {
+    if (node.text() != "wall")
+      node.fail(fmt::format(
+          "expected {{regex: PATTERN}}, or 'wall' for the command's own duration, not '{}'",
+          node.text()));
+    return {name, "s", Better::Lower, ""};
+  }
+  node.allow_keys({"name", "regex", "unit", "better"});
+  Metric metric{.name = name, .regex = pattern_of(node.at("regex"), 1)};
+  if (const Yaml* value = node.find("name")) metric.name = value->text();
+  if (const Yaml* value = node.find("unit")) metric.unit = value->text();
+  if (const Yaml* value = node.find("better")) {
+    metric.better = value->choice<Better>();
+  } else if (parse_duration("1" + metric.unit) || metric.unit == "us" || metric.unit == "µs" ||
+             metric.unit == "ns") {
+    metric.better = Better::Lower;
+  } else if (needs_direction && !metric.unit.ends_with("/s") && !metric.unit.ends_with("/sec")) {
+    node.fail("the unit does not show the direction; add 'better: higher' or 'better: lower'");
+  }
+  return metric;
+}
+
+std::vector<Metric> read_metrics(const Yaml* rate, const Yaml* others) {
+  std::vector<Metric> metrics;
+  const auto add = [&](const Yaml& node, const std::string& name) {
+    const Metric metric = read_metric(node, name, &node != rate);
+    if (metric.name == kKernelTime || std::ranges::count(metrics, metric.name, &Metric::name) > 0) {
+      node.fail(fmt::format("the metric name '{}' is taken", metric.name));
+    }
+    metrics.push_back(metric);
+  };
+  if (rate != nullptr && !rate->is_null()) add(*rate, "rate");
+  if (others != nullptr && others->is_list()) {
+    for (const Yaml& item : others->items()) add(item, item.at("name").text());
+  } else {
+    for (const Yaml& entry : entries_of(others)) add(entry, entry.key());
+  }
+  return metrics;
+}
+
+AccuracyCheck read_accuracy(const Yaml& node, const Scope& scope) {
+  node.allow_keys({"command", "pass", "fail"});
+  AccuracyCheck check{scope.command(node.at("command"))};
+  if (const Yaml* value = node.find("pass")) check.pass = pattern_of(*value, 0);
+  if (const Yaml* value = node.find("fail")) check.fail = pattern_of(*value, 0);
+  return check;
+}
+
+KernelWork read_kernel_work(const Yaml& node, const Scope& scope) {
+  node.allow_keys({"name", "flops", "bytes"});
+  const auto amount = [&](const char* key) -> std::optional<double> {
+    const Yaml* value = node.find(key);
+    if (value == nullptr) return std::nullopt;
+    // A product lets the amount follow the matrix, as in "2 * {m} * {n} * {k}".
+    const std::string text = scope.expanded(*value);
+    double product = 1;
+    for (const auto factor : split(text, '*')) product *= parse_number(factor).value_or(0);
+    if (product <= 0)
+      value->fail(fmt::format("'{}' is not a positive number or a product of them", text));
+    return product;
+  };
+  const KernelWork work{node.at("name").text(), amount("flops"), amount("bytes")};
+  if (!work.flops && !work.bytes) node.fail("give flops, bytes or both");
+  return work;
+}
+
+/// Reads a suite entry, taking what it leaves out from the defaults. A null turns a default off.
+class WorkloadReader {
+ public:
+  WorkloadReader(const Yaml& entry, const Yaml* defaults, Scope scope)
+      : entry_(entry), defaults_(defaults), scope_(std::move(scope)) {}
+
+  void read(Workload& workload) const {
+    read_commands(workload);
+    read_profiler(workload);
+    read_summary_options(workload.summary);
+    workload.metrics = read_metrics(find("rate"), find("metrics"));
+    if (const Yaml* value = find("tags")) workload.tags = value->texts();
+    if (const Yaml* value = find("gate")) workload.gate = value->boolean();
+    if (workload.params.contains("batch")) workload.batch = workload.params.at("batch");
+    if (const Yaml* value = find("batch")) workload.batch = scope_.expanded(*value);
+  }
+
+ private:
+  [[nodiscard]] const Yaml* find(std::string_view key) const {
+    const Yaml* value = entry_.find(key);
+    const Yaml* fallback = defaults_ == nullptr ? nullptr : defaults_->find(key);
+    if (value == nullptr) return fallback;
+    return value->is_null() && fallback != nullptr ? nullptr : value;
+  }
+
+  void read_commands(Workload& workload) const {
+    const Yaml* command = find("command");
+    workload.command = scope_.command(command == nullptr ? entry_.at("command") : *command);
+    if (const Yaml* value = find("prepare")) workload.prepare = scope_.command(*value);
+    if (const Yaml* value = find("launcher")) workload.launcher = {scope_.texts(*value)};
+    if (const Yaml* value = find("timeout")) workload.timeout_s = positive_seconds(*value);
+    if (const Yaml* value = find("accuracy")) workload.accuracy = read_accuracy(*value, scope_);
+    if (defaults_ != nullptr) scope_.add_env(workload.env, defaults_->find("env"));
+    scope_.add_env(workload.env, entry_.find("env"));
+  }
+
+  void read_profiler(Workload& workload) const {
+    if (const Yaml* value = find("profiler")) workload.profiler = value->choice<Profiler>();
+    // A workload that writes its own capture cannot be assumed to run without doing so.
+    if (workload.profiler == Profiler::Files) workload.profiling = Profiling::Combined;
+    if (const Yaml* value = find("profiling")) workload.profiling = value->choice<Profiling>();
+    if (const Yaml* value = find("profiler_path")) workload.profiler_path = scope_.text(*value);
+    if (const Yaml* value = find("profiler_args")) {
+      workload.profiler_args = scope_.texts(*value);
+      for (const std::string& argument : workload.profiler_args) {
+        const std::string flag = argument.substr(0, argument.find('='));
+        if (flag == "--" || flag == "-d" || flag == "-o" || flag == "--output-directory" ||
+            flag == "--output-file") {
+          value->fail(fmt::format("kernelgate passes {} itself; remove it", flag));
+        }
+      }
+    }
+  }
+
+  void read_summary_options(SummaryOptions& options) const {
+    if (const Yaml* value = find("window")) {
+      const auto window = Window::parse(scope_.expanded(*value));
+      if (!window) value->fail_unknown("window", value->text(), {"all", "steady", "region:GLOB"});
+      options.window = *window;
+    }
+    if (const Yaml* value = find("skip_iterations")) {
+      if (options.window.kind == Window::Kind::All)
+        value->fail("'window: all' has no iterations to skip");
+      options.window.skip = value->integer(0);
+    }
+    if (const Yaml* value = find("attribution")) options.attribution = value->choice<Attribution>();
+    if (const Yaml* value = find("group_regions")) options.group_regions = value->boolean();
+    for (const Yaml& item : items_of(find("kernels")))
+      options.work.push_back(read_kernel_work(item, scope_));
+  }
+
+  const Yaml& entry_;
+  const Yaml* defaults_;
+  Scope scope_;
+};
+
+void finish_workload(Workload& workload, const Yaml& entry) {
+  if (workload.metrics.empty() && workload.profiler == Profiler::None) {
+    entry.fail(fmt::format(
+        "'{}' has nothing to measure; give it a rate (such as 'rate: wall') or a profiler",
+        workload.name));
+  }
+  workload.definition = definition_of(workload);
+}
+
+Workload read_cell(const Yaml& entry, const MatrixCell& cell, const Yaml* defaults,
+                   const Scope& scope) {
+  Workload workload;
+  workload.name = entry.at("name").text();
+  workload.id = cell_id(workload.name, cell);
+  if (trim(workload.name).empty() || workload.id == kControlId ||
+      workload.id != valid_utf8(workload.id)) {
+    entry.at("name").fail(fmt::format(
+        "'{}' cannot name a workload: it is empty, reserved or not UTF-8", workload.id));
+  }
+  workload.params = {cell.begin(), cell.end()};
+  if (const Yaml* earlier = entry.find("renamed_from")) {
+    for (const auto& name : earlier->texts()) workload.renamed_from.push_back(cell_id(name, cell));
+  }
+  WorkloadReader(entry, defaults, scope.with(workload.params)).read(workload);
+  finish_workload(workload, entry);
+  return workload;
+}
+
+}  // namespace
+
+std::vector<Workload> read_workloads(const Yaml* entries, const Yaml* defaults,
+                                     const Scope& scope) {
+  if (defaults != nullptr) defaults->allow_keys(default_keys());
+  std::vector<Workload> workloads;
+  std::map<std::string, int> lines;
+  for (const Yaml& entry : items_of(entries)) {
+    entry.allow_keys(workload_keys());
+    for (const MatrixCell& cell : read_matrix(entry)) {
+      const Workload& added = workloads.emplace_back(read_cell(entry, cell, defaults, scope));
+      const auto [first, is_new] = lines.emplace(added.id, entry.line());
+      if (!is_new)
+        entry.at("name").fail(
+            fmt::format("the id '{}' is already used on line {}", added.id, first->second));
+    }
+  }
+  return workloads;
+}
+
+Workload read_control(const Yaml& node, const Scope& scope) {
+  node.allow_keys(control_keys());
+  Workload control;
+  control.id = control.name = kControlId;
+  if (node.find("rate") != nullptr || node.find("metrics") != nullptr)
+    control.profiler = Profiler::None;
+  WorkloadReader(node, nullptr, scope).read(control);
+  finish_workload(control, node);
+  return control;
+}
+
+StringMap definition_of(const Workload& workload) {
+  StringMap definition{{"command", workload.command.text()},
+                       {"profiler", name_of(workload.profiler)}};
+  if (!workload.prepare.empty()) definition["prepare"] = workload.prepare.text();
+  if (!workload.launcher.empty()) definition["launcher"] = workload.launcher.text();
+  for (const auto& [name, value] : workload.env) definition["env." + name] = value;
+  if (workload.profiler == Profiler::None) return definition;
+
+  if (!workload.profiler_args.empty())
+    definition["profiler_args"] = shell_line(workload.profiler_args);
+  // The profiler slows a workload, so its metrics under the profiler are a different quantity.
+  if (workload.profiling == Profiling::Combined)
+    definition["profiling"] = name_of(workload.profiling);
+  const Window& window = workload.summary.window;
+  definition["window"] = window.text();
+  if (window.skip > 0) definition["skip_iterations"] = std::to_string(window.skip);
+  return definition;
+}
+
+}  // namespace kernelgate
