@@ -1,0 +1,63 @@
+#include "analysis/advice.h"
+
+#include <fmt/core.h>
+
+#include "model/advice.h"
+#include "model/kernel_name.h"
+#include "util/numbers.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+constexpr double kIdleWorthTelling = 0.25;
+constexpr double kBusyEnough = 0.9;
+constexpr double kHotspotShare = 0.1;
+
+Advice idle_advice(double idle, const std::optional<MeritRegion>& merit) {
+  const auto lead = fmt::format("The GPU is idle for {} of the time", format_percent(idle));
+  if (merit && merit->busy_share > kBusyEnough) {
+    return {"gpu-idle", Severity::Note,
+            fmt::format("{}, but {} busy in the region '{}', so the idle time is likely set-up.",
+                        lead, format_percent(merit->busy_share), shorten(merit->name, 60))};
+  }
+  return {"gpu-idle", Severity::Warning,
+          lead +
+              ", so the host, synchronization or the launches limit the work. Record with "
+              "--hip-trace and run:\n"
+              "kernelgate inspect --host CAPTURE"};
+}
+
+Advice scope_advice(double outside) {
+  return {
+      "profiling-scope", Severity::Warning,
+      fmt::format(
+          "{} of the traced time lies outside all regions. To record only the work that matters:\n"
+          "roctxProfilerPause(0);   // first thing in main\n"
+          "roctxProfilerResume(0);  // before the first range of the timed loop",
+          format_percent(outside))};
+}
+
+}  // namespace
+
+std::vector<Advice> advise(const Summary& summary, const std::optional<MeritRegion>& merit) {
+  std::vector<Advice> advice;
+  if (summary.region_coverage && *summary.region_coverage < 0.5)
+    advice.push_back(scope_advice(1 - *summary.region_coverage));
+  if (summary.busy_ns && summary.wall_ns && *summary.wall_ns > 0) {
+    const double idle =
+        1 - static_cast<double>(*summary.busy_ns) / static_cast<double>(*summary.wall_ns);
+    if (idle > kIdleWorthTelling) advice.push_back(idle_advice(idle, merit));
+  }
+  const bool on_cpu = !summary.devices.empty() && summary.devices[0].device.arch == "cpu";
+  if (!summary.kernels.empty() && summary.kernels[0].timing.share >= kHotspotShare && !on_cpu) {
+    const KernelSummary& top = summary.kernels[0];
+    const auto lead =
+        fmt::format("{} takes {} of the kernel time.", shorten(kernel_stem(top.name), 60),
+                    format_percent(top.timing.share));
+    advice.push_back(hotspot_advice(lead, top.name, "./your-workload"));
+  }
+  return advice;
+}
+
+}  // namespace kernelgate

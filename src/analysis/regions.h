@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "analysis/selection.h"
+#include "model/summary.h"
+
+namespace kernelgate {
+
+/// The region that holds the most kernel time, nested ranges included: presumably the one whose
+/// speed the workload reports.
+struct MeritRegion {
+  std::string name;
+  double busy_share = 0;
+};
+
+/// Fills in the summary's regions, unranged time and coverage, from its totals and the selection.
+std::optional<MeritRegion> add_regions(Summary& summary, const Trace& trace,
+                                       std::span<const Ownership> owners,
+                                       const Selection& selection, const IntervalSet& busy,
+                                       bool group);
+
+}  // namespace kernelgate

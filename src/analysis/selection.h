@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "analysis/attribution.h"
+#include "analysis/intervals.h"
+#include "model/summary.h"
+
+namespace kernelgate {
+
+/// The events of a trace that fall in a window.
+struct Selection {
+  struct Process {
+    std::vector<bool> dispatches;
+    std::vector<bool> copies;
+    /// The host time that the window covers. Without it, all of it.
+    std::optional<IntervalSet> host_time;
+  };
+
+  std::vector<Process> processes;
+  std::optional<int64_t> iterations;
+};
+
+Selection select_all(const Trace& trace);
+
+/// Nothing if the trace has no such window, or skipping leaves none of it.
+std::optional<Selection> select_window(const Trace& trace, std::span<const Ownership> owners,
+                                       const Window& window);
+
+}  // namespace kernelgate

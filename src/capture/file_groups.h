@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "capture/format.h"
+
+namespace kernelgate {
+
+struct CaptureFile {
+  fs::path path;
+  const Format* format;
+};
+
+/// The files that one process wrote, in the order of their roles.
+using FileGroup = std::vector<CaptureFile>;
+
+struct CaptureFiles {
+  std::vector<FileGroup> groups;
+  std::vector<fs::path> unknown;
+};
+
+bool holds_kernels(Role role);
+
+/// A file with its siblings, or everything under a folder. Throws Error if the path does not exist,
+/// or is a file of no known format.
+CaptureFiles find_capture_files(const fs::path& capture);
+
+/// The files of a folder and those below it, sorted; or the file itself.
+std::vector<fs::path> files_under(const fs::path& capture);
+
+/// The path up to a suffix that rocprofv3 gives its files. It is the same for all of one process.
+std::optional<std::string> process_prefix(const fs::path& file);
+
+}  // namespace kernelgate

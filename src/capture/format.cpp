@@ -1,0 +1,33 @@
+#include "capture/format.h"
+
+#include <algorithm>
+
+#include "util/input.h"
+#include "util/text.h"
+
+namespace kernelgate {
+
+FileHead::FileHead(const fs::path& file) : path(file), text(read_text(file, 1U << 16U)) {
+  constexpr size_t kSearchedLines = 20;
+  for (const auto line : split(text, '\n')) {
+    if (lines.size() == kSearchedLines) break;
+    lines.emplace_back(line);
+  }
+}
+
+bool FileHead::has_columns(std::initializer_list<std::string_view> names) const {
+  return std::ranges::any_of(lines, [&](const CsvHeader& line) { return line.has(names); });
+}
+
+const Format* format_of(const fs::path& file) {
+  const FileHead head(file);
+  for (const auto formats : {rocpd_formats(), rocprofv3_json_formats(), rocprofv3_csv_formats(),
+                             stats_csv_formats(), onednn_formats()}) {
+    for (const Format& format : formats) {
+      if (format.recognizes(head)) return &format;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,135 @@
+#include "capture/read.h"
+
+#include <algorithm>
+#include <set>
+
+#include "capture/file_groups.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+void read_role(const FileGroup& group, Role role, TraceBuilder& builder) {
+  for (const CaptureFile& file : group) {
+    if (file.format->role == role) file.format->read(file.path, builder);
+  }
+}
+
+/// A trace that was cut at the end of a row still parses, but its stats file gives it away.
+void check_against_stats(const FileGroup& group, TraceBuilder& builder) {
+  TraceBuilder stats;
+  stats.begin_process();
+  try {
+    read_role(group, Role::KernelStats, stats);
+  } catch (const Error& error) {
+    builder.trace().damage.emplace_back(error.what());
+  }
+  size_t calls = 0;
+  for (const KernelTotals& totals : stats.trace().totals)
+    calls += static_cast<size_t>(totals.calls);
+  if (const size_t rows = builder.process().dispatches.size(); rows < calls) {
+    builder.trace().damage.push_back(
+        fmt::format("{} has {} of the {} dispatches that its stats file counts",
+                    group.front().path.string(), rows, calls));
+  }
+}
+
+void read_process(const FileGroup& group, TraceBuilder& builder) {
+  const CaptureFile& source = group.front();
+  const Role role = source.format->role;
+  builder.begin_process();
+  if (role == Role::Database || role == Role::Json)
+    return source.format->read(source.path, builder);
+  read_role(group, Role::Agents, builder);
+  source.format->read(source.path, builder);
+  read_role(group, role == Role::KernelStats ? Role::CopyStats : Role::Companion, builder);
+  if (role == Role::KernelTrace) check_against_stats(group, builder);
+  if (role == Role::Counters) {
+    builder.trace().notes.push_back(source.path.string() +
+                                    " is a counter run, whose kernels ran one at a time");
+  }
+}
+
+bool processes_overlap(const Trace& trace) {
+  std::vector<Interval> lives;
+  for (const ProcessTrace& process : trace.processes) {
+    if (process.dispatches.empty()) continue;
+    Interval& life = lives.emplace_back(process.dispatches.front().time);
+    for (const Dispatch& dispatch : process.dispatches) {
+      life = {std::min(life.start, dispatch.time.start), std::max(life.end, dispatch.time.end)};
+    }
+  }
+  std::ranges::sort(lives);
+  for (size_t i = 1; i < lives.size(); ++i) {
+    if (lives[i].start > lives[i - 1].end) return false;
+    lives[i].end = std::max(lives[i].end, lives[i - 1].end);
+  }
+  return true;
+}
+
+std::string file_list(const std::vector<fs::path>& files) {
+  constexpr size_t kMostNamed = 5;
+  std::vector<std::string> names;
+  for (const auto& file : files) {
+    if (names.size() < kMostNamed) names.push_back(file.filename());
+  }
+  return join(names, ", ") + (files.size() > kMostNamed ? ", ..." : "");
+}
+
+[[noreturn]] void refuse_empty(const fs::path& capture, const CaptureFiles& files) {
+  std::set<std::string> contents;
+  for (const FileGroup& group : files.groups) {
+    const Format& format = *group.front().format;
+    contents.insert(fmt::format("{}{}", format.description,
+                                holds_kernels(format.role) ? " with no dispatches" : ""));
+  }
+  if (!files.unknown.empty())
+    contents.insert("files of unknown format (" + file_list(files.unknown) + ")");
+  throw NoKernels("{}: no kernel times: it holds {}. Record with rocprofv3 --kernel-trace",
+                  capture.string(),
+                  contents.empty() ? "no files" : join({contents.begin(), contents.end()}, "; "));
+}
+
+}  // namespace
+
+Trace read_capture(const fs::path& capture) {
+  const CaptureFiles files = find_capture_files(capture);
+  const auto source_role = [](const FileGroup& group) { return group.front().format->role; };
+  const bool timed = std::ranges::any_of(
+      files.groups, [&](const FileGroup& group) { return source_role(group) < Role::Counters; });
+
+  TraceBuilder builder;
+  size_t processes = 0;
+  for (const FileGroup& group : files.groups) {
+    if (source_role(group) < Role::Counters || (!timed && source_role(group) == Role::Counters)) {
+      read_process(group, builder);
+      ++processes;
+    }
+  }
+  Trace trace = builder.finish();
+  if (trace.variants.empty() && trace.totals.empty()) refuse_empty(capture, files);
+
+  for (const fs::path& file : files.unknown) {
+    if (process_prefix(file))
+      trace.damage.push_back(file.string() + " is empty or cut off in its header");
+  }
+  if (!trace.damage.empty())
+    throw Error("{}; the profiler did not finish writing, or the file was trimmed",
+                trace.damage.front());
+  if (!files.unknown.empty()) {
+    trace.notes.push_back(fmt::format("skipped {} of unknown format: {}",
+                                      count_of(files.unknown.size(), "file"),
+                                      file_list(files.unknown)));
+  }
+  if (!processes_overlap(trace)) {
+    trace.notes.emplace_back(
+        "the processes don't overlap in time, so this probably holds several executions; name one "
+        "of them");
+  } else if (processes > 1 && !trace.totals.empty()) {
+    trace.notes.push_back(fmt::format(
+        "added up {} processes; if they are several executions, name one of them", processes));
+  }
+  return trace;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "model/trace.h"
+#include "util/error.h"
+#include "util/files.h"
+
+namespace kernelgate {
+
+/// The capture could be read, and has no kernel times in it.
+class NoKernels : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Reads one execution's capture: a file with its siblings, or a folder.
+/// Throws NoKernels, or Error for a file that is missing, damaged or of unknown format.
+Trace read_capture(const fs::path& capture);
+
+/// Reads oneDNN's verbose lines from anywhere in a program's output. Throws likewise.
+Trace read_onednn_log(const fs::path& log);
+
+}  // namespace kernelgate
