@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "model/sample.h"
+
+namespace kernelgate {
+
+/// A request's executions: those that failed and were tried again, then the one that stands.
+struct Attempt {
+  std::vector<Sample> retried;
+  Sample sample;
+
+  [[nodiscard]] bool flaky() const { return sample.ok() && !retried.empty(); }
+};
+
+/// Executes requests, retrying crashes, timeouts and accuracy failures.
+class Attempts {
+ public:
+  Attempts(Execute execute, int retries) : execute_(std::move(execute)), retries_(retries) {}
+
+  /// After an interruption it executes nothing more.
+  Attempt make(const Request& request);
+
+  [[nodiscard]] bool interrupted() const { return interrupted_; }
+  [[nodiscard]] double seconds() const { return seconds_; }
+
+ private:
+  Execute execute_;
+  int retries_;
+  bool interrupted_ = false;
+  double seconds_ = 0;
+};
+
+}  // namespace kernelgate

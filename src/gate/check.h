@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/report.h"
+#include "model/run.h"
+
+namespace kernelgate {
+
+struct Job {
+  std::vector<Workload> workloads;
+  std::optional<Workload> control;
+  Policy policy;
+  StringMap vars;
+  Origin origin;
+  Baselines baselines;  ///< By the workloads' present ids.
+  /// As they were before the change, where that is known. Any that differ accept a slowdown.
+  std::optional<Baselines> earlier_baselines;
+  std::set<std::string> added;  ///< Ids that the suite lacked before the change.
+  bool always_pair = false;     ///< Whatever the baselines say.
+  int least_rounds = 0;
+  uint32_t seed = 0;
+};
+
+struct BaseBuild {
+  enum class State { Absent, Ready, SameCode };
+
+  State state = State::Absent;
+  std::string commit;
+  std::string note;  ///< Why it is not ready, if one was asked for.
+};
+
+/// The gate's only contact with the world.
+struct Lab {
+  Execute execute;
+  /// Called at most once, and only when the base is needed.
+  std::function<BaseBuild()> provide_base;
+};
+
+struct Checked {
+  Report report;
+  Run run;
+};
+
+/// Screens every workload against its baseline, confirms the suspects beside a witness, and
+/// decides. The requests depend only on the job and on the samples that come back.
+Checked check(const Job& job, const Lab& lab);
+
+}  // namespace kernelgate

@@ -1,0 +1,208 @@
+#include "gate/compare.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "gate/comparable.h"
+#include "gate/conclude.h"
+#include "gate/explain.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+/// One workload on one side, wherever it came from.
+struct Entry {
+  const Identity* identity = nullptr;
+  const Baseline* stored = nullptr;
+  std::vector<Sample> samples;    ///< Those that worked.
+  std::optional<Sample> failure;  ///< If some kind of execution never did.
+  std::optional<Sample> accuracy;
+  bool flaky = false;
+};
+
+Entry entry_of(const WorkloadRun& run) {
+  Entry entry{.identity = &run, .failure = lasting_failure(run), .accuracy = run.accuracy};
+  std::ranges::copy_if(run.samples, std::back_inserter(entry.samples), &Sample::ok);
+  entry.flaky = !entry.failure && entry.samples.size() < run.samples.size();
+  return entry;
+}
+
+std::vector<Entry> entries_in(const Results& results) {
+  std::vector<Entry> entries;
+  for (const WorkloadRun& run : results.workloads) entries.push_back(entry_of(run));
+  for (const auto& [id, baseline] : results.baselines) {
+    Entry& entry = entries.emplace_back(Entry{&baseline, &baseline});
+    if (baseline.typical.ok()) entry.samples = {baseline.typical};
+    if (!baseline.typical.ok()) entry.failure = baseline.typical;
+    if (baseline.accuracy) entry.accuracy = {*baseline.accuracy};
+  }
+  std::erase_if(entries, [](const Entry& entry) { return entry.identity->id == kControlId; });
+  return entries;
+}
+
+void compare_accuracy(WorkloadResult& result, const Entry* base, const Entry& now) {
+  if (!now.accuracy) return;
+  const Outcome before = base != nullptr && base->accuracy ? base->accuracy->outcome : Outcome::Ok;
+  result.accuracy_message = now.accuracy->message;
+  result.accuracy_log_tail = now.accuracy->log_tail;
+  if (now.accuracy->ok()) {
+    result.accuracy = Accuracy::Pass;
+    if (before != Outcome::Ok) result.flags.insert(Flag::Fixed);
+  } else if (excuses(before, now.accuracy->outcome)) {
+    result.accuracy = Accuracy::KnownFailure;
+    if (!now.failure) result.flags.insert(Flag::KnownFailure);
+  } else {
+    result.accuracy =
+        now.accuracy->outcome == Outcome::Inaccurate ? Accuracy::Fail : Accuracy::Error;
+  }
+}
+
+/// Measures that have a single execution on a side are decided by their tolerance alone.
+Findings decide(WorkloadResult& result, const Entry& base, const Entry& now, const Rules& rules,
+                const Look& look) {
+  auto measures = base.stored != nullptr
+                      ? measures_of(*now.identity, rules, *base.stored, now.samples)
+                      : measures_of(*now.identity, rules, base.samples, now.samples);
+  const auto base_count = [](const Measure& measure) {
+    return std::max(static_cast<int>(measure.base.size()), measure.stored_executions);
+  };
+  if (!measures.empty()) result.base_executions = base_count(measures[0]);
+  if (!measures.empty()) result.new_executions = static_cast<int>(measures[0].now.size());
+  const auto single = std::ranges::stable_partition(measures, [&](const Measure& measure) {
+    return measure.now.size() > 1 && base_count(measure) > 1;
+  });
+  const Findings unconfirmed = decide_by_tolerance({single.begin(), single.end()});
+  measures.erase(single.begin(), single.end());
+  if (!unconfirmed.empty()) result.flags.insert(Flag::Unconfirmed);
+
+  Findings findings = base.stored != nullptr
+                          ? decide_against_baseline(std::move(measures), look, std::nullopt)
+                          : decide_against_base(std::move(measures), Sampling::Separate, look);
+  findings.insert(findings.end(), unconfirmed.begin(), unconfirmed.end());
+  std::ranges::stable_sort(findings, {},
+                           [](const Finding& finding) { return finding.measure.kind; });
+  return findings;
+}
+
+/// What the base measured and the new side did not.
+void add_missing(WorkloadResult& result, const Entry& base, const Entry& now, const Rules& rules) {
+  for (const Metric& metric : base.identity->metrics) {
+    if (rules.for_metric(metric.name).ignore || metric_costs(metric, base.samples).empty() ||
+        !metric_costs(metric, now.samples).empty())
+      continue;
+    result.metrics.push_back({metric.name, metric.unit, metric.better, Status::Missing});
+    if (now.identity->metrics.empty() || result.status == Status::Regressed)
+      continue;  // A capture has none to lose.
+    result.status = Status::Missing;
+    result.reason = fmt::format("the new side lacks the metric {}", metric.name);
+  }
+}
+
+void compare_timing(WorkloadResult& result, const Entry& base, const Entry& now, const Rules& rules,
+                    const Look& look) {
+  const Findings findings = decide(result, base, now, rules, look);
+  result.status = findings.empty() ? Status::Inconclusive : status_of(overall_call(findings));
+  if (findings.empty()) result.reason = "the two sides have no figure in common";
+  if (overall_call(findings) == Call::Open)
+    result.reason = describe_doubt(most_doubtful(findings)) + ": give more executions";
+  add_metrics(result, findings);
+  add_kernels(result, rules, findings, base.samples, now.samples);
+  if (result.status == Status::Regressed) result.reason = regression_reason(result, findings);
+  if (result.window == "all")
+    result.notes.emplace_back(
+        "Kernel figures are for the whole trace, not for a steady iteration.");
+  const auto on_amd = [](const Sample& sample) {
+    return sample.devices.empty() || sample.devices[0].arch.starts_with("gfx");
+  };
+  add_advice(result, "./your-workload", std::ranges::all_of(now.samples, on_amd));
+  add_missing(result, base, now, rules);
+}
+
+class Comparison {
+ public:
+  Comparison(const Results& base, const Results& now, const Policy& policy, size_t workloads)
+      : base_(base),
+        now_(now),
+        policy_(policy),
+        look_{policy.false_alarm_rate, workloads, workloads, true} {}
+
+  [[nodiscard]] WorkloadResult blank(const Identity& workload) const {
+    WorkloadResult result{.id = workload.id,
+                          .name = workload.name,
+                          .params = workload.params,
+                          .batch = workload.batch,
+                          .target = now_.origin.target,
+                          .gate = workload.gate};
+    result.compared_with = base_.origin.commit;
+    return result;
+  }
+
+  [[nodiscard]] WorkloadResult judge(const Entry* base, const Entry& now) const {
+    const Rules rules(policy_, *now.identity, now_.origin.target);
+    WorkloadResult result = blank(*now.identity);
+    result.executions =
+        static_cast<int>(now.samples.size() + (base == nullptr ? 0 : base->samples.size()));
+    if (now.flaky) result.flags.insert(Flag::Flaky);
+    compare_accuracy(result, base, now);
+    if (now.failure) {
+      result.status = now.failure->outcome == Outcome::Error ? Status::Error : Status::Inconclusive;
+      result.reason = now.failure->message;
+      result.log_tail = now.failure->log_tail;
+      if (base != nullptr && base->failure && base->failure->outcome == Outcome::Error)
+        result.flags.insert(Flag::KnownFailure);
+    } else if (base == nullptr || base->failure) {
+      result.status = Status::New;
+      result.reason = base == nullptr ? "the base lacks it" : "it failed on the base";
+      if (base != nullptr) result.flags.insert(Flag::Fixed);
+    } else if (const auto found = differences(*base, now); !found.empty()) {
+      result.status = Status::Inconclusive;
+      result.reason = "not compared, because " + join(found, "; ");
+    } else {
+      compare_timing(result, *base, now, rules, look_);
+    }
+    add_unmatched_metrics(result, *now.identity, rules, now.samples);
+    return result;
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::string> differences(const Entry& base, const Entry& now) const {
+    auto found = definition_differences(*base.identity, *now.identity);
+    for (auto& difference : gpu_differences(base_.origin, base.samples, now_.origin, now.samples))
+      found.push_back(std::move(difference));
+    return found;
+  }
+
+  const Results& base_;
+  const Results& now_;
+  const Policy& policy_;
+  Look look_;
+};
+
+}  // namespace
+
+Report compare(const Results& base, const Results& now, const Policy& policy) {
+  const auto before = entries_in(base);
+  const auto after = entries_in(now);
+  const auto find = [](const std::vector<Entry>& entries, const Entry& wanted) -> const Entry* {
+    const auto found = std::ranges::find_if(
+        entries, [&](const Entry& entry) { return entry.identity->id == wanted.identity->id; });
+    return found == entries.end() ? nullptr : &*found;
+  };
+  const Comparison comparison(base, now, policy, std::max<size_t>(after.size(), 1));
+  Report report{.origin = now.origin,
+                .false_alarm_rate = policy.false_alarm_rate,
+                .notes = environment_notes(base.origin, now.origin)};
+  for (const Entry& entry : after)
+    report.workloads.push_back(comparison.judge(find(before, entry), entry));
+  for (const Entry& entry : before) {
+    if (find(after, entry) != nullptr) continue;
+    report.workloads.push_back(comparison.blank(*entry.identity));
+    report.workloads.back().reason = "the new side lacks it";
+  }
+  report.verdict = verdict_of(report.workloads);
+  return report;
+}
+
+}  // namespace kernelgate

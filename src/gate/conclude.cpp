@@ -1,0 +1,268 @@
+#include "gate/conclude.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gate/acceptance.h"
+#include "gate/comparable.h"
+#include "gate/explain.h"
+#include "model/kernel_name.h"
+#include "util/numbers.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+void add_once(std::vector<std::string>& notes, const std::string& note) {
+  if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+}
+
+std::string remedy(const Finding& finding, const Trial& trial, bool out_of_time) {
+  switch (finding.doubt) {
+    case Doubt::Erratic:
+      return "the slowdown is erratic, as when the GPU is shared. Run again on a quiet machine, or "
+             "give a base build";
+    case Doubt::MachineMoved:
+      return fmt::format(
+          "the machine itself changed speed by about {}, and only a base build can tell that "
+          "apart. "
+          "Give one, or run again when the machine is as it was",
+          format_change(std::expm1(-finding.machine)));
+    case Doubt::GpuState:
+      return "the GPU was busy, or at another performance level than for the baseline. Free or "
+             "reset it, or give a base build";
+    case Doubt::Noise:
+      break;
+  }
+  if (out_of_time) return "the time budget ran out. Raise budget.time";
+  return fmt::format(
+      "too noisy for its tolerance. Raise budget.rounds or the tolerance, quiet the machine{}",
+      trial.witness == Witness::Base ? "" : ", or give a base build");
+}
+
+class Conclusion {
+ public:
+  Conclusion(const Job& job, const Examiner& examiner, bool out_of_time)
+      : job_(job), examiner_(examiner), out_of_time_(out_of_time) {}
+
+  WorkloadResult result_of(Trial& trial) {
+    WorkloadResult& result = trial.result;
+    const Workload& workload = *trial.workload;
+    result.id = workload.id;
+    result.name = workload.name;
+    result.params = workload.params;
+    result.batch = workload.batch;
+    result.target = job_.origin.target;
+    result.gate = workload.gate;
+
+    Findings findings;
+    for (const Track& track : trial.tracks) {
+      if (!trial.ended)
+        findings.insert(findings.end(), track.findings.begin(), track.findings.end());
+    }
+    set_status(trial, findings);
+    add_metrics(result, findings);
+    for (const Track& track : trial.tracks) add_evidence(trial, track, findings);
+    if (result.status == Status::Regressed) result.reason = regression_reason(result, findings);
+    add_flags(trial, findings);
+    add_notes(trial);
+    StringMap values = job_.vars;
+    values.insert(workload.params.begin(), workload.params.end());
+    values.insert({{"root", "."}, {"side", "new"}, {"scratch", "/tmp"}});
+    add_advice(result, shell_line(workload.command.arguments(values)),
+               workload.profiler == Profiler::Rocprofv3);
+    return std::move(result);
+  }
+
+  [[nodiscard]] const std::vector<std::string>& job_notes() const { return job_notes_; }
+
+ private:
+  void set_status(Trial& trial, const Findings& findings) const {
+    WorkloadResult& result = trial.result;
+    const Call call = overall_call(findings);
+    const bool unfinished = std::ranges::any_of(trial.tracks, &Track::open);
+    const bool accuracy_due = trial.workload->accuracy && result.accuracy == Accuracy::None;
+    if (trial.ended && (*trial.ended != Status::New || !accuracy_due)) {
+      result.status = *trial.ended;
+    } else if (call != Call::Slower && examiner_.attempts().interrupted() &&
+               (unfinished || accuracy_due)) {
+      result.status = trial.tracks.front().now.empty() ? Status::Missing : Status::Inconclusive;
+      result.reason = "the job was interrupted; continue it with --resume";
+    } else if (call == Call::Open) {
+      const Finding& finding = most_doubtful(findings);
+      result.status = Status::Inconclusive;
+      result.reason =
+          fmt::format("{}: {}", describe_doubt(finding), remedy(finding, trial, out_of_time_));
+    } else if (call != Call::Slower && unfinished) {
+      result.status = Status::Inconclusive;
+      result.reason =
+          "the budget ended before it was measured beside its witness. Raise budget.rounds or "
+          "budget.time";
+    } else if (findings.empty()) {
+      result.status = Status::New;
+      result.reason =
+          "nothing that it measures is in its baseline; update that with `kernelgate baseline "
+          "update`";
+    } else {
+      result.status = status_of(call);
+    }
+  }
+
+  void add_evidence(Trial& trial, const Track& track, const Findings& findings) const {
+    WorkloadResult& result = trial.result;
+    const bool compared = !trial.ended && !track.findings.empty();
+    const bool paired = compared && track.basis == Witness::Base;
+    const size_t count = compared ? track.findings.front().measure.now.size() : track.now.size();
+    const auto now = std::span(track.now).last(std::min(count, track.now.size()));
+    std::span<const Sample> base;
+    if (paired) base = track.witness;
+    if (compared && !paired) base = {&trial.baseline->typical, 1};
+    add_unmatched_metrics(result, *trial.workload, trial.rules, now);
+    if (track.purpose == Purpose::Kernels) add_kernels(result, trial.rules, findings, base, now);
+
+    // The first track speaks for the workload, unless a later one decided it.
+    const bool decisive = compared && status_of(overall_call(track.findings)) == result.status;
+    const Track& first = trial.tracks.front();
+    if (&track != &first && (!decisive || status_of(overall_call(first.findings)) == result.status))
+      return;
+    result.new_executions = static_cast<int>(now.size());
+    if (!compared) return;
+    result.witness = track.basis;
+    result.base_executions = paired ? static_cast<int>(base.size()) : trial.baseline->executions;
+    result.compared_with = paired ? examiner_.base_commit() : trial.baseline->origin.commit;
+  }
+
+  void add_flags(Trial& trial, const Findings& findings) const {
+    WorkloadResult& result = trial.result;
+    const auto stored = job_.baselines.find(result.id);
+    if (stored != job_.baselines.end() && !stored->second.typical.ok() &&
+        !trial.tracks.back().now.empty()) {
+      result.flags.insert(Flag::Fixed);
+      result.notes.emplace_back("Fixed: it failed in the baseline.");
+    }
+    if (result.status != Status::Pass && result.status != Status::Improved) return;
+
+    const auto rose = [](const Measure& measure) {
+      return measure.now.front() - measure.base.front() > measure.limit;
+    };
+    const auto was_excused = [](const Finding& finding) {
+      return finding.accepted > 0 &&
+             finding.shift.size.value + finding.accepted > finding.measure.limit;
+    };
+    if (std::ranges::any_of(accepted_measures(job_, trial), rose) ||
+        std::ranges::any_of(findings, was_excused)) {
+      result.flags.insert(Flag::Accepted);
+      result.reason = "slower than before, and accepted by the baseline that this change brings";
+    }
+    for (const Track& track : trial.tracks) {
+      const auto stale = std::ranges::find_if(track.against_baseline, [](const Finding& finding) {
+        return finding.shift.best_gap > finding.measure.limit ||
+               (finding.measure.overall() && finding.shift.size.value < -finding.measure.limit);
+      });
+      if (track.basis != Witness::Base || stale == track.against_baseline.end() ||
+          result.status == Status::Improved)
+        continue;
+      result.flags.insert(Flag::StaleBaseline);
+      if (!result.reason.empty()) continue;
+      result.reason = fmt::format(
+          "{} than its baseline, but so is the base; update the baseline on the main branch",
+          stale->shift.best_gap > 0 ? "slower" : "faster");
+    }
+  }
+
+  void add_notes(Trial& trial) {
+    WorkloadResult& result = trial.result;
+    if (result.window == "all" && trial.workload->summary.window.kind != Window::Kind::All &&
+        result.change) {
+      result.notes.push_back(
+          fmt::format("Kernel figures are for the whole trace: the window '{}' was not found alike "
+                      "on both sides.",
+                      trial.workload->summary.window.text()));
+    }
+    const auto busy = std::ranges::count_if(trial.record.samples, [](const Sample& sample) {
+      return sample.machine && sample.machine->busy;
+    });
+    if (busy > 0)
+      result.notes.push_back(fmt::format("The GPU was in use by others before {}.",
+                                         count_of(static_cast<size_t>(busy), "execution")));
+    if (result.witness == Witness::Base && !trial.differences.empty()) {
+      result.notes.push_back(
+          fmt::format("Its baseline was not used, because {}.", join(trial.differences, "; ")));
+    }
+    if (trial.baseline == nullptr || result.witness == Witness::Base) return;
+    for (const auto& note : environment_notes(trial.baseline->origin, job_.origin))
+      add_once(job_notes_, note);
+    if (result.status != Status::Regressed) return;
+    result.notes.push_back(
+        fmt::format("The baseline's age is not ruled out: it is from {}, and a commit since then "
+                    "may be the cause. "
+                    "A base build (--base-dir or base.build) would tell.",
+                    trial.baseline->origin.date.substr(0, 10)));
+    if (result.witness == Witness::None) {
+      result.notes.emplace_back(
+          "No witness ran beside it. A control or a base build would rule out a steadily slower "
+          "machine.");
+    }
+  }
+
+  const Job& job_;
+  const Examiner& examiner_;
+  bool out_of_time_;
+  std::vector<std::string> job_notes_;
+};
+
+}  // namespace
+
+Status status_of(Call call) {
+  constexpr std::array kStatuses{Status::Inconclusive, Status::Pass, Status::Improved,
+                                 Status::Regressed};
+  return kStatuses.at(static_cast<size_t>(call));
+}
+
+const Finding& most_doubtful(const Findings& findings) {
+  return *std::ranges::max_element(findings, {}, [](const Finding& finding) {
+    return std::tuple(finding.call == Call::Open, finding.measure.overall(),
+                      finding.shift.size.value - finding.measure.limit);
+  });
+}
+
+std::string describe_doubt(const Finding& finding) {
+  const Measure& measure = finding.measure;
+  const Estimate& size = finding.shift.size;
+  const auto executions = count_of(measure.now.size(), "execution");
+  if (!measure.overall())
+    return fmt::format("{} is neither cleared nor confirmed after {}",
+                       shorten(kernel_stem(measure.name), 60), executions);
+  const std::string name = measure.name == kKernelTime ? "kernel time" : measure.name;
+  if (size.freedom == 0)
+    return fmt::format("the speed by {} changed by {}, unconfirmed after {}", name,
+                       format_change(std::expm1(-size.value)), executions);
+  const double margin = size.margin(0.025);
+  return fmt::format("the speed by {} changed by between {} and {} after {}", name,
+                     format_change(std::expm1(-size.value - margin)),
+                     format_change(std::expm1(-size.value + margin)), executions);
+}
+
+Checked conclude(const Job& job, std::vector<Trial>& trials, const Examiner& examiner,
+                 bool out_of_time) {
+  Checked checked{{.origin = job.origin,
+                   .seed = job.seed,
+                   .false_alarm_rate = job.policy.false_alarm_rate,
+                   .gate_changes = baseline_changes(job),
+                   .notes = examiner.notes()},
+                  {job.origin, !examiner.attempts().interrupted()}};
+  Conclusion conclusion(job, examiner, out_of_time);
+  for (Trial& trial : trials) {
+    checked.report.workloads.push_back(conclusion.result_of(trial));
+    if (!trial.record.samples.empty()) checked.run.workloads.push_back(std::move(trial.record));
+  }
+  if (const auto& control = examiner.control_record()) checked.run.workloads.push_back(*control);
+  for (const auto& note : conclusion.job_notes()) checked.report.notes.push_back(note);
+  checked.report.verdict = verdict_of(checked.report.workloads);
+  return checked;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,257 @@
+#include "gate/explain.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gate/kernel_comparison.h"
+#include "gate/kernel_rows.h"
+#include "model/advice.h"
+#include "model/kernel_name.h"
+#include "model/region_name.h"
+#include "stats/descriptive.h"
+#include "util/numbers.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+constexpr double kIntervalRisk = 0.025;
+
+double speed_change(double shift) {
+  return std::expm1(-shift);
+}
+
+/// Once a workload is red, its other parts are evidence and need no confirmation of their own.
+Status part_status(const Finding& finding, Status workload) {
+  if (finding.call == Call::Faster) return Status::Improved;
+  if (finding.call == Call::Pass) return Status::Pass;
+  if (workload != Status::Regressed) return Status::Inconclusive;
+  const Estimate& size = finding.shift.size;
+  if (finding.call == Call::Slower) return Status::Regressed;
+  if (size.value <= finding.measure.limit) return Status::Pass;
+  return size.value > size.margin(kIntervalRisk) ? Status::Regressed : Status::Inconclusive;
+}
+
+/// The worst status among the findings about one kernel or region.
+Status status_among(const Findings& findings, const std::string& name, bool region,
+                    Status workload) {
+  Status worst = Status::Pass;
+  for (const Finding& finding : findings) {
+    const Measure& measure = finding.measure;
+    if (measure.overall() || (measure.kind == Measure::Kind::Region) != region ||
+        measure.name != name)
+      continue;
+    const Status status = part_status(finding, workload);
+    if (worst != Status::Regressed && status != Status::Pass) worst = status;
+  }
+  return worst;
+}
+
+std::vector<double> values_of(std::vector<double> costs, Better better) {
+  for (double& cost : costs) cost = value_of(cost, better);
+  return costs;
+}
+
+MetricResult metric_row(const Finding& finding, Status workload) {
+  const Measure& measure = finding.measure;
+  const Estimate& size = finding.shift.size;
+  const double shift = size.value + finding.accepted;
+  MetricResult row{
+      .name = measure.name,
+      .unit = measure.unit,
+      .better = measure.better,
+      .status = part_status(finding, workload),
+      .base = value_of(finding.shift.base_cost, measure.better),
+      .now = value_of(finding.shift.base_cost + shift + finding.machine, measure.better),
+      .change = speed_change(shift),
+      .tolerance = measure.tolerance.slowdown,
+      .rule = measure.tolerance.rule,
+      .base_values = values_of(measure.base, measure.better),
+      .new_values = values_of(measure.now, measure.better)};
+  if (finding.machine != 0) row.machine_change = speed_change(finding.machine);
+  if (size.freedom > 0) {
+    const double margin = size.margin(kIntervalRisk);
+    row.interval = {speed_change(shift + margin), speed_change(shift - margin)};
+    if (finding.call == Call::Pass) row.detectable = -speed_change(finding.detectable());
+  }
+  return row;
+}
+
+Status kernel_status(const ComparedGroup& group, const KernelComparison& sides,
+                     const Findings& findings, Status workload) {
+  if (group.tolerance.ignore) return Status::Ignored;
+  if (group.now.empty()) return Status::Removed;
+  const Status status = status_among(findings, group.name(), false, workload);
+  if (status != Status::Pass) return status;
+  if (group.base.empty()) return Status::New;
+  return group.base_cost.ns - group.new_cost.ns > group.allowed_ns(sides.total_ns)
+             ? Status::Improved
+             : Status::Pass;
+}
+
+void add_regions(WorkloadResult& result, const Rules& rules, const Findings& findings,
+                 const KernelComparison& sides) {
+  std::map<std::string, RegionResult> rows;
+  for (const auto& [key, region] : sides.base.regions)
+    rows[key] = {region.name, Status::Removed, region.kernel_ns};
+  for (const auto& [key, region] : sides.now.regions) {
+    const auto [row, is_new] = rows.try_emplace(key, RegionResult{region.name, Status::New});
+    row->second.new_ns = region.kernel_ns;
+    if (!is_new) row->second.name = region_group_name({row->second.name, region.name});
+    if (!is_new) row->second.status = status_among(findings, key, true, result.status);
+    if (rules.for_region(region.name).value_or(Tolerance{}).ignore)
+      row->second.status = Status::Ignored;
+  }
+  for (auto& [key, row] : rows) {
+    row.delta_ns = row.new_ns - row.base_ns;
+    if (row.base_ns > 0 || row.new_ns > 0) result.regions.push_back(row);
+  }
+  std::ranges::stable_sort(result.regions, std::greater(), &RegionResult::delta_ns);
+}
+
+std::optional<Breakdown> breakdown_of(const Profile& base, const Profile& now) {
+  if (!base.wall_ns || !now.wall_ns || !base.busy_ns || !now.busy_ns) return std::nullopt;
+  const double busy = *now.busy_ns - *base.busy_ns;
+  Breakdown parts{.base_ns = *base.wall_ns,
+                  .new_ns = *now.wall_ns,
+                  .kernels_ns = now.kernel_ns() - base.kernel_ns(),
+                  .copies_ns = now.copy_ns.value_or(0) - base.copy_ns.value_or(0),
+                  .idle_ns = *now.wall_ns - *base.wall_ns - busy};
+  parts.overlap_ns = busy - parts.kernels_ns - parts.copies_ns;
+  return parts;
+}
+
+/// Whether the first metric fell while kernel time rose by well under as much.
+bool host_is_cause(const WorkloadResult& result) {
+  const auto total = std::ranges::find(result.metrics, kKernelTime, &MetricResult::name);
+  if (total == result.metrics.end() || total == result.metrics.begin()) return false;
+  const MetricResult& first = result.metrics.front();
+  return first.status == Status::Regressed && total->status != Status::Regressed &&
+         total->change.value_or(0) > first.change.value_or(0) / 2 &&
+         std::ranges::count(result.kernels, Status::Regressed, &KernelResult::status) == 0;
+}
+
+std::string kernel_label(const WorkloadResult& result, const std::string& name) {
+  std::vector<std::string> all{name};
+  for (const KernelResult& kernel : result.kernels) all.push_back(kernel.name);
+  return short_kernel_names(all).at(name);
+}
+
+std::string describe(const Finding& finding, const WorkloadResult& result) {
+  const Measure& measure = finding.measure;
+  const double shift = finding.shift.size.value + finding.accepted;
+  const auto allowed = format_percent(measure.tolerance.slowdown);
+  switch (measure.kind) {
+    case Measure::Kind::Metric:
+    case Measure::Kind::KernelTime: {
+      const bool fell = measure.better == Better::Higher;
+      return fmt::format("{} {} {} (tolerance {})",
+                         measure.name == kKernelTime ? "kernel time" : measure.name,
+                         fell ? "fell" : "rose",
+                         format_percent(fell ? -std::expm1(-shift) : std::expm1(shift)), allowed);
+    }
+    case Measure::Kind::Region:
+      return fmt::format("region {} is slower by more than {}", shorten(measure.name, 60), allowed);
+    case Measure::Kind::Kernel:
+      return fmt::format("kernel {} is slower by more than {} and costs over {} of the kernel time",
+                         kernel_label(result, measure.name), allowed,
+                         format_percent(measure.tolerance.impact));
+    case Measure::Kind::Growth:
+      return fmt::format("{} of kernel {} rose from {} to {}, which {} forbids", measure.unit,
+                         kernel_label(result, measure.name), format_count(finding.shift.base_cost),
+                         format_count(finding.shift.base_cost + finding.shift.size.value),
+                         measure.tolerance.rule);
+  }
+  return {};
+}
+
+}  // namespace
+
+void add_metrics(WorkloadResult& result, const Findings& findings) {
+  for (const Finding& finding : findings) {
+    if (finding.measure.overall()) result.metrics.push_back(metric_row(finding, result.status));
+  }
+  if (!result.metrics.empty()) result.change = result.metrics.front().change;
+}
+
+void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, const Rules& rules,
+                           std::span<const Sample> now) {
+  const auto add = [&](const Metric& metric, const std::vector<double>& costs) {
+    if (costs.empty() || std::ranges::count(result.metrics, metric.name, &MetricResult::name) > 0)
+      return;
+    result.metrics.push_back(
+        {.name = metric.name,
+         .unit = metric.unit,
+         .better = metric.better,
+         .status = rules.for_metric(metric.name).ignore ? Status::Ignored : Status::New,
+         .now = value_of(median(costs), metric.better),
+         .new_values = values_of(costs, metric.better)});
+  };
+  for (const Metric& metric : workload.metrics) add(metric, metric_costs(metric, now));
+  if (const auto sides = compare_kernels(rules, now, now); sides && sides->total_ns > 0) {
+    add({std::string(kKernelTime), "ns", Better::Lower}, {std::log(sides->total_ns)});
+  }
+}
+
+void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& findings,
+                 std::span<const Sample> base, std::span<const Sample> now) {
+  auto sides = compare_kernels(rules, base, now);
+  const bool compared = sides.has_value();
+  if (!compared) sides = compare_kernels(rules, now, now);
+  if (!sides) return;
+  result.window = sides->now.window;
+  for (ComparedGroup& group : sides->groups) {
+    if (!compared) group = {{{}, group.now, Lineage::New}, group.tolerance, {}, group.new_cost};
+    for (KernelResult& row : kernel_rows(group, sides->now)) {
+      row.status = kernel_status(group, *sides, findings, result.status);
+      result.kernels.push_back(std::move(row));
+    }
+  }
+  std::ranges::stable_sort(result.kernels, std::greater(), &KernelResult::delta_ns);
+  if (!compared) return;
+  result.breakdown = breakdown_of(sides->base, sides->now);
+  add_regions(result, rules, findings, *sides);
+}
+
+void add_advice(WorkloadResult& result, const std::string& command, bool on_amd_gpu) {
+  if (result.status != Status::Regressed || !on_amd_gpu) return;
+  const auto worst = std::ranges::find(result.kernels, Status::Regressed, &KernelResult::status);
+  if (worst != result.kernels.end()) {
+    result.advice.push_back(
+        hotspot_advice(fmt::format("{} added the most time.", kernel_label(result, worst->name)),
+                       worst->name, command));
+  } else if (host_is_cause(result)) {
+    result.advice.push_back(host_advice(command));
+  }
+}
+
+std::string regression_reason(const WorkloadResult& result, const Findings& findings) {
+  constexpr size_t kMostNamed = 2;
+  std::vector<const Finding*> slower;
+  for (const Finding& finding : findings) {
+    if (finding.call == Call::Slower) slower.push_back(&finding);
+  }
+  const bool overall = std::ranges::any_of(
+      slower, [](const Finding* finding) { return finding->measure.overall(); });
+  std::erase_if(slower, [&](const Finding* finding) {
+    return overall && finding->measure.kind == Measure::Kind::Kernel;
+  });
+  std::vector<std::string> causes;
+  for (const Finding* finding : slower) {
+    if (causes.size() < kMostNamed) causes.push_back(describe(*finding, result));
+  }
+  if (slower.size() > kMostNamed)
+    causes.push_back(fmt::format("{} more", slower.size() - kMostNamed));
+  std::string reason = join(causes, "; ");
+  const auto worst = std::ranges::find(result.kernels, Status::Regressed, &KernelResult::status);
+  if (overall && worst != result.kernels.end())
+    reason += "; led by " + kernel_label(result, worst->name);
+  if (host_is_cause(result))
+    reason += "; the kernels did not slow down with it, so the host or the launches are the cause";
+  return reason;
+}
+
+}  // namespace kernelgate

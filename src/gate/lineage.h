@@ -1,0 +1,28 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/report.h"
+
+namespace kernelgate {
+
+/// Kernels of the base and of the new side that do the same job. Largest first on each side.
+struct KernelGroup {
+  std::vector<std::string> base;
+  std::vector<std::string> now;
+  Lineage lineage = Lineage::Same;
+  /// Kernels of other groups that lost calls to this one.
+  std::vector<std::string> donors;
+
+  [[nodiscard]] const std::string& name() const { return now.empty() ? base.front() : now.front(); }
+};
+
+/// Puts every kernel of both profiles in exactly one group. `occasional` kernels ran in only some
+/// executions of a side, as an autotuner's picks do, and are grouped with all their alternatives.
+std::vector<KernelGroup> match_kernels(const Profile& base, const Profile& now,
+                                       const std::vector<RenameRule>& renames,
+                                       const std::set<std::string>& occasional = {});
+
+}  // namespace kernelgate

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gate/rules.h"
+#include "model/run.h"
+
+namespace kernelgate {
+
+/// One thing that can regress, with its cost in each execution. Costs are logarithms, so that a
+/// difference is a ratio, and higher is always worse.
+struct Measure {
+  enum class Kind {
+    Metric,
+    KernelTime,
+    Region,
+    Kernel,
+    Growth,  ///< A count without noise that must not rise. Its costs are the plain counts.
+  };
+
+  Kind kind = Kind::Metric;
+  std::string name;
+  std::string unit;  ///< For Growth, what is counted.
+  Better better = Better::Lower;
+  Tolerance tolerance;
+  double limit = 0;  ///< The tolerance as a difference in cost.
+  std::vector<double> base;
+  std::vector<double> now;
+
+  /// How much of a uniform slowdown shows in the cost; less than 1 for small kernels.
+  double sensitivity = 1;
+  /// Where `base` is a stored baseline: its deviation, and the executions behind it.
+  double stored_noise = 0;
+  int stored_executions = 0;
+
+  /// Whether it speaks for the workload as a whole.
+  [[nodiscard]] bool overall() const { return kind == Kind::Metric || kind == Kind::KernelTime; }
+  [[nodiscard]] bool same_as(const Measure& other) const {
+    return kind == other.kind && name == other.name && unit == other.unit;
+  }
+};
+
+double cost_of(double value, Better better);
+double value_of(double cost, Better better);
+
+/// The metric's cost in each sample that has it.
+std::vector<double> metric_costs(const Metric& metric, std::span<const Sample> samples);
+
+/// Everything that both sides have and the rules don't ignore: metrics first, then kernel time.
+std::vector<Measure> measures_of(const Identity& workload, const Rules& rules,
+                                 std::span<const Sample> base, std::span<const Sample> now);
+std::vector<Measure> measures_of(const Identity& workload, const Rules& rules, const Baseline& base,
+                                 std::span<const Sample> now);
+
+}  // namespace kernelgate

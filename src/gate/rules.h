@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/suite.h"
+
+namespace kernelgate {
+
+/// What the rules allow one metric, kernel or region.
+struct Tolerance {
+  double slowdown = 0;
+  double impact = 0;  ///< A slowdown also has to cost this share of all kernel time.
+  bool ignore = false;
+  std::vector<Growth> no_more;
+  std::string rule = "default";  ///< Where the last setting came from.
+};
+
+/// The rules that hold for one workload on one target.
+class Rules {
+ public:
+  Rules(const Policy& policy, const Identity& workload, const std::string& target);
+
+  [[nodiscard]] Tolerance for_metric(const std::string& name) const;
+  [[nodiscard]] Tolerance for_kernel(const std::string& name) const;
+  /// Nothing unless a rule selects it: regions gate only on request.
+  [[nodiscard]] std::optional<Tolerance> for_region(const std::string& name) const;
+  /// The globs of the regions that are to be ignored.
+  [[nodiscard]] std::vector<std::string> ignored_regions() const;
+  [[nodiscard]] const std::vector<RenameRule>& renames() const { return renames_; }
+
+ private:
+  std::vector<ToleranceRule> rules_;
+  std::vector<RenameRule> renames_;
+};
+
+/// The rise in log cost that a tolerance allows: a rate may fall by it, and a time rise by it.
+double log_limit(double tolerance, Better better);
+
+}  // namespace kernelgate
