@@ -1,0 +1,151 @@
+#include "cli/base_side.h"
+
+#include "cli/output.h"
+#include "config/load.h"
+#include "store/baselines.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+/// The base that the Actions event implies, if it implies one.
+std::optional<std::string> base_of_event(const Repository& repository, const ActionsEvent& event) {
+  const auto parents = repository.parents(repository.head());
+  const bool test_merge =
+      event.pull_request && parents.size() == 2 && repository.head() != event.head_commit;
+  if (test_merge) return parents[0];
+  // A forced push can name a commit that is gone.
+  if (!event.base_commit.empty() && repository.fetch(event.base_commit)) return event.base_commit;
+  if (!event.base_branch.empty()) return repository.merge_base(event.base_branch);
+  if (!event.name.empty() && !parents.empty()) return parents[0];
+  return std::nullopt;
+}
+
+/// Where the work left the main branch. On that branch with nothing uncommitted, the last commit is
+/// the change.
+std::string base_of_branch(const Repository& repository, const std::string& configured) {
+  for (const std::string& ref : {configured, std::string("origin/HEAD"), std::string("main"),
+                                 std::string("master"), std::string("origin/main")}) {
+    if (ref.empty() || (ref != configured && !repository.resolve(ref))) continue;
+    std::string base = repository.merge_base(ref);
+    const auto parents = repository.parents(base);
+    return base != repository.head() || repository.dirty() || parents.empty() ? base : parents[0];
+  }
+  throw Error("the main branch is not known; name it with --base-ref or base.ref");
+}
+
+std::string find_base(const Repository& repository, const std::optional<std::string>& ref,
+                      const std::string& configured, const ActionsEvent& event) {
+  const bool names_event_base =
+      ref && !event.base_branch.empty() &&
+      (*ref == event.base_branch || *ref == "origin/" + event.base_branch);
+  if (ref && !names_event_base) return repository.merge_base(*ref);
+  const auto implied = base_of_event(repository, event);
+  std::string commit = implied ? *implied : base_of_branch(repository, configured);
+  if (!repository.fetch(commit))
+    throw Error(
+        "the base commit {} is not in this clone and cannot be fetched; check out with "
+        "fetch-depth: 2",
+        commit.substr(0, 12));
+  return commit;
+}
+
+}  // namespace
+
+void BaseOptions::declare(Options& options) {
+  options.option("--base-dir DIR", dir, "A built checkout of the base");
+  options.option("--base-ref REF", ref,
+                 "Check out and build the merge base with REF, when it is needed");
+}
+
+BaseSide::BaseSide(const BaseOptions& options, const Plan& plan,
+                   const std::optional<Repository>& repository, const ActionsEvent& event)
+    : settings_(plan.suite.base),
+      vars_(plan.suite.vars),
+      identity_scope_(plan.workloads.empty() ? Workload{} : plan.workloads.front()),
+      repository_(repository),
+      wanted_(options.dir || options.ref || !settings_.build.empty() || !settings_.ref.empty()) {
+  if (options.dir && options.ref) throw Error("give --base-dir or --base-ref, not both");
+  if (options.dir) {
+    if (!fs::is_directory(*options.dir)) throw Error("--base-dir {}: no such folder", *options.dir);
+    dir_ = fs::canonical(*options.dir);
+    // A plain folder inside this checkout is not at this checkout's commit.
+    const auto own = Repository::at(dir_);
+    if (own && (!repository || own->prefix() == repository->prefix())) commit_ = own->head();
+    return;
+  }
+  if (!wanted_ && !event.pull_request) return;
+  try {
+    if (!repository) throw Error("this folder is not in a git repository with a commit");
+    commit_ = find_base(*repository, options.ref, settings_.ref, event);
+  } catch (const Error& error) {
+    if (options.ref) throw Error("--base-ref {}: {}", *options.ref, error.what());
+    fault_ = error.what();
+  }
+}
+
+bool BaseSide::runs_new_code(Runner& runner) const {
+  if (settings_.identity.empty()) return false;
+  const auto identity = [&](Side side) {
+    const Output output =
+        run_for_output(runner.invocation(settings_.identity, side, &identity_scope_));
+    if (!output.exit.ok())
+      throw Error("base.identity {} on the {} side: {}", output.exit.description, name_of(side),
+                  last_lines(output.errors, 1));
+    return output.text;
+  };
+  return identity(Side::Base) == identity(Side::New);
+}
+
+BaseBuild BaseSide::provide(Session& session) {
+  if (!wanted_) return {};
+  try {
+    if (!dir_.empty()) {
+      session.runner().set_base(dir_);
+    } else if (repository_ && !commit_.empty()) {
+      checkout_.emplace(*repository_, commit_, settings_, vars_, session.runner(),
+                        session.out() / "base-build.log", tell);
+    } else {
+      throw Error("{}", fault_);
+    }
+    return {runs_new_code(session.runner()) ? BaseBuild::State::SameCode : BaseBuild::State::Ready,
+            commit_};
+  } catch (const std::runtime_error& error) {
+    const auto note = fmt::format("There is no base build: {}.", error.what());
+    tell(note);
+    return {BaseBuild::State::Absent, "", note};
+  }
+}
+
+std::optional<std::string> BaseSide::file(const fs::path& path) const {
+  if (!dir_.empty()) return text_on_disk(dir_ / path);
+  if (!repository_ || commit_.empty()) return std::nullopt;
+  if (auto text = repository_->file_at(commit_, path)) return text;
+  // What git does not track is no part of the change.
+  return repository_->tracks(path) ? std::nullopt : text_on_disk(path);
+}
+
+std::optional<Baselines> BaseSide::baselines(const fs::path& folder, const Plan& plan) const {
+  if (dir_.empty() ? commit_.empty() : !fs::is_directory(dir_ / folder)) return std::nullopt;
+  try {
+    return load_baselines(folder, plan.target.name, plan.workloads,
+                          [this](const fs::path& path) { return file(path); });
+  } catch (const Error& error) {  // The change may be what repairs them.
+    tell(
+        fmt::format("warning: the base's baselines are not compared with these: {}", error.what()));
+    return std::nullopt;
+  }
+}
+
+std::optional<Suite> BaseSide::suite(const SuiteOptions& options) const {
+  const auto text = file(options.config_path());
+  if (!text) return std::nullopt;
+  try {
+    return parse_other_suite(*text, options.config_path(), vars_);
+  } catch (const Error& error) {
+    tell(fmt::format("warning: the base's suite is not compared with this one: {}", error.what()));
+    return std::nullopt;
+  }
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/session.h"
+#include "github/event.h"
+#include "runner/base_checkout.h"
+
+namespace kernelgate {
+
+struct BaseOptions {
+  std::optional<std::string> dir;
+  std::optional<std::string> ref;
+
+  void declare(Options& options);
+};
+
+/// The code before the change: its files, and on demand its build.
+class BaseSide {
+ public:
+  /// Throws Error if the options name a base that does not exist.
+  BaseSide(const BaseOptions& options, const Plan& plan,
+           const std::optional<Repository>& repository, const ActionsEvent& event);
+
+  /// Whether the options or the suite ask for a base build.
+  [[nodiscard]] bool wanted() const { return wanted_; }
+  [[nodiscard]] const std::string& commit() const { return commit_; }
+
+  /// Builds it if need be, and makes it the runner's base.
+  BaseBuild provide(Session& session);
+
+  /// Nothing where the base's files are not known.
+  [[nodiscard]] std::optional<Baselines> baselines(const fs::path& folder, const Plan& plan) const;
+  [[nodiscard]] std::optional<Suite> suite(const SuiteOptions& options) const;
+
+ private:
+  [[nodiscard]] std::optional<std::string> file(const fs::path& path) const;
+  [[nodiscard]] bool runs_new_code(Runner& runner) const;
+
+  BaseSettings settings_;
+  StringMap vars_;
+  Workload identity_scope_;  ///< `base.identity` runs with a workload's environment.
+  std::optional<Repository> repository_;
+  bool wanted_;
+  fs::path dir_;
+  std::string commit_;
+  std::string fault_;  ///< Why there is no commit.
+  std::optional<BaseCheckout> checkout_;
+};
+
+}  // namespace kernelgate

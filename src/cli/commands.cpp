@@ -1,0 +1,28 @@
+#include "cli/commands.h"
+
+#include <exception>
+
+#include "cli/output.h"
+
+namespace kernelgate {
+
+int run_command_line(const std::vector<std::string>& arguments) {
+  try {
+    return Options::run(arguments, [](Options& program) {
+      add_check_command(program);
+      add_run_command(program);
+      add_baseline_command(program);
+      add_summarize_command(program);
+      add_compare_command(program);
+      add_inspect_command(program);
+      add_comment_command(program);
+      add_merge_command(program);
+      add_list_command(program);
+    });
+  } catch (const std::exception& error) {
+    tell(std::string("error: ") + error.what());
+    return kBadInput;
+  }
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/options.h"
+
+namespace kernelgate {
+
+/// The whole program: runs one command, prints any error, and returns the exit code.
+int run_command_line(const std::vector<std::string>& arguments);
+
+void add_baseline_command(Options& program);
+void add_check_command(Options& program);
+void add_comment_command(Options& program);
+void add_compare_command(Options& program);
+void add_inspect_command(Options& program);
+void add_list_command(Options& program);
+void add_merge_command(Options& program);
+void add_run_command(Options& program);
+void add_summarize_command(Options& program);
+
+}  // namespace kernelgate

@@ -1,0 +1,153 @@
+#include "github/comment.h"
+
+#include <chrono>
+#include <memory>
+#include <thread>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/selection.h"
+#include "github/pulls.h"
+#include "report/views.h"
+#include "runner/environment.h"
+#include "store/documents.h"
+#include "util/error.h"
+#include "util/regex.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+struct CommentOptions {
+  std::string report;
+  std::optional<std::string> repository;
+  std::optional<int> pull_request;
+  std::optional<std::string> api_url;
+  std::optional<std::string> key;
+  std::string author;
+  std::string max_wait = "2m";
+  bool status = false;
+  std::string inconclusive = "warn";
+};
+
+std::string first_set(std::initializer_list<const char*> variables, const std::string& fallback) {
+  for (const char* name : variables) {
+    if (auto value = environment_value(name); !value.empty()) return value;
+  }
+  return fallback;
+}
+
+GitHubApi connect(const CommentOptions& options) {
+  return GitHubApi(
+      {.url = options.api_url.value_or(first_set({"GITHUB_API_URL"}, "https://api.github.com")),
+       .token = first_set({"GITHUB_TOKEN", "GH_TOKEN"}, ""),
+       .version = first_set({"KERNELGATE_API_VERSION"}, ApiSettings().version),
+       .longest_wait_s = seconds_option("--max-wait", options.max_wait),
+       .sleep = [](double seconds) {
+         std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+       }});
+}
+
+/// A report from another run is a stranger's data. Its figures cannot be checked, but its claims
+/// can.
+void refuse_if_forged(const Report& report, const ActionsEvent& event) {
+  const std::string& measured =
+      report.head_commit.empty() ? report.origin.commit : report.head_commit;
+  if (measured != event.head_commit)
+    throw Error("refused: the report is not of {}, the commit that the run measured",
+                event.head_commit.substr(0, 12));
+  if (report.verdict != verdict_of(report.workloads))
+    throw Error("refused: the report's verdict, {}, does not follow from its workloads",
+                name_of(report.verdict));
+}
+
+std::string comment_text(const Report& report, const std::string& run_url) {
+  const std::string footer =
+      run_url.empty() ? "" : fmt::format("\n[The run]({}) has the full report.\n", run_url);
+  constexpr size_t kMarkerRoom = 200;
+  return report_markdown(report, kLargestComment - kMarkerRoom - footer.size()) + footer;
+}
+
+CommitStatus status_for(const Report& report, const CommentOptions& options, const std::string& key,
+                        const std::string& run_url) {
+  const std::array states{"success", "failure",
+                          options.inconclusive == "fail" ? "error" : "success"};
+  return {states.at(static_cast<size_t>(report.verdict)), "kernelgate/" + key, verdict_line(report),
+          run_url};
+}
+
+int run_comment(const CommentOptions& options) {
+  const Report report =
+      read_report(fs::is_directory(options.report) ? fs::path(options.report) / "report.json"
+                                                   : fs::path(options.report));
+  ActionsEvent event = read_event(own_environment());
+  event.repository = options.repository.value_or(event.repository);
+  if (!Regex(R"(\A[\w-][\w.-]*/[\w.-]*\w[\w.-]*\z)").found_in(event.repository))
+    throw Error("which repository? Give --repo OWNER/NAME, or set GITHUB_REPOSITORY");
+  auto pull_request =
+      options.pull_request ? std::optional<uint64_t>(*options.pull_request) : event.pull_request;
+  if (!pull_request && event.name.empty() && !options.status)
+    throw Error("which pull request? Give --pr NUMBER");
+  const bool second_stage = event.name == "workflow_run";
+  if (second_stage) refuse_if_forged(report, event);
+  if (!pull_request && !second_stage && !options.status) {
+    tell(fmt::format("a {} event has no pull request to comment on", event.name));
+    return kPassed;
+  }
+
+  GitHubApi api = connect(options);
+  if (second_stage)
+    pull_request =
+        verified_pull_request(api, event, pull_request ? pull_request : report.pull_request);
+  const std::string key = options.key.value_or(
+      second_stage || report.origin.target.empty() ? "report" : report.origin.target);
+  const std::string measured = report.head_commit.empty() ? event.head_commit : report.head_commit;
+  if (options.status)
+    set_status(api, event.repository, measured.empty() ? report.origin.commit : measured,
+               status_for(report, options, key, event.run_url));
+  if (!pull_request) return kPassed;
+
+  const std::string head =
+      measured.empty() || second_stage ? "" : head_commit_of(api, event.repository, *pull_request);
+  if (!head.empty() && head != measured) {
+    tell(fmt::format(
+        "the pull request has moved on to {}, so its comment is left to that commit's run",
+        head.substr(0, 12)));
+    return kPassed;
+  }
+  const PostedComment posted =
+      post_comment(api, {event.repository, *pull_request, key, options.author},
+                   comment_text(report, event.run_url));
+  if (!posted.warning.empty()) tell("warning: " + posted.warning);
+  print(log_safe(
+            fmt::format("{} {}", posted.created ? "created" : "updated", printable(posted.url))) +
+        "\n");
+  return kPassed;
+}
+
+}  // namespace
+
+void add_comment_command(Options& program) {
+  const auto values = std::make_shared<CommentOptions>();
+  Options options = program.command(
+      "comment", "Create or update the pull request's comment; the token is in GITHUB_TOKEN",
+      "kernelgate comment kernelgate-out/report.json --repo owner/name --pr 12",
+      [values] { return run_comment(*values); });
+  options.option("REPORT", values->report, "A report.json");
+  options.option("--repo OWNER/NAME", values->repository,
+                 "The repository (default: from GitHub Actions)");
+  options.number("--pr NUMBER", values->pull_request, 1,
+                 "The pull request (default: from GitHub Actions)");
+  options.option("--api-url URL", values->api_url,
+                 "The API's address (default: GITHUB_API_URL, else github.com's)");
+  options.option("--key KEY", values->key,
+                 "Tells this comment from other gates' (default: the target)");
+  options.option("--author LOGIN", values->author,
+                 "Whose comment to edit (default: the token's owner)");
+  options.option("--max-wait DURATION", values->max_wait, "For rate limits and retries together");
+  options.flag("--status", values->status, "Also set a commit status");
+  options.choice("--inconclusive WHAT", values->inconclusive, {"warn", "fail"},
+                 "What an inconclusive result does to that status");
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,147 @@
+#include "cli/options.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+
+#include "util/error.h"
+#include "util/numbers.h"
+#include "util/text.h"
+
+namespace kernelgate {
+
+struct Options::Program {
+  std::map<const CLI::App*, std::function<int()>> actions;
+  std::map<std::string, std::vector<std::string>*> trailing;  ///< By command.
+};
+
+namespace {
+
+using Setter = std::function<void(const std::string&)>;
+
+CLI::Option* add_value(CLI::App& app, const std::string& usage, const std::string& help,
+                       const Setter& set) {
+  const bool operand = !usage.starts_with('-');
+  const size_t space = usage.find(' ');
+  const std::string name = operand ? std::string(words(usage).front()) : usage.substr(0, space);
+  const auto take = [set](const CLI::results_t& values) {
+    std::ranges::for_each(values, set);
+    return true;
+  };
+  return app.add_option(name, take, help)
+      ->type_name(operand ? "" : usage.substr(space + 1))
+      ->required(operand && !usage.starts_with('['));
+}
+
+const CLI::App& innermost(const CLI::App& app) {
+  return app.get_subcommands().empty() ? app : innermost(*app.get_subcommands().front());
+}
+
+/// CLI11 lists what it did not expect, but gives no near spelling.
+[[noreturn]] void refuse_unexpected(const CLI::App& command, const std::string& word) {
+  std::vector<std::string> choices;
+  if (word.starts_with('-')) {
+    for (const CLI::Option* option : command.get_options()) {
+      for (const auto& name : option->get_lnames()) choices.push_back("--" + name);
+    }
+    throw Error("{} has no option {}; {}", command.get_name(), word,
+                spelling_hint(word.substr(0, word.find('=')), choices));
+  }
+  for (const CLI::App* other : command.get_subcommands([](const CLI::App*) { return true; }))
+    choices.push_back(other->get_name());
+  if (choices.empty()) throw Error("{} does not expect '{}'; see --help", command.get_name(), word);
+  throw Error("there is no command '{}'; {}", word, spelling_hint(word, choices));
+}
+
+}  // namespace
+
+int Options::run(std::vector<std::string> arguments, const std::function<void(Options&)>& declare) {
+  CLI::App app(
+      "A performance-regression gate for GPU workloads. Red means the change did it, and names the "
+      "kernel.",
+      "kernelgate");
+  app.set_version_flag("--version", "kernelgate " KERNELGATE_VERSION);
+  app.allow_extras()->require_subcommand(0, 1)->footer(
+      "Exit codes: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive.");
+  Program program;
+  Options root(app, program);
+  declare(root);
+
+  const auto dashes = std::ranges::find(arguments, "--");
+  if (dashes != arguments.end() && program.trailing.contains(arguments.front())) {
+    if (dashes + 1 == arguments.end()) throw Error("expected a command after --");
+    program.trailing.at(arguments.front())->assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+  }
+  std::ranges::reverse(arguments);
+  try {
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    throw Error("{}; see --help", error.what());
+  }
+  const CLI::App& chosen = innermost(app);
+  auto unexpected = app.remaining(true);
+  std::erase(unexpected, "--");
+  if (!unexpected.empty()) refuse_unexpected(chosen, unexpected.front());
+  if (const auto& action = program.actions[&chosen]) return action();
+  std::cerr << app.help();
+  return kBadInput;
+}
+
+Options Options::command(const std::string& name, const std::string& summary,
+                         const std::string& example, std::function<int()> action) {
+  CLI::App* command = app_->add_subcommand(name, summary);
+  command->footer(example.empty() ? "" : "Example:\n  " + replace_all(example, "\n", "\n  "));
+  program_->actions[command] = std::move(action);
+  return {*command, *program_};
+}
+
+void Options::flag(const std::string& usage, bool& value, const std::string& help) {
+  app_->add_flag(usage, value, help);
+}
+
+void Options::option(const std::string& usage, std::string& value, const std::string& help) {
+  add_value(*app_, usage, value.empty() ? help : fmt::format("{} (default: {})", help, value),
+            [&value](const std::string& text) { value = text; });
+}
+
+void Options::option(const std::string& usage, std::optional<std::string>& value,
+                     const std::string& help) {
+  add_value(*app_, usage, help, [&value](const std::string& text) { value = text; });
+}
+
+void Options::option(const std::string& usage, std::vector<std::string>& values,
+                     const std::string& help) {
+  CLI::Option* option =
+      add_value(*app_, usage, help, [&values](const std::string& text) { values.push_back(text); });
+  option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (!usage.starts_with('-')) option->expected(-1)->allow_extra_args();
+}
+
+void Options::number(const std::string& usage, std::optional<int>& value, int least,
+                     const std::string& help) {
+  add_value(*app_, usage, help, [&value, usage, least](const std::string& text) {
+    const auto number = parse_unsigned(text);
+    if (!number || *number > INT32_MAX || static_cast<int>(*number) < least)
+      throw Error("{}: expected a whole number from {} up, not '{}'", usage, least, text);
+    value = static_cast<int>(*number);
+  });
+}
+
+void Options::choice(const std::string& usage, std::string& value,
+                     const std::vector<std::string>& choices, const std::string& help) {
+  const std::string all = fmt::format("{}: {}{}", help, join(choices, ", "),
+                                      value.empty() ? "" : " (default: " + value + ")");
+  add_value(*app_, usage, all, [&value, usage, choices](const std::string& text) {
+    if (std::ranges::count(choices, text) == 0)
+      throw Error("{}: unknown value '{}'; {}", usage, text, spelling_hint(text, choices));
+    value = text;
+  });
+}
+
+void Options::trailing(std::vector<std::string>& words) {
+  program_->trailing[app_->get_name()] = &words;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,36 @@
+#pragma once
+
+// Results go to standard output; everything else to standard error.
+
+#include <string>
+
+#include "cli/options.h"
+#include "model/report.h"
+#include "report/document.h"
+#include "util/files.h"
+
+namespace kernelgate {
+
+/// Throws Error if it cannot be written.
+void print(std::string_view result);
+
+/// One line for the user, which may hold foreign text.
+void tell(const std::string& message);
+
+/// A line that the next one replaces. Does nothing, and returns false, unless on a terminal.
+bool show_status(const std::string& line);
+
+/// In "text", "markdown" or "html".
+std::string render(const Document& document, const std::string& format);
+
+/// Creates the folder, keeps it out of git, and removes the results of an earlier job from it, so
+/// that they cannot be taken for this one's.
+fs::path prepare_out(const fs::path& out);
+
+void add_report_format(Options& options, std::string& format);
+
+/// Prints the report, writes it in every format to `out` unless that is empty, and tells GitHub
+/// Actions if it runs there. Returns the exit code.
+int deliver(const Report& report, const std::string& format, const fs::path& out);
+
+}  // namespace kernelgate

@@ -1,0 +1,74 @@
+#include "cli/progress.h"
+
+#include <fmt/core.h>
+
+#include "cli/output.h"
+#include "util/numbers.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+std::string subject(const Request& request) {
+  return fmt::format("{}{}{}", request.workload->id,
+                     request.side == Side::Base ? " on the base" : "",
+                     request.purpose == Purpose::Metrics   ? ""
+                     : request.purpose == Purpose::Kernels ? ", profiled"
+                                                           : ", accuracy");
+}
+
+std::string outcome(const Sample& sample) {
+  if (!sample.ok()) return sample.message.empty() ? name_of(sample.outcome) : sample.message;
+  std::vector<std::string> figures;
+  for (const auto& [name, value] : sample.metrics)
+    figures.push_back(name + " " + format_value(value));
+  if (const auto& profile = sample.windowed ? sample.windowed : sample.whole)
+    figures.push_back("kernel time " + format_ns(profile->kernel_ns()));
+  return figures.empty() ? "ok" : join(figures, ", ");
+}
+
+}  // namespace
+
+Progress::Progress(const std::vector<Workload>& workloads, const Baselines& baselines,
+                   std::vector<Purpose> (*purposes)(const Workload&), int rounds) {
+  for (const Workload& workload : workloads) {
+    Expected& expected = expected_[workload.id];
+    expected.left =
+        rounds * static_cast<int>(purposes(workload).size()) + (workload.accuracy ? 1 : 0);
+    if (baselines.contains(workload.id))
+      expected.seconds = baselines.at(workload.id).typical.seconds;
+    planned_ += expected.left;
+  }
+}
+
+std::string Progress::position() const {
+  return done_ < planned_ ? fmt::format("[{}/{}]", done_ + 1, planned_)
+                          : fmt::format("[{}/{}+]", done_ + 1, planned_);
+}
+
+double Progress::seconds_left() const {
+  double seconds = 0;
+  for (const auto& [id, expected] : expected_)
+    seconds +=
+        expected.left * (expected.seconds > 0 ? expected.seconds : spent_s_ / std::max(done_, 1));
+  return seconds;
+}
+
+void Progress::starting(const Request& request) {
+  const double left = seconds_left();
+  const std::string time = left >= 1 ? "about " + format_duration(left) + " left"
+                                     : format_duration(spent_s_) + " so far";
+  on_terminal_ = show_status(fmt::format("{} {}: {}", position(), time, subject(request)));
+}
+
+void Progress::finished(const Request& request, const Sample& sample) {
+  if (!on_terminal_ || !sample.ok())
+    tell(fmt::format("{} {}: {} ({})", position(), subject(request), outcome(sample),
+                     format_duration(sample.seconds)));
+  Expected& expected = expected_[request.workload->id];
+  expected = {std::max(expected.left - 1, 0), sample.seconds};
+  spent_s_ += sample.seconds;
+  ++done_;
+}
+
+}  // namespace kernelgate

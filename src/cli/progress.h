@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/run.h"
+
+namespace kernelgate {
+
+/// One changing line with an estimate on a terminal; elsewhere, a line per execution.
+class Progress {
+ public:
+  /// Each workload is expected to be executed once for each of `purposes`, `rounds` times over.
+  Progress(const std::vector<Workload>& workloads, const Baselines& baselines,
+           std::vector<Purpose> (*purposes)(const Workload&), int rounds);
+
+  void starting(const Request& request);
+  void finished(const Request& request, const Sample& sample);
+
+ private:
+  struct Expected {
+    int left = 0;
+    double seconds = 0;  ///< Each; zero if not known.
+  };
+
+  [[nodiscard]] std::string position() const;
+  [[nodiscard]] double seconds_left() const;
+
+  std::map<std::string, Expected> expected_;
+  int planned_ = 0;
+  int done_ = 0;
+  double spent_s_ = 0;
+  bool on_terminal_ = false;
+};
+
+}  // namespace kernelgate

@@ -1,0 +1,56 @@
+#include "cli/recording.h"
+
+#include "cli/output.h"
+#include "gate/record.h"
+#include "report/plan_view.h"
+#include "store/documents.h"
+
+namespace kernelgate {
+
+void RecordingOptions::declare(Options& options) {
+  session.declare(options);
+  options.number("--executions N", executions, 1,
+                 fmt::format("Of each workload (default: {} to {}, as its noise calls for)",
+                             kFewestRecorded, kMostRecorded));
+  options.number(
+      "--preparations N", preparations, 1,
+      "Run `prepare` before each of the first N rounds, so that an unlucky tuning is set aside");
+  options.choice("--format NAME", format, {"text", "markdown", "json"}, "What to print");
+}
+
+Run record_run(const RecordingOptions& options, const Plan& plan) {
+  Session session(options.session, plan);
+  Progress progress(plan.with_control(), {}, timing_purposes,
+                    options.executions.value_or(kFewestRecorded));
+  Run run = record(session.job(plan), {options.executions, options.preparations.value_or(1)},
+                   session.executor(progress));
+  write_file(session.out() / "run.json", run_json(run));
+  return run;
+}
+
+std::vector<Baseline> baselines_in(const Run& run, const Policy& policy) {
+  std::vector<Baseline> baselines;
+  for (const WorkloadRun& workload : run.workloads) {
+    const Rules rules(policy, workload, run.origin.target);
+    Baseline baseline = baseline_of(workload, run.origin, rules);
+    if (workload.samples.empty() || baseline.typical.outcome == Outcome::Unavailable ||
+        baseline.accuracy == Outcome::Unavailable) {
+      tell(fmt::format("{} could not be measured: {}", workload.id,
+                       baseline.typical.ok() ? workload.accuracy.value_or(Sample{}).message
+                                             : baseline.typical.message));
+      continue;
+    }
+    for (const auto& warning : baseline_warnings(baseline, rules))
+      tell(fmt::format("warning: {}: {}", workload.id, warning));
+    baselines.push_back(std::move(baseline));
+  }
+  return baselines;
+}
+
+int show_recorded(const Run& run, const std::vector<Baseline>& baselines,
+                  const std::string& format) {
+  print(format == "json" ? run_json(run) : render(baselines_document(baselines), format));
+  return run.complete && baselines.size() == run.workloads.size() ? kPassed : kInconclusive;
+}
+
+}  // namespace kernelgate

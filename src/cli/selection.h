@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/options.h"
+#include "config/select.h"
+#include "model/run.h"
+#include "util/files.h"
+
+namespace kernelgate {
+
+/// The options that choose a suite, its workloads and a target.
+struct SuiteOptions {
+  std::optional<std::string> config;
+  WorkloadFilter filter;
+  std::optional<std::string> target;
+  std::vector<std::string> settings;
+  std::string baselines = "baselines";
+
+  void declare(Options& options);
+  void declare_config(Options& options);
+
+  [[nodiscard]] fs::path config_path() const { return config.value_or("kernelgate.yaml"); }
+  /// Whether a suite was named, or lies in the usual place.
+  [[nodiscard]] bool has_suite() const { return config || fs::exists(config_path()); }
+  /// The suite's rules, or the defaults if there is no suite.
+  [[nodiscard]] Policy policy() const;
+};
+
+/// What a command is to work on.
+struct Plan {
+  Suite suite;
+  Target target;
+  std::vector<Workload> workloads;
+
+  /// Those of the workloads and of the control.
+  [[nodiscard]] std::vector<Workload> with_control() const;
+};
+
+Plan make_plan(Suite suite, const SuiteOptions& options);
+Plan load_plan(const SuiteOptions& options);
+
+/// Throws Error, naming the option, unless the text is like "90s".
+double seconds_option(const std::string& option, const std::string& text);
+
+}  // namespace kernelgate

@@ -1,0 +1,48 @@
+#include "cli/session.h"
+
+#include <fmt/chrono.h>
+
+#include <ctime>
+#include <random>
+
+#include "cli/output.h"
+
+namespace kernelgate {
+
+void SessionOptions::declare(Options& options) {
+  SuiteOptions::declare(options);
+  options.option("--out DIR", out, "Where results and logs go");
+  options.number("--seed N", seed, 0, "Makes the order of executions repeatable");
+  options.flag("-v,--verbose", verbose, "Show every command and its environment");
+}
+
+Session::Session(const SessionOptions& options, const Plan& plan)
+    : out_(prepare_out(options.out)),
+      seed_(options.seed ? static_cast<uint32_t>(*options.seed)
+                         : std::random_device()() % INT32_MAX),
+      repository_(Repository::at(fs::current_path())),
+      runner_({fs::current_path(), out_, plan.suite.vars, plan.target, plan.suite.base.env,
+               plan.suite.policy.budget.gpu_wait_s, options.verbose, tell}) {}
+
+Job Session::job(const Plan& plan) const {
+  Job job{plan.workloads, plan.suite.control, plan.suite.policy, plan.suite.vars,
+          runner_.machine(plan.workloads)};
+  job.seed = seed_;
+  job.origin.date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  if (repository_) {
+    job.origin.commit = repository_->head();
+    job.origin.dirty = repository_->dirty();
+  }
+  return job;
+}
+
+Execute Session::executor(Progress& progress) {
+  return [this, &progress](const Request& request) {
+    progress.starting(request);
+    Sample sample = runner_.execute(request);
+    progress.finished(request, sample);
+    return sample;
+  };
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/progress.h"
+#include "cli/selection.h"
+#include "gate/check.h"
+#include "runner/git.h"
+#include "runner/runner.h"
+#include "runner/signals.h"
+
+namespace kernelgate {
+
+/// The options of every command that executes workloads.
+struct SessionOptions : SuiteOptions {
+  std::string out = "kernelgate-out";
+  std::optional<int> seed;
+  bool verbose = false;
+
+  void declare(Options& options);
+};
+
+/// Everything that executing workloads takes. While it exists, a signal stops the workload instead
+/// of the program.
+class Session {
+ public:
+  Session(const SessionOptions& options, const Plan& plan);
+
+  [[nodiscard]] const fs::path& out() const { return out_; }
+  [[nodiscard]] const std::optional<Repository>& repository() const { return repository_; }
+  Runner& runner() { return runner_; }
+
+  /// A job for the plan, with no baselines yet.
+  [[nodiscard]] Job job(const Plan& plan) const;
+
+  /// Executes requests and shows the progress. It is valid as long as the session and `progress`.
+  Execute executor(Progress& progress);
+
+ private:
+  HeldSignals held_;
+  fs::path out_;
+  uint32_t seed_;
+  std::optional<Repository> repository_;
+  Runner runner_;
+};
+
+}  // namespace kernelgate

@@ -1,0 +1,114 @@
+#include "github/api.h"
+
+#include <cmath>
+#include <optional>
+
+#include "github/json.h"
+#include "util/error.h"
+#include "util/numbers.h"
+#include "util/regex.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+constexpr int kMostRedirects = 3;
+constexpr int kMostAttempts = 4;
+
+/// How long a rate limit asks to wait, or nothing if this is no rate limit.
+std::optional<double> rate_limit_wait(const HttpResponse& response, int attempt) {
+  constexpr double kSecondaryWait = 60;
+  if (response.status != 403 && response.status != 429) return std::nullopt;
+  if (const auto seconds = parse_number(response.header("retry-after")))
+    return std::max(*seconds, 0.0);
+  if (response.header("x-ratelimit-remaining") == "0") {
+    const double reset = parse_number(response.header("x-ratelimit-reset")).value_or(0);
+    return std::max(reset - http_date(response.header("date")), 0.0) + 1;
+  }
+  if (response.status == 429 || contains(lowercase(response.body), "secondary rate limit"))
+    return std::ldexp(kSecondaryWait, attempt);
+  return std::nullopt;
+}
+
+std::string remedy_for(const HttpResponse& response) {
+  if (rate_limit_wait(response, 0)) return ". The rate limit lasts longer than --max-wait";
+  if (response.status == 401) return ". Check the token in GITHUB_TOKEN";
+  if (response.status == 403)
+    return ". The token needs write permission, such as 'pull-requests: write'; a fork's is "
+           "read-only";
+  if (response.status == 404)
+    return ". Check the repository and the number; a private repository also hides from a wrong "
+           "token";
+  return "";
+}
+
+}  // namespace
+
+bool is_transient(const HttpResponse& response) {
+  return response.status == 0 || response.status >= 500;
+}
+
+GitHubApi::GitHubApi(ApiSettings settings) : settings_(std::move(settings)) {
+  while (settings_.url.ends_with('/')) settings_.url.pop_back();
+  if (!Regex(R"(\Ahttps?://[^\s/@]+(/\S*)?\z)").found_in(settings_.url))
+    throw Error("the API's address must look like https://HOST or https://HOST/api/v3");
+  settings_.token = trim(settings_.token);
+  if (!Regex(R"(\A[!-~]+\z)").found_in(settings_.token))
+    throw Error("no usable token: set GITHUB_TOKEN, which a workflow has to pass on in env");
+}
+
+HttpResponse GitHubApi::send(const std::string& method, std::string url,
+                             const std::string& body) const {
+  const std::vector<std::string> headers{
+      "Authorization: Bearer " + settings_.token, "Accept: application/vnd.github+json",
+      "Content-Type: application/json", "X-GitHub-Api-Version: " + settings_.version,
+      "User-Agent: kernelgate"};
+  for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
+    if (url.empty()) throw Error("GitHub pointed to another host, where the token must not go");
+    HttpResponse response = send_http({method, url, headers, body});
+    if (response.status / 100 != 3) return response;
+    url = same_origin_url(url, response.header("location"));
+  }
+  throw Error("GitHub redirected more than {} times", kMostRedirects);
+}
+
+HttpResponse GitHubApi::call(const std::string& method, const std::string& path,
+                             const std::string& body) {
+  const std::string url =
+      same_origin_url(settings_.url, path.starts_with('/') ? settings_.url + path : path);
+  for (int attempt = 0;; ++attempt) {
+    HttpResponse response = send(method, url, body);
+    const auto limit = rate_limit_wait(response, attempt);
+    const bool again = limit ? attempt + 1 < kMostAttempts && wait(*limit)
+                             : is_transient(response) && method != "POST" && back_off(attempt);
+    if (!again) return response;
+  }
+}
+
+bool GitHubApi::back_off(int attempt) {
+  return attempt + 1 < kMostAttempts && wait(std::ldexp(1, attempt));
+}
+
+bool GitHubApi::wait(double seconds) {
+  if (waited_s_ + seconds > settings_.longest_wait_s) return false;
+  waited_s_ += seconds;
+  settings_.sleep(seconds);
+  return true;
+}
+
+std::string GitHubApi::next_page(const HttpResponse& response) {
+  static const Regex kNext(R"(<([^>]*)>\s*;\s*rel="?next"?)");
+  return kNext.last_capture(response.header("link")).value_or("");
+}
+
+void GitHubApi::fail(const std::string& action, const HttpResponse& response) {
+  if (response.status == 0) throw Error("cannot {}: {}", action, response.body);
+  const LaxJson answer(response.body);
+  const std::string detail = answer.text("/errors/0/message");
+  throw Error("cannot {}: GitHub answered {}: {}{}", action, response.status,
+              shorten(answer.text("/message") + (detail.empty() ? "" : ", " + detail), 300),
+              remedy_for(response));
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "github/http.h"
+
+namespace kernelgate {
+
+struct ApiSettings {
+  std::string url;  ///< With its path, as in "https://host/api/v3".
+  std::string token;
+  std::string version = "2022-11-28";
+  double longest_wait_s = 120;  ///< For all rate limits and retries together.
+  std::function<void(double seconds)> sleep;
+};
+
+/// GitHub's REST API. The token goes to its origin and nowhere else.
+class GitHubApi {
+ public:
+  /// Throws Error if the address or the token is malformed.
+  explicit GitHubApi(ApiSettings settings);
+
+  /// Follows redirects and waits out rate limits. Repeats a request after a server error, unless it
+  /// is a POST, which may have taken effect. `path` is below the API's address, or a link from it.
+  HttpResponse call(const std::string& method, const std::string& path,
+                    const std::string& body = "");
+
+  /// Waits before trying again. Returns false if the attempts or the time are used up.
+  bool back_off(int attempt);
+
+  /// The link to the next page, or empty.
+  [[nodiscard]] static std::string next_page(const HttpResponse& response);
+
+  /// Throws Error with GitHub's own message and a remedy.
+  [[noreturn]] static void fail(const std::string& action, const HttpResponse& response);
+
+ private:
+  HttpResponse send(const std::string& method, std::string url, const std::string& body) const;
+  bool wait(double seconds);
+
+  ApiSettings settings_;
+  double waited_s_ = 0;
+};
+
+/// Whether the server or the network failed, so that the request may or may not have been done.
+bool is_transient(const HttpResponse& response);
+
+}  // namespace kernelgate

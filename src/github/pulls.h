@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "github/api.h"
+#include "github/event.h"
+
+namespace kernelgate {
+
+/// The pull request's present head commit; empty if GitHub does not tell.
+std::string head_commit_of(GitHubApi& api, const std::string& repository, uint64_t pull_request);
+
+/// The pull request whose head the finished run of a `workflow_run` event measured. `claimed` comes
+/// from that run, so it is only believed if its head commit and repository are the event's.
+/// Throws Error if there is none.
+uint64_t verified_pull_request(GitHubApi& api, const ActionsEvent& event,
+                               std::optional<uint64_t> claimed);
+
+struct CommitStatus {
+  std::string state;  ///< "success", "failure" or "error"
+  std::string context;
+  std::string description;
+  std::string url;
+};
+
+/// Throws Error if GitHub refuses.
+void set_status(GitHubApi& api, const std::string& repository, const std::string& commit,
+                const CommitStatus& status);
+
+}  // namespace kernelgate

@@ -1,0 +1,108 @@
+#pragma once
+
+// What is to be shown, apart from how. Every text in it is plain: escaping is each renderer's job.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace kernelgate {
+
+struct Span {
+  enum class Style {
+    Prose,  ///< `Backticks` mark code.
+    Name,   ///< Shown exactly as it is.
+    Code,
+  };
+
+  std::string text;
+  Style style = Style::Prose;
+};
+
+struct Text {
+  std::vector<Span> spans;
+  std::optional<double> sort_key;  ///< In a table that can be sorted.
+
+  Text() = default;
+  Text(std::string prose) : spans{{std::move(prose)}} {}  // NOLINT(*-explicit-*)
+  Text(const char* prose) : spans{{prose}} {}             // NOLINT(*-explicit-*)
+
+  [[nodiscard]] std::string plain() const;
+};
+
+Text operator+(Text left, const Text& right);
+Text name_text(std::string_view name);
+Text code_text(std::string_view code);
+Text number_text(std::string shown, double value);
+
+struct Heading {
+  int level = 2;
+  Text text;
+};
+
+struct Paragraph {
+  Text text;
+};
+
+struct List {
+  std::vector<Text> items;
+};
+
+struct CodeBlock {
+  std::string text;
+};
+
+struct Table {
+  std::vector<std::string> header;
+  std::string alignment;  ///< `l` or `r` for each column.
+  std::vector<std::vector<Text>> rows;
+  bool sortable = false;
+
+  /// Removes the columns in which every cell is empty.
+  void drop_empty_columns();
+};
+
+/// Steps that add up to a total. Only HTML draws it.
+struct Waterfall {
+  struct Step {
+    std::string label;
+    double ns = 0;
+  };
+  std::vector<Step> steps;
+};
+
+/// Each execution of both sides on one axis. Only HTML draws it.
+struct Executions {
+  std::string title;
+  std::string unit;
+  std::vector<double> base;
+  std::vector<double> now;
+};
+
+struct Fold;
+using Block = std::variant<Heading, Paragraph, List, CodeBlock, Table, Waterfall, Executions, Fold>;
+using Document = std::vector<Block>;
+
+/// Closed until the reader opens it. A terminal shows it only if it is `essential`.
+struct Fold {
+  std::string summary;  ///< Our own words only.
+  Document content;
+  bool essential = true;
+};
+
+void append(Document& document, Document more);
+
+/// The spans, with prose split at its backticks.
+std::vector<Span> resolved_spans(const Text& text);
+
+/// Safe in a terminal and in an Actions log.
+std::string render_text(const Document& document);
+/// GitHub's dialect. Nothing in a text becomes markup, a link or a mention.
+std::string render_markdown(const Document& document);
+/// One file that needs no network.
+std::string render_html(const Document& document);
+
+}  // namespace kernelgate

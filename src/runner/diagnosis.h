@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "model/suite.h"
+
+namespace kernelgate {
+
+inline constexpr std::string_view kDecoderRemedy =
+    "Install the rocprof-trace-decoder package, or librocprof-trace-decoder.so from "
+    "https://github.com/ROCm/rocprof-trace-decoder/releases into /opt/rocm/lib; for another folder "
+    "add --att-library-path to profiler_args";
+
+struct Diagnosis {
+  std::string_view remedy;
+  bool runner_at_fault = false;  ///< No change to the code could cause it.
+};
+
+/// Recognizes the known failures of ROCm and its profilers in the log of a failed execution.
+std::optional<Diagnosis> diagnose(std::string_view log);
+
+/// Why a workload that exits with 0 may have left no kernels.
+std::string_view causes_of_no_kernels(Profiler profiler);
+
+}  // namespace kernelgate

@@ -1,0 +1,87 @@
+#include "runner/environment.h"
+
+#include <unistd.h>
+
+#include "util/regex.h"
+#include "util/text.h"
+
+namespace kernelgate {
+
+const StringMap& own_environment() {
+  static const StringMap kEnvironment = [] {
+    StringMap environment;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+      const std::string text = *entry;
+      const size_t equals = text.find('=');
+      if (equals != std::string::npos)
+        environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+    }
+    return environment;
+  }();
+  return kEnvironment;
+}
+
+std::string environment_value(const std::string& name) {
+  return own_environment().contains(name) ? own_environment().at(name) : "";
+}
+
+StringMap scrubbed(StringMap environment) {
+  static const Regex kUnwanted(
+      R"(\A(ACTIONS_.*|INPUT_.*TOKEN|ROCPROF_.*|CI_JOB_JWT.*|(GITHUB|GH|GITLAB|CI|KERNELGATE)_(.*_)?(TOKEN|PASSWORD|PAT)|)"
+      R"(GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY))\z)");
+  std::erase_if(environment,
+                [](const auto& variable) { return kUnwanted.found_in(variable.first); });
+  return environment;
+}
+
+void apply_settings(StringMap& environment, const StringMap& settings, const StringMap& values) {
+  const StringMap before = environment;
+  for (const auto& [name, setting] : settings) {
+    std::string value;
+    std::string rest = setting;
+    for (size_t start = rest.find("${");
+         start != std::string::npos && contains(rest.substr(start), "}"); start = rest.find("${")) {
+      const size_t end = rest.find('}', start);
+      const auto inherited = before.find(rest.substr(start + 2, end - start - 2));
+      value += expand(rest.substr(0, start), values) +
+               (inherited == before.end() ? "" : inherited->second);
+      rest.erase(0, end + 1);
+    }
+    environment[name] = value + expand(rest, values);
+  }
+}
+
+bool is_secret(const std::string& name) {
+  static const Regex kSecret(
+      R"((?i)TOKEN($|_)|SECRET|PASSWORD|PASSWD|CREDENTIAL|(^|_)(API)?KEY($|_)|_PAT$|_JWT|(^|_)AUTH$)");
+  return kSecret.found_in(name);
+}
+
+std::string without_secrets(std::string text, const StringMap& environment) {
+  constexpr size_t kShortestSecret =
+      6;  // A shorter value is a setting, and masking it garbles the log.
+  for (const StringMap* variables : {&environment, &own_environment()}) {
+    for (const auto& [name, value] : *variables) {
+      if (value.size() >= kShortestSecret && is_secret(name) && contains(text, value))
+        text = replace_all(std::move(text), value, "***");
+    }
+  }
+  return text;
+}
+
+std::string describe(const Invocation& invocation) {
+  std::vector<std::string> line{"env"};
+  for (const auto& [name, value] : own_environment()) {
+    if (!invocation.environment.contains(name)) line.insert(line.end(), {"-u", name});
+  }
+  for (const auto& [name, value] : invocation.environment) {
+    if (!own_environment().contains(name) || environment_value(name) != value)
+      line.push_back(name + "=" + (is_secret(name) ? "***" : value));
+  }
+  if (line.size() == 1) line.clear();
+  line.insert(line.end(), invocation.arguments.begin(), invocation.arguments.end());
+  for (std::string& word : line) word = without_secrets(word, invocation.environment);
+  return "cd " + shell_quote(invocation.directory.string()) + " && " + shell_line(line);
+}
+
+}  // namespace kernelgate

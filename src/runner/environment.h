@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "model/command.h"
+#include "runner/process.h"
+
+namespace kernelgate {
+
+/// This program's own environment.
+const StringMap& own_environment();
+
+/// Its value there, or empty.
+std::string environment_value(const std::string& name);
+
+/// Without CI tokens, the files through which a step steers its job, and rocprofv3's switches.
+/// This is hygiene, not a sandbox.
+StringMap scrubbed(StringMap environment);
+
+/// Sets each of `settings`, with its placeholders expanded and `${NAME}` taken from `environment`.
+void apply_settings(StringMap& environment, const StringMap& settings, const StringMap& values);
+
+/// Whether the name suggests that the variable holds a token, a key or a password.
+bool is_secret(const std::string& name);
+
+/// The text with the values of the secrets of this environment, and of our own, as "***".
+std::string without_secrets(std::string text, const StringMap& environment);
+
+/// A shell line that does the same, with what differs from our own environment. Secrets are masked.
+std::string describe(const Invocation& invocation);
+
+}  // namespace kernelgate

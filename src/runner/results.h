@@ -1,0 +1,28 @@
+#pragma once
+
+// What an execution's output says.
+
+#include <string>
+#include <string_view>
+
+#include "model/sample.h"
+#include "runner/process.h"
+
+namespace kernelgate {
+
+/// A sample that is not Ok, with the end of the log and, for a known failure, the remedy.
+Sample failed_sample(Outcome outcome, std::string message, std::string_view log);
+
+/// The same for a command that did not exit with 0. `what` names it, as in "prepare".
+Sample failed_sample(std::string_view what, const Exit& exit, std::string_view log);
+
+/// The last match in the log, or the command's duration. Throws Error unless it is above zero.
+double read_metric(const Metric& metric, std::string_view log, const Exit& exit);
+
+/// The failure pattern wins over everything, and a pass needs both exit status 0 and its pattern.
+Sample accuracy_sample(const AccuracyCheck& check, const Exit& exit, std::string_view log);
+
+/// A metric for a line such as "Rate: 123 items/s" in the log; else the command's duration.
+Metric guess_metric(std::string_view log);
+
+}  // namespace kernelgate

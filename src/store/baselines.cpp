@@ -1,0 +1,201 @@
+#include "store/baselines.h"
+
+#include <yaml-cpp/emitter.h>
+#include <yaml-cpp/emittermanip.h>
+
+#include <algorithm>
+
+#include "store/archive.h"
+#include "store/sample_fields.h"
+#include "util/input.h"
+#include "util/regex.h"
+#include "util/yaml.h"
+
+namespace kernelgate {
+namespace {
+
+constexpr int kBaselineVersion = 1;
+constexpr size_t kLargestBaseline = size_t{64} << 20U;
+
+struct StoredMetric {
+  Metric metric;
+  std::optional<double> value;
+  double noise = 0;
+};
+
+template <typename Archive>
+void fields(Archive& a, StoredMetric& stored) {
+  fields(a, stored.metric);
+  a("value", stored.value);
+  a("noise", stored.noise);
+  a.check(stored.value.value_or(1) > 0 && stored.noise >= 0,
+          "the value must be above zero, and the noise not below");
+}
+
+/// A baseline laid out for reading: each metric on one line, and the long lists last.
+struct StoredBaseline {
+  int version = kBaselineVersion;
+  Baseline baseline;
+  std::vector<StoredMetric> metrics;
+  std::string performance_level;
+};
+
+template <typename Archive>
+void fields(Archive& a, StoredBaseline& stored) {
+  Baseline& baseline = stored.baseline;
+  Sample& typical = baseline.typical;
+  a.required("version", stored.version);
+  a.check(stored.version <= kBaselineVersion,
+          fmt::format("version {} is from a later kernelgate; upgrade this one", stored.version));
+  identity_fields(a, baseline);
+  fields(a, baseline.origin);
+  a("devices", typical.devices);
+  a.or_null("performance_level", stored.performance_level);
+  a.required("outcome", typical.outcome);
+  a.or_null("message", typical.message);
+  a("accuracy", baseline.accuracy);
+  a("executions", baseline.executions);
+  a("disturbed", baseline.disturbed);
+  a("seconds", typical.seconds);
+  a("metrics", stored.metrics);
+  a("windowed", typical.windowed);
+  a("whole", typical.whole);
+}
+
+void emit_scalar(YAML::Emitter& out, const Json& node, const std::string& key) {
+  static const Regex kPlain(R"(\A[A-Za-z_][\w./=-]*\z)");
+  static const Regex kKeyword(R"((?i)\A(null|true|false|yes|no|on|off|y|n)\z)");
+  constexpr int kDigits = 6;
+  constexpr int kRoughDigits = 2;
+  if (!node.is_string()) {
+    const bool rough = key == "noise" || key == "seconds";
+    out << (node.is_number_float()
+                ? fmt::format(
+                      "{}",
+                      number_json(node.get<double>(), rough ? kRoughDigits : kDigits).get<double>())
+                : node.dump());
+    return;
+  }
+  const auto& text = node.get_ref<const std::string&>();
+  if (!kPlain.found_in(text) || kKeyword.found_in(text)) out << YAML::DoubleQuoted;
+  out << text;
+}
+
+/// A record of plain values takes one line.
+void emit(YAML::Emitter& out, const Json& node, const std::string& key) {
+  if (!node.is_structured()) return emit_scalar(out, node, key);
+  const auto is_flat = [](const Json& child) {
+    return child.is_primitive() || (child.is_array() && child.front().is_number());
+  };
+  if (std::all_of(node.begin(), node.end(), is_flat) && key != "definition" &&
+      !node.contains("version") && (key != "kernels"))
+    out << YAML::Flow;
+  out << (node.is_array() ? YAML::BeginSeq : YAML::BeginMap);
+  for (const auto& item : node.items()) {
+    if (node.is_object()) emit_scalar(out, item.key(), "");
+    emit(out, item.value(), node.is_object() ? item.key() : key);
+  }
+  out << (node.is_array() ? YAML::EndSeq : YAML::EndMap);
+}
+
+/// Notes the line of each path, for errors.
+Json tree_of(const Yaml& node, const std::string& path, std::map<std::string, int>& lines) {
+  lines[path] = node.line();
+  if (node.is_null()) return {};
+  if (!node.is_list() && !node.is_map()) return node.text();
+  Json tree = node.is_list() ? Json::array() : Json::object();
+  if (node.is_list()) {
+    for (const Yaml& item : node.items())
+      tree.push_back(tree_of(item, fmt::format("{}[{}]", path, tree.size()), lines));
+  } else {
+    for (const Yaml& entry : node.entries())
+      tree[entry.key()] =
+          tree_of(entry, path.empty() ? entry.key() : path + "." + entry.key(), lines);
+  }
+  return tree;
+}
+
+}  // namespace
+
+std::string baseline_yaml(const Baseline& baseline) {
+  constexpr size_t kDayLength = std::string_view("2026-01-31").size();
+  StoredBaseline stored{
+      .baseline = baseline,
+      .performance_level = baseline.typical.machine.value_or(MachineState{}).performance_level};
+  stored.baseline.origin.date = baseline.origin.date.substr(0, kDayLength);
+  stored.baseline.typical.seconds = std::ceil(baseline.typical.seconds);
+  for (const Metric& metric : baseline.metrics) {
+    StoredMetric& row = stored.metrics.emplace_back(StoredMetric{metric});
+    if (baseline.typical.metrics.contains(metric.name))
+      row.value = baseline.typical.metrics.at(metric.name);
+    if (baseline.metric_noise.contains(metric.name))
+      row.noise = baseline.metric_noise.at(metric.name);
+  }
+  Json tree = JsonWriter::write(stored);
+  prune(tree);
+  YAML::Emitter out;
+  emit(out, tree, "");
+  return fmt::format("# A kernelgate baseline, written by `kernelgate baseline update`.\n{}\n",
+                     out.c_str());
+}
+
+Baseline parse_baseline(const std::string& text, const std::string& file) {
+  std::map<std::string, int> lines;
+  const Json tree = tree_of(Yaml::parse(text, file), "", lines);
+  StoredBaseline stored;
+  try {
+    JsonReader(tree).read(stored);
+  } catch (const FieldError& error) {
+    throw Error(
+        "{}:{}: {}. Restore this baseline, or delete it and run `kernelgate baseline update`", file,
+        lines[error.path()], error.what());
+  }
+  Baseline& baseline = stored.baseline;
+  if (!stored.performance_level.empty())
+    baseline.typical.machine = {.performance_level = stored.performance_level};
+  for (const auto& [metric, value, noise] : stored.metrics) {
+    baseline.metrics.push_back(metric);
+    if (!value) continue;
+    baseline.typical.metrics[metric.name] = *value;
+    baseline.metric_noise[metric.name] = noise;
+  }
+  if (baseline.typical.ok() && baseline.typical.metrics.empty() && !baseline.typical.whole) {
+    throw Error(
+        "{}: holds no figures, so it may be cut off. Restore it, or run `kernelgate baseline "
+        "update`",
+        file);
+  }
+  return baseline;
+}
+
+bool is_baseline(const fs::path& path) {
+  static const Regex kStart(R"(\A(\s*#.*\n|\s*\n)*version: *\d+\s*\nid:)");
+  return fs::is_regular_file(path) && kStart.found_in(read_text(path, 4096));
+}
+
+fs::path baseline_path(const std::string& target, const std::string& id) {
+  return safe_relative_path(target) / safe_relative_path(id).concat(".yaml");
+}
+
+std::optional<std::string> text_on_disk(const fs::path& path) {
+  return fs::exists(path) ? std::optional(read_whole_text(path, kLargestBaseline)) : std::nullopt;
+}
+
+Baselines load_baselines(const fs::path& folder, const std::string& target,
+                         const std::vector<Workload>& workloads, const FileSource& source) {
+  Baselines baselines;
+  for (const Workload& workload : workloads) {
+    auto ids = workload.renamed_from;
+    ids.insert(ids.begin(), workload.id);
+    for (const auto& id : ids) {
+      const fs::path path = folder / baseline_path(target, id);
+      const auto text = source(path);
+      if (!text) continue;
+      baselines[workload.id] = parse_baseline(*text, path);
+      break;
+    }
+  }
+  return baselines;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,29 @@
+#pragma once
+
+// The JSON documents. Each carries `schema` and `kind`. Reading throws Error, with the file and the
+// field, for one that is damaged, of another kind or from a later kernelgate.
+
+#include <string>
+#include <vector>
+
+#include "model/report.h"
+#include "model/run.h"
+#include "util/files.h"
+
+namespace kernelgate {
+
+std::string run_json(const Run& run);
+Run read_run(const fs::path& path);
+
+std::string report_json(const Report& report);
+/// A report may come from a stranger's pull request, so its size and depth are limited.
+Report read_report(const fs::path& path);
+
+std::string summary_json(const Summary& summary);
+std::string inspection_json(const Inspection& inspection);
+std::string workloads_json(const std::vector<Workload>& workloads);
+
+/// Whether the file starts like one of these documents.
+bool is_document(const fs::path& path);
+
+}  // namespace kernelgate

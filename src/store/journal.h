@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/sample.h"
+#include "util/files.h"
+
+namespace kernelgate {
+
+/// The samples of a job in progress, a JSON line each, written as they come. With the same seed
+/// the gate asks for the same executions again, so replaying them continues the job.
+class Journal {
+ public:
+  /// Starts afresh. `job` is a fingerprint of all that the samples depend on.
+  static Journal start(const fs::path& path, const std::string& job, uint32_t seed);
+  /// Nothing if there is no journal. Throws Error if it is another job's.
+  static std::optional<Journal> resume(const fs::path& path, const std::string& job);
+
+  [[nodiscard]] uint32_t seed() const { return seed_; }
+
+  /// The next recorded sample for such a request; else executes it and records that.
+  Sample replay_or(const Execute& execute, const Request& request);
+
+ private:
+  Journal(fs::path path, uint32_t seed) : path_(std::move(path)), seed_(seed) {}
+
+  fs::path path_;
+  uint32_t seed_;
+  std::map<std::string, std::deque<Sample>> recorded_;
+};
+
+}  // namespace kernelgate

@@ -1,0 +1,136 @@
+#pragma once
+
+// The stored form of what runs, baselines and reports have in common. These keys are a format.
+
+#include <algorithm>
+
+#include "model/run.h"
+
+namespace kernelgate {
+
+template <typename Archive>
+void fields(Archive& a, Device& device) {
+  a.or_null("arch", device.arch);
+  a.or_null("name", device.name);
+}
+
+template <typename Archive>
+void fields(Archive& a, Origin& origin) {
+  a.or_null("target", origin.target);
+  a.or_null("commit", origin.commit);
+  a("dirty", origin.dirty);
+  a.or_null("date", origin.date);
+  a("gpu", origin.gpu);
+  a.or_null("rocm", origin.rocm);
+}
+
+template <typename Archive>
+void fields(Archive& a, Metric& metric) {
+  a.required("name", metric.name);
+  a("unit", metric.unit);
+  a.required("better", metric.better);
+}
+
+/// All but the metrics, which a baseline stores together with their values.
+template <typename Archive>
+void identity_fields(Archive& a, Identity& identity) {
+  a.required("id", identity.id);
+  a("name", identity.name);
+  a("params", identity.params);
+  a("batch", identity.batch);
+  a("gate", identity.gate);
+  a("definition", identity.definition);
+}
+
+template <typename Archive>
+void fields(Archive& a, Resources& resources) {
+  a("vgprs", resources.vgprs);
+  a("accum_vgprs", resources.accum_vgprs);
+  a("sgprs", resources.sgprs);
+  a("lds_bytes", resources.lds_bytes);
+  a("scratch_bytes", resources.scratch_bytes);
+}
+
+template <typename Archive>
+void fields(Archive& a, ShapeCost& shape) {
+  a("grid", shape.grid);
+  a("workgroup", shape.workgroup);
+  a("calls", shape.calls);
+  a("ns", shape.ns);
+}
+
+template <typename Archive>
+void fields(Archive& a, KernelCost& kernel) {
+  a.required("ns", kernel.ns);
+  a.required("calls", kernel.calls);
+  a("noise", kernel.noise);
+  a("resources", kernel.resources);
+  a("shapes", kernel.shapes);
+  a.check(kernel.ns >= 0 && kernel.calls > 0 && kernel.noise >= 0,
+          "a kernel needs calls, and no negative time or noise");
+}
+
+template <typename Archive>
+void fields(Archive& a, RegionCost& region) {
+  a("label", region.name);
+  a("kernel_ns", region.kernel_ns);
+  a("wall_ns", region.wall_ns);
+  a("noise", region.noise);
+  a.check(region.kernel_ns >= 0 && region.noise >= 0, "a time or noise is negative");
+}
+
+template <typename Archive>
+void fields(Archive& a, Profile& profile) {
+  a.required("window", profile.window);
+  a("iterations", profile.iterations);
+  a("noise", profile.noise);
+  a("copy_ns", profile.copy_ns);
+  a("busy_ns", profile.busy_ns);
+  a("wall_ns", profile.wall_ns);
+  a("kernels", profile.kernels);
+  a("regions", profile.regions);
+}
+
+template <typename Archive>
+void fields(Archive& a, MachineState& machine) {
+  a("other_processes", machine.other_processes);
+  a("load_percent", machine.load_percent);
+  a("shader_mhz", machine.shader_mhz);
+  a("memory_mhz", machine.memory_mhz);
+  a("temperature_c", machine.temperature_c);
+  a.or_null("performance_level", machine.performance_level);
+  a("busy", machine.busy);
+  a("waited_s", machine.waited_s);
+}
+
+template <typename Archive>
+void fields(Archive& a, Sample& sample) {
+  a.required("outcome", sample.outcome);
+  a.or_null("message", sample.message);
+  a.or_null("log_tail", sample.log_tail);
+  a("seconds", sample.seconds);
+  a("metrics", sample.metrics);
+  a("devices", sample.devices);
+  a("machine", sample.machine);
+  a("windowed", sample.windowed);
+  a("whole", sample.whole);
+  a.check(std::ranges::all_of(sample.metrics, [](const auto& metric) { return metric.second > 0; }),
+          "a metric is not above zero");
+}
+
+template <typename Archive>
+void fields(Archive& a, WorkloadRun& workload) {
+  identity_fields(a, workload);
+  a("metrics", workload.metrics);
+  a.required("samples", workload.samples);
+  a("accuracy", workload.accuracy);
+}
+
+template <typename Archive>
+void fields(Archive& a, Run& run) {
+  fields(a, run.origin);
+  a("complete", run.complete);
+  a("workloads", run.workloads);
+}
+
+}  // namespace kernelgate
