@@ -43,6 +43,7 @@ class Check {
     close_acquitted();
     screening_seconds_ = examiner_.attempts().seconds();
     look_again();
+    look_again();
     confirm();
     for (Trial& trial : trials_) profile_if_red(trial);
     return conclude(job_, trials_, examiner_, out_of_time());
@@ -132,7 +133,7 @@ class Check {
     return out_of_time() || examiner_.attempts().interrupted();
   }
 
-  /// Most suspects met a passing disturbance, which one more execution shows without a base build.
+  /// Most suspects met a passing disturbance, which two more executions show without a base build.
   void look_again() {
     if (rounds() == 0 || job_.always_pair || job_.least_rounds > 0) return;
     for (const auto& [trial, track] : suspects()) {
@@ -212,6 +213,11 @@ class Check {
     track.basis = trial.witness;
     if (trial.witness == Witness::Base) {
       auto measures = measures_of(*trial.workload, trial.rules, track.witness, track.fresh());
+      for (Measure& measure : measures) {
+        for (const Finding& stored : track.against_baseline) {
+          if (stored.measure.same_as(measure)) measure.stored_noise = stored.measure.stored_noise;
+        }
+      }
       track.findings = decide_against_base(std::move(measures), Sampling::Paired, look,
                                            accepted_measures(job_, trial, track.witness));
     } else {

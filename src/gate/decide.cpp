@@ -10,8 +10,9 @@
 namespace kernelgate {
 namespace {
 
-/// The chance, at one look, of passing a slowdown of twice the tolerance.
-constexpr double kPassRisk = 0.01;
+/// The risk of a pass once no more looks will come, or none would narrow the error from a baseline.
+constexpr double kPassRiskAtFloor = 0.01;
+constexpr size_t kRoundsToFloor = 6;
 /// While more rounds can come, a red waits until it is this sure to be beyond the tolerance.
 constexpr double kBorderlineRisk = 0.1;
 /// Of the false-alarm rate, the share for a t test when the budget ends. The bets get the rest.
@@ -41,7 +42,7 @@ bool within_tolerance(const Finding& finding) {
   const double limit = finding.measure.limit;
   const Shift& shift = finding.shift;
   return shift.size.value <= limit + kRounding && shift.best_gap <= 1.5 * limit &&
-         shift.size.value + shift.size.margin(kPassRisk) < 2 * limit;
+         shift.size.value + shift.size.margin(finding.pass_risk) < 2 * limit;
 }
 
 bool beyond_tolerance(const Finding& finding, bool last) {
@@ -118,7 +119,7 @@ Pairs pairs_with_control(const Measure& measure, const std::vector<double>& cont
 }  // namespace
 
 double Finding::detectable() const {
-  return std::min(measure.limit + shift.size.margin(kPassRisk), 2 * measure.limit);
+  return std::min(measure.limit + shift.size.margin(pass_risk), 2 * measure.limit);
 }
 
 Findings screen(std::vector<Measure> measures) {
@@ -149,6 +150,7 @@ Findings decide_against_base(std::vector<Measure> measures, Sampling sampling, c
     }
     const Shift shift = shift_from_base(measure, sampling, look.last);
     Finding& finding = findings.emplace_back(Finding{std::move(measure), shift});
+    if (look.last && sampling == Sampling::Separate) finding.pass_risk = kPassRiskAtFloor;
     finding.accepted = accepted_shift(finding, accepted);
     take_out(finding.shift, finding.accepted);
     if (sampling != Sampling::Paired) continue;
@@ -201,6 +203,7 @@ Findings decide_against_baseline(std::vector<Measure> measures, const Look& look
                  : rounds >= (look.last ? 2 : kRoundsWithoutWitness);
     const Shift shift = shift_from_baseline(measure);
     Finding& finding = findings.emplace_back(Finding{std::move(measure), shift, machine.size});
+    if (look.last || rounds >= kRoundsToFloor) finding.pass_risk = kPassRiskAtFloor;
     take_out(finding.shift, machine.size);
     const Estimate cautious = finding.shift.size.widened(machine.widest_spread);
     finding.shift.size = finding.shift.size.widened(machine.usual_spread);

@@ -23,6 +23,8 @@ struct Finding {
   double accepted = 0;
   Call call = Call::Open;
   Doubt doubt = Doubt::Noise;
+  /// The chance that this look passes a slowdown of twice the tolerance. Small, as looks are many.
+  double pass_risk = 0.002;
 
   /// Whether even the best executions look slower.
   [[nodiscard]] bool leans_slower() const { return shift.best_gap > measure.limit / 2; }

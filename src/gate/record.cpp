@@ -43,7 +43,7 @@ Profiles profiles_of(const WorkloadRun& run, std::optional<Profile> Sample::*kin
   return profiles;
 }
 
-/// Whether more executions would add little: the level is known to a quarter of the tolerance.
+/// Whether more executions would add little: the level is known to a sixth of the tolerance.
 bool is_settled(const WorkloadRun& run, Purpose purpose, const Workload& workload,
                 const Rules& rules) {
   std::vector<double> costs;
@@ -60,7 +60,7 @@ bool is_settled(const WorkloadRun& run, Purpose purpose, const Workload& workloa
   const Level level = settle(costs, level_reach(limit));
   const auto kept = static_cast<double>(level.kept);
   return kept >= kFewestRecorded &&
-         Estimate{0, level.deviation / std::sqrt(kept), kept - 1}.margin(0.025) <= limit / 4;
+         Estimate{0, level.deviation / std::sqrt(kept), kept - 1}.margin(0.025) <= limit / 6;
 }
 
 struct Series {

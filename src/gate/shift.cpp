@@ -41,6 +41,11 @@ class PooledNoise {
   double freedom_ = 0;
 };
 
+/// A minority that is only loosely alike may just be the lucky end of wide noise.
+bool is_credible(bool majority, double deviation, const Measure& measure) {
+  return majority || deviation <= measure.limit / 3;
+}
+
 double error_of_means(double noise, size_t count, size_t other_count) {
   return noise * std::sqrt(1 / static_cast<double>(count) + 1 / static_cast<double>(other_count));
 }
@@ -55,12 +60,14 @@ Shift shift_from_base(const Measure& measure, Sampling sampling, bool last) {
   const size_t fewest = last ? 2 : 3;
 
   const PooledNoise noise = PooledNoise().add(base).add(now);
-  Shift of_levels{{now.mean - base.mean, error_of_means(noise.deviation(), base.kept, now.kept),
-                   noise.freedom()},
-                  base.mean,
-                  now.lowest - base.lowest,
-                  base.holds_most() && now.holds_most()};
-  if (std::min(base.kept, now.kept) < fewest) of_levels.size.freedom = 0;
+  const double deviation = std::max(noise.deviation(), measure.stored_noise);
+  Shift of_levels{
+      {now.mean - base.mean, error_of_means(deviation, base.kept, now.kept), noise.freedom()},
+      base.mean,
+      now.lowest - base.lowest,
+      base.holds_most() && now.holds_most()};
+  if (std::min(base.kept, now.kept) < fewest || !is_credible(of_levels.solid, deviation, measure))
+    of_levels.size.freedom = 0;
 
   const Estimate base_mean = trimmed_mean(measure.base);
   Shift of_means{sampling == Sampling::Paired ? trimmed_mean(differences(measure.now, measure.base))
@@ -86,8 +93,9 @@ Shift shift_from_baseline(const Measure& measure) {
   Estimate size{now.mean - stored,
                 error_of_means(noise, now.kept, static_cast<size_t>(measure.stored_executions)),
                 pooled.freedom()};
-  // Among many executions, one good one alone may be luck.
-  if (now.kept == 1 && now.count > 3) size.freedom = 0;
+  // One good execution among others that are not may be luck.
+  if ((now.kept == 1 && now.count > 1) || !is_credible(now.holds_most(), noise, measure))
+    size.freedom = 0;
 
   // Steady: three quarters of the executions agree, to within the usual noise or a third of the
   // shift.

@@ -1,9 +1,11 @@
 #include "stats/level.h"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "stats/descriptive.h"
+#include "stats/estimate.h"
 
 namespace kernelgate {
 namespace {
@@ -13,6 +15,15 @@ constexpr double kDeviationsInKeeping = 5;
 /// From this many costs on, one that is far below most others is a fluke rather than the level.
 constexpr size_t kEnoughToDoubtOne = 10;
 
+/// With enough costs, the figures come from their middle, so that heavy tails don't inflate them.
+Level steadied(Level level, std::span<const double> cluster) {
+  if (level.kept < kEnoughToDoubtOne) return level;
+  const Estimate middle = trimmed_mean(cluster);
+  level.mean = middle.value;
+  level.deviation = std::min(level.deviation, middle.error * std::sqrt(level.kept));
+  return level;
+}
+
 Level lowest_cluster(std::span<const double> sorted, double reach, size_t count) {
   for (size_t kept = 1;; ++kept) {
     const auto cluster = sorted.first(kept);
@@ -20,7 +31,7 @@ Level lowest_cluster(std::span<const double> sorted, double reach, size_t count)
                       count};
     if (kept == sorted.size() ||
         sorted[kept] - level.mean > std::max(reach, kDeviationsInKeeping * level.deviation))
-      return level;
+      return steadied(level, cluster);
   }
 }
 
