@@ -1,0 +1,14 @@
+# The suite behind scripts/demo.sh: a convolutional network on oneDNN, which needs no GPU.
+version: 1
+defaults:
+  profiler: onednn
+  timeout: 2m
+  env: {OMP_NUM_THREADS: "1"}
+tolerances:
+  # Shared CPUs are far noisier than a GPU, where the defaults of 3%, 5% and 1% hold.
+  - {rate: 15%, kernel: 25%, impact: 3%}
+workloads:
+  - name: convnet
+    matrix: {batch: [1, 4]}
+    command: ["{root}/model", "{batch}"]
+    rate: {regex: 'Rate: (\S+)', unit: images/s}

@@ -1,0 +1,35 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that are missing.
+# usage: scripts/setup.sh [demo] [tests] [lint]      With none, only those that the tool needs.
+set -eu
+
+packages="g++ cmake ninja-build ccache pkg-config git libboost-dev libcli11-dev libcurl4-openssl-dev
+  libfmt-dev libre2-dev libsqlite3-dev libyaml-cpp-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev"
+for group in "$@"; do
+  case $group in
+    demo) packages="$packages libdnnl-dev ocl-icd-opencl-dev" ;;
+    tests) packages="$packages cmark-gfm libbenchmark-dev libgmock-dev libgtest-dev
+      librapidcheck-dev python3" ;;
+    lint) packages="$packages clang-format-16 clang-tidy-16 flake8 shellcheck" ;;
+    *) echo "setup.sh: unknown group '$group'" >&2; exit 2 ;;
+  esac
+done
+
+if ! command -v dpkg-query >/dev/null; then
+  echo "setup.sh: this is not Debian or Ubuntu; install the equivalents of: $packages" >&2
+  exit 0
+fi
+
+missing=
+for package in $packages; do
+  dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+    missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing$missing" >&2
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+$as_root apt-get update -qq
+# shellcheck disable=SC2086 # One word for each package.
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing >&2
