@@ -82,7 +82,7 @@ Inspection inspect_kernel(const KernelDetails& base, const KernelDetails& now,
   }
   if (inspection.kernel.empty())
     inspection.notes.emplace_back(
-        "The capture does not name the kernel; for PC samples, record with --kernel-trace too.");
+        "The capture does not name the kernel. PC samples get its name from --kernel-trace.");
 
   KernelDetail before;
   for (const auto& name :

@@ -110,7 +110,8 @@ Trace read_capture(const fs::path& capture) {
   if (trace.variants.empty() && trace.totals.empty()) refuse_empty(capture, files);
 
   for (const fs::path& file : files.unknown) {
-    if (process_prefix(file))
+    // The legacy profiler's results.csv is no file of rocprofv3's.
+    if (process_prefix(file) && !file.string().ends_with("results.csv"))
       trace.damage.push_back(file.string() + " is empty or cut off in its header");
   }
   if (!trace.damage.empty())

@@ -13,7 +13,7 @@
 namespace kernelgate {
 namespace {
 
-constexpr int kUsualTop = 30;
+
 
 struct InspectOptions {
   std::vector<std::string> captures;
@@ -79,7 +79,7 @@ int run_inspect(InspectOptions options) {
                   captures.size() == 2 ? std::optional<fs::path>(captures.front()) : std::nullopt,
                   captures.back(), topic_of(options));
     const size_t most =
-        options.top == 0 ? kEverything : static_cast<size_t>(options.top.value_or(kUsualTop));
+        most_rows(options.top);
     print(options.format == "json" ? inspection_json(inspection)
                                    : render(inspection_document(inspection, most), options.format));
     return kPassed;
@@ -109,8 +109,7 @@ void add_inspect_command(Options& program) {
                  "Sample instructions; a ROCm beta that can hang the GPU");
   options.flag("--att", values->thread_trace, "Trace one compute unit's instructions");
   options.flag("--host", values->host, "Show time by HIP call");
-  options.number("--top N", values->top, 0,
-                 fmt::format("Rows per table; 0 for all (default: {})", kUsualTop));
+  add_top_option(options, values->top);
   options.choice("--format NAME", values->format, {"text", "markdown", "json", "html"},
                  "What to print");
   values->session.declare(options);

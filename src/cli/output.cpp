@@ -16,6 +16,7 @@
 namespace kernelgate {
 namespace {
 
+constexpr int kUsualTop = 20;
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
 struct ReportFile {
@@ -106,6 +107,14 @@ fs::path prepare_out(const fs::path& out) {
 void add_report_format(Options& options, std::string& format) {
   options.choice("--format NAME", format, {"text", "markdown", "json", "html", "junit"},
                  "What to print");
+}
+
+void add_top_option(Options& options, std::optional<int>& top) {
+  options.number("--top N", top, 0, fmt::format("Rows per table; 0 for all (default: {})", kUsualTop));
+}
+
+size_t most_rows(std::optional<int> top) {
+  return top == 0 ? kEverything : static_cast<size_t>(top.value_or(kUsualTop));
 }
 
 int deliver(const Report& report, const std::string& format, const fs::path& out) {

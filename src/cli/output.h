@@ -28,6 +28,8 @@ std::string render(const Document& document, const std::string& format);
 fs::path prepare_out(const fs::path& out);
 
 void add_report_format(Options& options, std::string& format);
+void add_top_option(Options& options, std::optional<int>& top);
+size_t most_rows(std::optional<int> top);
 
 /// Prints the report, writes it in every format to `out` unless that is empty, and tells GitHub
 /// Actions if it runs there. Returns the exit code.

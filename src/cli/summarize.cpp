@@ -14,7 +14,7 @@
 namespace kernelgate {
 namespace {
 
-constexpr int kUsualTop = 20;
+
 
 struct SummarizeOptions {
   std::string capture;
@@ -48,7 +48,7 @@ int run_summarize(const SummarizeOptions& options) {
       {.group_regions = options.group_regions, .work = work_in_suite(options.suite)});
   const Summary summary = summarize(read_capture(options.capture), how);
   const size_t most =
-      options.top == 0 ? kEverything : static_cast<size_t>(options.top.value_or(kUsualTop));
+      most_rows(options.top);
   print(options.format == "json" ? summary_json(summary)
                                  : render(summary_document(summary, most), options.format));
   for (const auto& note : summary.notes) {
@@ -69,8 +69,7 @@ void add_summarize_command(Options& program) {
   values->window.declare(options, "all");
   options.flag("--group-regions", values->group_regions,
                "Join ranges that differ only by a number or an id");
-  options.number("--top N", values->top, 0,
-                 fmt::format("Rows per table; 0 for all (default: {})", kUsualTop));
+  add_top_option(options, values->top);
   options.choice("--format NAME", values->format, {"text", "markdown", "json", "html"},
                  "What to print");
   values->suite.declare_config(options);

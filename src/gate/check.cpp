@@ -21,9 +21,9 @@ struct Suspect {
   Track* track;
 };
 
-bool is_red(const Trial& trial) {
+bool is_decided_red(const Trial& trial) {
   return std::ranges::any_of(trial.tracks, [](const Track& track) {
-    return overall_call(track.findings) == Call::Slower;
+    return !track.open && overall_call(track.findings) == Call::Slower;
   });
 }
 
@@ -170,6 +170,7 @@ class Check {
       for (const auto& [trial, track] : open) {
         if (track->open) decide(*trial, *track, look);
       }
+      for (const auto& [trial, track] : open) track->open = track->open && !is_decided_red(*trial);
     }
   }
 
@@ -204,8 +205,6 @@ class Check {
       track.open = false;
     } else if (call != Call::Open && std::ssize(track.fresh()) >= job_.least_rounds) {
       track.open = false;
-      if (call != Call::Slower) return;
-      for (Track& other : trial.tracks) other.open = false;
     }
   }
 
@@ -263,7 +262,7 @@ class Check {
 
   /// A red has to name the kernel, so it gets profiled rounds even when the budget is spent.
   void profile_if_red(Trial& trial) {
-    if (!is_red(trial) || trial.ended ||
+    if (!is_decided_red(trial) || trial.ended ||
         timing_purposes(*trial.workload).back() != Purpose::Kernels)
       return;
     if (trial.tracks.back().purpose != Purpose::Kernels)

@@ -232,7 +232,9 @@ std::string regression_reason(const WorkloadResult& result, const Findings& find
   constexpr size_t kMostNamed = 2;
   std::vector<const Finding*> slower;
   for (const Finding& finding : findings) {
-    if (finding.call == Call::Slower) slower.push_back(&finding);
+    const bool shown_red =
+        finding.measure.overall() && part_status(finding, result.status) == Status::Regressed;
+    if (finding.call == Call::Slower || shown_red) slower.push_back(&finding);
   }
   const bool overall = std::ranges::any_of(
       slower, [](const Finding* finding) { return finding->measure.overall(); });

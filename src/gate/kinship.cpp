@@ -10,16 +10,6 @@
 namespace kernelgate {
 namespace {
 
-/// The share of the two names' words that only one of them has.
-double word_distance(std::string_view a, std::string_view b) {
-  std::map<std::string_view, unsigned> sides;
-  for (const auto word : words(a)) sides[word] |= 1U;
-  for (const auto word : words(b)) sides[word] |= 2U;
-  const auto unshared =
-      std::ranges::count_if(sides, [](const auto& entry) { return entry.second != 3U; });
-  return static_cast<double>(unshared) / static_cast<double>(std::max<size_t>(sides.size(), 1));
-}
-
 double log_distance(double a, double b) {
   return std::abs(std::log1p(a) - std::log1p(b));
 }
@@ -52,12 +42,20 @@ std::set<std::string> operation_words(std::string_view name) {
   return result;
 }
 
-double kernel_distance(std::string_view name, const KernelCost& cost, std::string_view other_name,
-                       const KernelCost& other) {
+double name_distance(std::string_view a, std::string_view b) {
+  std::map<std::string_view, unsigned> sides;
+  for (const auto word : words(a)) sides[word] |= 1U;
+  for (const auto word : words(b)) sides[word] |= 2U;
+  const auto unshared =
+      std::ranges::count_if(sides, [](const auto& entry) { return entry.second != 3U; });
+  return static_cast<double>(unshared) / static_cast<double>(std::max<size_t>(sides.size(), 1));
+}
+
+double work_distance(const KernelCost& cost, const KernelCost& other) {
   const bool other_grid =
       !cost.shapes.empty() && !other.shapes.empty() && cost.shapes[0].grid != other.shapes[0].grid;
   return 4 * log_distance(cost.calls, other.calls) + (other_grid ? 1 : 0) +
-         log_distance(cost.ns, other.ns) / 2 + word_distance(name, other_name) / 4;
+         log_distance(cost.ns, other.ns) / 2;
 }
 
 }  // namespace kernelgate

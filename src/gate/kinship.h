@@ -22,8 +22,10 @@ std::string kernel_family(std::string_view name);
 /// The words of the function's own name that say what it computes, such as "add" and "rope".
 std::set<std::string> operation_words(std::string_view name);
 
-/// Zero for the same kernel doing the same. Calls and launch shape weigh more than time and name.
-double kernel_distance(std::string_view name, const KernelCost& cost, std::string_view other_name,
-                       const KernelCost& other);
+/// The share of the two names' words that only one of them has.
+double name_distance(std::string_view a, std::string_view b);
+
+/// Zero for the same work. Calls and launch shape weigh more than time, which is what changes.
+double work_distance(const KernelCost& cost, const KernelCost& other);
 
 }  // namespace kernelgate

@@ -13,6 +13,10 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+/// Against the difference in work. A serial number only breaks ties.
+constexpr double kNameWeight = 8;
+constexpr double kSerialNameWeight = 0.25;
+
 struct Family {
   Names base;
   Names now;
@@ -65,7 +69,7 @@ class Matcher {
   /// Where a compiler numbers its kernels, one more shifts the rest, and equal names mean little.
   void match_renumbered() {
     for (const auto& [key, family] : families(without_serial_number)) {
-      if (family.base != family.now) pair_closest(family);
+      if (family.base != family.now) pair_closest(family, kSerialNameWeight);
     }
   }
 
@@ -76,7 +80,9 @@ class Matcher {
   }
 
   void match_families() {
-    for (const auto& [key, family] : families(kernel_family)) pair_closest(family);
+    for (const auto key_of : {kernel_stem, kernel_family}) {
+      for (const auto& [key, family] : families(key_of)) pair_closest(family, kNameWeight);
+    }
   }
 
   /// A vanished and a new kernel belong together if their names share an operation.
@@ -139,11 +145,12 @@ class Matcher {
     return result;
   }
 
-  void pair_closest(const Family& family) {
+  void pair_closest(const Family& family, double name_weight) {
     std::vector<std::tuple<double, const std::string*, const std::string*>> pairs;
     for (const auto& from : family.base) {
       for (const auto& to : family.now) {
-        pairs.emplace_back(kernel_distance(from, base_.kernels.at(from), to, now_.kernels.at(to)),
+        pairs.emplace_back(work_distance(base_.kernels.at(from), now_.kernels.at(to)) +
+                               name_weight * name_distance(from, to),
                            &from, &to);
       }
     }

@@ -93,7 +93,7 @@ Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels) 
                     base, now, property.ends_with("_bytes") ? " B" : "",
                     spills ? " (now spills registers)" : ""));
   }
-  if (kernel.offset_ns > 0)
+  if (kernel.offset_ns > 0 && kernel.offset_ns >= kernel.delta_ns / 10)
     add(format_ns(kernel.offset_ns) + " is made up for by calls that went away");
   return text;
 }
@@ -102,7 +102,7 @@ std::string evidence_phrase(const WorkloadResult& workload) {
   const auto now = count_of(static_cast<size_t>(workload.new_executions), "execution");
   if (workload.witness == Witness::Base)
     return fmt::format("{}, each paired with one of the base build", now);
-  return fmt::format("{} against {} stored{}", now, workload.base_executions,
+  return fmt::format("{} against {} taken earlier{}", now, workload.base_executions,
                      workload.witness == Witness::Control ? ", each paired with the control" : "");
 }
 

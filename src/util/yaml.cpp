@@ -66,7 +66,7 @@ class Yaml::Builder {
           build(entry.second, entry.first.Scalar(), entry.first.Mark().line + 1, depth + 1);
       const auto [first, is_new] = lines.emplace(child.key_, child.line_);
       if (!is_new) child.fail(fmt::format("repeated key, first given on line {}", first->second));
-      if (child.key_ != "<<") {
+      if (child.key_ != "<<" || entry.first.Tag() == "!") {  // "!" marks a quoted key.
         map.children_.push_back(std::move(child));
       } else {
         merged = child.is_list() ? child.children_ : std::vector{child};
