@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources})
+target_compile_options(unit_tests PRIVATE -O0) # They take longer to optimize than to run.
+target_compile_definitions(unit_tests PRIVATE STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
+target_link_libraries(unit_tests PRIVATE
+  kernelgate_config kernelgate_report kernelgate_runner kernelgate_simulation kernelgate_store
+  GTest::gmock_main rapidcheck)
+gtest_discover_tests(unit_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" DISCOVERY_MODE PRE_TEST)
+
+# One test for each class, so that a skipped one shows as skipped.
+file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+foreach(script ${scripts})
+  get_filename_component(module ${script} NAME_WE)
+  file(STRINGS ${script} classes REGEX "^class .*Test\\(")
+  list(TRANSFORM classes REPLACE "^class ([A-Za-z0-9]+).*" "\\1")
+  foreach(class ${classes})
+    add_test(NAME e2e.${class} COMMAND Python3::Interpreter -B -m unittest ${module}.${class}
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+    set_tests_properties(e2e.${class} PROPERTIES
+      ENVIRONMENT "KERNELGATE=$<TARGET_FILE:kernelgate>" SKIP_REGULAR_EXPRESSION "OK \\(skipped="
+      TIMEOUT 600)
+  endforeach()
+endforeach()

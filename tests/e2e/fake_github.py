@@ -1,0 +1,111 @@
+"""A loopback server that follows GitHub's documented REST API, as far as kernelgate uses it."""
+
+import json
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+BOT = "github-actions[bot]"
+TOKEN = "test-token-value"
+
+
+class FakeGitHub:
+    def __init__(self):
+        self.comments, self.statuses, self.requests, self.pulls = [], [], [], {}
+        self.login = None  # A workflow's token has none.
+        self.read_only = False
+        self.faults = []
+        self.next_id = 2**33
+        github = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def answer(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                status, content, headers = github.handle(self, json.loads(body or "null"))
+                data = json.dumps(content).encode()
+                self.send_response(status)
+                for name, value in {"Content-Length": len(data), **headers}.items():
+                    self.send_header(name, str(value))
+                self.end_headers()
+                self.wfile.write(data)
+
+            do_GET = do_POST = do_PATCH = answer
+
+            def log_message(self, *_):
+                pass
+
+        self.server = HTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server.server_port}/api/v3"
+        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def close(self):
+        self.server.shutdown()
+        self.server.server_close()
+
+    def add_comment(self, body, login=BOT):
+        self.next_id += 1
+        self.comments.append({"id": self.next_id, "body": body, "user": login and {"login": login},
+                              "html_url": f"https://example.invalid/{self.next_id}"})
+        return self.comments[-1]
+
+    def add_pull(self, number, sha, repository="o/r", branch="topic"):
+        head = {"sha": sha, "ref": branch, "repo": {"full_name": repository}}
+        self.pulls[number] = {"number": number, "head": head}
+
+    def fail_once(self, method, status, headers=(), message="", after_doing_it=False):
+        """Applies to the next such request about comments."""
+        self.faults.append((method, (status, {"message": message}, dict(headers)), after_doing_it))
+
+    def writes(self):
+        return [method for method, _ in self.requests if method != "GET"]
+
+    def handle(self, request, body):
+        url = urlsplit(request.path)
+        self.requests.append((request.command, request.path))
+        if request.headers["Authorization"] != f"Bearer {TOKEN}":
+            return 401, {"message": "Bad credentials"}, {}
+        if not request.headers["User-Agent"] or not request.headers["X-GitHub-Api-Version"]:
+            return 400, {"message": "A header is missing"}, {}
+        path = re.sub("^/api/v3(/repos/o/r|/repositories/1)?", "", url.path)
+        if self.faults and self.faults[0][0] == request.command and "comments" in path:
+            _, answer, after_doing_it = self.faults.pop(0)
+            if after_doing_it:
+                self.route(request.command, path, parse_qs(url.query), body)
+            return answer
+        return self.route(request.command, path, parse_qs(url.query), body)
+
+    def route(self, method, path, query, body):
+        forbidden = 403, {"message": "Resource not accessible by integration"}, {}
+        number = int((re.findall(r"\d+", path) or [0])[0])
+        if method != "GET" and self.read_only:
+            return forbidden
+        if body and len(body.get("body", "").encode()) > 65536:
+            return 422, {"message": "Validation Failed"}, {}
+        if path == "/user":
+            return (200, {"login": self.login}, {}) if self.login else forbidden
+        if path == "/issues/7/comments":
+            if method == "GET":
+                return self.page(query)
+            return 201, self.add_comment(body["body"], self.login or BOT), {}
+        for comment in self.comments:
+            if method == "PATCH" and path == f"/issues/comments/{comment['id']}":
+                comment["body"] = body["body"]
+                return 200, comment, {}
+        if path.startswith("/statuses/") and len(body["description"]) <= 140:
+            self.statuses.append({"sha": path.split("/")[-1], **body})
+            return 201, body, {}
+        if path == "/pulls":
+            def label(head):
+                return f"{head['repo']['full_name'].split('/')[0]}:{head['ref']}"
+            return 200, [p for p in self.pulls.values() if [label(p["head"])] == query["head"]], {}
+        if path == f"/pulls/{number}" and number in self.pulls:
+            return 200, self.pulls[number], {}
+        return 404, {"message": "Not Found"}, {}
+
+    def page(self, query):
+        size, page = int(query.get("per_page", [30])[0]), int(query.get("page", [1])[0])
+        link = f"{self.url}/repositories/1/issues/7/comments?per_page={size}&page="
+        more = {"link": f'<{link}1>; rel="first", <{link}{page + 1}>; rel="next"'}
+        return (200, self.comments[(page - 1) * size:page * size],
+                more if page * size < len(self.comments) else {})
