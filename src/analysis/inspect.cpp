@@ -44,12 +44,9 @@ std::string some_labels(const std::vector<std::string>& names) {
                                    : "");
 }
 
-std::vector<ComparedValue> values_in(std::map<std::string, ComparedValue> rows) {
+std::vector<ComparedValue> values_in(const std::map<std::string, ComparedValue>& rows) {
   std::vector<ComparedValue> values;
-  for (auto& [name, row] : rows) {
-    row.name = name;
-    values.push_back(std::move(row));
-  }
+  for (const auto& [name, row] : rows) values.emplace_back(row).name = name;
   return values;
 }
 

@@ -70,9 +70,9 @@ Inputs read_side(const std::vector<std::string>& paths, const WorkloadFilter& fi
     }
   }
   Results& results = side.results;
-  if (int{!side.captures.empty()} + int{!results.workloads.empty()} +
-          int{!results.baselines.empty()} >
-      1)
+  const std::array absent{side.captures.empty(), results.workloads.empty(),
+                          results.baselines.empty()};
+  if (std::ranges::count(absent, false) > 1)
     throw Error("one side mixes captures, runs and baselines; give one kind");
   const auto unwanted = [&](const Identity& workload) {
     return workload.id == kControlId ||

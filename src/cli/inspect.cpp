@@ -13,8 +13,6 @@
 namespace kernelgate {
 namespace {
 
-
-
 struct InspectOptions {
   std::vector<std::string> captures;
   std::optional<std::string> base_capture;
@@ -32,9 +30,9 @@ struct InspectOptions {
 };
 
 InspectionTopic topic_of(const InspectOptions& options) {
-  if (int{!options.counters.empty()} + int{!options.pc_sampling.empty()} +
-          int{options.thread_trace} + int{options.host} >
-      1) {
+  const std::array asked{!options.counters.empty(), !options.pc_sampling.empty(),
+                         options.thread_trace, options.host};
+  if (std::ranges::count(asked, true) > 1) {
     throw Error("give one of --pmc, --pc-sampling, --att and --host");
   }
   ProbeSettings settings;
@@ -78,8 +76,7 @@ int run_inspect(InspectOptions options) {
             : inspect_captures(
                   captures.size() == 2 ? std::optional<fs::path>(captures.front()) : std::nullopt,
                   captures.back(), topic_of(options));
-    const size_t most =
-        most_rows(options.top);
+    const size_t most = most_rows(options.top);
     print(options.format == "json" ? inspection_json(inspection)
                                    : render(inspection_document(inspection, most), options.format));
     return kPassed;

@@ -92,7 +92,7 @@ KernelWork read_kernel_work(const Yaml& node, const Scope& scope) {
       value->fail(fmt::format("'{}' is not a positive number or a product of them", text));
     return product;
   };
-  const KernelWork work{node.at("name").text(), amount("flops"), amount("bytes")};
+  KernelWork work{node.at("name").text(), amount("flops"), amount("bytes")};
   if (!work.flops && !work.bytes) node.fail("give flops, bytes or both");
   return work;
 }

@@ -116,6 +116,15 @@ Pairs pairs_with_control(const Measure& measure, const std::vector<double>& cont
   return pairs;
 }
 
+std::vector<Pairs> pairs_with_control(const std::vector<Measure>& measures,
+                                      const std::vector<double>& control) {
+  std::vector<Pairs> pairs;
+  for (const Measure& measure : measures) {
+    if (!is_growth(measure)) pairs.push_back(pairs_with_control(measure, control));
+  }
+  return pairs;
+}
+
 }  // namespace
 
 double Finding::detectable() const {
@@ -174,11 +183,8 @@ Findings decide_against_base(std::vector<Measure> measures, Sampling sampling, c
 Findings decide_against_baseline(std::vector<Measure> measures, const Look& look,
                                  const std::optional<ControlReadings>& readings) {
   if (measures.empty()) return {};
-  std::vector<Pairs> pairs;
-  for (const Measure& measure : measures) {
-    if (readings && !is_growth(measure))
-      pairs.push_back(pairs_with_control(measure, readings->control));
-  }
+  const auto pairs =
+      readings ? pairs_with_control(measures, readings->control) : std::vector<Pairs>{};
   const Confirmation confirmation(look, measures.size(), pairs);
   // A baseline that is off made its workload a suspect, and stays off. So every workload counts.
   const double baseline_risk =

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "gate/kinship.h"
+#include "model/kernel_name.h"
 #include "util/text.h"
 
 namespace kernelgate {

@@ -39,7 +39,7 @@ RC_GTEST_PROP(Bets, WinRarelyWhateverTheNoise, ()) {
   constexpr unsigned kRounds = 7;
   constexpr double kWinnings = 16;
   const auto costs =
-      *rc::gen::container<std::vector<int>>(2 * kRounds, rc::gen::element(0, 1, 6, 7, 30));
+      *rc::gen::container<std::vector<int>>(size_t{2} * kRounds, rc::gen::element(0, 1, 6, 7, 30));
   unsigned wins = 0;
   for (unsigned coins = 0; coins < 1U << kRounds; ++coins) {
     Pairs pairs{.limit = 0.03};
