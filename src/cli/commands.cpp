@@ -17,6 +17,7 @@ int run_command_line(const std::vector<std::string>& arguments) {
       add_inspect_command(program);
       add_comment_command(program);
       add_merge_command(program);
+      add_doctor_command(program);
       add_list_command(program);
     });
   } catch (const std::exception& error) {

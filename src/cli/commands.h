@@ -14,6 +14,7 @@ void add_baseline_command(Options& program);
 void add_check_command(Options& program);
 void add_comment_command(Options& program);
 void add_compare_command(Options& program);
+void add_doctor_command(Options& program);
 void add_inspect_command(Options& program);
 void add_list_command(Options& program);
 void add_merge_command(Options& program);

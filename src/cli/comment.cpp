@@ -1,8 +1,8 @@
 #include "github/comment.h"
 
-#include <chrono>
 #include <memory>
-#include <thread>
+
+#include "cli/actions.h"
 
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -29,37 +29,6 @@ struct CommentOptions {
   bool status = false;
   std::string inconclusive = "warn";
 };
-
-std::string first_set(std::initializer_list<const char*> variables, const std::string& fallback) {
-  for (const char* name : variables) {
-    if (auto value = environment_value(name); !value.empty()) return value;
-  }
-  return fallback;
-}
-
-GitHubApi connect(const CommentOptions& options) {
-  return GitHubApi(
-      {.url = options.api_url.value_or(first_set({"GITHUB_API_URL"}, "https://api.github.com")),
-       .token = first_set({"GITHUB_TOKEN", "GH_TOKEN"}, ""),
-       .version = first_set({"KERNELGATE_API_VERSION"}, ApiSettings().version),
-       .longest_wait_s = seconds_option("--max-wait", options.max_wait),
-       .sleep = [](double seconds) {
-         std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
-       }});
-}
-
-/// A report from another run is a stranger's data. Its figures cannot be checked, but its claims
-/// can.
-void refuse_if_forged(const Report& report, const ActionsEvent& event) {
-  const std::string& measured =
-      report.head_commit.empty() ? report.origin.commit : report.head_commit;
-  if (measured != event.head_commit)
-    throw Error("refused: the report is not of {}, the commit that the run measured",
-                event.head_commit.substr(0, 12));
-  if (report.verdict != verdict_of(report.workloads))
-    throw Error("refused: the report's verdict, {}, does not follow from its workloads",
-                name_of(report.verdict));
-}
 
 std::string comment_text(const Report& report, const std::string& run_url) {
   const std::string footer =
@@ -89,13 +58,14 @@ int run_comment(const CommentOptions& options) {
   if (!pull_request && event.name.empty() && !options.status)
     throw Error("which pull request? Give --pr NUMBER");
   const bool second_stage = event.name == "workflow_run";
-  if (second_stage) refuse_if_forged(report, event);
+  refuse_if_forged(report, event);
   if (!pull_request && !second_stage && !options.status) {
     tell(fmt::format("a {} event has no pull request to comment on", event.name));
     return kPassed;
   }
 
-  GitHubApi api = connect(options);
+  GitHubApi api =
+      connect_to_github(options.api_url, seconds_option("--max-wait", options.max_wait));
   if (second_stage)
     pull_request =
         verified_pull_request(api, event, pull_request ? pull_request : report.pull_request);

@@ -1,10 +1,14 @@
 #include <memory>
 
 #include "capture/file_groups.h"
+#include "cli/actions.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "gate/shards.h"
+#include "runner/environment.h"
 #include "store/documents.h"
+#include "util/error.h"
+#include "util/input.h"
 
 namespace kernelgate {
 namespace {
@@ -17,14 +21,24 @@ struct MergeOptions {
 };
 
 int run_merge(const MergeOptions& options) {
+  constexpr size_t kMostBytes = size_t{256} << 20U;
+  const ActionsEvent event = read_event(own_environment());
   std::vector<Report> reports;
+  size_t bytes = 0;
   for (const fs::path path : options.reports) {
     for (const fs::path& file : files_under(path)) {
-      if (file == path || file.filename() == "report.json") reports.push_back(read_report(file));
+      if (file != path && file.filename() != "report.json") continue;
+      refuse_if_forged(reports.emplace_back(read_report(file)), event);
+      bytes += read_text(file, kMostBytes).size();
+      if (bytes > kMostBytes)
+        throw Error("refused: the reports together are larger than {} MB", kMostBytes >> 20U);
     }
   }
   Report merged = merge(reports, options.targets);
-  if (reports.empty()) merged.notes.emplace_back("No shard reported.");
+  if (reports.empty()) {
+    merged.head_commit = event.head_commit;
+    merged.notes.emplace_back("Nothing was reported. Did the jobs that measure fail before that?");
+  }
   return deliver(merged, options.format, prepare_out(options.out));
 }
 

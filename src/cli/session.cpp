@@ -13,6 +13,8 @@ void SessionOptions::declare(Options& options) {
   SuiteOptions::declare(options);
   options.option("--out DIR", out, "Where results and logs go");
   options.number("--seed N", seed, 0, "Makes the order of executions repeatable");
+  options.flag("--keep-captures", keep_captures,
+               "Keep the profiler's files in --out, scrubbed of secrets");
   options.flag("-v,--verbose", verbose, "Show every command and its environment");
 }
 
@@ -22,7 +24,8 @@ Session::Session(const SessionOptions& options, const Plan& plan)
                          : std::random_device()() % INT32_MAX),
       repository_(Repository::at(fs::current_path())),
       runner_({fs::current_path(), out_, plan.suite.vars, plan.target, plan.suite.base.env,
-               plan.suite.policy.budget.gpu_wait_s, options.verbose, tell}) {}
+               plan.suite.policy.budget.gpu_wait_s, options.verbose, options.keep_captures, tell}) {
+}
 
 Job Session::job(const Plan& plan) const {
   Job job{plan.workloads, plan.suite.control, plan.suite.policy, plan.suite.vars,

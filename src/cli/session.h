@@ -16,6 +16,7 @@ struct SessionOptions : SuiteOptions {
   std::string out = "kernelgate-out";
   std::optional<int> seed;
   bool verbose = false;
+  bool keep_captures = false;
 
   void declare(Options& options);
 };

@@ -87,6 +87,17 @@ Document dry_run_document(const Suite& suite, const std::vector<Workload>& workl
   return document;
 }
 
+Document checkup_document(const Checkup& checkup) {
+  constexpr std::array kMarks{"✅", "⚠️", "❌"};
+  Table table{{"", "Check", "Finding"}, "lll"};
+  List remedies;
+  for (const auto& [id, health, text, remedy] : checkup) {
+    table.rows.push_back({kMarks.at(static_cast<size_t>(health)), id, text});
+    if (!remedy.empty()) remedies.items.emplace_back(fmt::format("{}: {}.", id, remedy));
+  }
+  return remedies.items.empty() ? Document{table} : Document{table, remedies};
+}
+
 Document baselines_document(const std::vector<Baseline>& baselines) {
   Table table{{"Workload", "Metric", "Value", "Noise", "Executions", "Set aside", "Accuracy"},
               "llrrrrl"};

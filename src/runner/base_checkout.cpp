@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runner/environment.h"
+#include "runner/secrets.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -70,9 +71,11 @@ BaseCheckout::BaseCheckout(const Repository& repository, const std::string& comm
     if (!settings.build.empty()) {
       Invocation build = runner.invocation(settings.build, Side::Base);
       build.timeout_s = settings.timeout_s;
-      build.output = log;
+      build.output = fs::path(log).replace_extension("running");
       announce(describe(build));
-      if (const Exit exit = run_process(build); !exit.ok()) {
+      const Exit exit = run_process(build);
+      Secrets(build.environment).publish_log(build.output, log);
+      if (!exit.ok()) {
         throw Error("base.build {} (see {}): {}", exit.description, log.filename().string(),
                     last_lines(read_file(log, 4096), 1));
       }

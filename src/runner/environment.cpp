@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "runner/secrets.h"
 #include "util/regex.h"
 #include "util/text.h"
 
@@ -51,24 +52,6 @@ void apply_settings(StringMap& environment, const StringMap& settings, const Str
   }
 }
 
-bool is_secret(const std::string& name) {
-  static const Regex kSecret(
-      R"((?i)TOKEN($|_)|SECRET|PASSWORD|PASSWD|CREDENTIAL|(^|_)(API)?KEY($|_)|_PAT$|_JWT|(^|_)AUTH$)");
-  return kSecret.found_in(name);
-}
-
-std::string without_secrets(std::string text, const StringMap& environment) {
-  constexpr size_t kShortestSecret =
-      6;  // A shorter value is a setting, and masking it garbles the log.
-  for (const StringMap* variables : {&environment, &own_environment()}) {
-    for (const auto& [name, value] : *variables) {
-      if (value.size() >= kShortestSecret && is_secret(name) && contains(text, value))
-        text = replace_all(std::move(text), value, "***");
-    }
-  }
-  return text;
-}
-
 std::string describe(const Invocation& invocation) {
   std::vector<std::string> line{"env"};
   for (const auto& [name, value] : own_environment()) {
@@ -80,7 +63,8 @@ std::string describe(const Invocation& invocation) {
   }
   if (line.size() == 1) line.clear();
   line.insert(line.end(), invocation.arguments.begin(), invocation.arguments.end());
-  for (std::string& word : line) word = without_secrets(word, invocation.environment);
+  const Secrets secrets(invocation.environment);
+  for (std::string& word : line) word = secrets.masked(word);
   return "cd " + shell_quote(invocation.directory.string()) + " && " + shell_line(line);
 }
 

@@ -20,12 +20,6 @@ StringMap scrubbed(StringMap environment);
 /// Sets each of `settings`, with its placeholders expanded and `${NAME}` taken from `environment`.
 void apply_settings(StringMap& environment, const StringMap& settings, const StringMap& values);
 
-/// Whether the name suggests that the variable holds a token, a key or a password.
-bool is_secret(const std::string& name);
-
-/// The text with the values of the secrets of this environment, and of our own, as "***".
-std::string without_secrets(std::string text, const StringMap& environment);
-
 /// A shell line that does the same, with what differs from our own environment. Secrets are masked.
 std::string describe(const Invocation& invocation);
 

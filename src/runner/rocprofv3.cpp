@@ -60,6 +60,12 @@ Rocprofv3::Rocprofv3(fs::path program, const StringMap& environment)
   }
 }
 
+std::string Rocprofv3::sdk_version(const StringMap& environment) const {
+  if (!knows("--version")) return "";
+  const Output output = run_for_output({{program_, "--version"}, fs::current_path(), environment});
+  return Regex(R"(^ *version: *(\S+))").last_capture(output.text).value_or("");
+}
+
 bool Rocprofv3::knows(const std::string& word) const {
   return Regex(R"((^|[^\w-]))" + regex_quote(word) + R"(($|[^\w-]))").found_in(help_);
 }

@@ -36,6 +36,9 @@ class Rocprofv3 {
   /// Throws RunnerFault if the program does not answer like rocprofv3.
   Rocprofv3(fs::path program, const StringMap& environment);
 
+  /// Empty before ROCm 7.0, which cannot tell.
+  [[nodiscard]] std::string sdk_version(const StringMap& environment) const;
+
   /// What goes before the workload's command to record into `folder`, a file per process.
   /// Throws RunnerFault if this version lacks the probe.
   [[nodiscard]] std::vector<std::string> prefix(

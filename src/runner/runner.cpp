@@ -5,6 +5,7 @@
 #include "runner/diagnosis.h"
 #include "runner/environment.h"
 #include "runner/results.h"
+#include "runner/secrets.h"
 #include "runner/signals.h"
 #include "util/text.h"
 
@@ -29,12 +30,13 @@ std::vector<std::string> joined(std::vector<std::string> first,
 }
 
 void add_kernels(Sample& sample, const Workload& workload, const fs::path& capture,
-                 const fs::path& log) {
+                 const fs::path& log, const Secrets& secrets) {
   try {
-    const Trace trace =
+    Trace trace =
         workload.profiler == Profiler::Onednn ? read_onednn_log(log) : read_capture(capture);
     if (!trace.unterminated.empty() && workload.profiler == Profiler::Rocprofv3)
       throw Error("{} ends in the middle of a line", trace.unterminated.front());
+    for (std::string& name : trace.names) name = secrets.masked(std::move(name));
     add_profiles(sample, trace, workload.summary);
   } catch (const NoKernels&) {
     throw Error("the command exited with 0, but no kernels were recorded. Likely causes: {}",
@@ -177,7 +179,8 @@ Sample Runner::measure(const Request& request) {
   Sample sample;
   try {
     if (request.purpose == Purpose::Kernels)
-      add_kernels(sample, workload, capture.path(), last_log_);
+      add_kernels(sample, workload, capture.path(), last_log_,
+                  Secrets(invocation({}, request.side, &workload).environment));
     if (request.purpose != timing_purposes(workload).front()) return sample;
     for (const Metric& metric : workload.metrics)
       sample.metrics[metric.name] = read_metric(metric, log, exit);
@@ -209,8 +212,10 @@ Runner::Finished Runner::run_workload(const Request& request, const fs::path& ca
     call.environment["KERNELGATE_CAPTURE_DIR"] = capture;
   }
   call.arguments = joined(workload.launcher.arguments(known), call.arguments);
-  return run_logged(std::move(call), request,
-                    probe ? name_of(probe->probe) : name_of(request.purpose));
+  Finished finished = run_logged(std::move(call), request,
+                                 probe ? name_of(probe->probe) : name_of(request.purpose));
+  keep_capture(request, capture);
+  return finished;
 }
 
 Runner::Finished Runner::run_logged(Invocation invocation, const Request& request,
@@ -218,11 +223,23 @@ Runner::Finished Runner::run_logged(Invocation invocation, const Request& reques
   const fs::path stem = settings_.out / "logs" / safe_relative_path(request.workload->id) /
                         fmt::format("{}-{}", name_of(request.side), step);
   fs::create_directories(stem.parent_path());
-  last_log_ = invocation.output = fmt::format("{}-{}.log", stem.string(), ++log_counts_[stem]);
+  last_log_ = fmt::format("{}-{}.log", stem.string(), ++log_counts_[stem]);
+  invocation.output = fs::path(last_log_).replace_extension("running");
   if (settings_.verbose) settings_.announce(describe(invocation));
-  // Parts of a log end up in the report, which no one masks for us.
-  return {run_process(invocation),
-          without_secrets(read_file(invocation.output, kSearchedLog), invocation.environment)};
+  const Exit exit = run_process(invocation);
+  // Logs are uploaded and quoted in the report, where no one masks them for us.
+  Secrets(invocation.environment).publish_log(invocation.output, last_log_);
+  return {exit, read_file(last_log_, kSearchedLog)};
+}
+
+void Runner::keep_capture(const Request& request, const fs::path& capture) const {
+  if (!settings_.keep_captures || fs::is_empty(capture)) return;
+  const fs::path kept =
+      settings_.out / "captures" / safe_relative_path(request.workload->id) / last_log_.stem();
+  fs::remove_all(kept);
+  const Secrets secrets(invocation({}, request.side, request.workload).environment);
+  if (const auto withheld = secrets.publish_capture(capture, kept); !withheld.empty())
+    settings_.announce("not kept, since they could hold secrets: " + join(withheld, ", "));
 }
 
 std::string detected_arch() {

@@ -19,6 +19,7 @@ struct RunnerSettings {
   StringMap base_env;
   double gpu_wait_s = 0;
   bool verbose = false;  ///< Announce every command.
+  bool keep_captures = false;
   Announce announce = [](const std::string&) {};
 };
 
@@ -41,6 +42,9 @@ class Runner {
   [[nodiscard]] Invocation invocation(const Command& command, Side side,
                                       const Workload* workload = nullptr) const;
 
+  /// Throws RunnerFault if there is none.
+  [[nodiscard]] fs::path profiler_of(const Workload& workload, const StringMap& environment) const;
+
   /// The target, its GPU and the ROCm version.
   [[nodiscard]] Origin machine(const std::vector<Workload>& workloads) const;
 
@@ -56,7 +60,6 @@ class Runner {
 
   [[nodiscard]] StringMap values(Side side, const Workload* workload) const;
   [[nodiscard]] std::optional<Gpu> gpu_for(const StringMap& environment) const;
-  [[nodiscard]] fs::path profiler_of(const Workload& workload, const StringMap& environment) const;
 
   /// Takes a turn on the GPU and prepares the workload, around `action`.
   Sample when_ready(const Request& request, const std::function<Sample()>& action);
@@ -65,6 +68,7 @@ class Runner {
   Finished run_workload(const Request& request, const fs::path& capture,
                         const std::optional<ProbeSettings>& probe);
   Finished run_logged(Invocation invocation, const Request& request, std::string_view step);
+  void keep_capture(const Request& request, const fs::path& capture) const;
 
   RunnerSettings settings_;
   TempDir work_;

@@ -97,6 +97,14 @@ void fields(Archive& a, Workload& workload) {
   a("metrics", workload.metrics);
 }
 
+template <typename Archive>
+void fields(Archive& a, Observation& observation) {
+  a("id", observation.id);
+  a("status", observation.health);
+  a("text", observation.text);
+  a.or_null("remedy", observation.remedy);
+}
+
 namespace {
 
 constexpr int kSchema = 1;
@@ -225,6 +233,10 @@ std::string summary_json(const Summary& summary) {
 
 std::string inspection_json(const Inspection& inspection) {
   return json_text(document("inspection", JsonWriter::write(inspection)));
+}
+
+std::string checkup_json(const Checkup& checkup) {
+  return json_text(document("doctor", {{"findings", JsonWriter::write(checkup)}}));
 }
 
 std::string workloads_json(const std::vector<Workload>& workloads) {

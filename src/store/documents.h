@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/checkup.h"
 #include "model/report.h"
 #include "model/run.h"
 #include "util/files.h"
@@ -21,6 +22,7 @@ Report read_report(const fs::path& path);
 
 std::string summary_json(const Summary& summary);
 std::string inspection_json(const Inspection& inspection);
+std::string checkup_json(const Checkup& checkup);
 std::string workloads_json(const std::vector<Workload>& workloads);
 
 /// Whether the file starts like one of these documents.

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "util/error.h"
 
@@ -84,6 +85,12 @@ std::optional<std::string_view> Input::read_line() {
   ++line_number_;
   if (line.ends_with('\r')) line.remove_suffix(1);
   return line;
+}
+
+bool is_plain_text(const fs::path& path) {
+  std::string start(4096, ' ');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return std::ranges::none_of(start, [](unsigned char c) { return c < '\t' || c == 0x1F; });
 }
 
 std::string read_text(const fs::path& path, size_t limit) {

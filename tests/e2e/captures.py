@@ -1,7 +1,9 @@
 """Writes made-up traces in rocprofv3's three formats."""
 
 import json
+import os
 import sqlite3
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -164,6 +166,8 @@ def write_rocpd(trace, prefix, counters=()):
           [(*event(r, r.name), 2) for r in trace.ranges])
     table("memory_copy", 'start, "end", tid, event_id', [event(c) for c in trace.copies])
     table("event", "id, category_id, stack_id, extdata", events)
+    table("info_process", "id, command, environment, extdata",
+          [(1, " ".join(sys.argv), json.dumps(dict(os.environ)), "{}")])
     table("string", "id, string", [(1, "MARKER_CORE_RANGE_API"), (2, "roctxThreadRangeA")])
     table("info_agent", "id, logical_index, name, product_name",
           [(n, n, trace.arch, "Test GPU") for n in (2, 3)])

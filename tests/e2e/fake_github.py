@@ -98,7 +98,8 @@ class FakeGitHub:
         if path == "/pulls":
             def label(head):
                 return f"{head['repo']['full_name'].split('/')[0]}:{head['ref']}"
-            return 200, [p for p in self.pulls.values() if [label(p["head"])] == query["head"]], {}
+            return 200, [pull for pull in self.pulls.values()
+                         if query.get("head") in (None, [label(pull["head"])])], {}
         if path == f"/pulls/{number}" and number in self.pulls:
             return 200, self.pulls[number], {}
         return 404, {"message": "Not Found"}, {}

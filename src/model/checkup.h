@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+namespace kernelgate {
+
+enum class Health { Ok, Warning, Problem };
+constexpr auto names(Health) {
+  return std::array{"ok", "warning", "problem"};
+}
+
+/// One thing that `doctor` found out about a runner.
+struct Observation {
+  std::string id;
+  Health health = Health::Ok;
+  std::string text;
+  std::string remedy;
+};
+
+using Checkup = std::vector<Observation>;
+
+}  // namespace kernelgate
