@@ -37,6 +37,7 @@ if(KERNELGATE_SANITIZE)
 endif()
 
 add_subdirectory(src)
+include(cmake/install.cmake)
 if(KERNELGATE_DEMO)
   add_subdirectory(examples/demo)
 endif()

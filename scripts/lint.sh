@@ -8,5 +8,11 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 files '*.cpp' '*.h' | xargs -0 clang-format-16 --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
 files '*.py' | xargs -0 flake8
+if ! command -v actionlint >/dev/null; then # Debian and Ubuntu have no package.
+  tools=$PWD/${BUILD_DIR:-build}/actionlint
+  [ -d "$tools/bin" ] || micromamba create -qy -p "$tools" -c conda-forge actionlint
+  PATH=$PATH:$tools/bin
+fi
+actionlint .github/workflows/*.yml examples/workflows/*.yml
 run-clang-tidy-16 -quiet -j "$(nproc)" -p "${BUILD_DIR:-build}" -config-file .clang-tidy \
   -extra-arg=-Wno-unknown-warning-option

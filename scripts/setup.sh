@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that are missing.
-# usage: scripts/setup.sh [demo] [tests] [lint]      With none, only those that the tool needs.
+# usage: scripts/setup.sh [demo] [tests] [lint] [package]    With none, only those that the tool needs.
 set -eu
 
 packages="g++ cmake ninja-build ccache pkg-config git libboost-dev libcli11-dev libcurl4-openssl-dev
@@ -8,9 +8,10 @@ packages="g++ cmake ninja-build ccache pkg-config git libboost-dev libcli11-dev 
 for group in "$@"; do
   case $group in
     demo) packages="$packages libdnnl-dev ocl-icd-opencl-dev" ;;
-    tests) packages="$packages cmark-gfm libbenchmark-dev libgmock-dev libgtest-dev
-      librapidcheck-dev python3" ;;
+    tests) packages="$packages cmark-gfm curl libbenchmark-dev libgmock-dev libgtest-dev
+      librapidcheck-dev python3 python3-yaml" ;;
     lint) packages="$packages clang-format-16 clang-tidy-16 flake8 shellcheck" ;;
+    package) packages="$packages dpkg-dev file" ;;
     *) echo "setup.sh: unknown group '$group'" >&2; exit 2 ;;
   esac
 done

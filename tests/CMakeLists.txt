@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+set(Python3_ROOT_DIR /usr CACHE PATH "The Python that has the distribution's modules")
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)

@@ -1,0 +1,169 @@
+name: kernelgate
+description: Fail a pull request that slows GPU workloads down, and name the kernel.
+branding: {icon: activity, color: red}
+
+inputs:
+  mode:
+    description: >-
+      `check` measures and reports. `report` joins the artifacts of earlier jobs, or of the run
+      behind a workflow_run event, and needs no GPU. `install` only puts kernelgate on the PATH.
+    default: check
+  working-directory:
+    description: Where the suite and the baselines are.
+    default: .
+  config:
+    description: The suite.
+    default: kernelgate.yaml
+  target:
+    description: The target. With `report`, all that must have reported, separated by spaces.
+    default: ''
+  shard:
+    description: The part of the suite to check, as I/N.
+    default: ''
+  args:
+    description: More arguments for `kernelgate check`, split at spaces that are not in quotes.
+    default: ''
+  out:
+    description: The folder for results, within the working directory.
+    default: kernelgate-out
+  inconclusive:
+    description: What an inconclusive result does to the job, `warn` or `fail`.
+    default: warn
+  comment:
+    description: Whether to comment on the pull request. A shard never does.
+    default: 'true'
+  status:
+    description: Whether to set the commit status kernelgate/KEY along with the comment.
+    default: 'false'
+  key:
+    description: Tells this gate's comment and status from others'. By default the target.
+    default: ''
+  token:
+    description: For the comment, the status and another run's artifacts. No workload sees it.
+    default: ${{ github.token }}
+  upload:
+    description: Whether to upload the results as an artifact.
+    default: 'true'
+  artifact:
+    description: How the names of this gate's artifacts begin.
+    default: kernelgate
+  binary:
+    description: An installed kernelgate to use, instead of a release or a build.
+    default: ''
+  sha256:
+    description: The checksum that the release's archive must have.
+    default: ''
+
+outputs:
+  verdict:
+    description: pass, fail or inconclusive. Empty if kernelgate could not run.
+    value: ${{ steps.run.outputs.verdict }}
+  regressed:
+    description: The number of workloads that regressed.
+    value: ${{ steps.run.outputs.regressed }}
+  improved:
+    description: The number of workloads that improved.
+    value: ${{ steps.run.outputs.improved }}
+  inconclusive:
+    description: The number of workloads that are inconclusive.
+    value: ${{ steps.run.outputs.inconclusive }}
+  report:
+    description: The path of report.json. Beside it are report.md, report.html and junit.xml.
+    value: ${{ steps.run.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+    - name: Look for kernelgate
+      id: find
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/scripts/obtain.sh" find
+      env:
+        INPUT_BINARY: ${{ inputs.binary }}
+        INPUT_SHA256: ${{ inputs.sha256 }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+
+    - name: Restore an earlier build
+      if: steps.find.outputs.found != 'true'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.find.outputs.folder }}
+        key: ${{ steps.find.outputs.key }}
+
+    - name: Build kernelgate
+      id: build
+      if: steps.find.outputs.found != 'true'
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/scripts/obtain.sh" build
+
+    - name: Keep the build
+      if: steps.build.outputs.built == 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.find.outputs.folder }}
+        key: ${{ steps.find.outputs.key }}
+
+    - name: Download the reports
+      id: download
+      if: inputs.mode == 'report'
+      uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+      with:
+        pattern: ${{ inputs.artifact }}-*
+        path: ${{ runner.temp }}/${{ inputs.artifact }}-reports
+        run-id: ${{ github.event.workflow_run.id || github.run_id }}
+        github-token: ${{ github.event.workflow_run.id && inputs.token || '' }}
+
+    - name: Run kernelgate
+      id: run
+      if: inputs.mode != 'install'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      run: exec "$GITHUB_ACTION_PATH/scripts/action.sh" run
+      env:
+        KERNELGATE: ${{ steps.find.outputs.program }}
+        INPUT_MODE: ${{ inputs.mode }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_TARGET: ${{ inputs.target }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_OUT: ${{ inputs.out }}
+        INPUT_ARTIFACT: ${{ inputs.artifact }}
+        INPUT_INCONCLUSIVE: ${{ inputs.inconclusive }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_STATUS: ${{ inputs.status }}
+        INPUT_UPLOAD: ${{ inputs.upload }}
+
+    - name: Upload the results
+      if: always() && inputs.upload == 'true' && steps.run.outputs.artifact != ''
+      continue-on-error: true
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: ${{ steps.run.outputs.artifact }}
+        overwrite: true
+        path: |
+          ${{ steps.run.outputs.out }}/report.*
+          ${{ steps.run.outputs.out }}/junit.xml
+          ${{ steps.run.outputs.out }}/run.json
+          ${{ steps.run.outputs.out }}/**/*.log
+          ${{ steps.run.outputs.out }}/captures
+          !${{ steps.run.outputs.out }}/kernelgate-*/**
+
+    - name: Comment
+      if: inputs.comment == 'true' && inputs.shard == '' && steps.run.outputs.report != ''
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/scripts/action.sh" comment
+      env:
+        KERNELGATE: ${{ steps.find.outputs.program }}
+        REPORT: ${{ steps.run.outputs.report }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+        INPUT_KEY: ${{ inputs.key }}
+        INPUT_STATUS: ${{ inputs.status }}
+        INPUT_INCONCLUSIVE: ${{ inputs.inconclusive }}
+
+    - name: Set the result
+      if: inputs.mode != 'install'
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/scripts/action.sh" finish
+      env:
+        VERDICT: ${{ steps.run.outputs.verdict }}
+        INPUT_INCONCLUSIVE: ${{ inputs.inconclusive }}

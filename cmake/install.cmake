@@ -1,0 +1,32 @@
+include(GNUInstallDirs)
+
+install(TARGETS kernelgate RUNTIME_DEPENDENCY_SET needed)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs configs TYPE DOC)
+install(DIRECTORY examples TYPE DOC PATTERN demo EXCLUDE)
+
+# These change their ABI between distributions, so the archive brings them along.
+set(bundled lib/kernelgate)
+set_target_properties(kernelgate PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundled}")
+target_link_options(kernelgate PRIVATE LINKER:--disable-new-dtags) # Also for what they need.
+install(RUNTIME_DEPENDENCY_SET needed
+  PRE_INCLUDE_REGEXES "^lib(absl|fmt|re2|yaml-cpp)" PRE_EXCLUDE_REGEXES "."
+  LIBRARY DESTINATION ${bundled} COMPONENT libraries EXCLUDE_FROM_ALL)
+foreach(library fmt re2 yaml-cpp)
+  file(REAL_PATH /usr/share/doc/lib${library}-dev/copyright notice)
+  install(FILES ${notice} DESTINATION ${bundled} RENAME ${library}.copyright
+    COMPONENT libraries EXCLUDE_FROM_ALL OPTIONAL)
+endforeach()
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The kernelgate maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Performance-regression gate for GPU workloads")
+set(CPACK_PACKAGE_DESCRIPTION "Runs workloads under a profiler, compares them with baselines or a
+base build, and reports which kernels got slower.")
+set(CPACK_PACKAGE_FILE_NAME kernelgate-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/package.cmake)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

@@ -1,0 +1,25 @@
+# Gates pull requests from this repository's own branches. Make the job a required check.
+# For pull requests from forks, use the three fork-*.yml instead.
+name: Performance
+on:
+  pull_request:
+  merge_group:
+
+permissions:
+  contents: read
+  pull-requests: write
+
+concurrency:
+  group: performance-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  kernelgate:
+    runs-on: [self-hosted, gpu]
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 2 # The merge commit and the base.
+          persist-credentials: false
+      - run: scripts/build.sh # Your build, the same as `base.build` in the suite.
+      - uses: your-org/kernelgate@v0.1.0

@@ -1,0 +1,252 @@
+"""The action's steps, with real repositories and event files, against a server on loopback."""
+
+import hashlib
+import json
+import platform
+import shutil
+import signal
+import subprocess
+import tarfile
+import threading
+import unittest
+from xml.etree import ElementTree
+
+from composite import Job
+from fake_github import TOKEN
+from harness import PROGRAM, PROJECT, is_running, wait_until
+from test_comment import GitHubCase
+
+
+class ActionCase(GitHubCase):
+    """`new` is the repository on GitHub, and `work` the runner's clone."""
+
+    def setUp(self):
+        super().setUp()
+        del self.env["GITHUB_TOKEN"]
+        self.work, self.artifacts = self.root / "work", self.root / "artifacts"
+        self.suite("name: w, command: [cat, rate.txt]", "name: same, command: 'echo Rate: 5'",
+                   top="base: {build: 'true'}")
+        self.build(self.new, 100)
+        self.first = self.commit()
+
+    def open_pull_request(self, rate):
+        self.git("checkout", "-B", "topic", self.first)
+        self.build(self.new, rate)
+        self.head = self.commit()
+        self.git("checkout", "main")
+        self.base_tip = self.commit("The base moves on")
+        self.git("checkout", "--detach")
+        self.git("merge", "--no-edit", "topic")
+        self.git("update-ref", "refs/pull/7/merge", "HEAD")
+        self.github.add_pull(7, self.head, "fork/r")
+        self.pull = {"pull_request": {"number": 7, "head": {"sha": self.head},
+                                      "base": {"ref": "main", "sha": self.first}}}
+        self.check_out("refs/pull/7/merge")
+
+    def check_out(self, ref, depth=("--depth=1",)):
+        shutil.rmtree(self.work, ignore_errors=True)
+        self.git("init", self.work)
+        self.git("remote", "add", "origin", f"file://{self.new}", cwd=self.work)
+        self.git("fetch", *depth, "origin", ref, "main:refs/remotes/origin/main", cwd=self.work)
+        self.git("checkout", "FETCH_HEAD", cwd=self.work)
+
+    def job(self, name="pull_request", event=None, action=PROJECT, **more):
+        event = self.pull if event is None else event
+        environment = {**self.env, "GITHUB_EVENT_NAME": name, "GITHUB_RUN_ID": "3",
+                       "GITHUB_EVENT_PATH": self.write(self.root / "event", json.dumps(event)),
+                       "GITHUB_SERVER_URL": f"file://{self.root}"}
+        return Job(self.work, environment, {"token": TOKEN, "event": event, "run_id": 3, **more},
+                   self.artifacts, action)
+
+    def act(self, *event, fails=False, **inputs):
+        job = self.job(*event).run(binary=PROGRAM, **inputs)
+        self.assertEqual(job.failed, fails, job.log)
+        return job
+
+    def compared_with(self, job):
+        with open(job.outputs["report"]) as report:
+            return {row["compared_with"] for row in json.load(report)["workloads"]}
+
+
+class PullRequestTest(ActionCase):
+    def test_a_regression_is_published_before_it_fails_the_job(self):
+        self.open_pull_request(80)
+        job = self.act(fails=True, status="true")
+        self.assertEqual((job.outputs["verdict"], job.outputs["regressed"]), ("fail", "1"))
+        self.assertEqual(self.compared_with(job), {self.base_tip})
+        self.assert_has(self.github.comments[0]["body"], "-20.00%", "/o/r/actions/runs/3")
+        self.assertEqual([(s["sha"], s["state"], s["context"]) for s in self.github.statuses],
+                         [(self.head, "failure", "kernelgate/cpu")])
+        self.assertIn("-20.00%", (job.temp / "summary").read_text())
+        self.assertIn("::error title=w regressed::", job.log)
+        junit = ElementTree.parse(self.artifacts / "kernelgate-gate/junit.xml")
+        self.assertEqual(len(junit.findall(".//failure")), 1)
+
+    def test_a_failed_post_changes_no_verdict(self):
+        self.open_pull_request(100)
+        self.github.read_only = True
+        self.assertIn("::warning title=kernelgate::the report was not posted", self.act().log)
+
+    def test_an_older_run_leaves_the_comment_alone(self):
+        self.open_pull_request(100)
+        self.github.add_pull(7, "f" * 40)
+        self.assertIn("moved on", self.act().log)
+        self.assertEqual(self.github.writes(), [])
+
+    def test_inconclusive_warns_or_fails_as_asked(self):
+        self.open_pull_request(80)
+        self.assertEqual(self.act(args="--rounds 0").outputs["verdict"], "inconclusive")
+        self.act(args="--rounds 0", inconclusive="fail", fails=True)
+
+    def test_bad_inputs_fail_and_none_is_executed(self):
+        self.open_pull_request(100)
+        for inputs, message in [({"inconclusive": "ignore"}, "it takes: warn fail"),
+                                ({"args": "--only 'a"}, "unmatched quote"),
+                                ({"args": "--only '$(touch x) y'"}, "$(touch x) y"),
+                                ({"config": "absent.yaml"}, "no such file")]:
+            self.assertIn(message, self.act(fails=True, **inputs).log)
+        self.assertFalse((self.work / "x").exists())
+        self.assertEqual(self.github.writes(), [])
+
+    def test_cancellation_ends_a_workload_that_ignores_it(self):
+        self.suite("name: w, command: 'trap \"\" TERM; echo $$ >$HOME/pid; exec sleep 600'")
+        self.first = self.commit()
+        self.open_pull_request(100)
+        job, pid = self.job(), self.root / "pid"
+        thread = threading.Thread(target=job.run, kwargs={"binary": PROGRAM})
+        thread.start()
+        wait_until(lambda: pid.exists() and pid.read_text())
+        job.process.send_signal(signal.SIGINT)
+        thread.join()
+        self.assertTrue(job.failed)
+        self.assertFalse(is_running(pid.read_text()))
+        self.assertTrue((self.artifacts / "kernelgate-gate/report.json").exists())
+
+
+class EventTest(ActionCase):
+    def test_each_event_finds_its_base_in_a_shallow_clone(self):
+        self.build(self.new, 80)
+        middle, tip = self.commit(), self.commit()
+        for name, event, base in [
+                ("push", {"before": self.first, "after": tip}, self.first),
+                ("push", {"before": "0" * 40, "after": tip}, middle),
+                ("push", {"before": "1" * 40, "after": tip, "forced": True}, middle),
+                ("merge_group", {"merge_group": {"base_sha": self.first, "head_sha": tip}},
+                 self.first),
+                ("schedule", {}, middle)]:
+            self.check_out(tip)
+            job = self.act(name, event, fails=base == self.first)
+            self.assertEqual(self.compared_with(job), {base}, event)
+        self.assertEqual(self.github.writes(), [])
+
+    def test_a_checked_out_head_is_compared_with_its_merge_base(self):
+        self.open_pull_request(100)
+        self.check_out(self.head, depth=())
+        self.assertEqual(self.compared_with(self.act()), {self.first})
+
+    def test_shards_give_one_comment_and_a_lost_one_is_missed(self):
+        self.open_pull_request(100)
+        self.act(shard="1/2")
+        self.assertEqual(self.github.comments, [])
+        self.act(mode="report", inconclusive="fail", fails=True)
+        self.assertIn("shard 2/2 never reported", self.github.comments[0]["body"])
+        self.act(shard="2/2")
+        self.act(mode="report", inconclusive="fail")
+        (comment,) = self.github.comments
+        self.assertIn("2 within tolerance", comment["body"])
+
+
+class SecondStageTest(ActionCase):
+    def setUp(self):
+        super().setUp()
+        self.open_pull_request(80)
+        self.act(comment="false", fails=True)
+        self.artifact = self.artifacts / "kernelgate-gate/report.json"
+        shutil.rmtree(self.work)
+        self.work.mkdir()
+
+    def second_stage(self, repository="fork/r"):
+        run = {"id": 2, "head_sha": self.head, "head_branch": "topic", "pull_requests": [],
+               "head_repository": {"full_name": repository}}
+        return self.act("workflow_run", {"workflow_run": run}, mode="report", status="true",
+                        inconclusive="fail", fails=True)
+
+    def test_the_report_is_rendered_anew_and_posted(self):
+        self.artifact.with_suffix(".md").write_text("planted")
+        self.second_stage()
+        self.assert_has(self.github.comments[0]["body"], "-20.00%", "/actions/runs/2")
+        self.assertEqual([(s["sha"], s["state"], s["context"]) for s in self.github.statuses],
+                         [(self.head, "failure", "kernelgate/report")])
+
+    def test_no_report_is_no_pass(self):
+        self.artifact.unlink()
+        self.second_stage()
+        self.assertEqual(self.github.statuses[0]["state"], "error")
+
+    def test_what_is_forged_or_oversized_is_refused(self):
+        real = json.loads(self.artifact.read_text())
+        self.github.add_pull(8, "e" * 40)
+        nested = []
+        for _ in range(100):
+            nested = [nested]
+        for change, message in [({"verdict": "pass"}, "does not follow"),
+                                ({"head_commit": "e" * 40}, "the commit that the run measured"),
+                                ({"pull_request": 8}, "pull request 8"),
+                                ({"notes": ["x" * 65 * 2**20]}, "limit of 64 MB"),
+                                ({"more": nested}, "levels of nesting"),
+                                ({"workloads": [{"id": "w", "status": "pass"}] * 10_001}, "10000")]:
+            self.artifact.write_text(json.dumps({**real, **change}))
+            self.assertIn(message, self.second_stage().log)
+        self.artifact.write_text(json.dumps(real))
+        self.assertIn("refused", self.second_stage("other/r").log)
+        self.assertEqual(self.github.writes(), [])
+
+
+class ObtainTest(ActionCase):
+    """A copy of the action whose build takes no time."""
+
+    def setUp(self):
+        super().setUp()
+        self.work.mkdir()
+        self.action = self.root / "action"
+        shutil.copytree(PROJECT / "scripts", self.action / "scripts")
+        shutil.copy(PROJECT / "action.yml", self.action)
+        self.write(self.action / "scripts/setup.sh", "#!/bin/sh\n")
+        self.write(self.action / "cmake/empty.cmake", "")
+        self.write(self.action / "src/kernelgate", "#!/bin/sh\necho built\n")
+        self.write(self.action / "CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\n"
+                   "project(kernelgate VERSION 1.2.3 LANGUAGES NONE)\n"
+                   "install(PROGRAMS src/kernelgate DESTINATION bin)\n")
+        self.release = self.root / "us/kernelgate/releases/download/v1.2.3"
+        self.write(self.release / "source.id", subprocess.check_output(
+            [self.action / "scripts/obtain.sh", "id"], text=True))
+        self.archive = self.release / f"kernelgate-1.2.3-linux-{platform.machine()}.tar.gz"
+        with tarfile.open(self.archive, "w:gz") as archive:
+            archive.add(self.write("released", "#!/bin/sh\necho released\n"), "top/bin/kernelgate")
+        checksum = hashlib.sha256(self.archive.read_bytes()).hexdigest()
+        self.write(self.release / "SHA256SUMS", f"{checksum}  {self.archive.name}\n")
+
+    def install(self, **inputs):
+        job = self.job("push", {}, self.action, action_repository="us/kernelgate")
+        return job.run(mode="install", **inputs)
+
+    def installed(self, job):
+        self.assertFalse(job.failed, job.log)
+        folder = (job.temp / "path").read_text().strip()
+        return subprocess.check_output([f"{folder}/kernelgate"], text=True).strip()
+
+    def test_the_release_is_taken_if_it_is_of_this_source(self):
+        self.assertEqual(self.installed(self.install()), "released")
+
+    @unittest.skipUnless(shutil.which("cmake", path="/usr/bin"), "no /usr/bin/cmake")
+    def test_other_source_is_built_once(self):
+        self.write(self.action / "src/more", "")
+        job = self.install()
+        self.assertEqual((self.installed(job), job.used[-1]), ("built", "actions/cache/save"))
+        job = self.install()
+        self.assertEqual((self.installed(job), job.used), ("built", []))
+
+    def test_a_wrong_checksum_fails(self):
+        self.assertIn("instead of 00", self.install(sha256="00").log)
+        self.archive.write_bytes(self.archive.read_bytes() + b"\0")
+        self.assertTrue(self.install().failed)
