@@ -9,3 +9,9 @@ target_link_libraries(simulate PRIVATE kernelgate_simulation kernelgate_report)
 
 add_executable(benchmarks benchmarks.cpp)
 target_link_libraries(benchmarks PRIVATE kernelgate_analysis benchmark::benchmark_main)
+
+add_executable(score_steps score_steps.cpp)
+target_link_libraries(score_steps PRIVATE kernelgate_report kernelgate_stats kernelgate_store)
+
+add_executable(make_history make_history.cpp)
+target_link_libraries(make_history PRIVATE kernelgate_gate kernelgate_store)

@@ -7,7 +7,11 @@ scripts/setup.sh lint
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 files '*.cpp' '*.h' | xargs -0 clang-format-16 --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
-files '*.py' | xargs -0 flake8
+# Debian's own, and not whatever else is first in PATH.
+files '*.py' | xargs -0 /usr/bin/flake8
+files '*.py' ':!tests' | xargs -0 /usr/bin/mypy --strict --ignore-missing-imports --cache-dir /dev/null
+files '*.js' | NODE_PATH=/usr/share/nodejs xargs -0 /usr/bin/eslint
+/usr/bin/tsc --project src/report/site
 if ! command -v actionlint >/dev/null; then # Debian and Ubuntu have no package.
   tools=$PWD/${BUILD_DIR:-build}/actionlint
   [ -d "$tools/bin" ] || micromamba create -qy -p "$tools" -c conda-forge actionlint

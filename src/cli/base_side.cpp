@@ -56,6 +56,7 @@ void BaseOptions::declare(Options& options) {
   options.option("--base-dir DIR", dir, "A built checkout of the base");
   options.option("--base-ref REF", ref,
                  "Check out and build the merge base with REF, when it is needed");
+  options.option("--db FILE", database, "Take baselines and day-to-day noise from this history");
 }
 
 BaseSide::BaseSide(const BaseOptions& options, const Plan& plan,
@@ -74,7 +75,7 @@ BaseSide::BaseSide(const BaseOptions& options, const Plan& plan,
     if (own && (!repository || own->prefix() == repository->prefix())) commit_ = own->head();
     return;
   }
-  if (!wanted_ && !event.pull_request) return;
+  if (!wanted_ && !event.pull_request && !(options.database && !event.name.empty())) return;
   try {
     if (!repository) throw Error("this folder is not in a git repository with a commit");
     commit_ = find_base(*repository, options.ref, settings_.ref, event);
@@ -82,6 +83,11 @@ BaseSide::BaseSide(const BaseOptions& options, const Plan& plan,
     if (options.ref) throw Error("--base-ref {}: {}", *options.ref, error.what());
     fault_ = error.what();
   }
+}
+
+std::vector<std::string> BaseSide::ancestry() const {
+  if (!repository_) return {};
+  return repository_->ancestry(commit_.empty() ? repository_->head() : commit_);
 }
 
 bool BaseSide::runs_new_code(Runner& runner) const {

@@ -12,6 +12,7 @@ namespace kernelgate {
 struct BaseOptions {
   std::optional<std::string> dir;
   std::optional<std::string> ref;
+  std::optional<std::string> database;
 
   void declare(Options& options);
 };
@@ -26,6 +27,9 @@ class BaseSide {
   /// Whether the options or the suite ask for a base build.
   [[nodiscard]] bool wanted() const { return wanted_; }
   [[nodiscard]] const std::string& commit() const { return commit_; }
+
+  /// The commits whose runs may serve as its baseline, nearest first. None outside git.
+  [[nodiscard]] std::vector<std::string> ancestry() const;
 
   /// Builds it if need be, and makes it the runner's base.
   BaseBuild provide(Session& session);

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/probing.h"
+#include "cli/remembered.h"
 #include "gate/acceptance.h"
 #include "gate/shards.h"
 #include "report/plan_view.h"
@@ -51,7 +52,7 @@ Plan plan_for(const CheckOptions& options) {
     throw Error("--rate and --profiler go with -- COMMAND; a suite has its own keys for them");
   Plan plan = ad_hoc ? make_plan(ad_hoc_suite(options.ad_hoc, options.session), options.session)
                      : load_plan(options.session);
-  if (options.build) plan.suite.base.build = {literal_command({*options.build}).words, true};
+  if (options.build) plan.suite.base.build = literal_script(*options.build);
   return plan;
 }
 
@@ -104,6 +105,28 @@ std::vector<GateChange> add_earlier_gate(Job& job, const CheckOptions& options, 
   return suite_changes(*earlier, plan.suite, plan.target.name, job.baselines);
 }
 
+/// The history's baselines take the files' place, except where the change brings a new file.
+void prefer_remembered(Job& job, const Baselines& remembered) {
+  for (const auto& [id, baseline] : remembered) {
+    const auto file = [&id = id](const Baselines& files) {
+      return files.contains(id) ? baseline_yaml(files.at(id)) : "";
+    };
+    const bool brought = job.earlier_baselines && id != kControlId && job.baselines.contains(id) &&
+                         file(job.baselines) != file(*job.earlier_baselines);
+    if (!brought) job.baselines[id] = baseline;
+    if (job.earlier_baselines) (*job.earlier_baselines)[id] = baseline;
+  }
+}
+
+int show_plan(const CheckOptions& options, Plan plan, const Baselines& baselines) {
+  plan.suite.policy.budget.rounds = options.rounds.value_or(plan.suite.policy.budget.rounds);
+  print(options.format == "json"
+            ? workloads_json(plan.workloads)
+            : render(dry_run_document(plan.suite, plan.workloads, plan.target, baselines),
+                     options.format));
+  return kPassed;
+}
+
 void apply_budget(Job& job, const CheckOptions& options, const Plan& plan, const BaseSide& base) {
   Budget& budget = job.policy.budget;
   budget.rounds = options.rounds.value_or(budget.rounds);
@@ -122,17 +145,18 @@ int run_check(const CheckOptions& options) {
   std::optional<Shard> shard;
   if (options.shard)
     keep_shard(plan.workloads, baselines, shard.emplace(parse_shard(*options.shard)));
-  if (options.dry_run) {
-    plan.suite.policy.budget.rounds = options.rounds.value_or(plan.suite.policy.budget.rounds);
-    print(options.format == "json"
-              ? workloads_json(plan.workloads)
-              : render(dry_run_document(plan.suite, plan.workloads, plan.target, baselines),
-                       options.format));
-    return kPassed;
-  }
 
   const ActionsEvent event = read_event(own_environment());
   BaseSide base(options.base, plan, Repository::at(fs::current_path()), event);
+  Remembered remembered;
+  if (options.base.database) {
+    remembered = remembered_baselines(History(*options.base.database), base.ancestry(),
+                                      plan.with_control(), plan.target.name, plan.suite.policy);
+  }
+  if (options.dry_run) {
+    remembered.baselines.insert(baselines.begin(), baselines.end());
+    return show_plan(options, plan, remembered.baselines);
+  }
   if (ad_hoc && !base.wanted())
     throw Error("-- COMMAND has no baseline, so it needs --base-ref or --base-dir");
   Session session(options.session, plan);
@@ -141,6 +165,7 @@ int run_check(const CheckOptions& options) {
   job.baselines = baselines;
   const auto loosened =
       ad_hoc ? std::vector<GateChange>{} : add_earlier_gate(job, options, plan, base);
+  prefer_remembered(job, remembered.baselines);
   apply_budget(job, options, plan, base);
   if (shard) job.policy.false_alarm_rate /= shard->count;
 
@@ -149,12 +174,17 @@ int run_check(const CheckOptions& options) {
       open_journal(journal_path, options.resume, job_fingerprint(job, base), job.seed);
   job.seed = journal.seed();
   fs::remove(session.out() / "run.json");
-  Progress progress(job.workloads, baselines, screening_purposes, 1);
+  RunContext context = session.context();
+  // Outside Actions, that is how a branch is checked before it is merged.
+  if (options.base.ref && event.name.empty()) context.pull_request = true;
+  Progress progress(job.workloads, job.baselines, screening_purposes, 1);
   const Execute execute = session.executor(progress);
   auto [report, run] =
       check(job, {[&](const Request& request) { return journal.replay_or(execute, request); },
                   [&] { return base.provide(session); }});
 
+  run.context = context;
+  if (!remembered.note.empty()) report.notes.push_back(remembered.note);
   report.pull_request = event.pull_request;
   report.head_commit = event.head_commit;
   report.shard = shard;

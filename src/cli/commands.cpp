@@ -17,6 +17,9 @@ int run_command_line(const std::vector<std::string>& arguments) {
       add_inspect_command(program);
       add_comment_command(program);
       add_merge_command(program);
+      add_history_command(program);
+      add_dashboard_command(program);
+      add_bisect_command(program);
       add_doctor_command(program);
       add_list_command(program);
     });

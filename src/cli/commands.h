@@ -11,10 +11,13 @@ namespace kernelgate {
 int run_command_line(const std::vector<std::string>& arguments);
 
 void add_baseline_command(Options& program);
+void add_bisect_command(Options& program);
 void add_check_command(Options& program);
 void add_comment_command(Options& program);
 void add_compare_command(Options& program);
+void add_dashboard_command(Options& program);
 void add_doctor_command(Options& program);
+void add_history_command(Options& program);
 void add_inspect_command(Options& program);
 void add_list_command(Options& program);
 void add_merge_command(Options& program);

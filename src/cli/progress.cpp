@@ -22,7 +22,7 @@ std::string outcome(const Sample& sample) {
   std::vector<std::string> figures;
   for (const auto& [name, value] : sample.metrics)
     figures.push_back(name + " " + format_value(value));
-  if (const auto& profile = sample.windowed ? sample.windowed : sample.whole)
+  if (const auto& profile = sample.measured())
     figures.push_back("kernel time " + format_ns(profile->kernel_ns()));
   return figures.empty() ? "ok" : join(figures, ", ");
 }

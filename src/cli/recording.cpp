@@ -22,8 +22,10 @@ Run record_run(const RecordingOptions& options, const Plan& plan) {
   Session session(options.session, plan);
   Progress progress(plan.with_control(), {}, timing_purposes,
                     options.executions.value_or(kFewestRecorded));
+  const RunContext context = session.context();
   Run run = record(session.job(plan), {options.executions, options.preparations.value_or(1)},
                    session.executor(progress));
+  run.context = context;
   write_file(session.out() / "run.json", run_json(run));
   return run;
 }

@@ -1,11 +1,12 @@
 #include "cli/session.h"
 
-#include <fmt/chrono.h>
-
 #include <ctime>
 #include <random>
 
 #include "cli/output.h"
+#include "github/event.h"
+#include "runner/environment.h"
+#include "util/dates.h"
 
 namespace kernelgate {
 
@@ -31,12 +32,26 @@ Job Session::job(const Plan& plan) const {
   Job job{plan.workloads, plan.suite.control, plan.suite.policy, plan.suite.vars,
           runner_.machine(plan.workloads)};
   job.seed = seed_;
-  job.origin.date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  job.origin.date = format_date(std::time(nullptr));
   if (repository_) {
     job.origin.commit = repository_->head();
     job.origin.dirty = repository_->dirty();
   }
   return job;
+}
+
+RunContext Session::context() const {
+  const ActionsEvent event = read_event(own_environment());
+  RunContext context{.pull_request = event.pull_request || event.name.starts_with("pull_request") ||
+                                     event.name == "merge_group",
+                     .repository = event.repository_url,
+                     .runner = environment_value("RUNNER_NAME"),
+                     .driver = driver_version(sysfs_root())};
+  if (!repository_) return context;
+  context.commit_date = repository_->show(repository_->head(), "%cI");
+  context.subject = repository_->show(repository_->head(), "%s");
+  if (context.repository.empty()) context.repository = repository_->web_address();
+  return context;
 }
 
 Execute Session::executor(Progress& progress) {

@@ -34,6 +34,9 @@ class Session {
   /// A job for the plan, with no baselines yet.
   [[nodiscard]] Job job(const Plan& plan) const;
 
+  /// What the history will want to know of a run.
+  [[nodiscard]] RunContext context() const;
+
   /// Executes requests and shows the progress. It is valid as long as the session and `progress`.
   Execute executor(Progress& progress);
 

@@ -44,10 +44,9 @@ Metric read_metric(const Yaml& node, const std::string& name, bool needs_directi
   if (const Yaml* value = node.find("unit")) metric.unit = value->text();
   if (const Yaml* value = node.find("better")) {
     metric.better = value->choice<Better>();
-  } else if (parse_duration("1" + metric.unit) || metric.unit == "us" || metric.unit == "µs" ||
-             metric.unit == "ns") {
-    metric.better = Better::Lower;
-  } else if (needs_direction && !metric.unit.ends_with("/s") && !metric.unit.ends_with("/sec")) {
+  } else if (const auto implied = direction_of(metric.unit)) {
+    metric.better = *implied;
+  } else if (needs_direction) {
     node.fail("the unit does not show the direction; add 'better: higher' or 'better: lower'");
   }
   return metric;

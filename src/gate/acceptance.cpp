@@ -18,7 +18,7 @@ StringMap headline_figures(const Baseline& baseline) {
   if (!typical.ok()) return {{"outcome", name_of(typical.outcome)}};
   StringMap figures;
   for (const auto& [name, value] : typical.metrics) figures[name] = format_value(value);
-  if (const auto& profile = typical.windowed ? typical.windowed : typical.whole)
+  if (const auto& profile = typical.measured())
     figures["kernel time"] = format_ns(profile->kernel_ns());
   if (baseline.accuracy) figures["accuracy"] = name_of(*baseline.accuracy);
   return figures;

@@ -13,7 +13,7 @@ namespace kernelgate {
 namespace {
 
 /// One workload on one side, wherever it came from.
-struct Entry {
+struct Contender {
   const Identity* identity = nullptr;
   const Baseline* stored = nullptr;
   std::vector<Sample> samples;    ///< Those that worked.
@@ -22,27 +22,27 @@ struct Entry {
   bool flaky = false;
 };
 
-Entry entry_of(const WorkloadRun& run) {
-  Entry entry{.identity = &run, .failure = lasting_failure(run), .accuracy = run.accuracy};
+Contender contender_of(const WorkloadRun& run) {
+  Contender entry{.identity = &run, .failure = lasting_failure(run), .accuracy = run.accuracy};
   std::ranges::copy_if(run.samples, std::back_inserter(entry.samples), &Sample::ok);
   entry.flaky = !entry.failure && entry.samples.size() < run.samples.size();
   return entry;
 }
 
-std::vector<Entry> entries_in(const Results& results) {
-  std::vector<Entry> entries;
-  for (const WorkloadRun& run : results.workloads) entries.push_back(entry_of(run));
+std::vector<Contender> entries_in(const Results& results) {
+  std::vector<Contender> entries;
+  for (const WorkloadRun& run : results.workloads) entries.push_back(contender_of(run));
   for (const auto& [id, baseline] : results.baselines) {
-    Entry& entry = entries.emplace_back(Entry{&baseline, &baseline});
+    Contender& entry = entries.emplace_back(Contender{&baseline, &baseline});
     if (baseline.typical.ok()) entry.samples = {baseline.typical};
     if (!baseline.typical.ok()) entry.failure = baseline.typical;
     if (baseline.accuracy) entry.accuracy = {*baseline.accuracy};
   }
-  std::erase_if(entries, [](const Entry& entry) { return entry.identity->id == kControlId; });
+  std::erase_if(entries, [](const Contender& entry) { return entry.identity->id == kControlId; });
   return entries;
 }
 
-void compare_accuracy(WorkloadResult& result, const Entry* base, const Entry& now) {
+void compare_accuracy(WorkloadResult& result, const Contender* base, const Contender& now) {
   if (!now.accuracy) return;
   const Outcome before = base != nullptr && base->accuracy ? base->accuracy->outcome : Outcome::Ok;
   result.accuracy_message = now.accuracy->message;
@@ -60,8 +60,8 @@ void compare_accuracy(WorkloadResult& result, const Entry* base, const Entry& no
 }
 
 /// Measures that have a single execution on a side are decided by their tolerance alone.
-Findings decide(WorkloadResult& result, const Entry& base, const Entry& now, const Rules& rules,
-                const Look& look) {
+Findings decide(WorkloadResult& result, const Contender& base, const Contender& now,
+                const Rules& rules, const Look& look) {
   auto measures = base.stored != nullptr
                       ? measures_of(*now.identity, rules, *base.stored, now.samples)
                       : measures_of(*now.identity, rules, base.samples, now.samples);
@@ -87,7 +87,8 @@ Findings decide(WorkloadResult& result, const Entry& base, const Entry& now, con
 }
 
 /// What the base measured and the new side did not.
-void add_missing(WorkloadResult& result, const Entry& base, const Entry& now, const Rules& rules) {
+void add_missing(WorkloadResult& result, const Contender& base, const Contender& now,
+                 const Rules& rules) {
   for (const Metric& metric : base.identity->metrics) {
     if (rules.for_metric(metric.name).ignore || metric_costs(metric, base.samples).empty() ||
         !metric_costs(metric, now.samples).empty())
@@ -100,8 +101,8 @@ void add_missing(WorkloadResult& result, const Entry& base, const Entry& now, co
   }
 }
 
-void compare_timing(WorkloadResult& result, const Entry& base, const Entry& now, const Rules& rules,
-                    const Look& look) {
+void compare_timing(WorkloadResult& result, const Contender& base, const Contender& now,
+                    const Rules& rules, const Look& look) {
   const Findings findings = decide(result, base, now, rules, look);
   result.status = findings.empty() ? Status::Inconclusive : status_of(overall_call(findings));
   if (findings.empty()) result.reason = "the two sides have no figure in common";
@@ -139,7 +140,7 @@ class Comparison {
     return result;
   }
 
-  [[nodiscard]] WorkloadResult judge(const Entry* base, const Entry& now) const {
+  [[nodiscard]] WorkloadResult judge(const Contender* base, const Contender& now) const {
     const Rules rules(policy_, *now.identity, now_.origin.target);
     WorkloadResult result = blank(*now.identity);
     result.executions =
@@ -167,7 +168,8 @@ class Comparison {
   }
 
  private:
-  [[nodiscard]] std::vector<std::string> differences(const Entry& base, const Entry& now) const {
+  [[nodiscard]] std::vector<std::string> differences(const Contender& base,
+                                                     const Contender& now) const {
     auto found = definition_differences(*base.identity, *now.identity);
     for (auto& difference : gpu_differences(base_.origin, base.samples, now_.origin, now.samples))
       found.push_back(std::move(difference));
@@ -185,18 +187,19 @@ class Comparison {
 Report compare(const Results& base, const Results& now, const Policy& policy) {
   const auto before = entries_in(base);
   const auto after = entries_in(now);
-  const auto find = [](const std::vector<Entry>& entries, const Entry& wanted) -> const Entry* {
+  const auto find = [](const std::vector<Contender>& entries,
+                       const Contender& wanted) -> const Contender* {
     const auto found = std::ranges::find_if(
-        entries, [&](const Entry& entry) { return entry.identity->id == wanted.identity->id; });
+        entries, [&](const Contender& entry) { return entry.identity->id == wanted.identity->id; });
     return found == entries.end() ? nullptr : &*found;
   };
   const Comparison comparison(base, now, policy, std::max<size_t>(after.size(), 1));
   Report report{.origin = now.origin,
                 .false_alarm_rate = policy.false_alarm_rate,
                 .notes = environment_notes(base.origin, now.origin)};
-  for (const Entry& entry : after)
+  for (const Contender& entry : after)
     report.workloads.push_back(comparison.judge(find(before, entry), entry));
-  for (const Entry& entry : before) {
+  for (const Contender& entry : before) {
     if (find(after, entry) != nullptr) continue;
     report.workloads.push_back(comparison.blank(*entry.identity));
     report.workloads.back().reason = "the new side lacks it";

@@ -257,6 +257,8 @@ Checked conclude(const Job& job, std::vector<Trial>& trials, const Examiner& exa
   Conclusion conclusion(job, examiner, out_of_time);
   for (Trial& trial : trials) {
     checked.report.workloads.push_back(conclusion.result_of(trial));
+    trial.record.renamed_from = trial.workload->renamed_from;
+    trial.record.inconclusive = checked.report.workloads.back().status == Status::Inconclusive;
     if (!trial.record.samples.empty()) checked.run.workloads.push_back(std::move(trial.record));
   }
   if (const auto& control = examiner.control_record()) checked.run.workloads.push_back(*control);

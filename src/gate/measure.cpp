@@ -171,6 +171,9 @@ std::vector<Measure> measures_of(const Identity& workload, const Rules& rules, c
   auto measures = measures_of(workload, rules, {&base.typical, 1}, now);
   for (Measure& measure : measures) {
     measure.stored_executions = std::max(base.executions, 1);
+    const auto daily = base.daily_noise.find(
+        measure.kind == Measure::Kind::Metric ? measure.name : std::string(kKernelTime));
+    if (daily != base.daily_noise.end()) measure.daily_noise = daily->second * measure.sensitivity;
     const auto noise = base.metric_noise.find(measure.name);
     if (measure.kind == Measure::Kind::Metric && noise != base.metric_noise.end())
       measure.stored_noise = noise->second;

@@ -34,6 +34,7 @@ struct Measure {
   /// Where `base` is a stored baseline: its deviation, and the executions behind it.
   double stored_noise = 0;
   int stored_executions = 0;
+  double daily_noise = 0;  ///< Between runs, where a history shows it.
 
   /// Whether it speaks for the workload as a whole.
   [[nodiscard]] bool overall() const { return kind == Kind::Metric || kind == Kind::KernelTime; }

@@ -63,7 +63,7 @@ bool is_settled(const WorkloadRun& run, Purpose purpose, const Workload& workloa
          Estimate{0, level.deviation / std::sqrt(kept), kept - 1}.margin(0.025) <= limit / 6;
 }
 
-struct Series {
+struct Schedule {
   const Workload* workload;
   Purpose purpose;
   WorkloadRun* run;
@@ -76,9 +76,10 @@ Run record(const Job& job, const Recording& recording, const Execute& execute) {
   if (job.control) workloads.push_back(*job.control);
   Run run{job.origin};
   run.workloads.reserve(workloads.size());
-  std::vector<Series> open;
+  std::vector<Schedule> open;
   for (const Workload& workload : workloads) {
     WorkloadRun& recorded = run.workloads.emplace_back(WorkloadRun{workload});
+    recorded.renamed_from = workload.renamed_from;
     for (const Purpose purpose : timing_purposes(workload))
       open.push_back({&workload, purpose, &recorded});
   }
@@ -87,18 +88,19 @@ Run record(const Job& job, const Recording& recording, const Execute& execute) {
   std::mt19937 random(job.seed);
   for (int round = 0; round < recording.executions.value_or(kMostRecorded) && !open.empty();
        ++round) {
-    std::vector<Series> next;
-    for (const Series& series : open) {
-      if (lasting_failure(*series.run)) continue;
-      const Attempt attempt = attempts.make({series.workload, Side::New, series.purpose,
+    std::vector<Schedule> next;
+    for (const Schedule& schedule : open) {
+      if (lasting_failure(*schedule.run)) continue;
+      const Attempt attempt = attempts.make({schedule.workload, Side::New, schedule.purpose,
                                              std::min(round, recording.preparations - 1)});
       if (attempts.interrupted()) break;
-      auto& samples = series.run->samples;
+      auto& samples = schedule.run->samples;
       samples.insert(samples.end(), attempt.retried.begin(), attempt.retried.end());
       samples.push_back(attempt.sample);
-      const Rules rules(job.policy, *series.workload, job.origin.target);
-      if (recording.executions || !is_settled(*series.run, series.purpose, *series.workload, rules))
-        next.push_back(series);
+      const Rules rules(job.policy, *schedule.workload, job.origin.target);
+      if (recording.executions ||
+          !is_settled(*schedule.run, schedule.purpose, *schedule.workload, rules))
+        next.push_back(schedule);
     }
     open = std::move(next);
     std::shuffle(open.begin(), open.end(), random);
@@ -173,8 +175,7 @@ std::vector<std::string> baseline_warnings(const Baseline& baseline, const Rules
                                    baseline.disturbed, baseline.disturbed + baseline.executions));
   }
   auto noises = baseline.metric_noise;
-  if (const auto& profile = typical.windowed ? typical.windowed : typical.whole)
-    noises[std::string(kKernelTime)] = profile->noise;
+  if (const auto& profile = typical.measured()) noises[std::string(kKernelTime)] = profile->noise;
   for (const auto& [name, noise] : noises) {
     const Tolerance tolerance = rules.for_metric(name);
     if (tolerance.ignore || baseline.id == kControlId ||

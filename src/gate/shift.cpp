@@ -101,8 +101,12 @@ Shift shift_from_baseline(const Measure& measure) {
   // shift.
   const double spread = quantile(measure.now, 0.75) - now.lowest;
   const double usual = 4 * std::max(measure.stored_noise, kAssumedNoise);
-  return {size.widened(std::max(least_drift, kDriftPerNoise * noise)), stored, now.lowest - stored,
-          spread <= std::max(usual, std::abs(now.lowest - stored) / 3)};
+  // The baseline's day and today each have their own. It includes the error that is already
+  // counted.
+  const double seen_drift =
+      std::sqrt(std::max(2 * std::pow(measure.daily_noise, 2) - std::pow(size.error, 2), 0.0));
+  return {size.widened(std::max({least_drift, kDriftPerNoise * noise, seen_drift})), stored,
+          now.lowest - stored, spread <= std::max(usual, std::abs(now.lowest - stored) / 3)};
 }
 
 std::vector<double> differences(std::span<const double> a, std::span<const double> b) {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <optional>
 
-#include "github/json.h"
 #include "util/error.h"
+#include "util/lax_json.h"
 #include "util/numbers.h"
 #include "util/regex.h"
 #include "util/text.h"

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "github/json.h"
 #include "util/error.h"
+#include "util/lax_json.h"
 #include "util/regex.h"
 #include "util/text.h"
 

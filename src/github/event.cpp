@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "github/json.h"
 #include "util/files.h"
+#include "util/lax_json.h"
 #include "util/numbers.h"
 #include "util/regex.h"
 
@@ -24,9 +24,11 @@ ActionsEvent read_event(const StringMap& environment) {
     event.pull_request = parse_unsigned(
         Regex(R"(\Arefs/pull/(\d+)/)").last_capture(variable("GITHUB_REF")).value_or(""));
   if (event.base_branch.empty()) event.base_branch = variable("GITHUB_BASE_REF");
-  if (!variable("GITHUB_RUN_ID").empty() && !variable("GITHUB_SERVER_URL").empty()) {
+  if (!variable("GITHUB_SERVER_URL").empty())
+    event.repository_url = variable("GITHUB_SERVER_URL") + "/" + event.repository;
+  if (!variable("GITHUB_RUN_ID").empty() && !event.repository_url.empty()) {
     event.run_url =
-        fmt::format("{}/{}/actions/runs/{}", variable("GITHUB_SERVER_URL"), event.repository,
+        fmt::format("{}/actions/runs/{}", event.repository_url,
                     payload.integer("/workflow_run/id")
                         .value_or(parse_unsigned(variable("GITHUB_RUN_ID")).value_or(0)));
   }

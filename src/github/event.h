@@ -12,6 +12,7 @@ namespace kernelgate {
 struct ActionsEvent {
   std::string name;  ///< "pull_request"
   std::string repository;
+  std::string repository_url;
   std::string run_url;
   std::optional<uint64_t> pull_request;
   std::string head_commit;  ///< Of the pull request or the push; not the merge commit.

@@ -103,6 +103,10 @@ std::string expand(const std::string& text, const StringMap& values) {
       text, [&](const std::string& name, std::string_view) { return value_of(name, values); });
 }
 
+Command literal_script(const std::string& script) {
+  return {literal_command({script}).words, true};
+}
+
 Command literal_command(const std::vector<std::string>& arguments) {
   static const Regex kPlaceholder(R"(\{[A-Za-z_][\w-]*\})");
   Command command;

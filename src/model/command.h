@@ -26,6 +26,9 @@ std::vector<std::string> placeholders(const std::string& text);
 /// Replaces the placeholders that `values` defines. The values are not expanded in turn.
 std::string expand(const std::string& text, const StringMap& values);
 
+/// The command that gives exactly this script to `sh -c`.
+Command literal_script(const std::string& script);
+
 /// The command whose arguments are exactly these.
 Command literal_command(const std::vector<std::string>& arguments);
 

@@ -20,9 +20,22 @@ struct Origin {
   std::string rocm;
 };
 
+/// What the history needs to know of a run beyond its origin. A field that is not known is empty.
+struct RunContext {
+  bool pull_request = false;  ///< Of a change that is only proposed.
+  std::string commit_date;
+  std::string subject;
+  std::string repository;  ///< Its web address.
+  std::string runner;
+  std::string driver;
+  std::string environment;  ///< As an imported history describes it.
+};
+
 struct WorkloadRun : Identity {
   std::vector<Sample> samples;  ///< In the order taken, failed ones too.
   std::optional<Sample> accuracy;
+  std::vector<std::string> renamed_from;
+  bool inconclusive = false;  ///< In the check that took the samples.
 };
 
 /// The last execution, if it failed: measuring stops when retries don't help.
@@ -36,6 +49,7 @@ struct Run {
   Origin origin;
   bool complete = true;  ///< False if it was interrupted.
   std::vector<WorkloadRun> workloads;
+  RunContext context;
 };
 
 /// The accepted result of one workload.
@@ -47,6 +61,8 @@ struct Baseline : Identity {
   int executions = 0;                          ///< Undisturbed ones.
   int disturbed = 0;
   std::optional<Outcome> accuracy;
+  /// By metric, the relative deviation from one day's run to the next. Only a history knows it.
+  std::map<std::string, double> daily_noise;
 };
 
 using Baselines = std::map<std::string, Baseline>;

@@ -84,6 +84,10 @@ struct Sample {
   std::optional<MachineState> machine;
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::Ok; }
+  /// The window if it was found, else the whole trace.
+  [[nodiscard]] const std::optional<Profile>& measured() const {
+    return windowed ? windowed : whole;
+  }
 };
 
 enum class Side { New, Base };

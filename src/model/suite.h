@@ -8,26 +8,13 @@
 #include <vector>
 
 #include "model/command.h"
+#include "model/metric.h"
 #include "model/summary.h"
 
 namespace kernelgate {
 
 /// The id under which the control's baseline is stored.
 inline constexpr std::string_view kControlId = "_control";
-/// The name of the metric that every profiled workload has.
-inline constexpr std::string_view kKernelTime = "kernel_time";
-
-enum class Better { Higher, Lower };
-constexpr auto names(Better) {
-  return std::array{"higher", "lower"};
-}
-
-struct Metric {
-  std::string name;
-  std::string unit;
-  Better better = Better::Higher;
-  std::string regex;  ///< Empty for the command's wall-clock time.
-};
 
 enum class Profiler { Rocprofv3, Onednn, Files, None };
 constexpr auto names(Profiler) {

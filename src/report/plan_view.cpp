@@ -113,7 +113,7 @@ Document baselines_document(const std::vector<Baseline>& baselines) {
         add(metric.name, format_quantity(typical.metrics.at(metric.name), metric.unit),
             format_percent(baseline.metric_noise.at(metric.name)));
     }
-    if (const auto& profile = typical.windowed ? typical.windowed : typical.whole)
+    if (const auto& profile = typical.measured())
       add("kernel time", format_ns(profile->kernel_ns()), format_percent(profile->noise));
     if (table.rows.size() == first) add("", "known failure", "");
     auto& row = table.rows[first];

@@ -59,12 +59,14 @@ void remove_old_builds(const Repository& repository, const fs::path& parent) {
 BaseCheckout::BaseCheckout(const Repository& repository, const std::string& commit,
                            const BaseSettings& settings, const StringMap& vars, Runner& runner,
                            const fs::path& log, const Announce& announce)
-    : folder_(folder_for(repository, commit, settings, vars)), in_use_(beside(folder_, ".used")) {
+    : folder_(folder_for(repository, commit, settings, vars)),
+      root_((folder_ / repository.prefix() / "").parent_path()),
+      in_use_(beside(folder_, ".used")) {
   FileLock building(beside(folder_, ".building"));
   if (!in_use_.lock(FileLock::Mode::Shared) || !building.lock()) throw Error("interrupted");
-  runner.set_base((folder_ / repository.prefix() / "").parent_path());
+  runner.set_base(root_);
   if (!fs::exists(beside(folder_, ".built")) || !fs::exists(folder_)) {
-    announce(fmt::format("building the base, {}, in {}", commit.substr(0, 7), folder_.string()));
+    announce(fmt::format("building {} in {}", commit.substr(0, 7), folder_.string()));
     fs::remove(beside(folder_, ".built"));
     repository.remove_worktree(folder_);
     repository.add_worktree(folder_, commit);

@@ -18,8 +18,11 @@ class BaseCheckout {
                const BaseSettings& settings, const StringMap& vars, Runner& runner,
                const fs::path& log, const Announce& announce);
 
+  [[nodiscard]] const fs::path& root() const { return root_; }
+
  private:
   fs::path folder_;
+  fs::path root_;
   FileLock in_use_;
 };
 

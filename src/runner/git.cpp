@@ -3,9 +3,19 @@
 #include "runner/environment.h"
 #include "runner/process.h"
 #include "util/error.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {
+namespace {
+
+std::vector<std::string> commits_in(const std::optional<std::string>& listing) {
+  if (!listing) return {};
+  const auto commits = words(*listing);
+  return {commits.begin(), commits.end()};
+}
+
+}  // namespace
 
 std::optional<std::string> Repository::git(std::vector<std::string> arguments,
                                            std::string* fault) const {
@@ -57,6 +67,30 @@ std::vector<std::string> Repository::parents(const std::string& commit) const {
   return found;
 }
 
+std::vector<std::string> Repository::ancestry(const std::string& commit) const {
+  if (is_shallow()) git({"fetch", "--quiet", "--no-tags", "--depth=1000", "origin", commit});
+  return commits_in(git({"rev-list", "--date-order", "--max-count=20000", commit, "--"}));
+}
+
+std::vector<std::string> Repository::commits_between(const std::string& from,
+                                                     const std::string& to) const {
+  if (!git({"merge-base", "--is-ancestor", from, to})) return {};
+  return commits_in(git({"rev-list", "--first-parent", "--reverse", from + ".." + to, "--"}));
+}
+
+std::string Repository::show(const std::string& commit, const std::string& format) const {
+  return std::string(trim(
+      git({"log", "-1", "--no-show-signature", "--format=" + format, commit, "--"}).value_or("")));
+}
+
+std::string Repository::web_address() const {
+  // The part before an @ may be a token.
+  static const Regex kRemote(
+      R"(\A(?:https://(?:[^/]*@)?|(?:ssh://)?git@)([\w.-]+)[:/]([\w./-]+?)(?:\.git)?\s*\z)");
+  const auto parts = kRemote.captures(git({"config", "remote.origin.url"}).value_or(""));
+  return parts.empty() ? "" : fmt::format("https://{}/{}", parts[0], parts[1]);
+}
+
 std::string Repository::merge_base(const std::string& ref) const {
   auto tip = resolve(ref);
   if (!tip) tip = resolve("origin/" + ref);
@@ -72,7 +106,7 @@ std::string Repository::merge_base(const std::string& ref) const {
 
 bool Repository::fetch(const std::string& commit) const {
   if (resolve(commit)) return true;
-  if (commit.starts_with('-') || !fs::exists(common_folder_ / "shallow")) return false;
+  if (commit.starts_with('-') || !is_shallow()) return false;
   return git({"fetch", "--quiet", "--no-tags", "--depth=1", "origin", commit}).has_value();
 }
 

@@ -25,6 +25,16 @@ class Repository {
   [[nodiscard]] std::optional<std::string> resolve(const std::string& ref) const;
   /// Also in a shallow clone, which may lack the parents themselves.
   [[nodiscard]] std::vector<std::string> parents(const std::string& commit) const;
+  [[nodiscard]] bool is_shallow() const { return fs::exists(common_folder_ / "shallow"); }
+  /// The commit and its ancestors, nearest first. A shallow clone is deepened if it can be.
+  [[nodiscard]] std::vector<std::string> ancestry(const std::string& commit) const;
+  /// Those after `from` up to `to`, oldest first, by first parents. None unless `from` leads there.
+  [[nodiscard]] std::vector<std::string> commits_between(const std::string& from,
+                                                         const std::string& to) const;
+  /// What `git log --format` says of a commit.
+  [[nodiscard]] std::string show(const std::string& commit, const std::string& format) const;
+  /// The web address of `origin`, if it has a usual one.
+  [[nodiscard]] std::string web_address() const;
   /// Where HEAD left `ref`, or `origin/ref`. Throws Error if there is no such place.
   [[nodiscard]] std::string merge_base(const std::string& ref) const;
   /// Gets a commit that a shallow clone lacks from `origin`. Returns whether it is there now.

@@ -105,6 +105,13 @@ fs::path sysfs_root() {
   return root.empty() ? "/sys" : root;
 }
 
+std::string driver_version(const fs::path& sysfs) {
+  const std::string own = sensor_text(sysfs / "module/amdgpu/version");
+  return own.empty() && fs::exists(sysfs / "module/amdgpu")
+             ? sensor_text("/proc/sys/kernel/osrelease")
+             : own;
+}
+
 std::vector<Gpu> find_gpus(const fs::path& sysfs) {
   std::vector<Gpu> gpus;
   for (const fs::path& node : entries_of(sysfs / "class/kfd/kfd/topology/nodes")) {

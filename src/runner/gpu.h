@@ -22,6 +22,9 @@ struct Gpu {
 /// `/sys`, or `$KERNELGATE_SYSFS` where that is mounted elsewhere.
 fs::path sysfs_root();
 
+/// amdgpu's own version, else the kernel's that it is part of. Empty if it is not loaded.
+std::string driver_version(const fs::path& sysfs);
+
 /// In the order in which the runtime numbers them.
 std::vector<Gpu> find_gpus(const fs::path& sysfs);
 

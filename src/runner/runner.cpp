@@ -54,9 +54,14 @@ Runner::Runner(RunnerSettings settings)
       work_(work_parent(settings_.out)),
       gpus_(find_gpus(sysfs_root())) {}
 
+void Runner::set_built_new(const fs::path& root) {
+  new_root_ = root;
+  preparations_.clear();
+}
+
 StringMap Runner::values(Side side, const Workload* workload) const {
   StringMap values = workload == nullptr ? StringMap{} : workload->params;
-  values["root"] = side == Side::Base ? base_root_ : settings_.root;
+  values["root"] = side == Side::Base ? base_root_ : new_root_;
   values["side"] = name_of(side);
   values["scratch"] =
       work() / fmt::format("{}-{}", name_of(side),
@@ -74,7 +79,8 @@ Invocation Runner::invocation(const Command& command, Side side, const Workload*
   Invocation result{command.arguments(known), known.at("root"), scrubbed(own_environment())};
   apply_settings(result.environment, settings_.target.env, known);
   if (workload != nullptr) apply_settings(result.environment, workload->env, known);
-  if (side == Side::Base) apply_settings(result.environment, settings_.base_env, known);
+  if (side == Side::Base || new_root_ != settings_.root)
+    apply_settings(result.environment, settings_.base_env, known);
   if (workload != nullptr) result.timeout_s = workload->timeout_s;
   return result;
 }

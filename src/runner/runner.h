@@ -31,6 +31,9 @@ class Runner {
   /// Must come before any request for the base side.
   void set_base(const fs::path& root) { base_root_ = root; }
 
+  /// Makes another commit the new side. It was built as a base is, and runs as one does.
+  void set_built_new(const fs::path& root);
+
   /// A failure of the workload or the runner is a sample too.
   Sample execute(const Request& request);
 
@@ -73,6 +76,7 @@ class Runner {
   RunnerSettings settings_;
   TempDir work_;
   std::vector<Gpu> gpus_;
+  fs::path new_root_ = settings_.root;
   fs::path base_root_;
   fs::path last_log_;
   std::map<fs::path, Rocprofv3> profilers_;

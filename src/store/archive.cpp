@@ -1,54 +1,108 @@
 #include "store/archive.h"
 
+#include <rapidjson/error/en.h>
+#include <rapidjson/prettywriter.h>
+#include <rapidjson/stringbuffer.h>
+
+#include "util/numbers.h"
+#include "util/unicode.h"
+
 namespace kernelgate {
 
-Json number_json(double value, int digits) {
+double rounded(double value, int digits) {
+  if (value == std::round(value) || std::abs(value) >= std::pow(10, digits - 1))
+    return std::round(value);
+  // Powers of ten are exact up to here, which makes the quotient the nearest double.
+  constexpr double kMostExact = 22;
+  const double decimals = digits - 1 - std::floor(std::log10(std::abs(value)));
+  const double scale = std::pow(10, decimals);
+  return decimals > kMostExact ? value : std::round(value * scale) / scale;
+}
+
+Json json_number(double value) {
   constexpr double kLargestExact = 9e15;
+
   if (!std::isfinite(value)) return {};
-  const bool long_enough = std::abs(value) >= std::pow(10, digits - 1);
-  const double rounded = long_enough
-                             ? std::round(value)
-                             : parse_number(fmt::format("{:.{}g}", value, digits)).value_or(value);
-  if (rounded == std::floor(rounded) && std::abs(rounded) < kLargestExact)
-    return static_cast<int64_t>(rounded);
-  return rounded;
+  value = as_stored(value);
+  if (value == std::floor(value) && std::abs(value) < kLargestExact)
+    return Json(static_cast<int64_t>(value));
+  return Json(value);
+}
+
+Json json_string(std::string_view text, JsonPool& pool) {
+  const std::string valid = valid_utf8(text);
+  return {valid.data(), static_cast<rapidjson::SizeType>(valid.size()), pool};
+}
+
+std::string json_text(const Json& node, JsonStyle style) {
+  rapidjson::StringBuffer buffer;
+  if (style == JsonStyle::Readable) {
+    rapidjson::PrettyWriter<rapidjson::StringBuffer> writer(buffer);
+    node.Accept(writer.SetIndent(' ', 2));
+  } else {
+    rapidjson::Writer writer(buffer);
+    node.Accept(writer);
+  }
+  buffer.Put('\n');
+  // "##[" anywhere in a line of an Actions log is a command to the runner.
+  return replace_all({buffer.GetString(), buffer.GetSize()}, "##[", R"(#\u0023[)");
+}
+
+void JsonWriter::add(const char* key, Json value, bool even_if_empty) {
+  const bool empty = value.IsNull() || (value.IsArray() && value.Empty()) ||
+                     (value.IsObject() && value.ObjectEmpty());
+  if (even_if_empty || !empty) object_.AddMember(rapidjson::StringRef(key), value, pool_);
+}
+
+const Json* JsonReader::find(const char* key) const {
+  if (!node_.IsObject()) return nullptr;
+  const auto member = node_.FindMember(key);
+  return member == node_.MemberEnd() || member->value.IsNull() ? nullptr : &member->value;
 }
 
 std::string JsonReader::text() const {
-  check(node_.is_primitive(), "expected text");
-  return node_.is_string() ? node_.get<std::string>() : node_.dump();
+  if (node_.IsString()) return valid_utf8({node_.GetString(), node_.GetStringLength()});
+  check(!node_.IsArray() && !node_.IsObject(), "expected text");
+  return std::string(trim(json_text(node_, JsonStyle::Stored)));
 }
 
 double JsonReader::number() const {
-  if (node_.is_number()) return node_.get<double>();
-  const auto value = node_.is_string() ? parse_number(text()) : std::nullopt;
-  if (!value)
-    fail(node_.is_primitive() ? fmt::format("expected a number, not '{}'", text())
-                              : "expected a number");
+  if (node_.IsNumber() && std::isfinite(node_.GetDouble())) return node_.GetDouble();
+  check(node_.IsString() || node_.IsBool(), "expected a number");
+  const auto value = parse_number(text());
+  if (!value) fail(fmt::format("expected a number, not '{}'", text()));
   return *value;
 }
 
+double JsonReader::whole_number(int bits) const {
+  const double whole = number();
+  check(whole == std::floor(whole) && whole >= 0 && whole < std::ldexp(1, bits),
+        "expected a whole number in range");
+  return whole;
+}
+
 bool JsonReader::boolean() const {
-  check(node_.is_primitive() && (text() == "true" || text() == "false"), "expected true or false");
-  return text() == "true";
+  if (node_.IsBool()) return node_.GetBool();
+  check(node_ == "true" || node_ == "false", "expected true or false");
+  return node_ == "true";
 }
 
-void prune(Json& node) {
-  if (!node.is_structured()) return;
-  for (Json& child : node) prune(child);
-  if (!node.is_object()) return;
-  Json kept = Json::object();
-  for (const auto& item : node.items()) {
-    if (!item.value().empty()) kept[item.key()] = std::move(item.value());
+std::string JsonReader::path() const {
+  if (parent_ == nullptr) return "";
+  const std::string outer = parent_->path();
+  if (key_ == nullptr) return fmt::format("{}[{}]", outer, index_);
+  return outer.empty() ? key_ : outer + "." + key_;
+}
+
+rapidjson::Document parse_json(std::string& text) {
+  rapidjson::Document tree;
+  tree.ParseInsitu<rapidjson::kParseIterativeFlag | rapidjson::kParseFullPrecisionFlag>(
+      text.data());
+  if (tree.HasParseError()) {
+    throw FieldError("", fmt::format("not valid JSON at byte {}: {}", tree.GetErrorOffset(),
+                                     rapidjson::GetParseError_En(tree.GetParseError())));
   }
-  node = std::move(kept);
-}
-
-std::string json_text(const Json& node, int indent) {
-  // "##[" anywhere in a line of an Actions log is a command to the runner.
-  return replace_all(node.dump(indent, ' ', false, Json::error_handler_t::replace), "##[",
-                     R"(#\u0023[)") +
-         "\n";
+  return tree;
 }
 
 }  // namespace kernelgate

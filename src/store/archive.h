@@ -6,24 +6,29 @@
 //
 // that calls `a("key", value.member)` for each member, so that reading and writing cannot drift
 // apart. A reader keeps a member's default if its key is absent, unless it is `a.required`.
+// A writer also takes such a function in place of a value.
+
+#include <rapidjson/document.h>
 
 #include <array>
 #include <cmath>
+#include <limits>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "util/enum_names.h"
 #include "util/error.h"
-#include "util/numbers.h"
 #include "util/text.h"
 
 namespace kernelgate {
 
-using Json = nlohmann::ordered_json;
+using Json = rapidjson::Value;
+/// Owns the memory of trees.
+using JsonPool = Json::AllocatorType;
 
 template <typename T, template <typename...> typename Template>
 inline constexpr bool kIs = false;
@@ -38,60 +43,100 @@ template <typename T>
 concept PlainMap = kIs<T, std::map> && (std::is_arithmetic_v<typename T::mapped_type> ||
                                         std::same_as<typename T::mapped_type, std::string>);
 
+enum class JsonStyle {
+  Readable,  ///< Indented, with every key.
+  Stored,    ///< On one line, without the keys whose absence means the same.
+};
+
+/// To that many digits, or to a whole number if that has more.
+double rounded(double value, int digits);
 /// Drops the rounding error of logarithms, so that 100 is written as 100.
-Json number_json(double value, int digits = 12);
+inline double as_stored(double value) {
+  return rounded(value, 12);
+}
+Json json_number(double value);
+/// Invalid UTF-8 is replaced.
+Json json_string(std::string_view text, JsonPool& pool);
+/// With a final newline.
+std::string json_text(const Json& node, JsonStyle style);
 
 class JsonWriter {
  public:
+  JsonWriter(JsonPool& pool, JsonStyle style) : pool_(pool), style_(style) {}
+
   template <typename T>
-  static Json write(const T& value) {
+  Json write(const T& value) const {
     if constexpr (kIs<T, std::optional>) {
       return value ? write(*value) : Json();
     } else if constexpr (NamedEnum<T>) {
-      return name_of(value);
+      return json_string(name_of(value), pool_);
     } else if constexpr (std::is_floating_point_v<T>) {
-      return number_json(value);
-    } else if constexpr (std::is_arithmetic_v<T> || std::same_as<T, std::string>) {
-      return value;
+      return json_number(value);
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      return Json(value);
+    } else if constexpr (std::same_as<T, std::string>) {
+      return json_string(value, pool_);
     } else if constexpr (Sequence<T>) {
-      Json list = Json::array();
-      for (const auto& item : value) list.push_back(write(item));
+      Json list(rapidjson::kArrayType);
+      list.Reserve(static_cast<rapidjson::SizeType>(std::size(value)), pool_);
+      for (const auto& item : value) list.PushBack(write(item), pool_);
       return list;
     } else if constexpr (PlainMap<T>) {
-      Json object = Json::object();
-      for (const auto& [key, item] : value) object[key] = write(item);
+      Json object(rapidjson::kObjectType);
+      for (const auto& [key, item] : value) object.AddMember(write(key), write(item), pool_);
       return object;
     } else if constexpr (kIs<T, std::map>) {
-      Json list = Json::array();
-      for (const auto& [key, item] : value) {
-        list.push_back({{"name", key}});
-        list.back().update(write(item));
+      Json list(rapidjson::kArrayType);
+      for (const auto& entry : value) {
+        JsonWriter inner(pool_, style_);
+        inner.required("name", entry.first);
+        list.PushBack(inner.finish_with(entry.second), pool_);
       }
       return list;
     } else {
-      JsonWriter writer;
-      fields(writer, const_cast<T&>(value));  // NOLINT(*-const-cast): a writer only reads them.
-      return std::move(writer.object_);
+      return JsonWriter(pool_, style_).finish_with(value);
     }
   }
 
   template <typename T>
   void operator()(const char* key, const T& value) {
-    object_[key] = write(value);
+    add(key, write(value), style_ == JsonStyle::Readable);
   }
   template <typename T>
   void required(const char* key, const T& value) {
-    (*this)(key, value);
+    add(key, write(value), true);
   }
   /// For a text that is empty when it is not known.
   void or_null(const char* key, const std::string& text) {
-    object_[key] = text.empty() ? Json() : Json(text);
+    add(key, text.empty() ? Json() : write(text), style_ == JsonStyle::Readable);
   }
   void check(bool /*holds*/, std::string_view /*fault*/) const {}
 
+  /// Adds the value's fields, and gives the object away.
+  template <typename T>
+  Json finish_with(const T& value) {
+    if constexpr (std::invocable<T, JsonWriter&>) {
+      value(*this);
+    } else {
+      fields(*this, const_cast<T&>(value));  // NOLINT(*-const-cast): a writer only reads them.
+    }
+    return std::move(object_);
+  }
+
  private:
-  Json object_ = Json::object();
+  /// The key is not copied.
+  void add(const char* key, Json value, bool even_if_empty);
+
+  JsonPool& pool_;
+  JsonStyle style_;
+  Json object_{rapidjson::kObjectType};
 };
+
+template <typename T>
+std::string to_json(const T& value, JsonStyle style) {
+  JsonPool pool;
+  return json_text(JsonWriter(pool, style).write(value), style);
+}
 
 /// A value that does not fit its field. `path` is like "workloads[2].status".
 class FieldError : public Error {
@@ -107,8 +152,7 @@ class FieldError : public Error {
 /// Takes numbers and booleans from text too, because YAML does not tell them apart.
 class JsonReader {
  public:
-  explicit JsonReader(const Json& node, std::string path = "")
-      : node_(node), path_(std::move(path)) {}
+  explicit JsonReader(const Json& node) : node_(node) {}
 
   template <typename T>
   void read(T& value) const {
@@ -126,31 +170,29 @@ class JsonReader {
     } else if constexpr (std::is_floating_point_v<T>) {
       value = number();
     } else if constexpr (std::is_integral_v<T>) {
-      const double whole = number();
-      check(whole == std::floor(whole) && whole >= 0 &&
-                whole < std::ldexp(1, std::numeric_limits<T>::digits),
-            "expected a whole number in range");
-      value = static_cast<T>(whole);
+      value = static_cast<T>(whole_number(std::numeric_limits<T>::digits));
     } else if constexpr (PlainMap<T>) {
-      check(node_.is_object(), "expected a map");
-      for (const auto& item : node_.items()) required(item.key().c_str(), value[item.key()]);
+      check(node_.IsObject(), "expected a map");
+      for (const auto& member : node_.GetObject())
+        JsonReader(member.value, *this, member.name.GetString())
+            .read(value[JsonReader(member.name).text()]);
     } else if constexpr (std::ranges::range<T>) {
-      check(node_.is_array(), "expected a list");
-      for (size_t i = 0; i < node_.size(); ++i)
-        JsonReader(node_[i], fmt::format("{}[{}]", path_, i)).read_item(value, i);
+      check(node_.IsArray(), "expected a list");
+      for (rapidjson::SizeType i = 0; i < node_.Size(); ++i)
+        JsonReader(node_[i], *this, nullptr, i).read_item(value);
     } else {
-      check(node_.is_object(), "expected a map");
+      check(node_.IsObject(), "expected a map");
       fields(*this, value);
     }
   }
 
   template <typename T>
   void operator()(const char* key, T& value) const {
-    if (has(key)) JsonReader(node_[key], path_.empty() ? key : path_ + "." + key).read(value);
+    if (const Json* member = find(key)) JsonReader(*member, *this, key).read(value);
   }
   template <typename T>
   void required(const char* key, T& value) const {
-    if (!has(key)) fail(fmt::format("'{}' is missing", key));
+    if (find(key) == nullptr) fail(fmt::format("'{}' is missing", key));
     (*this)(key, value);
   }
   void or_null(const char* key, std::string& text) const { (*this)(key, text); }
@@ -158,39 +200,52 @@ class JsonReader {
     if (!holds) fail(fault);
   }
 
+  /// Any plain value's spelling.
+  [[nodiscard]] std::string text() const;
+  /// Null if the key is absent or null.
+  [[nodiscard]] const Json* find(const char* key) const;
+
  private:
+  JsonReader(const Json& node, const JsonReader& parent, const char* key, size_t index = 0)
+      : node_(node), parent_(&parent), key_(key), index_(index) {}
+
   template <typename T>
-  void read_item(T& container, size_t index) const {
+  void read_item(T& container) const {
     if constexpr (kIs<T, std::map>) {
       std::string name;
       required("name", name);
-      read(container[name]);
+      read(container.try_emplace(container.end(), std::move(name))->second);
     } else if constexpr (kIs<T, std::vector> || kIs<T, std::set>) {
       typename T::value_type item{};
       read(item);
       container.insert(container.end(), std::move(item));
     } else {
-      check(index < container.size(), "one item too many");
-      read(container[index]);
+      check(index_ < container.size(), "one item too many");
+      read(container[index_]);
     }
   }
 
-  [[nodiscard]] bool has(const char* key) const {
-    return node_.contains(key) && !node_[key].is_null();
-  }
-  [[nodiscard]] std::string text() const;
   [[nodiscard]] double number() const;
+  [[nodiscard]] double whole_number(int bits) const;
   [[nodiscard]] bool boolean() const;
-  [[noreturn]] void fail(std::string_view cause) const { throw FieldError(path_, cause); }
+  [[nodiscard]] std::string path() const;
+  [[noreturn]] void fail(std::string_view cause) const { throw FieldError(path(), cause); }
 
   const Json& node_;
-  std::string path_;
+  const JsonReader* parent_ = nullptr;
+  const char* key_ = nullptr;  ///< Null for an item of a list.
+  size_t index_ = 0;
 };
 
-/// Removes nulls and empty texts, lists and maps from every map, where absence means the same.
-void prune(Json& node);
+/// Parses in place, so the text must outlive the tree. Throws FieldError.
+rapidjson::Document parse_json(std::string& text);
 
-/// Invalid UTF-8 is replaced. An `indent` of -1 gives one line.
-std::string json_text(const Json& node, int indent = 2);
+/// Throws FieldError.
+template <typename T>
+T from_json(std::string text) {
+  T value;
+  JsonReader(parse_json(text)).read(value);
+  return value;
+}
 
 }  // namespace kernelgate

@@ -62,55 +62,63 @@ void fields(Archive& a, StoredBaseline& stored) {
   a("whole", typical.whole);
 }
 
-void emit_scalar(YAML::Emitter& out, const Json& node, const std::string& key) {
+void emit_scalar(YAML::Emitter& out, const Json& node, std::string_view key) {
   static const Regex kPlain(R"(\A[A-Za-z_][\w./=-]*\z)");
   static const Regex kKeyword(R"((?i)\A(null|true|false|yes|no|on|off|y|n)\z)");
   constexpr int kDigits = 6;
   constexpr int kRoughDigits = 2;
-  if (!node.is_string()) {
+  if (node.IsDouble()) {
     const bool rough = key == "noise" || key == "seconds";
-    out << (node.is_number_float()
-                ? fmt::format(
-                      "{}",
-                      number_json(node.get<double>(), rough ? kRoughDigits : kDigits).get<double>())
-                : node.dump());
+    out << fmt::format("{}", rounded(node.GetDouble(), rough ? kRoughDigits : kDigits));
     return;
   }
-  const auto& text = node.get_ref<const std::string&>();
-  if (!kPlain.found_in(text) || kKeyword.found_in(text)) out << YAML::DoubleQuoted;
+  const std::string text = JsonReader(node).text();
+  if (node.IsString() && (!kPlain.found_in(text) || kKeyword.found_in(text)))
+    out << YAML::DoubleQuoted;
   out << text;
 }
 
+bool is_flat(const Json& node) {
+  return node.IsArray() ? node[0].IsNumber() : !node.IsObject();
+}
+
 /// A record of plain values takes one line.
-void emit(YAML::Emitter& out, const Json& node, const std::string& key) {
-  if (!node.is_structured()) return emit_scalar(out, node, key);
-  const auto is_flat = [](const Json& child) {
-    return child.is_primitive() || (child.is_array() && child.front().is_number());
-  };
-  if (std::all_of(node.begin(), node.end(), is_flat) && key != "definition" &&
-      !node.contains("version") && (key != "kernels"))
-    out << YAML::Flow;
-  out << (node.is_array() ? YAML::BeginSeq : YAML::BeginMap);
-  for (const auto& item : node.items()) {
-    if (node.is_object()) emit_scalar(out, item.key(), "");
-    emit(out, item.value(), node.is_object() ? item.key() : key);
+void emit(YAML::Emitter& out, const Json& node, std::string_view key) {
+  if (node.IsArray()) {
+    if (is_flat(node)) out << YAML::Flow;
+    out << YAML::BeginSeq;
+    for (const Json& item : node.GetArray()) emit(out, item, key);
+    out << YAML::EndSeq;
+  } else if (node.IsObject()) {
+    bool one_line = key != "definition" && key != "kernels" && !key.empty();
+    for (const auto& member : node.GetObject()) one_line = one_line && is_flat(member.value);
+    if (one_line) out << YAML::Flow;
+    out << YAML::BeginMap;
+    for (const auto& member : node.GetObject()) {
+      emit_scalar(out, member.name, "");
+      emit(out, member.value, member.name.GetString());
+    }
+    out << YAML::EndMap;
+  } else {
+    emit_scalar(out, node, key);
   }
-  out << (node.is_array() ? YAML::EndSeq : YAML::EndMap);
 }
 
 /// Notes the line of each path, for errors.
-Json tree_of(const Yaml& node, const std::string& path, std::map<std::string, int>& lines) {
+Json tree_of(const Yaml& node, const std::string& path, std::map<std::string, int>& lines,
+             JsonPool& pool) {
   lines[path] = node.line();
   if (node.is_null()) return {};
-  if (!node.is_list() && !node.is_map()) return node.text();
-  Json tree = node.is_list() ? Json::array() : Json::object();
+  if (!node.is_list() && !node.is_map()) return json_string(node.text(), pool);
+  Json tree(node.is_list() ? rapidjson::kArrayType : rapidjson::kObjectType);
   if (node.is_list()) {
     for (const Yaml& item : node.items())
-      tree.push_back(tree_of(item, fmt::format("{}[{}]", path, tree.size()), lines));
+      tree.PushBack(tree_of(item, fmt::format("{}[{}]", path, tree.Size()), lines, pool), pool);
   } else {
-    for (const Yaml& entry : node.entries())
-      tree[entry.key()] =
-          tree_of(entry, path.empty() ? entry.key() : path + "." + entry.key(), lines);
+    for (const Yaml& entry : node.entries()) {
+      const std::string inner = path.empty() ? entry.key() : path + "." + entry.key();
+      tree.AddMember(json_string(entry.key(), pool), tree_of(entry, inner, lines, pool), pool);
+    }
   }
   return tree;
 }
@@ -131,17 +139,17 @@ std::string baseline_yaml(const Baseline& baseline) {
     if (baseline.metric_noise.contains(metric.name))
       row.noise = baseline.metric_noise.at(metric.name);
   }
-  Json tree = JsonWriter::write(stored);
-  prune(tree);
+  JsonPool pool;
   YAML::Emitter out;
-  emit(out, tree, "");
+  emit(out, JsonWriter(pool, JsonStyle::Stored).write(stored), "");
   return fmt::format("# A kernelgate baseline, written by `kernelgate baseline update`.\n{}\n",
                      out.c_str());
 }
 
 Baseline parse_baseline(const std::string& text, const std::string& file) {
   std::map<std::string, int> lines;
-  const Json tree = tree_of(Yaml::parse(text, file), "", lines);
+  JsonPool pool;
+  const Json tree = tree_of(Yaml::parse(text, file), "", lines, pool);
   StoredBaseline stored;
   try {
     JsonReader(tree).read(stored);

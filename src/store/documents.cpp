@@ -1,6 +1,6 @@
 #include "store/documents.h"
 
-#include "store/archive.h"
+#include "store/envelope.h"
 #include "store/report_fields.h"
 #include "util/input.h"
 #include "util/regex.h"
@@ -83,7 +83,10 @@ void fields(Archive& a, Summary& summary) {
   a("kernels", summary.kernels);
   a("attribution", summary.attribution);
   a("regions", summary.regions);
-  a("unranged", summary.unranged);
+  a("unranged", [&](Archive& unranged) {
+    unranged("kernel_ns", summary.unranged.kernel_ns);
+    unranged("copy_ns", summary.copy_ns ? std::optional(summary.unranged.copy_ns) : std::nullopt);
+  });
   a("region_coverage", summary.region_coverage);
   a("api_calls", summary.api_calls);
   a("advice", summary.advice);
@@ -107,113 +110,26 @@ void fields(Archive& a, Observation& observation) {
 
 namespace {
 
-constexpr int kSchema = 1;
-constexpr size_t kLargestRun = size_t{1} << 30U;
 constexpr size_t kLargestReport = size_t{64} << 20U;
 constexpr size_t kMostReportedWorkloads = 10'000;
 constexpr size_t kMostReportedKernels = 20'000;
 
-/// Reads through the text without keeping it. A tree takes far more memory than its text, and
-/// finding a key in it takes linear time.
-class ShapeCheck : public Json::json_sax_t {
- public:
-  bool null() override { return count(); }
-  bool boolean(bool /*value*/) override { return count(); }
-  bool number_integer(number_integer_t /*value*/) override { return count(); }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return count(); }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return count(); }
-  bool string(string_t& /*value*/) override { return count(); }
-  bool binary(binary_t& /*value*/) override { return count(); }
-  bool start_object(size_t /*size*/) override { return descend(); }
-  bool start_array(size_t /*size*/) override { return descend(); }
-  bool end_object() override { return ascend(); }
-  bool end_array() override { return ascend(); }
-  bool key(string_t& /*name*/) override {
-    return within(++keys_.back(), kMostKeys, "keys in one map");
-  }
-  bool parse_error(size_t /*position*/, const std::string& /*token*/,
-                   const Json::exception& /*error*/) override {
-    return false;
-  }
-
-  explicit ShapeCheck(size_t bytes) : most_values_(bytes / kLeastBytesPerValue) {}
-
- private:
-  static constexpr size_t kDeepest = 32;
-  static constexpr size_t kMostKeys = 2000;
-  static constexpr size_t kLeastBytesPerValue = 16;
-
-  static bool within(size_t count, size_t most, const char* what) {
-    if (count > most)
-      throw FieldError("", fmt::format("refused: it has more than {} {}", most, what));
-    return true;
-  }
-  bool count() { return within(++values_, most_values_, "values"); }
-  bool descend() {
-    keys_.push_back(0);
-    return count() && within(keys_.size(), kDeepest, "levels of nesting");
-  }
-  bool ascend() {
-    keys_.pop_back();
-    return true;
-  }
-
-  size_t most_values_;
-  size_t values_ = 0;
-  std::vector<size_t> keys_;
-};
-
-Json document(const char* kind, const Json& content) {
-  Json whole{{"schema", kSchema}, {"kind", kind}};
-  whole.update(content);
-  return whole;
-}
-
-template <typename T>
-T read_document(const fs::path& path, const std::string& kind, size_t largest) {
-  const std::string text = read_whole_text(path, largest);
-  try {
-    ShapeCheck shape(largest);
-    Json::sax_parse(text, &shape);
-    const Json root = Json::parse(text);
-    const JsonReader reader(root);
-    int schema = 0;
-    std::string found = root.contains("verdict") ? "report" : kind;
-    reader("schema", schema);
-    reader("kind", found);
-    reader.check(schema > 0, fmt::format("not a kernelgate {}: it has no \"schema\"", kind));
-    reader.check(schema <= kSchema,
-                 fmt::format("schema {} is from a later kernelgate; upgrade this one", schema));
-    reader.check(found == kind, fmt::format("this is a {}, and a {} is needed", found, kind));
-    T value;
-    reader.read(value);
-    return value;
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    throw Error("{}: not valid JSON: {}", path.string(), message.substr(message.find("] ") + 2));
-  } catch (const FieldError& error) {
-    throw Error("{}: {}", path.string(), error.what());
-  }
-}
-
 }  // namespace
 
 std::string run_json(const Run& run) {
-  Json content = JsonWriter::write(run);
-  for (Json& workload : content["workloads"]) prune(workload);
-  return json_text(document("run", content), -1);
+  return document_json("run", run, JsonStyle::Stored);
 }
 
 Run read_run(const fs::path& path) {
-  return read_document<Run>(path, "run", kLargestRun);
+  return StoredDocument(path).as<Run>("run");
 }
 
 std::string report_json(const Report& report) {
-  return json_text(document("report", JsonWriter::write(report)));
+  return document_json("report", report);
 }
 
 Report read_report(const fs::path& path) {
-  auto report = read_document<Report>(path, "report", kLargestReport);
+  auto report = StoredDocument(path, kLargestReport).as<Report>("report");
   const auto has_too_many = [](const WorkloadResult& workload) {
     return workload.kernels.size() > kMostReportedKernels;
   };
@@ -226,21 +142,19 @@ Report read_report(const fs::path& path) {
 }
 
 std::string summary_json(const Summary& summary) {
-  Json content = JsonWriter::write(summary);
-  if (!summary.copy_ns) content["unranged"]["copy_ns"] = nullptr;
-  return json_text(document("summary", content));
+  return document_json("summary", summary);
 }
 
 std::string inspection_json(const Inspection& inspection) {
-  return json_text(document("inspection", JsonWriter::write(inspection)));
+  return document_json("inspection", inspection);
 }
 
 std::string checkup_json(const Checkup& checkup) {
-  return json_text(document("doctor", {{"findings", JsonWriter::write(checkup)}}));
+  return document_json("doctor", [&](JsonWriter& a) { a("findings", checkup); });
 }
 
 std::string workloads_json(const std::vector<Workload>& workloads) {
-  return json_text(document("list", {{"workloads", JsonWriter::write(workloads)}}));
+  return document_json("list", [&](JsonWriter& a) { a("workloads", workloads); });
 }
 
 bool is_document(const fs::path& path) {

@@ -1,12 +1,34 @@
 #include "store/journal.h"
 
-#include "store/archive.h"
+#include "store/envelope.h"
 #include "store/sample_fields.h"
 
 namespace kernelgate {
 namespace {
 
-constexpr int kJournalSchema = 1;
+struct JournalStart {
+  int schema = kSchema;
+  std::string job;
+  uint32_t seed = 0;
+};
+
+struct JournalLine {
+  std::string request;
+  Sample sample;
+};
+
+template <typename Archive>
+void fields(Archive& a, JournalStart& start) {
+  a.required("schema", start.schema);
+  a.required("job", start.job);
+  a.required("seed", start.seed);
+}
+
+template <typename Archive>
+void fields(Archive& a, JournalLine& line) {
+  a.required("request", line.request);
+  a.required("sample", line.sample);
+}
 
 std::string key_of(const Request& request) {
   return fmt::format("{} {} {} {}", name_of(request.side), name_of(request.purpose),
@@ -16,10 +38,7 @@ std::string key_of(const Request& request) {
 }  // namespace
 
 Journal Journal::start(const fs::path& path, const std::string& job, uint32_t seed) {
-  write_file(
-      path,
-      json_text({{"schema", kJournalSchema}, {"kind", "journal"}, {"job", job}, {"seed", seed}},
-                -1));
+  write_file(path, to_json(JournalStart{kSchema, job, seed}, JsonStyle::Stored));
   return {path, seed};
 }
 
@@ -27,27 +46,22 @@ std::optional<Journal> Journal::resume(const fs::path& path, const std::string& 
   if (!fs::exists(path)) return std::nullopt;
   std::string text = read_file(path);
   text.resize(text.rfind('\n') + 1);  // A job that was killed may have left half a line.
-  Journal journal(path, 0);
   const auto lines = split(text, '\n');
-  for (size_t i = 0; i == 0 || i + 1 < lines.size(); ++i) {
-    const Json line = Json::parse(lines.at(i), nullptr, false);
-    const JsonReader reader(line);
-    try {
-      std::string name;
-      reader.required(i == 0 ? "job" : "request", name);
-      if (i > 0) {
-        reader.required("sample", journal.recorded_[name].emplace_back());
-        continue;
-      }
-      reader.check(name == job && line.value("schema", Json()) == kJournalSchema,
-                   "the suite, its options or the commit changed since this job began");
-      reader.required("seed", journal.seed_);
-    } catch (const FieldError& error) {
-      throw Error("{}:{}: {}; run without --resume", path.string(), i + 1, error.what());
+  size_t line = 0;
+  try {
+    const auto start = from_json<JournalStart>(std::string(lines.front()));
+    if (start.job != job || start.schema != kSchema)
+      throw FieldError("", "the suite, its options or the commit changed since this job began");
+    Journal journal(path, start.seed);
+    while (++line + 1 < lines.size()) {
+      auto [request, sample] = from_json<JournalLine>(std::string(lines[line]));
+      journal.recorded_[request].push_back(std::move(sample));
     }
+    write_file(path, text);
+    return journal;
+  } catch (const FieldError& error) {
+    throw Error("{}:{}: {}; run without --resume", path.string(), line + 1, error.what());
   }
-  write_file(path, text);
-  return journal;
 }
 
 Sample Journal::replay_or(const Execute& execute, const Request& request) {
@@ -57,11 +71,8 @@ Sample Journal::replay_or(const Execute& execute, const Request& request) {
     return sample;
   }
   Sample sample = execute(request);
-  if (sample.outcome == Outcome::Interrupted || sample.outcome == Outcome::Unavailable)
-    return sample;
-  Json line{{"request", key_of(request)}, {"sample", JsonWriter::write(sample)}};
-  prune(line);
-  append_file(path_, json_text(line, -1));
+  if (sample.outcome != Outcome::Interrupted && sample.outcome != Outcome::Unavailable)
+    append_file(path_, to_json(JournalLine{key_of(request), sample}, JsonStyle::Stored));
   return sample;
 }
 

@@ -124,11 +124,25 @@ void fields(Archive& a, WorkloadRun& workload) {
   a("metrics", workload.metrics);
   a.required("samples", workload.samples);
   a("accuracy", workload.accuracy);
+  a("renamed_from", workload.renamed_from);
+  a("inconclusive", workload.inconclusive);
+}
+
+template <typename Archive>
+void fields(Archive& a, RunContext& context) {
+  a("pull_request", context.pull_request);
+  a.or_null("commit_date", context.commit_date);
+  a.or_null("subject", context.subject);
+  a.or_null("repository", context.repository);
+  a.or_null("runner", context.runner);
+  a.or_null("driver", context.driver);
+  a.or_null("environment", context.environment);
 }
 
 template <typename Archive>
 void fields(Archive& a, Run& run) {
   fields(a, run.origin);
+  fields(a, run.context);
   a("complete", run.complete);
   a("workloads", run.workloads);
 }

@@ -42,7 +42,22 @@ bool is_blank_row(std::string_view row) {
   return row.find_first_not_of(",;\t\" ") == std::string_view::npos;
 }
 
+bool looks_like_formula(std::string_view text) {
+  const size_t first = text.find_first_not_of("' ");
+  return first != std::string_view::npos && contains("=+-@\t\r\n", text.substr(first, 1));
+}
+
 }  // namespace
+
+std::string csv_cell(std::string_view text) {
+  return fmt::format("\"{}{}\"", looks_like_formula(text) ? "'" : "",
+                     replace_all(std::string(text), "\"", "\"\""));
+}
+
+std::string csv_cell_text(std::string_view cell) {
+  if (cell.starts_with('\'') && looks_like_formula(cell)) cell.remove_prefix(1);
+  return replace_all(std::string(cell), "\"\"", "\"");
+}
 
 CsvHeader::CsvHeader(std::string_view line) {
   separator_ =

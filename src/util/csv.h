@@ -51,6 +51,7 @@ class CsvReader {
   /// Nothing if the file lacks the column or the cell is empty.
   [[nodiscard]] std::optional<uint64_t> optional_integer(std::optional<size_t> column) const;
 
+  [[nodiscard]] size_t line() const { return row_line_; }
   [[noreturn]] void fail(std::string_view cause) const;
   [[nodiscard]] bool ends_without_newline() const { return input_.line_unterminated(); }
 
@@ -66,5 +67,11 @@ class CsvReader {
   std::string unescaped_text_;
   size_t row_line_ = 0;
 };
+
+/// Quoted, and with an apostrophe before what a spreadsheet would take for a formula.
+std::string csv_cell(std::string_view text);
+
+/// The reverse, for a cell without its outer quotes.
+std::string csv_cell_text(std::string_view cell);
 
 }  // namespace kernelgate

@@ -29,6 +29,18 @@ void create_parent(const fs::path& path) {
   fs::create_directories(path.parent_path(), ignored);
 }
 
+void replace_file(const fs::path& path, std::string_view content, bool durably) {
+  create_parent(path);
+  const std::string draft = fmt::format("{}.{}.tmp", path.string(), getpid());
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file || !write_all(file, content) || (durably && fdatasync(file.get()) != 0) ||
+      rename(draft.c_str(), path.c_str()) != 0) {
+    const std::string cause = system_error_text();
+    unlink(draft.c_str());
+    throw Error("{}: cannot write: {}", path.string(), cause);
+  }
+}
+
 std::string safe_segment(std::string_view segment) {
   constexpr size_t kLongest = 200;  // File systems stop at 255, and callers add an extension.
   std::string result;
@@ -99,15 +111,11 @@ std::string last_lines(std::string_view text, size_t count) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
-  create_parent(path);
-  const std::string draft = fmt::format("{}.{}.tmp", path.string(), getpid());
-  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file || !write_all(file, content) || fdatasync(file.get()) != 0 ||
-      rename(draft.c_str(), path.c_str()) != 0) {
-    const std::string cause = system_error_text();
-    unlink(draft.c_str());
-    throw Error("{}: cannot write: {}", path.string(), cause);
-  }
+  replace_file(path, content, true);
+}
+
+void write_derived_file(const fs::path& path, std::string_view content) {
+  replace_file(path, content, false);
 }
 
 void append_file(const fs::path& path, std::string_view content) {

@@ -50,6 +50,9 @@ std::string last_lines(std::string_view text, size_t count);
 /// part.
 void write_file(const fs::path& path, std::string_view content);
 
+/// The same without waiting for the disk, for what is easily made again.
+void write_derived_file(const fs::path& path, std::string_view content);
+
 void append_file(const fs::path& path, std::string_view content);
 
 /// A distinct relative path for each name, which stays inside its folder. `/` makes subfolders.

@@ -37,6 +37,16 @@ std::optional<std::string> Regex::last_capture(std::string_view text) const {
   return last;
 }
 
+std::vector<std::string> Regex::captures(std::string_view text) const {
+  std::vector<re2::StringPiece> pieces(static_cast<size_t>(groups()) + 1);
+  std::vector<std::string> found;
+  if (!compiled_->Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, pieces.data(),
+                        groups() + 1))
+    return found;
+  for (size_t i = 1; i < pieces.size(); ++i) found.emplace_back(pieces[i].begin(), pieces[i].end());
+  return found;
+}
+
 std::string Regex::replace_all(std::string_view text, const char* replacement) const {
   std::string result(text);
   RE2::GlobalReplace(&result, *compiled_, replacement);

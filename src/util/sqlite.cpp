@@ -9,6 +9,18 @@
 
 namespace kernelgate {
 
+namespace {
+
+[[noreturn]] void fail_in(sqlite3* handle, const std::string& file) {
+  const int code = sqlite3_errcode(handle);
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+    throw DamagedDatabase(file, sqlite3_errmsg(handle));
+  throw Error("{}: {}{}", file, code == SQLITE_ERROR ? "the database has an unknown schema: " : "",
+              sqlite3_errmsg(handle));
+}
+
+}  // namespace
+
 Query::Query(sqlite3_stmt* statement, std::string file)
     : statement_(statement, sqlite3_finalize), file_(std::move(file)) {}
 
@@ -22,6 +34,11 @@ void Query::bind(int index, std::string_view text) {
                       SQLITE_TRANSIENT, SQLITE_UTF8);  // NOLINT(*-int-to-ptr): SQLite's constant.
 }
 
+void Query::bind(int index, Blob blob) {
+  sqlite3_bind_blob64(statement_.get(), index, blob.bytes.data(), blob.bytes.size(),
+                      SQLITE_TRANSIENT);  // NOLINT(*-int-to-ptr)
+}
+
 void Query::bind(int index, double number) {
   sqlite3_bind_double(statement_.get(), index, number);
 }
@@ -32,9 +49,8 @@ void Query::bind_integer(int index, int64_t integer) {
 
 bool Query::next() {
   const int code = sqlite3_step(statement_.get());
-  if (code != SQLITE_ROW && code != SQLITE_DONE) {
-    throw Error("{}: {}", file_, sqlite3_errmsg(sqlite3_db_handle(statement_.get())));
-  }
+  if (code != SQLITE_ROW && code != SQLITE_DONE)
+    fail_in(sqlite3_db_handle(statement_.get()), file_);
   return code == SQLITE_ROW;
 }
 
@@ -101,24 +117,18 @@ Database::Database(const fs::path& path, Access access)
 
 Query Database::query(const std::string& sql) const {
   sqlite3_stmt* statement = nullptr;
-  if (sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK) {
-    throw Error("{}: the database is damaged or has an unknown schema: {}", file_,
-                sqlite3_errmsg(handle_.get()));
-  }
+  if (sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK)
+    fail_in(handle_.get(), file_);
   return {statement, file_};
 }
 
 void Database::execute(const std::string& sql) {
   if (sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK)
-    throw Error("{}: {}", file_, sqlite3_errmsg(handle_.get()));
+    fail_in(handle_.get(), file_);
 }
 
 int64_t Database::last_row_id() const {
   return sqlite3_last_insert_rowid(handle_.get());
-}
-
-int Database::changed_rows() const {
-  return sqlite3_changes(handle_.get());
 }
 
 Transaction::Transaction(Database& database) : database_(database) {

@@ -7,12 +7,23 @@
 #include <string>
 #include <string_view>
 
+#include "util/error.h"
 #include "util/files.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace kernelgate {
+
+class DamagedDatabase : public Error {
+ public:
+  DamagedDatabase(const std::string& file, std::string_view cause)
+      : Error("{}: the database is damaged: {}", file, cause) {}
+};
+
+struct Blob {
+  std::string_view bytes;
+};
 
 /// One statement and its rows. Must not outlive its Database.
 class Query {
@@ -48,6 +59,7 @@ class Query {
 
   void reset();
   void bind(int index, std::string_view text);
+  void bind(int index, Blob blob);
   void bind(int index, double number);
   void bind_integer(int index, int64_t integer);
   void bind(int index, std::integral auto integer) {
@@ -77,7 +89,7 @@ class Database {
   /// Any number of statements.
   void execute(const std::string& sql);
   [[nodiscard]] int64_t last_row_id() const;
-  [[nodiscard]] int changed_rows() const;
+
   [[nodiscard]] const std::string& file() const { return file_; }
 
  private:

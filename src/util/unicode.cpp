@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <numeric>
 
 #include "util/regex.h"
 #include "util/text.h"
@@ -52,6 +53,9 @@ bool is_wide(char32_t c) {
 }  // namespace
 
 std::string valid_utf8(std::string_view text) {
+  if (std::accumulate(text.begin(), text.end(), 0U,
+                      [](unsigned bits, unsigned char c) { return bits | c; }) < 0x80)
+    return std::string(text);
   std::string result;
   while (!text.empty()) result += pop_code_point(text).bytes;
   return result;

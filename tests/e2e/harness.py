@@ -14,6 +14,8 @@ HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parent.parent
 PROGRAM = os.path.abspath(os.environ.get("KERNELGATE", PROJECT / "build/kernelgate"))
 REAL_CAPTURES = Path(os.environ.get("KERNELGATE_CAPTURES", PROJECT.parent / "shared/captures"))
+REAL_HISTORIES = REAL_CAPTURES.parent / "histories"
+needs_real_histories = unittest.skipUnless(REAL_HISTORIES.is_dir(), f"{REAL_HISTORIES} is absent")
 needs_real_captures = unittest.skipUnless(REAL_CAPTURES.is_dir(), f"{REAL_CAPTURES} is absent")
 
 RATE = r"rate: {regex: 'Rate: (\S+)'}"

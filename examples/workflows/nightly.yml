@@ -1,0 +1,73 @@
+# Measures the main branch every night, keeps each run on the branch `kernelgate-data`, publishes the
+# dashboard, and fails on a new slowdown. Set the source of Pages to GitHub Actions.
+name: Nightly
+on:
+  schedule:
+    - cron: '17 1 * * *'
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  measure:
+    runs-on: [self-hosted, gpu]
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - run: scripts/build.sh
+      - uses: your-org/kernelgate@v0.1.0
+        with:
+          mode: install
+      - run: exec kernelgate run
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        if: always() # What could not be measured belongs in the history too.
+        with:
+          name: run
+          path: kernelgate-out/run.json
+
+  publish:
+    needs: measure
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    environment: github-pages
+    permissions:
+      contents: write
+      id-token: write
+      pages: write
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+      - uses: your-org/kernelgate@v0.1.0
+        with:
+          mode: install
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: run
+          path: ${{ runner.temp }}
+      - name: Append the run
+        # Every run has a file of its own, so the loser of a race only has to try again.
+        run: |
+          kernelgate history add "$RUNNER_TEMP/run.json" --runs "$RUNNER_TEMP/tonight"
+          git worktree add --quiet --detach --no-checkout data
+          cd data
+          for attempt in $(seq 10); do
+            parent=()
+            if git fetch --quiet origin kernelgate-data; then
+              git reset --quiet --hard FETCH_HEAD
+              parent=(-p FETCH_HEAD)
+            fi
+            cp -R "$RUNNER_TEMP/tonight/." .
+            git add --all --force
+            commit=$(git -c user.name=kernelgate -c user.email=kernelgate@localhost \
+              commit-tree "${parent[@]}" -m "Add a run of $GITHUB_SHA" "$(git write-tree)")
+            git push --quiet origin "$commit:refs/heads/kernelgate-data" && exit
+            sleep "0.$RANDOM" "$((attempt - 1))"
+          done
+          exit 1
+      - run: kernelgate history add data && kernelgate dashboard --out site
+      - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
+        with:
+          path: site
+      - uses: actions/deploy-pages@cd2ce8fcbc39b97be8ca5fce6e763baed58fa128 # v5.0.0
+      - run: kernelgate history changes --fail-on-new --format markdown >>"$GITHUB_STEP_SUMMARY"

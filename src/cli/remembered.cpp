@@ -1,0 +1,84 @@
+#include "cli/remembered.h"
+
+#include <unordered_map>
+
+#include "gate/trend.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+std::optional<Tracked> tracked(const History& history, const Workload& workload,
+                               const std::string& target) {
+  // A pull request's own runs may already be there under the new id.
+  for (const auto& id : workload.renamed_from) {
+    const auto earlier = history.find(target, id);
+    if (earlier && !history.timeline(*earlier).visits.empty()) return earlier;
+  }
+  return history.find(target, workload.id);
+}
+
+std::string distance_note(const std::map<size_t, std::string>& commits_by_distance, bool by_git) {
+  const auto& [nearest, commit] = *commits_by_distance.begin();
+  const size_t farthest = commits_by_distance.rbegin()->first;
+  if (!by_git) return "Baselines are the history's latest runs, since there is no commit to go by.";
+  return fmt::format(
+      "Baselines are from the history: `{}`, {}{}.", commit.substr(0, 7),
+      nearest == 0 ? "the base commit" : count_of(nearest, "commit") + " before the base",
+      farthest == nearest ? ""
+                          : fmt::format(", and for some workloads up to {} before it",
+                                        count_of(farthest, "commit")));
+}
+
+}  // namespace
+
+Remembered remembered_baselines(const History& history, const std::vector<std::string>& commits,
+                                const std::vector<Workload>& workloads, const std::string& target,
+                                const Policy& policy) {
+  std::unordered_map<std::string, size_t> distances;
+  for (const auto& commit : commits) distances.emplace(commit, distances.size());
+  std::set<int64_t> shaken;  // Runs in which the control was off.
+  if (const auto control = history.find(target, std::string(kControlId)))
+    shaken =
+        spiking_runs(history.timeline(*control), Rules({}, {}, "").for_metric("").slowdown, true);
+
+  Remembered found;
+  std::map<size_t, std::string> used;
+  for (const Workload& workload : workloads) {
+    const auto row = tracked(history, workload, target);
+    const Timeline timeline = row ? history.timeline(*row) : Timeline{};
+    const std::string metric = timeline.series.empty() ? "" : timeline.series.front().metric.name;
+    const auto spikes =
+        spiking_runs(timeline, Rules(policy, workload, target).for_metric(metric).slowdown, false);
+    const Visit* best = nullptr;
+    size_t nearest = SIZE_MAX;
+    for (const Visit& visit : timeline.visits) {
+      const auto distance = distances.find(visit.commit);
+      const bool usable = visit.has_details && !visit.disturbed && !visit.dirty &&
+                          !spikes.contains(visit.run) && !shaken.contains(visit.run);
+      if (!usable ||
+          (!commits.empty() && (distance == distances.end() || distance->second > nearest)))
+        continue;
+      best = &visit;
+      nearest = commits.empty() ? 0 : distance->second;
+    }
+    auto baseline = best == nullptr ? std::nullopt : history.baseline(*row, *best);
+    if (!baseline) continue;
+    for (const Series& series : timeline.series) {
+      if (const auto noise = day_to_day_noise(timeline, series))
+        baseline->daily_noise.emplace(series.metric.name, *noise);
+    }
+    used[nearest] = best->commit;
+    found.baselines[workload.id] = std::move(*baseline);
+  }
+  found.note =
+      used.empty()
+          ? fmt::format(
+                "The history has no undisturbed run on {} of the base or an ancestor, with "
+                "nothing uncommitted. In a shallow clone, fetch more (fetch-depth: 0).",
+                target)
+          : distance_note(used, !commits.empty());
+  return found;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,20 @@
+#pragma once
+
+// Baselines for `check --db`.
+
+#include "store/history.h"
+
+namespace kernelgate {
+
+struct Remembered {
+  Baselines baselines;
+  std::string note;  ///< Where they are from.
+};
+
+/// For each workload, its latest undisturbed run at the first of `commits` that has one. With no
+/// commits, as outside git, its latest at all.
+Remembered remembered_baselines(const History& history, const std::vector<std::string>& commits,
+                                const std::vector<Workload>& workloads, const std::string& target,
+                                const Policy& policy);
+
+}  // namespace kernelgate

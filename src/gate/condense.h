@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/history.h"
+
+namespace kernelgate {
+
+/// Averages each workload's undisturbed executions. The record has no key yet.
+Record condense(const Run& run, const Policy& policy);
+
+}  // namespace kernelgate

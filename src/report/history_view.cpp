@@ -1,0 +1,104 @@
+#include "report/history_view.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/phrases.h"
+#include "report/workload_view.h"
+#include "util/dates.h"
+#include "util/numbers.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+/// Imported histories may have versions or build numbers in place of commits.
+std::string commit_label(const std::string& commit) {
+  const std::string abbreviated = short_commit(commit);
+  return abbreviated.size() == 7 ? abbreviated : shorten(commit, 20);
+}
+
+Text remarks(const Change& change) {
+  std::vector<std::string> parts;
+  if (change.is_new) parts.emplace_back("new");
+  if (change.undone) parts.emplace_back("undone since");
+  if (change.kind == ChangeKind::Drift) parts.emplace_back("drift");
+  if (!change.environment.empty())
+    parts.push_back("came with " + shorten(join(change.environment, ", "), 90));
+  return name_text(join(parts, "; "));
+}
+
+void add_rows(Table& table, const Change& change, bool with_target) {
+  const std::string metric = change.metric.name == kKernelTime ? "kernel time" : change.metric.name;
+  table.rows.push_back(
+      {format_day(change.date), name_text(with_target ? change.target : ""),
+       name_text(change.workload), name_text(metric == "value" ? "" : metric),
+       code_text(commit_label(change.range[0]) + ".." + commit_label(change.range[1])),
+       name_text(format_quantity(change.before, change.metric.unit)),
+       name_text(format_quantity(change.after, change.metric.unit)),
+       fmt::format("{} {}", format_change(change.change),
+                   status_mark(change.change < 0 ? Status::Regressed : Status::Improved)),
+       remarks(change)});
+  const auto labels = kernel_labels({.kernels = change.kernels});
+  for (const KernelResult& kernel : change.kernels) {
+    table.rows.push_back({"", "", "↳ " + code_text(labels.at(kernel.name)), "", "",
+                          format_ns(kernel.base_ns), format_ns(kernel.new_ns),
+                          format_signed_ns(kernel.delta_ns), kernel_cause(kernel)});
+  }
+}
+
+std::string outcome_line(const Bisection& bisection) {
+  if (bisection.interrupted) return "interrupted; continue with --resume";
+  if (bisection.suspects.size() == 1) return "found the commit";
+  if (!bisection.suspects.empty())
+    return fmt::format("it is one of {} commits; the others could not be judged",
+                       bisection.suspects.size());
+  return "the bad commit is not confirmed as slower than the good one";
+}
+
+}  // namespace
+
+Document changes_document(const std::vector<Change>& changes, size_t most) {
+  const auto slower = static_cast<size_t>(
+      std::ranges::count_if(changes, [](const Change& change) { return change.change < 0; }));
+  if (changes.empty()) return {Heading{2, "No series has changed its level"}};
+  Document document{Heading{2, fmt::format("{} and {}", count_of(slower, "slowdown"),
+                                           count_of(changes.size() - slower, "gain"))}};
+  const bool several_targets = std::ranges::any_of(
+      changes, [&](const Change& change) { return change.target != changes.front().target; });
+  Table table{{"Date", "Target", "Workload", "Metric", "Commits", "Before", "After", "Change", ""},
+              "lllllrrrl"};
+  for (size_t i = 0; i < std::min(most, changes.size()); ++i)
+    add_rows(table, changes[i], several_targets);
+  table.drop_empty_columns();
+  document.emplace_back(std::move(table));
+  if (changes.size() > most) {
+    document.emplace_back(Paragraph{
+        fmt::format("{} more are left out; `--top 0` shows all.", changes.size() - most)});
+  }
+  return document;
+}
+
+Document bisection_document(const Bisection& bisection) {
+  constexpr size_t kMostKernels = 10;
+  Document document{Heading{2, "kernelgate bisect: " + outcome_line(bisection)}};
+  List suspects;
+  for (const auto& [commit, subject] : bisection.suspects)
+    suspects.items.push_back(code_text(commit) + " " + name_text(subject));
+  if (!suspects.items.empty()) document.emplace_back(std::move(suspects));
+  Table table{{"Tested", "Against " + short_commit(bisection.good), "Status", ""}, "lrll"};
+  for (const auto& [commit, result] : bisection.steps) {
+    const bool judged = !result.undecided() && result.status != Status::Error;
+    table.rows.push_back({code_text(short_commit(commit)),
+                          result.change ? format_change(*result.change) : "", status_phrase(result),
+                          name_text(judged ? "" : shorten(result.reason, 120))});
+  }
+  table.drop_empty_columns();
+  if (!table.rows.empty()) document.emplace_back(std::move(table));
+  if (bisection.evidence) append(document, workload_document(*bisection.evidence, kMostKernels));
+  return document;
+}
+
+}  // namespace kernelgate

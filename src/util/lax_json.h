@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernelgate {
+
+/// Other programs' JSON, in which any field may be null or absent, and a number may be NaN.
+/// Fields are named by JSON pointer; the empty one is the value itself.
+class LaxJson {
+ public:
+  /// Text that is not JSON has no fields, and a `fault`.
+  explicit LaxJson(std::string_view text);
+
+  /// "line 3: why", or empty.
+  [[nodiscard]] const std::string& fault() const;
+  [[nodiscard]] bool has(const std::string& pointer) const;
+  [[nodiscard]] bool is_list() const;
+  [[nodiscard]] std::vector<LaxJson> items(const std::string& pointer = "") const;
+  [[nodiscard]] std::vector<std::pair<std::string, LaxJson>> members(
+      const std::string& pointer = "") const;
+  /// Empty unless it is a string.
+  [[nodiscard]] std::string text(const std::string& pointer) const;
+  /// A string, number or boolean as text; else empty.
+  [[nodiscard]] std::string spelling(const std::string& pointer) const;
+  [[nodiscard]] std::optional<uint64_t> integer(const std::string& pointer) const;
+  /// Nothing unless it is finite. It may be in a string.
+  [[nodiscard]] std::optional<double> number(const std::string& pointer) const;
+
+ private:
+  struct Tree;
+  LaxJson(std::shared_ptr<const Tree> tree, const void* node)
+      : tree_(std::move(tree)), node_(node) {}
+
+  std::shared_ptr<const Tree> tree_;
+  const void* node_;  ///< Opaque, to keep the parser's headers out of other files.
+};
+
+bool is_json_pointer(const std::string& text);
+
+/// A JSON string that is also safe in an Actions log. Invalid UTF-8 is replaced.
+std::string json_quote(std::string_view text);
+
+std::string json_object(const std::map<std::string, std::string>& fields);
+
+}  // namespace kernelgate

@@ -1,0 +1,66 @@
+"""`bisect` in a real repository."""
+
+import signal
+
+from harness import KERNELS, Case, wait_until
+
+
+class BisectTest(Case):
+    def plant(self, slow_from, broken=(), count=30):
+        """Returns the commits. From one on, the rate and the kernel softmax are slower."""
+        self.write("build.sh", "test ! -e broken && cp rate.txt built.txt && "
+                   "if test -e $HOME/hold; then echo >$HOME/held; sleep 600; fi")
+        self.suite("name: w, command: [cat, built.txt]", top="base: {build: [sh, build.sh]}")
+        commits = []
+        for number in range(count):
+            slow = number >= slow_from
+            self.build(self.new, 80 if slow else 100, kernels=[
+                ["gemm", 90_000 if number > 0 else 60_000], ["softmax", 40_000 if slow else 30_000],
+                KERNELS[2]])
+            (self.new / "broken").unlink(missing_ok=True)
+            if number in broken:
+                self.write("broken", "")
+            commits.append(self.commit(f"Change {number}"))
+        return commits
+
+    def test_it_finds_the_commit_past_one_that_does_not_build(self):
+        commits = self.plant(19, broken=[14])
+        self.write("rate.txt", "uncommitted")
+        found = self.json("bisect", commits[0], "main")
+        self.assertEqual(found["suspects"], [{"commit": commits[19], "subject": "Change 19"}])
+        steps = {step["commit"]: step["status"] for step in found["steps"]}
+        self.assertEqual(steps[commits[14]], "error")
+        self.assertLessEqual(len(steps), 8)
+        self.assertEqual((self.new / "rate.txt").read_text(), "uncommitted")
+
+    def test_it_gives_a_range_when_it_cannot_tell(self):
+        commits = self.plant(3, broken=[2, 3], count=7)
+        found = self.json("bisect", commits[0], "main", code=3)
+        self.assertEqual([suspect["commit"] for suspect in found["suspects"]], commits[2:5])
+        self.assertIn("not confirmed", self.gate("bisect", commits[4], "main", code=3).stdout)
+        self.assertIn("does not come before", self.gate("bisect", "main", "main~2", code=2).stderr)
+        self.assertIn("does not build", self.gate("bisect", commits[2], "main", code=2).stderr)
+
+    def test_it_follows_one_kernel(self):
+        commits = self.plant(2, count=3)
+        self.install_profiler()
+        self.suite("name: w, command: [cat, built.txt]", top="base: {build: [sh, build.sh]}",
+                   profiler="rocprofv3")
+        self.assertEqual(self.json("bisect", commits[0], "main", "--kernel", "soft")["commit"],
+                         commits[2])
+
+    def test_it_resumes(self):
+        commits = self.plant(5, count=8)
+        self.json("bisect", commits[0], "main")
+        (folder,) = (self.new / "kernelgate-out/bisect").iterdir()
+        (folder / f"{commits[5]}.json").unlink()
+        self.env["KERNELGATE_CACHE_DIR"] = str(self.root / "empty")
+        hold = self.write(self.root / "hold", "")
+        process = self.start("bisect", commits[0], "main", "--resume")
+        wait_until((self.root / "held").exists)
+        process.send_signal(signal.SIGINT)
+        self.assertIn("interrupted", process.communicate()[0])
+        hold.unlink()
+        done = self.gate("bisect", commits[0], "main", "--resume")
+        self.assertIn(commits[5], done.stdout)
+        self.assertEqual(done.stderr.count("building"), 2)

@@ -1,0 +1,137 @@
+"""The dashboard in headless Chromium, from file://."""
+
+import os
+import shutil
+import unittest
+from xml.etree import ElementTree
+
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.support.ui import Select
+
+from harness import REAL_HISTORIES, needs_real_histories, wait_until
+from runs import HistoryCase, commit_of
+
+DRIVER = shutil.which("chromedriver")
+HOSTILE = "</script><img src=x onerror=document.title='run'>"
+
+
+@unittest.skipUnless(DRIVER, "chromedriver is not in PATH")
+class BrowserCase(HistoryCase):
+    @classmethod
+    def setUpClass(cls):
+        options = webdriver.ChromeOptions()
+        for flag in ["--headless", "--disable-gpu", "--disable-background-networking",
+                     "--disable-component-update", "--disable-dev-shm-usage",
+                     "--window-size=1200,900", *["--no-sandbox"] * (os.geteuid() == 0)]:
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        cls.browser = webdriver.Chrome(service=Service(DRIVER), options=options)
+        cls.addClassCleanup(cls.browser.quit)
+
+    def tearDown(self):
+        self.assertEqual(self.browser.get_log("browser"), [])
+
+    def open(self, *arguments):
+        self.gate("dashboard", "--out", "site", *arguments)
+        self.browser.get((self.new / "site/index.html").as_uri())
+        self.see("What got slower")
+
+    def see(self, *texts):
+        wait_until(lambda: all(text in self.text() for text in texts))
+
+    def text(self, selector="main"):
+        return self.browser.execute_script(
+            "return document.querySelector(arguments[0]).innerText", selector)
+
+    def find(self, selector):
+        wait_until(lambda: self.browser.find_elements("css selector", selector))
+        return self.browser.find_element("css selector", selector)
+
+    def after(self, action):
+        """Does something that draws the page anew, and waits for that."""
+        heading = self.find("h1")
+        action()
+        wait_until(lambda: self.find("h1") != heading)
+
+    def click(self, text):
+        self.after(self.browser.find_element(
+            "xpath", f"//*[self::a or self::button][text()={text!r}]").click)
+
+
+class DashboardTest(BrowserCase):
+    def setUp(self):
+        super().setUp()
+        for night in range(40):
+            accuracy = {"outcome": "inaccurate" if night in (5, 6) else "ok"}
+            self.night(night, self.workload(add=400 if night < 30 else 500, accuracy=accuracy),
+                       self.workload(HOSTILE, gemm=600 if night < 10 else 700,
+                                     inconclusive=night == 39),
+                       rocm="7.0" if night < 30 else "7.1", subject=HOSTILE)
+        self.add()
+        self.open()
+
+    def test_the_first_screen_says_what_when_and_which_kernel(self):
+        self.assert_has(self.text(".event"), "2026-01-31", "w in add", "ROCm 7.0 → ROCm 7.1")
+        self.assertEqual(self.find(".event a").get_attribute("href"),
+                         f"https://example.invalid/o/r/compare/{commit_of(29)}...{commit_of(30)}")
+        self.find("#search").send_keys("onerror")
+        self.assertNotIn("2026-01-31", self.text(".event"))
+        self.browser.refresh()
+        self.see("gpu (1)")
+        self.assertIn("1 slower", "".join(ElementTree.parse(self.new / "site/badge.svg")
+                                          .getroot().itertext()))
+
+    def test_a_workload_by_mouse(self):
+        self.click("w")
+        self.see("Time by kernel", "failed\t2")
+        for selector in (".band", ".mark.worse", ".mark.environment", ".area"):
+            self.find(selector)
+        self.after(ActionChains(self.browser).move_to_element(self.find(".plot")).click_and_hold()
+                   .move_by_offset(300, 0).release().perform)
+        self.assertNotIn("2026-01-01", self.find(".plot").text)
+        self.click("kernel time")
+        self.after(lambda: Select(self.find("select")).select_by_index(20))
+        shared = self.text()
+        self.assertRegex(shared, r"Difference\nadd\t1\t.*\t\+")
+        self.browser.refresh()
+        wait_until(lambda: self.text() == shared)
+
+    def test_a_workload_by_keyboard(self):
+        self.after(lambda: self.find("td a[href*='workload=w']").send_keys(Keys.ENTER))
+        self.find(".line")
+        self.find(".plot").send_keys(Keys.HOME, Keys.RIGHT)
+        self.assertIn("2026-01-02", self.text(".readout"))
+        self.after(lambda: self.find(".plot").send_keys("+"))
+        self.assertIn("to=", self.browser.current_url)
+        self.assertEqual(self.browser.switch_to.active_element, self.find(".plot"))
+
+    def test_names_stay_text_and_pages_fit_a_phone(self):
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False})
+        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
+        for link, text in [(HOSTILE, HOSTILE), ("Runner health", "inconclusive 50%"),
+                           ("Performance", HOSTILE)]:
+            self.click(link)
+            self.see(text)
+            self.assertEqual(self.browser.find_elements("tag name", "img"), [])
+            self.assertLessEqual(
+                self.browser.execute_script("return document.documentElement.scrollWidth"), 360)
+
+    def test_another_site_is_not_overwritten(self):
+        self.write("other/index.html", "mine")
+        self.gate("dashboard", "--out", "other", code=2)
+
+
+@needs_real_histories
+class RealDashboardTest(BrowserCase):
+    def test_each_history_can_be_clicked_through(self):
+        for file in sorted(REAL_HISTORIES.glob("*.gz")):
+            self.gate("history", "import", file, "--db", file.stem)
+            self.open("--db", file.stem, *["--only", "*Qwen3.5*"] * ("atom" in file.name))
+            self.after(self.find(".event a[href^='#']").click)
+            self.find(".mark.worse")
+            self.after(self.find("td a[href^='#']").click)
+            self.find(".mark.chosen")
+            self.click("Runner health")
