@@ -93,7 +93,9 @@ class Machine {
         ns *= (k == kGuiltyKernel ? 1 + kKernelRegression : 1) / (1 + kKernelRegression / 8);
       profile.kernels[kernel_name(k)] = {10, ns};
     }
-    return {.whole = std::move(profile)};
+    Sample sample{.whole = profile, .windowed = profile};
+    sample.windowed->window = "steady";
+    return sample;
   }
 
   [[nodiscard]] int executions() const { return executions_; }

@@ -1,6 +1,9 @@
 include(GNUInstallDirs)
 
 install(TARGETS kernelgate RUNTIME_DEPENDENCY_SET needed)
+install(FILES ${PROJECT_BINARY_DIR}/kernelgate.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/kernelgate.bash
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME kernelgate)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs configs TYPE DOC)
 install(DIRECTORY examples TYPE DOC PATTERN demo EXCLUDE)

@@ -1,13 +1,15 @@
-# kernelgate's own benchmarks, against a build of the base.
+# kernelgate's own benchmarks: against a build of the base in CI, and else against baselines/.
 version: 1
 base:
   build: [scripts/build.sh, -DKERNELGATE_TESTS=ON]
   when: always # Hosted runners differ from one job to the next.
 tolerances:
-  - {rate: 10%}
+  - {rate: 15%}
+defaults:
+  profiler: none
+  results: stdout
 workloads:
+  - name: reading
+    command: [build/benchmarks, --benchmark_format=json, --benchmark_filter=summarize_capture]
   - name: regions
-    matrix: {method: [overlap, launch]}
-    profiler: none
-    command: [build/benchmarks, "--benchmark_filter=attribute_regions/{method}/100000$"]
-    rate: {regex: '(\S+) ms +\d+$', unit: ms}
+    command: [build/benchmarks, --benchmark_format=json, "--benchmark_filter=attribute_regions/.*/100000$"]

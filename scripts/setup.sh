@@ -1,19 +1,21 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that are missing.
-# usage: scripts/setup.sh [demo] [tests] [lint] [package]    With none, only those that the tool needs.
+# usage: scripts/setup.sh [demo] [tests] [lint] [fuzz] [package]    With none, only what the tool needs.
 set -eu
 
 packages="g++ cmake ninja-build ccache pkg-config git libboost-dev libcli11-dev libcurl4-openssl-dev
-  libfmt-dev libre2-dev libsqlite3-dev libyaml-cpp-dev rapidjson-dev zlib1g-dev"
+  libfmt-dev libiberty-dev libre2-dev libsqlite3-dev libyaml-cpp-dev libzstd-dev rapidjson-dev
+  zlib1g-dev"
 for group in "$@"; do
   case $group in
     demo) packages="$packages libdnnl-dev ocl-icd-opencl-dev" ;;
     tests) packages="$packages cmark-gfm curl libbenchmark-dev libgmock-dev libgtest-dev
-      librapidcheck-dev python3 python3-selenium python3-yaml"
+      librapidcheck-dev python3 python3-selenium python3-yaml python3-jsonschema zstd"
       # On Ubuntu it is a snap. Without it, the browser tests are skipped.
       if grep -qx ID=debian /etc/os-release; then packages="$packages chromium-driver"; fi ;;
     lint) packages="$packages clang-format-16 clang-tidy-16 eslint flake8 mypy node-typescript
       shellcheck" ;;
+        fuzz) packages="$packages clang-16 libclang-rt-16-dev" ;;
     package) packages="$packages dpkg-dev file" ;;
     *) echo "setup.sh: unknown group '$group'" >&2; exit 2 ;;
   esac

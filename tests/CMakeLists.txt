@@ -5,13 +5,18 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit_tests ${unit_sources})
+add_executable(unit_tests ${unit_sources} )
+target_include_directories(unit_tests PRIVATE .)
 target_compile_options(unit_tests PRIVATE -O0) # They take longer to optimize than to run.
-target_compile_definitions(unit_tests PRIVATE STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
+target_compile_definitions(unit_tests PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE
   kernelgate_config kernelgate_report kernelgate_runner kernelgate_simulation kernelgate_store
-  GTest::gmock_main rapidcheck)
+  kernelgate_fuzz_targets kernelgate_made_trace GTest::gmock_main rapidcheck)
 gtest_discover_tests(unit_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" DISCOVERY_MODE PRE_TEST)
+
+find_package(benchmark REQUIRED)
+add_executable(sample_benchmark e2e/sample_benchmark.cpp)
+target_link_libraries(sample_benchmark PRIVATE benchmark::benchmark_main)
 
 # One test for each class, so that a skipped one shows as skipped.
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)

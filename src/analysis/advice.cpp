@@ -49,8 +49,9 @@ std::vector<Advice> advise(const Summary& summary, const std::optional<MeritRegi
         1 - static_cast<double>(*summary.busy_ns) / static_cast<double>(*summary.wall_ns);
     if (idle > kIdleWorthTelling) advice.push_back(idle_advice(idle, merit));
   }
-  const bool on_cpu = !summary.devices.empty() && summary.devices[0].device.arch == "cpu";
-  if (!summary.kernels.empty() && summary.kernels[0].timing.share >= kHotspotShare && !on_cpu) {
+  const bool not_amd =
+      !summary.rows.empty() || (!summary.devices.empty() && !may_be_amd(summary.devices[0].device));
+  if (!summary.kernels.empty() && summary.kernels[0].timing.share >= kHotspotShare && !not_amd) {
     const KernelSummary& top = summary.kernels[0];
     const auto lead =
         fmt::format("{} takes {} of the kernel time.", shorten(kernel_stem(top.name), 60),

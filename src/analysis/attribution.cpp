@@ -2,106 +2,144 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <unordered_map>
 
-#include "analysis/intervals.h"
+#include "util/sort.h"
 
 namespace kernelgate {
 namespace {
 
-/// Which range was open on the launching thread, by correlation id.
-class Launchers {
+/// Which of some ranges is the innermost at any time.
+class OpenRanges {
  public:
-  explicit Launchers(const ProcessTrace& process) {
-    for (uint32_t i = 0; i < process.ranges.size(); ++i) {
-      const HostSpan& range = process.ranges[i];
-      threads_[range.thread].ranges.push_back(i);
-      if (range.correlation != 0) ranges_[range.correlation] = i;
+  OpenRanges(const ProcessTrace& process, const std::vector<uint32_t>& indices) {
+    std::vector<Interval> ranges;
+    std::vector<Interval> moments;
+    for (const uint32_t index : indices) {
+      const auto [start, end] = ranges.emplace_back(process.ranges[index].time);
+      moments.insert(moments.end(), {{start, start}, {end + 1, end + 1}});
     }
-    for (const HostSpan& call : process.api_calls) {
-      if (const auto thread = threads_.find(call.thread); thread != threads_.end())
-        thread->second.calls.push_back(&call);
-    }
-    for (const auto& [id, thread] : threads_) add_calls(process, thread);
-
-    const auto tied = [&](const Dispatch& dispatch) {
-      return ranges_.contains(dispatch.correlation);
-    };
-    usable_ = std::ranges::any_of(process.dispatches, tied);
-    // With API tracing on, an id that leads nowhere is a call that the capture does not hold.
-    unknown_id_is_unranged_ = process.api_calls.empty();
+    std::ranges::sort(moments);
+    const auto owners = most_overlapped(moments, ranges);
+    for (size_t i = 0; i < moments.size(); ++i)
+      changes_.emplace_back(moments[i].start,
+                            owners[i] == kNoRange ? kNoRange : indices[owners[i]]);
   }
 
-  [[nodiscard]] bool usable() const { return usable_; }
-
-  /// A range, kNoRange if it was launched outside all of them, or nothing if the ids cannot tell.
-  [[nodiscard]] std::optional<uint32_t> of(const Event& event) const {
-    if (const auto found = ranges_.find(event.correlation); found != ranges_.end())
-      return found->second;
-    if (unknown_id_is_unranged_ && threads_.contains(event.thread)) return kNoRange;
-    return std::nullopt;
+  [[nodiscard]] uint32_t at(int64_t time) const {
+    const auto next = std::ranges::upper_bound(changes_, std::pair(time, UINT32_MAX));
+    return next == changes_.begin() ? kNoRange : next[-1].second;
   }
 
  private:
-  struct Thread {
-    std::vector<uint32_t> ranges;
-    std::vector<const HostSpan*> calls;
-  };
-
-  void add_calls(const ProcessTrace& process, const Thread& thread) {
-    std::vector<Interval> ranges;
-    std::vector<Interval> starts;
-    for (const uint32_t index : thread.ranges) ranges.push_back(process.ranges[index].time);
-    for (const HostSpan* call : thread.calls)
-      starts.push_back({call->time.start, call->time.start});
-    const auto owners = most_overlapped(starts, ranges);
-    for (size_t i = 0; i < owners.size(); ++i) {
-      if (thread.calls[i]->correlation == 0) continue;
-      ranges_[thread.calls[i]->correlation] =
-          owners[i] == kNoRange ? kNoRange : thread.ranges[owners[i]];
-    }
-  }
-
-  std::map<uint32_t, Thread> threads_;  ///< Those that open ranges.
-  std::unordered_map<uint32_t, uint32_t> ranges_;
-  bool usable_ = false;
-  bool unknown_id_is_unranged_ = false;
+  std::vector<std::pair<int64_t, uint32_t>> changes_;
 };
 
+/// Ties events to the range that was open on their launching thread, by correlation id.
+class Launchers {
+ public:
+  explicit Launchers(const ProcessTrace& process) : process_(process) {
+    for (uint32_t i = 0; i < process.ranges.size(); ++i) {
+      const HostSpan& range = process.ranges[i];
+      threads_[range.thread].push_back(i);
+      if (range.correlation != 0) ranges_[range.correlation] = i;
+    }
+    if (process.api_calls.empty()) return;
+    for (const auto& [thread, indices] : threads_) open_.try_emplace(thread, process, indices);
+  }
+
+  /// Returns whether it tied any.
+  template <typename Events>
+  bool tie(const Events& events, std::vector<Owner>& owners) const {
+    bool any = false;
+    for (size_t i = 0; i < events.size() && !ranges_.empty(); ++i) {
+      const auto found = ranges_.find(events[i].correlation);
+      if (found != ranges_.end()) owners[i] = {found->second, true};
+      any = any || found != ranges_.end();
+      // With API tracing on, an id that leads nowhere is a call that the capture does not hold.
+      if (open_.empty() && threads_.contains(events[i].thread)) owners[i].by_launch = true;
+    }
+    return (!open_.empty() && !events.empty() && tie_through_calls(events, owners)) || any;
+  }
+
+ private:
+  template <typename Events>
+  bool tie_through_calls(const Events& events, std::vector<Owner>& owners) const {
+    FlatVector<uint32_t> order(events.size());
+    std::iota(order.begin(), order.end(), 0U);
+    const auto correlation = [&](uint32_t i) { return events[i].correlation; };
+    sort_by_key(std::span(order), correlation);
+    bool any = false;
+    process_.api_calls.for_each([&](const HostSpan& call) {
+      const auto range = call.correlation == 0 ? std::nullopt : range_around(call);
+      if (!range) return;
+      for (const uint32_t i : std::ranges::equal_range(order, call.correlation, {}, correlation)) {
+        // A launch is one call, so a file that claims many cannot make this slow.
+        if (owners[i].by_launch && any) break;
+        owners[i] = {*range, true};
+        any = true;
+      }
+    });
+    return any;
+  }
+
+  /// Nothing if the call's thread opens no ranges.
+  [[nodiscard]] std::optional<uint32_t> range_around(const HostSpan& call) const {
+    std::optional<uint32_t> range;
+    for (const uint32_t thread : {call.thread, kEveryThread}) {
+      const auto found = open_.find(thread);
+      if (found != open_.end() && range.value_or(kNoRange) == kNoRange)
+        range = found->second.at(call.time.start);
+    }
+    return range;
+  }
+
+  const ProcessTrace& process_;
+  std::map<uint32_t, std::vector<uint32_t>> threads_;
+  std::unordered_map<uint32_t, uint32_t> ranges_;
+  std::map<uint32_t, OpenRanges> open_;  ///< By thread, if there are calls.
+};
+
+/// In batches, so that the memory it takes goes by the ranges and not by the events.
 template <typename Events>
-std::vector<Owner> owners_of(const Events& events, std::span<const Interval> ranges,
-                             const Launchers* launchers) {
-  std::vector<Owner> owners(events.size(), {kNoRange, 0});
-  std::vector<uint32_t> untied;
-  std::vector<Interval> times;
-  for (uint32_t i = 0; i < events.size(); ++i) {
-    if (const auto range = launchers ? launchers->of(events[i]) : std::nullopt) {
-      owners[i] = {*range, *range == kNoRange ? 0 : events[i].time.length()};
-    } else {
+void add_by_overlap(const Events& events, std::span<const Interval> ranges,
+                    std::vector<Owner>& owners) {
+  const size_t batch = std::max<size_t>(100'000, 4 * ranges.size());
+  for (size_t from = 0; from < events.size(); from += batch) {
+    std::vector<size_t> untied;
+    std::vector<Interval> times;
+    for (size_t i = from; i < std::min(from + batch, events.size()); ++i) {
+      if (owners[i].by_launch) continue;
       untied.push_back(i);
       times.push_back(events[i].time);
     }
+    if (times.empty()) continue;
+    const auto overlapped = most_overlapped(times, ranges);
+    for (size_t i = 0; i < untied.size(); ++i) owners[untied[i]] = {overlapped[i], false};
   }
-  if (times.empty()) return owners;
-  const auto overlapped = most_overlapped(times, ranges);
-  for (size_t i = 0; i < untied.size(); ++i) {
-    if (overlapped[i] != kNoRange)
-      owners[untied[i]] = {overlapped[i], overlap(times[i], ranges[overlapped[i]])};
-  }
-  return owners;
 }
 
 }  // namespace
 
 Ownership attribute(const ProcessTrace& process, Attribution wanted) {
   if (process.ranges.empty()) return {};
+  Ownership owners{Attribution::Overlap, std::vector<Owner>(process.dispatches.size()),
+                   std::vector<Owner>(process.copies.size())};
+  if (wanted == Attribution::Launch) {
+    const Launchers launchers(process);
+    if (launchers.tie(process.dispatches, owners.dispatches)) {
+      owners.method = Attribution::Launch;
+      launchers.tie(process.copies, owners.copies);
+    } else {
+      std::ranges::fill(owners.dispatches, Owner{});
+    }
+  }
   std::vector<Interval> ranges(process.ranges.size());
   std::ranges::transform(process.ranges, ranges.begin(), &HostSpan::time);
-  std::optional<Launchers> launchers;
-  if (wanted == Attribution::Launch) launchers.emplace(process);
-  const Launchers* used = launchers && launchers->usable() ? &*launchers : nullptr;
-  return {used ? Attribution::Launch : Attribution::Overlap,
-          owners_of(process.dispatches, ranges, used), owners_of(process.copies, ranges, used)};
+  add_by_overlap(process.dispatches, ranges, owners.dispatches);
+  add_by_overlap(process.copies, ranges, owners.copies);
+  return owners;
 }
 
 }  // namespace kernelgate

@@ -2,15 +2,16 @@
 
 #include <vector>
 
+#include "analysis/intervals.h"
 #include "model/summary.h"
 #include "model/trace.h"
 
 namespace kernelgate {
 
-/// The range that an event belongs to, and how much of the event's time counts for it.
+/// The range that an event belongs to.
 struct Owner {
-  uint32_t range;  ///< Index into ProcessTrace::ranges, or kNoRange.
-  int64_t ns;
+  uint32_t range : 31 = kNoRange;  ///< Index into ProcessTrace::ranges.
+  bool by_launch : 1 = false;      ///< All of the event counts for it, not just the overlap.
 };
 
 /// The owners of one process's events, in their order. Empty if it has no ranges.

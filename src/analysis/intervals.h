@@ -27,7 +27,7 @@ class IntervalSet {
 
 int64_t overlap(const Interval& a, const Interval& b);
 
-inline constexpr uint32_t kNoRange = UINT32_MAX;
+inline constexpr uint32_t kNoRange = INT32_MAX;
 
 /// For each event, the index of the range that it overlaps most, or kNoRange. On a tie the shortest
 /// range wins, then the one that comes last. Takes O(n log n) however the ranges overlap.

@@ -4,16 +4,17 @@
 #include <cmath>
 #include <map>
 
+#include "util/parallel.h"
 #include "util/text.h"
 
 namespace kernelgate {
 namespace {
 
 constexpr double kNsPerSecond = 1e9;
-using Durations = std::vector<int64_t>;
+using Durations = std::span<int64_t>;
 
 /// Reorders the durations, of which there must be at least one.
-Timing timing_of(Durations& durations) {
+Timing timing_of(Durations durations) {
   Timing timing{.calls = std::ssize(durations)};
   for (const int64_t ns : durations) timing.total_ns += ns;
   const auto calls = static_cast<double>(timing.calls);
@@ -90,39 +91,85 @@ void add_rates(KernelSummary& kernel, int64_t all_ns, std::span<const KernelWork
   }
 }
 
-KernelSummary kernel_of(std::map<Launch, Durations>& shapes) {
-  KernelSummary kernel;
-  Durations all;
-  for (auto& [launch, durations] : shapes) {
-    kernel.shapes.push_back({launch, timing_of(durations)});
-    kernel.resources = peak(kernel.resources, launch.resources);
-    if (shapes.size() > 1) all.insert(all.end(), durations.begin(), durations.end());
+/// The selected dispatches of one variant.
+struct Tally {
+  size_t calls = 0;
+  int64_t ns = 0;
+  size_t next = 0;  ///< Where its next duration goes.
+};
+
+template <typename Visit>
+void for_each_selected(const Trace& trace, const Selection& selection, Visit visit) {
+  for (size_t p = 0; p < trace.processes.size(); ++p) {
+    auto chosen = selection.processes[p].dispatches.begin();
+    for (const Dispatch& dispatch : trace.processes[p].dispatches) {
+      if (*chosen++) visit(dispatch);
+    }
   }
-  kernel.timing = shapes.size() > 1 ? timing_of(all) : kernel.shapes[0].timing;
+}
+
+/// The variants of one kernel, by launch. Their durations lie together in that order.
+using Shapes = std::map<Launch, std::vector<size_t>>;
+
+KernelSummary kernel_of(const Shapes& shapes, const Trace& trace, const std::vector<Tally>& tallies,
+                        Durations all) {
+  const auto durations = [&](size_t first, size_t last) {
+    const size_t from = tallies[first].next - tallies[first].calls;
+    return all.subspan(from, tallies[last].next - from);
+  };
+  KernelSummary kernel{.rank_ns = std::vector<int64_t>(trace.devices.size())};
+  for (const auto& [launch, variants] : shapes) {
+    kernel.shapes.push_back({launch, timing_of(durations(variants.front(), variants.back()))});
+    kernel.resources = peak(kernel.resources, launch.resources);
+    for (const size_t variant : variants)
+      kernel.rank_ns[trace.variants[variant].device] += tallies[variant].ns;
+  }
+  kernel.timing =
+      shapes.size() == 1
+          ? kernel.shapes[0].timing
+          : timing_of(durations(shapes.begin()->second.front(), shapes.rbegin()->second.back()));
   std::ranges::stable_sort(kernel.shapes, std::greater(),
                            [](const ShapeSummary& shape) { return shape.timing.total_ns; });
   return kernel;
+}
+
+std::map<std::string_view, KernelSummary> dispatched_kernels(const Trace& trace,
+                                                             const Selection& selection) {
+  std::vector<Tally> tallies(trace.variants.size());
+  for_each_selected(trace, selection, [&](const Dispatch& dispatch) {
+    ++tallies[dispatch.variant].calls;
+    tallies[dispatch.variant].ns += dispatch.time.length();
+  });
+  std::map<std::string_view, Shapes> kernels;
+  for (size_t i = 0; i < tallies.size(); ++i) {
+    if (tallies[i].calls > 0)
+      kernels[trace.names[trace.variants[i].name]][trace.variants[i].launch].push_back(i);
+  }
+  std::map<std::string_view, KernelSummary> by_name;
+  std::vector<std::pair<const Shapes*, KernelSummary*>> tasks;
+  size_t count = 0;
+  for (const auto& [name, shapes] : kernels) {
+    tasks.emplace_back(&shapes, &by_name[name]);
+    for (const auto& [launch, variants] : shapes) {
+      for (const size_t variant : variants)
+        tallies[variant].next = std::exchange(count, count + tallies[variant].calls);
+    }
+  }
+  FlatVector<int64_t> durations(count);
+  for_each_selected(trace, selection, [&](const Dispatch& dispatch) {
+    durations[tallies[dispatch.variant].next++] = dispatch.time.length();
+  });
+  for_each_index(tasks.size(), [&](size_t i) {
+    *tasks[i].second = kernel_of(*tasks[i].first, trace, tallies, durations);
+  });
+  return by_name;
 }
 
 }  // namespace
 
 std::vector<KernelSummary> summarize_kernels(const Trace& trace, const Selection& selection,
                                              std::span<const KernelWork> work) {
-  std::map<std::string_view, std::map<Launch, Durations>> durations;
-  std::vector<Durations*> of_variant(trace.variants.size());
-  for (size_t p = 0; p < trace.processes.size(); ++p) {
-    const auto& dispatches = trace.processes[p].dispatches;
-    for (size_t i = 0; i < dispatches.size(); ++i) {
-      if (!selection.processes[p].dispatches[i]) continue;
-      const Variant& variant = trace.variants[dispatches[i].variant];
-      Durations*& list = of_variant[dispatches[i].variant];
-      if (list == nullptr) list = &durations[trace.names[variant.name]][variant.launch];
-      list->push_back(dispatches[i].time.length());
-    }
-  }
-
-  std::map<std::string_view, KernelSummary> by_name;
-  for (auto& [name, shapes] : durations) by_name[name] = kernel_of(shapes);
+  auto by_name = dispatched_kernels(trace, selection);
   for (const KernelTotals& row : trace.totals) {
     Timing& timing = by_name[trace.names[row.name]].timing;
     timing = with_totals(timing, row);

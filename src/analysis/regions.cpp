@@ -9,28 +9,6 @@
 namespace kernelgate {
 namespace {
 
-/// The part of `interval` that a set covers, in logarithmic time.
-class Coverage {
- public:
-  explicit Coverage(const IntervalSet& set) : parts_(set.parts()), before_{0} {
-    for (const Interval& part : parts_) before_.push_back(before_.back() + part.length());
-  }
-
-  [[nodiscard]] int64_t of(const Interval& interval) const {
-    return until(interval.end) - until(interval.start);
-  }
-
- private:
-  [[nodiscard]] int64_t until(int64_t time) const {
-    const auto next = std::ranges::upper_bound(parts_, time, {}, &Interval::end);
-    const int64_t whole = before_[static_cast<size_t>(next - parts_.begin())];
-    return whole + (next == parts_.end() ? 0 : std::max<int64_t>(0, time - next->start));
-  }
-
-  const std::vector<Interval>& parts_;
-  std::vector<int64_t> before_;
-};
-
 struct RegionTotals {
   RegionSummary summary;
   std::vector<std::string> names;
@@ -86,22 +64,35 @@ void add_process(RegionTable& table, const ProcessTrace& process, const Ownershi
     region.summary.wall_ns += times[i].length();
     region.summary.exclusive_wall_ns += exclusive[i];
   }
-  const auto add = [&](const std::vector<Owner>& events, const std::vector<bool>& chosen,
-                       int64_t GpuTime::*total) {
-    for (size_t i = 0; i < events.size(); ++i) {
-      if (chosen[i] && events[i].range != kNoRange)
-        table[process.ranges[events[i].range]].summary.gpu.*total += events[i].ns;
+  const auto add = [&](const auto& events, const std::vector<Owner>& their_owners,
+                       const std::vector<bool>& chosen, int64_t GpuTime::*total) {
+    for (size_t i = 0; i < their_owners.size(); ++i) {
+      if (!chosen[i] || their_owners[i].range == kNoRange) continue;
+      const HostSpan& range = process.ranges[their_owners[i].range];
+      table[range].summary.gpu.*total +=
+          their_owners[i].by_launch ? events[i].time.length() : overlap(events[i].time, range.time);
     }
   };
-  add(owners.dispatches, selected.dispatches, &GpuTime::kernel_ns);
-  add(owners.copies, selected.copies, &GpuTime::copy_ns);
+  add(process.dispatches, owners.dispatches, selected.dispatches, &GpuTime::kernel_ns);
+  add(process.copies, owners.copies, selected.copies, &GpuTime::copy_ns);
 }
 
 }  // namespace
 
+std::vector<int64_t> region_borders(const Trace& trace, const Selection& selection) {
+  std::vector<int64_t> borders;
+  for (size_t p = 0; p < trace.processes.size(); ++p) {
+    for (const HostSpan& range : trace.processes[p].ranges) {
+      const auto [start, end] = clipped(range.time, selection.processes[p].host_time);
+      borders.insert(borders.end(), {start, end});
+    }
+  }
+  return borders;
+}
+
 std::optional<MeritRegion> add_regions(Summary& summary, const Trace& trace,
                                        std::span<const Ownership> owners,
-                                       const Selection& selection, const IntervalSet& busy,
+                                       const Selection& selection, const BusyTime& busy,
                                        bool group) {
   RegionTable table(trace, group);
   for (size_t p = 0; p < trace.processes.size(); ++p)
@@ -137,7 +128,6 @@ std::optional<MeritRegion> add_regions(Summary& summary, const Trace& trace,
   // A range around the whole program also holds all the work, so a tighter one that holds most of
   // it wins.
   constexpr double kMostOfTheWork = 0.5;
-  const Coverage busy_time(busy);
   const auto all_busy = static_cast<double>(busy.length());
   std::optional<MeritRegion> merit;
   std::pair<double, double> best{0, 0};
@@ -145,7 +135,7 @@ std::optional<MeritRegion> add_regions(Summary& summary, const Trace& trace,
     const IntervalSet ranges(std::move(family.ranges));
     double busy_ns = 0;
     for (const Interval& range : ranges.parts())
-      busy_ns += static_cast<double>(busy_time.of(range));
+      busy_ns += static_cast<double>(busy.between(range));
     if (busy_ns == 0) continue;
     const std::pair score(std::min(busy_ns / all_busy, kMostOfTheWork),
                           busy_ns / static_cast<double>(ranges.length()));

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "analysis/selection.h"
+#include "analysis/busy.h"
 #include "model/summary.h"
 
 namespace kernelgate {
@@ -16,10 +16,13 @@ struct MeritRegion {
   double busy_share = 0;
 };
 
+/// The times at which `add_regions` asks about the busy time.
+std::vector<int64_t> region_borders(const Trace& trace, const Selection& selection);
+
 /// Fills in the summary's regions, unranged time and coverage, from its totals and the selection.
 std::optional<MeritRegion> add_regions(Summary& summary, const Trace& trace,
                                        std::span<const Ownership> owners,
-                                       const Selection& selection, const IntervalSet& busy,
+                                       const Selection& selection, const BusyTime& busy,
                                        bool group);
 
 }  // namespace kernelgate

@@ -32,34 +32,57 @@ std::vector<uint32_t> agreement(Text text, size_t size, size_t anchor) {
   return lengths;
 }
 
+/// Sums of the first weights, of which only some are stored.
+class WeightBefore {
+ public:
+  explicit WeightBefore(std::span<const uint32_t> weights) : weights_(weights) {
+    while (sums_.size() * kSpacing <= weights.size())
+      sums_.push_back(added(sums_.size() - 1, kSpacing));
+  }
+
+  int64_t operator[](size_t count) const { return added(count / kSpacing, count % kSpacing); }
+
+ private:
+  static constexpr size_t kSpacing = 64;
+
+  [[nodiscard]] int64_t added(size_t stored, size_t more) const {
+    const auto rest = weights_.subspan(stored * kSpacing, more);
+    return std::accumulate(rest.begin(), rest.end(), sums_[stored]);
+  }
+
+  std::span<const uint32_t> weights_;
+  std::vector<int64_t> sums_{0};
+};
+
 }  // namespace
 
 // Whatever covers over half the weight holds the weighted middle. So it is enough to find, for each
 // period, how far the symbols one period before or after the middle agree with those around it.
 std::optional<Repetition> dominant_repetition(std::span<const uint32_t> symbols,
-                                              std::span<const int64_t> weights) {
+                                              std::span<const uint32_t> weights) {
   const size_t size = symbols.size();
-  std::vector<int64_t> before(size + 1, 0);
-  std::partial_sum(weights.begin(), weights.end(), before.begin() + 1);
-  const int64_t half = before.back() / 2;
-  if (size < 2 || before.back() == 0) return std::nullopt;
-  const auto middle =
-      static_cast<size_t>(std::ranges::upper_bound(before, half) - before.begin()) - 1;
+  const WeightBefore before(weights);
+  const int64_t half = before[size] / 2;
+  if (size < 2 || before[size] == 0) return std::nullopt;
+  size_t middle = 0;
+  for (int64_t reached = weights[0]; reached <= half;) reached += weights[++middle];
 
   const auto forward = agreement(symbols.begin(), size, middle);
   const auto backward = agreement(symbols.rbegin(), size, size - middle);
   std::optional<Repetition> best;
+  std::pair<size_t, size_t> best_stretch;
   int64_t best_weight = half;
   for (size_t period = 1; period <= size / 2; ++period) {
     for (const size_t other : {middle + period, middle - period}) {
       if (other > size) continue;  // Also catches the wrap below zero.
       const size_t start = std::min(middle, other) - backward[size - other];
       const size_t end = std::max(middle, other) + forward[other];
+      if (end - start < 2 * period || std::pair(start, end) == best_stretch) continue;
       const size_t count = (end - start) / period;
       const Repetition found{end - count * period, period, count};
-      if (count >= 2 && before[end] - before[start] > best_weight &&
-          before[end] - before[found.start] > half) {
+      if (before[end] - before[start] > best_weight && before[end] - before[found.start] > half) {
         best = found;
+        best_stretch = {start, end};
         best_weight = before[end] - before[start];
       }
     }

@@ -19,6 +19,6 @@ struct Repetition {
 /// The repetition that covers the most weight, if that is over half of all of it, with its shortest
 /// period. A partial repeat is left out at the start, where warm-up is. Takes linear time.
 std::optional<Repetition> dominant_repetition(std::span<const uint32_t> symbols,
-                                              std::span<const int64_t> weights);
+                                              std::span<const uint32_t> weights);
 
 }  // namespace kernelgate

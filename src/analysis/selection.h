@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -24,9 +25,13 @@ struct Selection {
 };
 
 Selection select_all(const Trace& trace);
+Selection select_none(const Trace& trace);
+
+/// One for each process. They take memory, so they are found only when they are needed.
+using FindOwners = std::function<std::span<const Ownership>()>;
 
 /// Nothing if the trace has no such window, or skipping leaves none of it.
-std::optional<Selection> select_window(const Trace& trace, std::span<const Ownership> owners,
+std::optional<Selection> select_window(const Trace& trace, const FindOwners& owners,
                                        const Window& window);
 
 }  // namespace kernelgate

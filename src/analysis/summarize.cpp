@@ -4,57 +4,62 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "analysis/advice.h"
+#include "analysis/collectives.h"
 #include "analysis/kernels.h"
 #include "analysis/regions.h"
 #include "analysis/selection.h"
-#include "model/region_name.h"
+#include "util/parallel.h"
 
 namespace kernelgate {
 namespace {
 
-/// Adds up the selected events, and returns when any GPU was busy.
-IntervalSet add_gpu_time(Summary& summary, const Trace& trace, const Selection& selection) {
-  std::vector<Interval> intervals;
-  for (const Device& device : trace.devices) summary.devices.push_back({device, std::nullopt});
+void add_devices(Summary& summary, const Trace& trace, const Selection& selection) {
+  for (const Device& device : trace.devices) summary.devices.push_back({device});
+  for (const KernelSummary& kernel : summary.kernels) {
+    summary.dispatches += kernel.timing.calls;
+    summary.kernel_ns += kernel.timing.total_ns;
+    for (size_t i = 0; i < kernel.rank_ns.size(); ++i)
+      summary.devices[i].kernel_ns = summary.devices[i].kernel_ns.value_or(0) + kernel.rank_ns[i];
+  }
+  for (size_t i = 0; i < summary.devices.size(); ++i) summary.devices[i].rank = i;
+  add_balance(summary, trace, selection);
+  if (summary.devices.size() > 1 && trace.totals.empty())
+    std::erase_if(summary.devices,
+                  [](const DeviceSummary& device) { return device.kernel_ns == 0; });
+  for (KernelSummary& kernel : summary.kernels) {
+    if (!summary.balance) kernel.rank_ns.clear();
+  }
+}
+
+void add_gpu_time(Summary& summary, const Trace& trace, const Selection& selection,
+                  const BusyTime& busy) {
   int64_t copy_ns = 0;
   for (size_t p = 0; p < trace.processes.size(); ++p) {
-    const ProcessTrace& process = trace.processes[p];
-    for (size_t i = 0; i < process.dispatches.size(); ++i) {
-      if (!selection.processes[p].dispatches[i]) continue;
-      const Dispatch& dispatch = process.dispatches[i];
-      auto& device_ns = summary.devices[trace.variants[dispatch.variant].device].kernel_ns;
-      device_ns = device_ns.value_or(0) + intervals.emplace_back(dispatch.time).length();
-    }
-    for (size_t i = 0; i < process.copies.size(); ++i) {
-      if (selection.processes[p].copies[i])
-        copy_ns += intervals.emplace_back(process.copies[i].time).length();
-    }
+    const auto& copies = trace.processes[p].copies;
+    for (size_t i = 0; i < copies.size(); ++i)
+      copy_ns += selection.processes[p].copies[i] ? copies[i].time.length() : 0;
   }
-  IntervalSet busy(std::move(intervals));
-  if (trace.totals.empty()) {
-    std::erase_if(summary.devices, [](const DeviceSummary& device) { return !device.kernel_ns; });
+  if (trace.totals.empty() && trace.has_kernels()) {
     summary.copy_ns = copy_ns;
     summary.busy_ns = busy.length();
     summary.wall_ns = busy.span().value_or(Interval{}).length();
   } else if (trace.totals_copy_ns) {
     summary.copy_ns = copy_ns + *trace.totals_copy_ns;
   }
-  return busy;
 }
 
 std::vector<ApiSummary> summarize_api_calls(const Trace& trace, const Selection& selection) {
   std::map<uint32_t, ApiSummary> by_name;
   for (size_t p = 0; p < trace.processes.size(); ++p) {
     const auto& window = selection.processes[p].host_time;
-    for (const HostSpan& call : trace.processes[p].api_calls) {
-      if (window && !window->contains({call.time.start, call.time.start})) continue;
+    trace.processes[p].api_calls.for_each([&](const HostSpan& call) {
+      if (window && !window->contains({call.time.start, call.time.start})) return;
       ApiSummary& totals = by_name[call.name];
       ++totals.calls;
       totals.total_ns += call.time.length();
-    }
+    });
   }
   std::vector<ApiSummary> calls;
   calls.reserve(by_name.size());
@@ -83,100 +88,61 @@ void leave_out(Selection& selection, const Selection& unwanted) {
   }
 }
 
-Profile profile_of(const Summary& summary, bool group_regions) {
-  constexpr size_t kShapesKept = 8;
-  Profile profile{.window = summary.window.text()};
-  const auto iterations = static_cast<double>(summary.iterations.value_or(1));
-  const auto each = [&](int64_t total) { return static_cast<double>(total) / iterations; };
-  if (summary.iterations) profile.iterations = iterations;
-  if (summary.copy_ns) profile.copy_ns = each(*summary.copy_ns);
-  if (summary.busy_ns) profile.busy_ns = each(*summary.busy_ns);
-  if (summary.wall_ns) profile.wall_ns = each(*summary.wall_ns);
-  for (const KernelSummary& kernel : summary.kernels) {
-    KernelCost& cost = profile.kernels[kernel.name];
-    cost = {.calls = each(kernel.timing.calls),
-            .ns = each(kernel.timing.total_ns),
-            .resources = kernel.resources};
-    for (const auto& [launch, timing] : kernel.shapes) {
-      auto shape = std::ranges::find_if(cost.shapes, [&, &wanted = launch](const ShapeCost& kept) {
-        return kept.grid == wanted.grid && kept.workgroup == wanted.workgroup;
-      });
-      if (shape == cost.shapes.end()) {
-        if (launch.grid[0] == 0 || cost.shapes.size() == kShapesKept) continue;
-        shape = cost.shapes.insert(shape, {launch.grid, launch.workgroup});
-      }
-      shape->calls += each(timing.calls);
-      shape->ns += each(timing.total_ns);
-    }
+void add_attribution(Summary& summary, std::span<const Ownership> owners,
+                     std::optional<Attribution> wanted) {
+  for (const Ownership& process : owners) {
+    if (!process.dispatches.empty())
+      summary.attribution = std::max(summary.attribution, {process.method});
   }
-  for (const RegionSummary& region : summary.regions) {
-    profile.regions[group_regions ? region_key(region.name) : region.name] = {
-        region.name, each(region.gpu.kernel_ns), each(region.wall_ns)};
+  if (wanted == Attribution::Launch && summary.attribution == Attribution::Overlap) {
+    summary.notes.emplace_back(
+        "the capture does not tie kernels to the ranges that launched them, so they are attributed "
+        "by overlap");
   }
-  return profile;
-}
-
-/// Ignored regions stay in the list of regions, and are out of every other figure.
-Profile profile_of(const Trace& trace, SummaryOptions options) {
-  Profile profile = profile_of(summarize(trace, options), options.group_regions);
-  if (options.ignored_regions.empty()) return profile;
-  options.ignored_regions.clear();
-  profile.regions = profile_of(summarize(trace, options), options.group_regions).regions;
-  return profile;
 }
 
 }  // namespace
 
 Summary summarize(const Trace& trace, const SummaryOptions& options) {
-  Summary summary{.window = options.window, .notes = trace.notes};
+  Summary summary{.window = options.window, .notes = trace.notes, .rows = trace.rows};
 
-  std::vector<Ownership> owners;
-  for (const ProcessTrace& process : trace.processes) {
-    const Ownership& added =
-        owners.emplace_back(attribute(process, options.attribution.value_or(Attribution::Launch)));
-    if (!added.dispatches.empty())
-      summary.attribution = std::max(summary.attribution, {added.method});
-  }
-  if (options.attribution == Attribution::Launch && summary.attribution == Attribution::Overlap) {
-    summary.notes.emplace_back(
-        "the capture does not tie kernels to the ranges that launched them, so they are attributed "
-        "by overlap");
-  }
-
+  std::vector<Ownership> found_owners;
+  const FindOwners owners = [&]() -> std::span<const Ownership> {
+    for (size_t p = found_owners.size(); p < trace.processes.size(); ++p)
+      found_owners.push_back(
+          attribute(trace.processes[p], options.attribution.value_or(Attribution::Launch)));
+    return found_owners;
+  };
   auto selection = select_window(trace, owners, options.window);
   if (!selection) {
     summary.notes.push_back(missing_window_note(trace, options.window));
     summary.window = {};
     selection = select_all(trace);
   }
+  summary.iterations = selection->iterations;
+  if (!summary.iterations && !trace.iteration_ranges.empty())
+    summary.iterations =
+        select_window(trace, owners, {Window::Kind::Region, trace.iteration_ranges})
+            .value_or(Selection{})
+            .iterations;
   for (const auto& glob : options.ignored_regions) {
     if (const auto ignored = select_window(trace, owners, {Window::Kind::Region, glob}))
       leave_out(*selection, *ignored);
   }
-  summary.iterations = selection->iterations;
-  summary.kernels = summarize_kernels(trace, *selection, options.work);
-  for (const KernelSummary& kernel : summary.kernels) {
-    summary.dispatches += kernel.timing.calls;
-    summary.kernel_ns += kernel.timing.total_ns;
-  }
-  const IntervalSet busy = add_gpu_time(summary, trace, *selection);
+
+  std::optional<BusyTime> busy;
+  for_each_index(2, [&](size_t task) {
+    if (task == 0) summary.kernels = summarize_kernels(trace, *selection, options.work);
+    if (task == 1) busy.emplace(trace, *selection, region_borders(trace, *selection));
+  });
+  add_devices(summary, trace, *selection);
+  add_gpu_time(summary, trace, *selection, *busy);
   summary.api_calls = summarize_api_calls(trace, *selection);
-  const auto merit = add_regions(summary, trace, owners, *selection, busy, options.group_regions);
+  add_attribution(summary, owners(), options.attribution);
+  const auto merit =
+      add_regions(summary, trace, owners(), *selection, *busy, options.group_regions);
   summary.advice = advise(summary, merit);
   return summary;
-}
-
-void add_profiles(Sample& sample, const Trace& trace, const SummaryOptions& options) {
-  const std::set<Device> models(trace.devices.begin(), trace.devices.end());
-  sample.devices.assign(models.begin(), models.end());
-  std::erase(sample.devices, Device{});
-
-  SummaryOptions whole = options;
-  whole.window = {};
-  sample.whole = profile_of(trace, whole);
-  if (options.window.kind == Window::Kind::All) return;
-  Profile windowed = profile_of(trace, options);
-  if (windowed.window != whole.window.text()) sample.windowed = std::move(windowed);
 }
 
 }  // namespace kernelgate

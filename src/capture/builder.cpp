@@ -1,24 +1,89 @@
 #include "capture/builder.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <limits>
 #include <set>
 
 #include "model/kernel_name.h"
+#include "util/error.h"
+#include "util/sort.h"
 #include "util/unicode.h"
 
 namespace kernelgate {
 
+namespace {
+
+void refuse_long_name(std::string_view name) {
+  constexpr size_t kLongest = size_t{1} << 18U;
+  if (name.size() > kLongest) throw Error("a name is longer than {} KB", kLongest >> 10U);
+}
+
+/// Every sum of durations is then safe.
+void refuse_overflow(const Trace& trace) {
+  uint64_t room = INT64_MAX / 2;
+  const auto take = [&](int64_t amount) {
+    if (static_cast<uint64_t>(amount) > room)
+      throw Error("the capture's times add up to centuries");
+    room -= static_cast<uint64_t>(amount);
+  };
+  const auto add = [&](const Event& event) { take(event.time.length()); };
+  for (const ProcessTrace& process : trace.processes) {
+    std::ranges::for_each(process.dispatches, add);
+    std::ranges::for_each(process.copies, add);
+    std::ranges::for_each(process.ranges, add);
+    process.api_calls.for_each(add);
+  }
+  for (const KernelTotals& totals : trace.totals) take(std::max(totals.total_ns, totals.calls));
+}
+
+}  // namespace
+
+size_t VariantHash::operator()(const Variant& variant) const {
+  const auto& [grid, workgroup, resources] = variant.launch;
+  const std::array words{variant.name,
+                         variant.device,
+                         grid[0],
+                         grid[1],
+                         grid[2],
+                         workgroup[0],
+                         workgroup[1],
+                         workgroup[2],
+                         resources.vgprs.value_or(0),
+                         resources.accum_vgprs.value_or(0),
+                         resources.sgprs.value_or(0),
+                         resources.lds_bytes.value_or(0),
+                         resources.scratch_bytes.value_or(0)};
+  return quick_hash({reinterpret_cast<const char*>(words.data()), sizeof(words)});
+}
+
 void TraceBuilder::begin_process() {
+  first_process_ = trace_.processes.size();
   trace_.processes.emplace_back();
+  processes_.clear();
   agents_.clear();
   agent_devices_.clear();
 }
 
+uint32_t TraceBuilder::process_index(std::string_view key) {
+  if (const auto known = processes_.find(key); known != processes_.end()) return known->second;
+  if (!processes_.empty()) trace_.processes.emplace_back();
+  return processes_.emplace(key, trace_.processes.size() - 1).first->second;
+}
+
+void TraceBuilder::drop_dispatches() {
+  for (ProcessTrace& process : std::span(trace_.processes).subspan(first_process_))
+    process.dispatches = {};
+}
+
+ResultRow& TraceBuilder::row(const Metric& metric) {
+  refuse_long_name(metric.name);
+  const auto [place, is_new] = rows_.try_emplace(metric.name, trace_.rows.size());
+  if (is_new) trace_.rows.push_back({metric});
+  return trace_.rows[place->second];
+}
+
 uint32_t TraceBuilder::name(std::string_view text) {
   if (const auto known = names_.find(text); known != names_.end()) return known->second;
+  refuse_long_name(text);
   const auto index = static_cast<uint32_t>(trace_.names.size());
   trace_.names.push_back(valid_utf8(text));
   names_.emplace(spellings_.emplace_back(text), index);
@@ -28,6 +93,7 @@ uint32_t TraceBuilder::name(std::string_view text) {
 uint32_t TraceBuilder::kernel_name(std::string_view text) {
   if (const auto known = kernel_names_.find(text); known != kernel_names_.end())
     return known->second;
+  refuse_long_name(text);
   const uint32_t index = name(normalize_kernel_name(text));
   kernel_names_.emplace(spellings_.emplace_back(text), index);
   return index;
@@ -45,8 +111,8 @@ uint32_t TraceBuilder::device(std::string_view agent) {
   const auto described = agents_.find(agent);
   const Agent found =
       described == agents_.end() ? Agent{std::string(agent), {}} : described->second;
-  const auto [entry, is_new] =
-      devices_.try_emplace({found.node, found.device}, trace_.devices.size());
+  const auto [entry, is_new] = devices_.try_emplace(
+      {host_, found.node.size(), found.node, found.device}, trace_.devices.size());
   if (is_new) trace_.devices.push_back(found.device);
   agent_devices_.emplace(agent, entry->second);
   return entry->second;
@@ -64,27 +130,55 @@ uint32_t TraceBuilder::variant(const Variant& variant) {
   return entry->second;
 }
 
-Trace TraceBuilder::finish() {
-  // Files from before ROCm 6.3 have no dispatch ids, which leaves the order of starting.
-  const auto launch_order = [](const Dispatch& dispatch) {
-    return std::pair(dispatch.id, dispatch.time.start);
-  };
-  for (ProcessTrace& process : trace_.processes) {
-    if (!std::ranges::is_sorted(process.dispatches, {}, launch_order)) {
-      std::ranges::sort(process.dispatches, {}, launch_order);
-    }
+void TraceBuilder::order_devices() {
+  std::vector<uint32_t> places(devices_.size());
+  trace_.devices.clear();
+  for (const auto& [key, index] : devices_) {
+    places[index] = static_cast<uint32_t>(trace_.devices.size());
+    trace_.devices.push_back(std::get<Device>(key));
   }
+  for (Variant& variant : trace_.variants) variant.device = places[variant.device];
+}
+
+Trace TraceBuilder::finish() {
+  order_devices();
+  refuse_overflow(trace_);
+  for (ProcessTrace& process : trace_.processes) put_in_launch_order(process);
   return std::move(trace_);
 }
 
-std::string interval_fault(uint64_t start, uint64_t end) {
-  constexpr uint64_t kMonthNs = 31ULL * 24 * 3600 * 1'000'000'000;
-  if (std::max(start, end) > std::numeric_limits<int64_t>::max())
-    return "a timestamp is out of range";
-  if (end < start) return fmt::format("the end ({}) is before the start ({})", end, start);
-  if (end - start > kMonthNs)
-    return fmt::format("a record from {} to {} lasts over a month", start, end);
-  return {};
+void put_in_launch_order(ProcessTrace& process) {
+  const auto earlier = [](const Dispatch& a, const Dispatch& b) {
+    return a.id != b.id ? a.id < b.id : a.time < b.time;
+  };
+  const std::span dispatches(process.dispatches);
+  // Files from before ROCm 6.3 have no dispatch ids, which leaves the order of starting.
+  if (std::ranges::all_of(dispatches, [](const Dispatch& dispatch) { return dispatch.id == 0; })) {
+    sort_by_key(
+        dispatches,
+        [](const Dispatch& dispatch) { return static_cast<uint64_t>(dispatch.time.start); },
+        earlier);
+  } else {
+    sort_by_key(
+        dispatches, [](const Dispatch& dispatch) { return dispatch.id; }, earlier);
+  }
+}
+
+Interval checked_interval(uint64_t start, uint64_t end) {
+  if (is_sound_interval(start, end))
+    return {static_cast<int64_t>(start), static_cast<int64_t>(end)};
+  if (!is_sound_interval(std::max(start, end), std::max(start, end)))
+    throw Error("a timestamp is out of range");
+  if (end < start) throw Error("the end ({}) is before the start ({})", end, start);
+  throw Error("a record from {} to {} lasts over a month", start, end);
+}
+
+Extent work_items_of(const Extent& workgroups, const Extent& workgroup) {
+  Extent items{};
+  for (size_t i = 0; i < items.size(); ++i)
+    items.at(i) = static_cast<uint32_t>(
+        std::min<uint64_t>(uint64_t{workgroups.at(i)} * workgroup.at(i), UINT32_MAX));
+  return items;
 }
 
 bool is_range_domain(std::string_view domain) {

@@ -5,9 +5,9 @@
 
 #include "capture/detail_builder.h"
 #include "capture/file_groups.h"
+#include "capture/foreign_database.h"
 #include "model/kernel_name.h"
 #include "util/error.h"
-#include "util/sqlite.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -75,8 +75,7 @@ void read_thread_trace_csv(const fs::path& path, DetailBuilder& details) {
   }
 }
 
-void read_rocpd_counters(const fs::path& path, DetailBuilder& details) {
-  const Database database(path);
+void read_rocpd_counters(const Database& database, DetailBuilder& details) {
   Query suffixes = database.query(
       "SELECT substr(name, length('rocpd_pmc_event') + 1) FROM sqlite_master WHERE type = 'table' "
       "AND name GLOB 'rocpd_pmc_event*'");
@@ -109,7 +108,9 @@ void read_group_details(const FileGroup& group, DetailBuilder& details) {
     if (format->role == Role::Json) read_json_details(path, details);
     if (has(Role::Json)) continue;
     const FileHead head(path);
-    if (format->role == Role::Database) read_rocpd_counters(path, details);
+    if (format->role == Role::Database)
+      with_foreign_database(
+          path, [&](const fs::path& file) { read_rocpd_counters(Database(file), details); });
     if (head.has_columns({"Kernel_Name", "Counter_Name"}) && !has(Role::Database))
       read_counter_csv(path, details);
     if (head.has_columns({"Sample_Timestamp", "Instruction"}))
@@ -146,15 +147,16 @@ std::vector<ApiSummary> read_api_totals(const fs::path& capture) {
     TraceBuilder builder;
     builder.begin_process();
     for (const auto& [path, format] : group) {
-      const bool has_calls = format->role <= Role::Json || format->role == Role::Companion;
+      const bool has_calls = format->role <= Role::Json || format->role == Role::Timeline ||
+                             format->role == Role::Companion;
       if (has_calls && builder.process().api_calls.empty()) format->read(path, builder);
     }
     for (const ProcessTrace& process : builder.trace().processes) {
-      for (const HostSpan& call : process.api_calls) {
+      process.api_calls.for_each([&](const HostSpan& call) {
         ApiSummary& total = totals[builder.trace().names[call.name]];
         ++total.calls;
         total.total_ns += call.time.length();
-      }
+      });
     }
     for (const auto& [path, format] : group) {
       const bool is_stats = format->role == Role::NoKernels &&

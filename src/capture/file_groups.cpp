@@ -17,22 +17,48 @@ void sort_by_role(FileGroup& group) {
   std::ranges::stable_sort(group, {}, [](const CaptureFile& file) { return file.format->role; });
 }
 
+/// The same for all files of one process; nothing for a file that someone renamed.
+std::optional<std::string> process_key(const fs::path& file, const Format& format) {
+  static const Regex kStem(R"(\A(.*?)(?:\.(?:\w+_)?stats)?(?:\.[a-z]+)?(?:\.gz|\.zst)?\z)");
+  static const Regex kLegacyStats(R"(\.(\w+_)?stats\.csv)");
+  const std::string name = file.filename();
+  if (format.role == Role::Results) return file.string() + "/";
+  if (format.naming == Naming::ByPrefix && !kLegacyStats.found_in(name))
+    return process_prefix(file);
+  return file.parent_path().string() + "/" + kStem.last_capture(name).value_or(name) + ".";
+}
+
+/// JAX writes its trace a second time under this name.
+bool is_second_copy(const fs::path& file, const std::vector<fs::path>& files) {
+  return file.filename() == "perfetto_trace.json.gz" &&
+         std::ranges::any_of(files, [&](const fs::path& other) {
+           return other.parent_path() == file.parent_path() &&
+                  other.string().ends_with(".trace.json.gz");
+         });
+}
+
 FileGroup with_siblings(const fs::path& file) {
   const Format* format = format_of(file);
+  if (format == nullptr && fs::is_empty(file)) throw Error("{}: the file is empty", file.string());
   if (format == nullptr) {
-    throw Error("{}: {}; expected rocprofv3's CSV, rocpd or JSON output, or a oneDNN log",
-                file.string(), fs::is_empty(file) ? "the file is empty" : "unknown format");
+    throw Error(
+        "{}:1: unknown format; expected the output of a ROCm profiler, a Chrome trace, a oneDNN "
+        "log, "
+        "or the results of Google Benchmark, llama-bench or migraphx-driver perf",
+        file.string());
   }
   FileGroup group{{file, format}};
   const fs::path absolute = fs::absolute(file);
-  const auto prefix = process_prefix(absolute);
+  const auto prefix = process_key(absolute, *format);
   if (!prefix || prefix->ends_with('/')) return group;
   for (const auto& entry : fs::directory_iterator(absolute.parent_path())) {
-    if (entry.path() == absolute || !entry.is_regular_file() || process_prefix(entry) != prefix)
+    if (entry.path() == absolute || !entry.is_regular_file() ||
+        !entry.path().string().starts_with(*prefix))
       continue;
     const Format* sibling = format_of(entry);
     // The file that was named stays the source of the kernels.
-    if (sibling == nullptr || (holds_kernels(format->role) && sibling->role <= format->role))
+    if (sibling == nullptr || process_key(entry, *sibling) != prefix ||
+        (holds_kernels(format->role) && sibling->role <= format->role))
       continue;
     group.push_back({file.parent_path() / entry.path().filename(), sibling});
   }
@@ -68,7 +94,7 @@ std::optional<std::string> process_prefix(const fs::path& file) {
   static const Regex kSuffix(
       R"(\A(|.*_)(?:results|agent_info|counter_collection|pc_sampling_(?:host_trap|stochastic)|)"
       R"((?:kernel|memory_copy|memory_allocation|scratch_memory|domain|(?:marker|hip|hsa|rccl)_api))"
-      R"(_(?:trace|stats))\.(?:csv|json|db)(?:\.gz)?\z)");
+      R"(_(?:trace|stats))\.(?:csv|json|db)(?:\.gz|\.zst)?\z)");
   const auto prefix = kSuffix.last_capture(file.filename().string());
   if (!prefix) return std::nullopt;
   return file.parent_path().string() + "/" + *prefix;
@@ -93,12 +119,14 @@ CaptureFiles find_capture_files(const fs::path& capture) {
   CaptureFiles found;
   std::map<std::string, FileGroup> groups;
   FileGroup renamed;
-  for (const fs::path& file : files_under(capture)) {
+  const auto files = files_under(capture);
+  for (const fs::path& file : files) {
+    if (is_second_copy(file, files)) continue;
     const Format* format = format_of(file);
     if (format == nullptr) {
       found.unknown.push_back(file);
     } else {
-      const auto prefix = process_prefix(file);
+      const auto prefix = process_key(file, *format);
       (prefix ? groups[*prefix] : renamed).push_back({file, format});
     }
   }

@@ -19,10 +19,17 @@ bool FileHead::has_columns(std::initializer_list<std::string_view> names) const 
   return std::ranges::any_of(lines, [&](const CsvHeader& line) { return line.has(names); });
 }
 
+bool FileHead::has_json_key(std::string_view key) const {
+  return (trim(text).starts_with('{') || trim(text).starts_with('[')) &&
+         contains(text, "\"" + std::string(key) + "\"");
+}
+
 const Format* format_of(const fs::path& file) {
   const FileHead head(file);
-  for (const auto formats : {rocpd_formats(), rocprofv3_json_formats(), rocprofv3_csv_formats(),
-                             stats_csv_formats(), onednn_formats()}) {
+  for (const auto formats :
+       {rocpd_formats(), rpd_formats(), rocprofv3_json_formats(), chrome_formats(),
+        google_benchmark_formats(), llama_bench_formats(), csv_trace_formats(), stats_csv_formats(),
+        migraphx_formats(), onednn_formats()}) {
     for (const Format& format : formats) {
       if (format.recognizes(head)) return &format;
     }

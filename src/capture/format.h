@@ -14,8 +14,10 @@ enum class Role {
   Database,
   Json,
   KernelTrace,
+  Timeline,
   KernelStats,
   Counters,
+  Results,    ///< Rows of a benchmark, which are read whatever else there is.
   Agents,     ///< Read before the kernels.
   Companion,  ///< Ranges, API calls and copies beside a CSV trace.
   CopyStats,
@@ -27,9 +29,17 @@ struct FileHead {
   fs::path path;
   std::string text;
   std::vector<CsvHeader> lines;  ///< Each of the first lines, read as a header.
+  mutable std::optional<std::vector<std::string>> tables;  ///< Of a database, once asked for.
 
   explicit FileHead(const fs::path& file);
   [[nodiscard]] bool has_columns(std::initializer_list<std::string_view> names) const;
+  [[nodiscard]] bool has_json_key(std::string_view key) const;
+};
+
+/// What the files of one process have in common.
+enum class Naming {
+  ByPrefix,  ///< "12_kernel_trace.csv" and "12_agent_info.csv"
+  ByStem,    ///< "results.csv" and "results.stats.csv"
 };
 
 struct Format {
@@ -37,15 +47,22 @@ struct Format {
   Role role;
   bool (*recognizes)(const FileHead&);
   void (*read)(const fs::path&, TraceBuilder&);
+  Naming naming = Naming::ByPrefix;
+  std::string_view remedy = "Record with rocprofv3 --kernel-trace";  ///< If it holds nothing.
 };
 
 /// Nothing if the content is of no known format.
 const Format* format_of(const fs::path& file);
 
+std::span<const Format> chrome_formats();
+std::span<const Format> csv_trace_formats();
+std::span<const Format> google_benchmark_formats();
+std::span<const Format> llama_bench_formats();
+std::span<const Format> migraphx_formats();
 std::span<const Format> onednn_formats();
 std::span<const Format> rocpd_formats();
-std::span<const Format> rocprofv3_csv_formats();
 std::span<const Format> rocprofv3_json_formats();
+std::span<const Format> rpd_formats();
 std::span<const Format> stats_csv_formats();
 
 }  // namespace kernelgate

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "capture/builder.h"
 #include "capture/detail_builder.h"
 #include "capture/json_records.h"
 #include "model/kernel_name.h"
@@ -13,54 +14,75 @@ namespace {
 
 class JsonDetails {
  public:
-  void add_code_object(const JsonRecord& record) {
-    load_deltas_[record.integer("code_object_id")] =
-        record.optional_integer("load_delta").value_or(0);
+  void declare(JsonLayout& layout, DetailBuilder& details) {
+    const auto records = [&](const std::string& path) {
+      return layout.records("rocprofiler-sdk-tool[]." + path);
+    };
+    JsonRecords objects = records("code_objects[]");
+    objects.each([this, id = objects.field("code_object_id"), delta = objects.field("load_delta")] {
+      load_deltas_[id->integer()] = delta->optional_integer().value_or(0);
+    });
+    JsonRecords symbols = records("kernel_symbols[]");
+    symbols.each([this, id = symbols.field("kernel_id"),
+                  formatted = symbols.field("formatted_kernel_name"),
+                  raw = symbols.field("kernel_name"), object = symbols.field("code_object_id"),
+                  address = symbols.field("kernel_address.handle")] {
+      symbols_[id->integer()] = {(formatted->text().empty() ? raw : formatted)->string(),
+                                 object->optional_integer().value_or(0),
+                                 address->optional_integer()};
+    });
+    JsonRecords dispatches = records("buffer_records.kernel_dispatch[]");
+    dispatches.each([this, id = dispatches.field("dispatch_info.dispatch_id"),
+                     kernel = dispatches.field("dispatch_info.kernel_id")] {
+      kernel_ids_[id->integer()] = kernel->integer();
+    });
+    JsonRecords counters = records("counters[]");
+    counters.each([this, id = counters.field("id.handle"), name = counters.field("name")] {
+      counter_names_[id->string()] = name->text();
+    });
+    JsonRecords instructions = records("strings.pc_sample_instructions[]");
+    instructions.each(
+        [this, text = instructions.field("")] { instructions_.push_back(text->string()); });
+    JsonRecords comments = records("strings.pc_sample_comments[]");
+    comments.each([this, text = comments.field("")] { comments_.push_back(text->string()); });
+    declare_counters(records("callback_records.counter_collection[]"));
+    declare_samples(records("buffer_records.pc_sample_host_trap[]"));
+    declare_samples(records("buffer_records.pc_sample_stochastic[]"));
+    records("").each([this, &details] { std::exchange(*this, {}).finish(details); });
   }
 
-  void add_symbol(const JsonRecord& record) {
-    const auto formatted = record.text("formatted_kernel_name");
-    symbols_[record.integer("kernel_id")] = {
-        std::string(formatted.empty() ? record.text("kernel_name") : formatted),
-        record.optional_integer("code_object_id").value_or(0),
-        record.optional_integer("kernel_address.handle")};
+ private:
+  void declare_counters(JsonRecords records) {
+    records.each([this, id_field = records.field("records[].counter_id.handle"),
+                  value_field = records.field("records[].value"),
+                  kernel = records.field("dispatch_data.dispatch_info.kernel_id"),
+                  dispatch = records.field("dispatch_data.dispatch_info.dispatch_id"),
+                  start = records.field("dispatch_data.start_timestamp"),
+                  end = records.field("dispatch_data.end_timestamp")] {
+      const auto ids = id_field->texts();
+      const auto values = value_field->texts();
+      if (ids.size() != values.size()) throw Error("a counter record lacks its id or its value");
+      const Interval time = checked_interval(start->optional_integer().value_or(0),
+                                             end->optional_integer().value_or(0));
+      Counted& counted =
+          counted_.emplace_back(Counted{kernel->integer(), dispatch->integer(), time.length()});
+      for (size_t i = 0; i < ids.size(); ++i)
+        counted.sums[ids[i]] += parse_number(values[i]).value_or(0);
+    });
   }
 
-  void add_dispatch(const JsonRecord& record) {
-    kernel_ids_[record.integer("dispatch_info.dispatch_id")] =
-        record.integer("dispatch_info.kernel_id");
+  void declare_samples(JsonRecords records) {
+    records.each([this, object = records.field("record.pc.code_object_id"),
+                  offset = records.field("record.pc.code_object_offset"),
+                  index = records.field("inst_index"),
+                  dispatch = records.field("record.dispatch_id"),
+                  issued = records.field("record.wave_issued"),
+                  reason = records.field("record.snapshot.stall_reason")] {
+      ++samples_[{object->integer(), offset->integer(), index->optional_integer(),
+                  dispatch->optional_integer().value_or(0),
+                  issued->text() == "0" ? reason->string() : ""}];
+    });
   }
-
-  void add_counter_name(const JsonRecord& record) {
-    counter_names_[std::string(record.text("id.handle"))] = record.text("name");
-  }
-
-  void add_counters(const JsonRecord& record) {
-    const auto ids = record.texts("records[].counter_id.handle");
-    const auto values = record.texts("records[].value");
-    if (ids.size() != values.size()) throw Error("a counter record lacks its id or its value");
-    const auto time = [&](const char* path) { return record.optional_integer(path).value_or(0); };
-    Counted& counted =
-        counted_.emplace_back(Counted{record.integer("dispatch_data.dispatch_info.kernel_id"),
-                                      record.integer("dispatch_data.dispatch_info.dispatch_id"),
-                                      static_cast<int64_t>(time("dispatch_data.end_timestamp") -
-                                                           time("dispatch_data.start_timestamp"))});
-    for (size_t i = 0; i < ids.size(); ++i)
-      counted.sums[std::string(ids[i])] += parse_number(values[i]).value_or(0);
-  }
-
-  void add_sample(const JsonRecord& record) {
-    const auto issued = record.text("record.wave_issued");
-    const bool stalled = issued == "0" || issued == "false";
-    ++samples_[{record.integer("record.pc.code_object_id"),
-                record.integer("record.pc.code_object_offset"),
-                parse_unsigned(record.text("inst_index")),
-                record.optional_integer("record.dispatch_id").value_or(0),
-                std::string(stalled ? record.text("record.snapshot.stall_reason") : "")}];
-  }
-
-  void add_instruction(const JsonRecord& record) { instructions_.emplace_back(record.text("")); }
-  void add_comment(const JsonRecord& record) { comments_.emplace_back(record.text("")); }
 
   void finish(DetailBuilder& details) {
     details.begin_process();
@@ -86,7 +108,6 @@ class JsonDetails {
     }
   }
 
- private:
   struct Symbol {
     std::string name;
     uint64_t code_object = 0;
@@ -133,24 +154,10 @@ class JsonDetails {
 }  // namespace
 
 void read_json_details(const fs::path& path, DetailBuilder& details) {
-  const std::string root = "rocprofiler-sdk-tool[]";
+  JsonLayout layout;
   JsonDetails process;
-  JsonHandlers handlers;
-  const auto on = [&](const char* array, void (JsonDetails::*add)(const JsonRecord&)) {
-    handlers.records[fmt::format("{}.{}[]", root, array)] =
-        [&process, add](const JsonRecord& record) { (process.*add)(record); };
-  };
-  on("code_objects", &JsonDetails::add_code_object);
-  on("kernel_symbols", &JsonDetails::add_symbol);
-  on("counters", &JsonDetails::add_counter_name);
-  on("strings.pc_sample_instructions", &JsonDetails::add_instruction);
-  on("strings.pc_sample_comments", &JsonDetails::add_comment);
-  on("callback_records.counter_collection", &JsonDetails::add_counters);
-  on("buffer_records.kernel_dispatch", &JsonDetails::add_dispatch);
-  on("buffer_records.pc_sample_host_trap", &JsonDetails::add_sample);
-  on("buffer_records.pc_sample_stochastic", &JsonDetails::add_sample);
-  handlers.ends[root] = [&] { std::exchange(process, {}).finish(details); };
-  read_json_records(path, handlers);
+  process.declare(layout, details);
+  layout.read(path);
 }
 
 }  // namespace kernelgate

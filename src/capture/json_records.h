@@ -1,8 +1,13 @@
 #pragma once
 
+// Streams JSON of any size, picking out the fields of some arrays' elements. It takes what
+// profilers write and strict parsers refuse: NaN, raw control characters, several documents in a
+// row.
+
 #include <cstdint>
+#include <deque>
 #include <functional>
-#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,35 +17,62 @@
 
 namespace kernelgate {
 
-/// One element of a JSON array, flattened to paths such as "dispatch_info.grid_size.x".
-/// An element that is a plain value has the empty path.
-class JsonRecord {
+/// The values at one path in the current record, as the file spells them. Booleans are 1 and 0.
+class JsonField {
  public:
-  /// The value as the file spells it; empty if absent.
-  [[nodiscard]] std::string_view text(std::string_view path) const;
-  /// Every value at a path that leads through an array, such as "records[].value".
-  [[nodiscard]] std::vector<std::string_view> texts(std::string_view path) const;
-  [[nodiscard]] std::optional<uint64_t> optional_integer(std::string_view path) const;
-  /// Throws Error if it is absent or no whole number.
-  [[nodiscard]] uint64_t integer(std::string_view path) const;
+  explicit JsonField(std::string path) : path_(std::move(path)) {}
 
-  void clear() { size_ = 0; }
-  void add(std::string_view path, std::string_view value);
+  [[nodiscard]] bool present() const { return count_ > 0; }
+  /// The first; empty if there is none.
+  [[nodiscard]] std::string_view text() const {
+    return present() ? values_[0] : std::string_view();
+  }
+  [[nodiscard]] std::string string() const { return std::string(text()); }
+  /// For a path that leads through an array.
+  [[nodiscard]] std::vector<std::string> texts() const;
+  [[nodiscard]] std::optional<uint64_t> optional_integer(size_t index = 0) const;
+  /// Nothing if it is absent. Throws Error if it does not fit.
+  [[nodiscard]] std::optional<uint32_t> optional_count(size_t index = 0) const;
+  /// Throws Error if it is absent or no whole number.
+  [[nodiscard]] uint64_t integer() const;
+
+  void add(std::string_view value);
+  void clear() { count_ = 0; }
 
  private:
-  std::vector<std::pair<std::string, std::string>> fields_;  ///< Keeps its storage between records.
-  size_t size_ = 0;
+  std::string path_;
+  std::vector<std::string> values_;  ///< Keeps its storage between records.
+  size_t count_ = 0;
 };
 
-struct JsonHandlers {
-  /// By the path of an array's elements, such as "tool[].agents[]".
-  std::map<std::string, std::function<void(const JsonRecord&)>, std::less<>> records;
-  /// By the path of an object, called when it ends.
-  std::map<std::string, std::function<void()>, std::less<>> ends;
+struct JsonNode;
+
+/// The values at one path, such as "tool[].agents[]". The empty path is each whole document.
+class JsonRecords {
+ public:
+  explicit JsonRecords(JsonNode& node) : node_(node) {}
+
+  /// By its path within a record, such as "info.grid[]". The empty path is the record itself.
+  const JsonField* field(std::string_view path);
+  /// Called as each record ends, while its fields hold.
+  void each(std::function<void()> handler);
+
+ private:
+  JsonNode& node_;
 };
 
-/// Streams a file of any size past the handlers. An Error that they throw gains the file and
-/// offset.
-void read_json_records(const fs::path& path, const JsonHandlers& handlers);
+class JsonLayout {
+ public:
+  JsonLayout();
+  ~JsonLayout();
+
+  JsonRecords records(std::string_view path);
+
+  /// An Error that a handler throws gains the file and the place.
+  void read(const fs::path& path, size_t block_bytes = size_t{1} << 17U);
+
+ private:
+  std::unique_ptr<JsonNode> root_;
+};
 
 }  // namespace kernelgate

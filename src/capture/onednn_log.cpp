@@ -32,6 +32,7 @@ std::string short_problem(std::string_view problem) {
 void read_onednn_lines(const fs::path& path, TraceBuilder& builder) {
   constexpr double kNsPerMs = 1e6;
   constexpr double kLatestMs = 4e12;
+  constexpr double kLongestMs = 1e8;
   Input input(path);
   builder.describe_agent("", "", {"cpu", ""});
   auto& dispatches = builder.process().dispatches;
@@ -44,7 +45,8 @@ void read_onednn_lines(const fs::path& path, TraceBuilder& builder) {
 
     const auto ms = fields.end() - exec < 6 ? std::nullopt : parse_number(fields.back());
     const auto stamp = parse_number(fields[fields[1] == "v1" ? 2 : 1]);
-    if (!ms || *ms < 0 || *ms > kLatestMs || std::abs(stamp.value_or(0)) > kLatestMs) {
+    if (!ms || *ms < 0 || *ms > kLongestMs || stamp.value_or(0) < 0 ||
+        stamp.value_or(0) > kLatestMs) {
       throw Error("{}:{}: this oneDNN line is cut off or mixed with other output", input.name(),
                   input.line_number());
     }
@@ -52,9 +54,11 @@ void read_onednn_lines(const fs::path& path, TraceBuilder& builder) {
     const int64_t start = stamp ? std::llround(*stamp * kNsPerMs) : previous_end;
     // The implementation reads as a template argument, so that choosing another is a rename.
     const auto name = fmt::format("{}_{}<{}>", exec[2], short_problem(fields.end()[-2]), exec[3]);
-    dispatches.push_back({{{start, start + std::llround(*ms * kNsPerMs)}},
-                          builder.variant({builder.name(name), builder.device(""), {}}),
-                          static_cast<uint32_t>(dispatches.size() + 1)});
+    dispatches.push_back(
+        {{checked_interval(static_cast<uint64_t>(start),
+                           static_cast<uint64_t>(start + std::llround(*ms * kNsPerMs)))},
+         builder.variant({builder.name(name), builder.device(""), {}}),
+         static_cast<uint32_t>(dispatches.size() + 1)});
   }
 }
 

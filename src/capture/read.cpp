@@ -16,7 +16,7 @@ void read_role(const FileGroup& group, Role role, TraceBuilder& builder) {
 }
 
 /// A trace that was cut at the end of a row still parses, but its stats file gives it away.
-void check_against_stats(const FileGroup& group, TraceBuilder& builder) {
+void check_against_stats(const FileGroup& group, size_t first_process, TraceBuilder& builder) {
   TraceBuilder stats;
   stats.begin_process();
   try {
@@ -27,7 +27,10 @@ void check_against_stats(const FileGroup& group, TraceBuilder& builder) {
   size_t calls = 0;
   for (const KernelTotals& totals : stats.trace().totals)
     calls += static_cast<size_t>(totals.calls);
-  if (const size_t rows = builder.process().dispatches.size(); rows < calls) {
+  size_t rows = 0;
+  for (const ProcessTrace& process : std::span(builder.trace().processes).subspan(first_process))
+    rows += process.dispatches.size();
+  if (rows < calls) {
     builder.trace().damage.push_back(
         fmt::format("{} has {} of the {} dispatches that its stats file counts",
                     group.front().path.string(), rows, calls));
@@ -37,13 +40,17 @@ void check_against_stats(const FileGroup& group, TraceBuilder& builder) {
 void read_process(const FileGroup& group, TraceBuilder& builder) {
   const CaptureFile& source = group.front();
   const Role role = source.format->role;
+  // As the runner has rocprofv3 name them behind a launcher.
+  const std::string name = source.path.filename();
+  builder.set_host(contains(name, "@") ? name.substr(0, name.rfind('@')) : "");
+  const size_t first_process = builder.trace().processes.size();
   builder.begin_process();
-  if (role == Role::Database || role == Role::Json)
+  if (role <= Role::Json || role == Role::Timeline || role == Role::Results)
     return source.format->read(source.path, builder);
   read_role(group, Role::Agents, builder);
   source.format->read(source.path, builder);
   read_role(group, role == Role::KernelStats ? Role::CopyStats : Role::Companion, builder);
-  if (role == Role::KernelTrace) check_against_stats(group, builder);
+  if (role == Role::KernelTrace) check_against_stats(group, first_process, builder);
   if (role == Role::Counters) {
     builder.trace().notes.push_back(source.path.string() +
                                     " is a counter run, whose kernels ran one at a time");
@@ -51,6 +58,7 @@ void read_process(const FileGroup& group, TraceBuilder& builder) {
 }
 
 bool processes_overlap(const Trace& trace) {
+  if (trace.processes.size() < 2) return true;
   std::vector<Interval> lives;
   for (const ProcessTrace& process : trace.processes) {
     if (process.dispatches.empty()) continue;
@@ -81,37 +89,40 @@ std::string file_list(const std::vector<fs::path>& files) {
   for (const FileGroup& group : files.groups) {
     const Format& format = *group.front().format;
     contents.insert(fmt::format("{}{}", format.description,
-                                holds_kernels(format.role) ? " with no dispatches" : ""));
+                                holds_kernels(format.role)     ? " with no dispatches"
+                                : format.role == Role::Results ? " with no rows"
+                                                               : ""));
   }
   if (!files.unknown.empty())
     contents.insert("files of unknown format (" + file_list(files.unknown) + ")");
-  throw NoKernels("{}: no kernel times: it holds {}. Record with rocprofv3 --kernel-trace",
-                  capture.string(),
-                  contents.empty() ? "no files" : join({contents.begin(), contents.end()}, "; "));
+  throw NoKernels("{}: no kernel times: it holds {}. {}", capture.string(),
+                  contents.empty() ? "no files" : join({contents.begin(), contents.end()}, "; "),
+                  (files.groups.empty() ? Format{} : *files.groups.front().front().format).remedy);
 }
 
 }  // namespace
 
-Trace read_capture(const fs::path& capture) {
+Trace read_capture(const fs::path& capture, const ReadSettings& settings) {
   const CaptureFiles files = find_capture_files(capture);
   const auto source_role = [](const FileGroup& group) { return group.front().format->role; };
   const bool timed = std::ranges::any_of(
       files.groups, [&](const FileGroup& group) { return source_role(group) < Role::Counters; });
 
-  TraceBuilder builder;
+  TraceBuilder builder(settings);
   size_t processes = 0;
   for (const FileGroup& group : files.groups) {
-    if (source_role(group) < Role::Counters || (!timed && source_role(group) == Role::Counters)) {
+    if (source_role(group) <= Role::Results && (!timed || source_role(group) != Role::Counters)) {
       read_process(group, builder);
       ++processes;
     }
   }
   Trace trace = builder.finish();
-  if (trace.variants.empty() && trace.totals.empty()) refuse_empty(capture, files);
+  if (!trace.has_kernels() && trace.rows.empty()) refuse_empty(capture, files);
 
   for (const fs::path& file : files.unknown) {
-    // The legacy profiler's results.csv is no file of rocprofv3's.
-    if (process_prefix(file) && !file.string().ends_with("results.csv"))
+    // A workload may well write a results.json of its own.
+    const auto prefix = process_prefix(file);
+    if (prefix && !(prefix->ends_with('/') && contains(file.filename().string(), "results")))
       trace.damage.push_back(file.string() + " is empty or cut off in its header");
   }
   if (!trace.damage.empty())

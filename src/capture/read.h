@@ -1,12 +1,12 @@
 #pragma once
 
-#include "model/trace.h"
+#include "capture/builder.h"
 #include "util/error.h"
 #include "util/files.h"
 
 namespace kernelgate {
 
-/// The capture could be read, and has no kernel times in it.
+/// The capture could be read, and has neither kernel times nor results in it.
 class NoKernels : public Error {
  public:
   using Error::Error;
@@ -14,9 +14,12 @@ class NoKernels : public Error {
 
 /// Reads one execution's capture: a file with its siblings, or a folder.
 /// Throws NoKernels, or Error for a file that is missing, damaged or of unknown format.
-Trace read_capture(const fs::path& capture);
+Trace read_capture(const fs::path& capture, const ReadSettings& settings = {});
 
 /// Reads oneDNN's verbose lines from anywhere in a program's output. Throws likewise.
 Trace read_onednn_log(const fs::path& log);
+
+/// Reads the last report of `migraphx-driver perf` in a program's output. Throws Error.
+Trace read_migraphx_log(const fs::path& log);
 
 }  // namespace kernelgate

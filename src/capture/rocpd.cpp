@@ -2,10 +2,10 @@
 // read directly, because the file's views are slow and, being code, not to be trusted.
 
 #include <array>
+#include <atomic>
 
-#include "capture/format.h"
-#include "util/error.h"
-#include "util/sqlite.h"
+#include "capture/dispatch_sink.h"
+#include "capture/foreign_database.h"
 
 namespace kernelgate {
 namespace {
@@ -18,12 +18,11 @@ class RocpdProcess {
 
   void read() {
     read_agents();
-    read_dispatches();
-    read_copies();
     read_regions();
+    read_copies();
+    read_dispatches();
     if (has("pmc_event") && database_.query("SELECT 1 FROM " + table("pmc_event")).next()) {
-      builder_.trace().notes.push_back(path_.string() +
-                                       " is a counter run, whose kernels ran one at a time");
+      builder_.trace().notes.push_back("this is a counter run, whose kernels ran one at a time");
     }
   }
 
@@ -31,8 +30,10 @@ class RocpdProcess {
   struct Symbol {
     std::string name;
     Resources resources;
-    std::optional<uint32_t> interned;
   };
+
+  /// By a variant that has the kernel's and the agent's ids for its name and device.
+  using KnownVariants = std::unordered_map<Variant, uint32_t, VariantHash>;
 
   [[nodiscard]] std::string table(std::string_view base) const {
     return sql_identifier(fmt::format("rocpd_{}{}", base, suffix_));
@@ -50,12 +51,11 @@ class RocpdProcess {
         columns, table(base), table("event"), rest));
   }
 
-  [[nodiscard]] Event event_in(const Query& row) const {
-    const Interval time{row.integer(0), row.integer(1)};
-    const auto fault =
-        interval_fault(static_cast<uint64_t>(time.start), static_cast<uint64_t>(time.end));
-    if (!fault.empty()) throw Error("{}: {}", path_.string(), fault);
-    return {time, word_in(row, 2), word_in(row, 3)};
+  static Event event_in(const Query& row) {
+    if (!row.is_integer(0) || !row.is_integer(1)) throw Error("a timestamp is not a whole number");
+    return {checked_interval(static_cast<uint64_t>(row.integer(0)),
+                             static_cast<uint64_t>(row.integer(1))),
+            word_in(row, 2), word_in(row, 3)};
   }
 
   static uint32_t word_in(const Query& row, int column) {
@@ -85,30 +85,65 @@ class RocpdProcess {
     return symbols;
   }
 
+  /// Each thread has a connection of its own, and takes stretches of row ids.
   void read_dispatches() {
-    auto symbols = read_symbols();
-    Query row = select_events(
-        "kernel_dispatch",
-        "x.dispatch_id, x.kernel_id, x.agent_id, x.grid_size_x, x.grid_size_y, x.grid_size_z, "
-        "x.workgroup_size_x, x.workgroup_size_y, x.workgroup_size_z, "
-        "x.group_segment_size, x.private_segment_size");
-    while (row.next()) {
-      const auto found = symbols.find(row.integer(5));
-      if (found == symbols.end()) {
-        throw Error("{}: dispatch {} is of kernel {}, which the file does not list", path_.string(),
-                    row.integer(4), row.integer(5));
+    constexpr uint64_t kMostStretches = 4096;
+    Query ids = database_.query(
+        fmt::format("SELECT (SELECT min(rowid) FROM {0}), (SELECT max(rowid) FROM {0})",
+                    table("kernel_dispatch")));
+    ids.next();
+    const auto first = static_cast<uint64_t>(ids.integer(0));
+    const uint64_t span = static_cast<uint64_t>(ids.integer(1)) - first;
+    const uint64_t stretch = std::max<uint64_t>(span / kMostStretches + 1,
+                                                builder_.settings().block_bytes / sizeof(Dispatch));
+    const auto symbols = read_symbols();
+    DispatchSink sink(builder_);
+    const uint32_t process = builder_.process_index("");
+    // Only ranges need the events' ids, and the join takes a third of the time.
+    const bool correlated = !builder_.process().ranges.empty();
+    const std::string sql = fmt::format(
+        R"(SELECT x.start, x."end", x.tid, {}, x.dispatch_id, x.kernel_id, x.agent_id, x.grid_size_x, x.grid_size_y,
+             x.grid_size_z, x.workgroup_size_x, x.workgroup_size_y, x.workgroup_size_z, x.group_segment_size,
+             x.private_segment_size FROM {} x WHERE x.rowid BETWEEN ? AND ?)",
+        correlated
+            ? fmt::format("(SELECT stack_id FROM {} e WHERE e.id = x.event_id)", table("event"))
+            : "0",
+        table("kernel_dispatch"));
+    std::atomic<uint64_t> taken = 0;
+    on_threads(builder_.settings().threads, [&] {
+      const Database database(path_);
+      Query row = database.query(sql);
+      KnownVariants known;
+      DispatchSink::Batch batch;
+      for (uint64_t number = taken++; number <= span / stretch; number = taken++) {
+        const uint64_t from = number * stretch;
+        for (row.with(first + from, first + from + std::min(stretch - 1, span - from)); row.next();)
+          batch.add({event_in(row), variant_in(row, symbols, known, sink), word_in(row, 4)},
+                    process);
+        sink.add(number, batch);
       }
-      Symbol& symbol = found->second;
-      if (!symbol.interned) symbol.interned = builder_.kernel_name(symbol.name);
-      Launch launch{{word_in(row, 7), word_in(row, 8), word_in(row, 9)},
-                    {word_in(row, 10), word_in(row, 11), word_in(row, 12)},
-                    symbol.resources};
-      launch.resources.lds_bytes = row.optional_integer(13);
-      launch.resources.scratch_bytes = row.optional_integer(14);
-      const uint32_t variant =
-          builder_.variant({*symbol.interned, builder_.device(row.text(6)), launch});
-      builder_.process().dispatches.push_back({event_in(row), variant, word_in(row, 4)});
-    }
+    });
+  }
+
+  static uint32_t variant_in(const Query& row, const std::unordered_map<int64_t, Symbol>& symbols,
+                             KnownVariants& known, DispatchSink& sink) {
+    Variant use{
+        word_in(row, 5),
+        word_in(row, 6),
+        {{word_in(row, 7), word_in(row, 8), word_in(row, 9)},
+         {word_in(row, 10), word_in(row, 11), word_in(row, 12)},
+         {.lds_bytes = row.optional_integer(13), .scratch_bytes = row.optional_integer(14)}}};
+    const auto [entry, is_new] = known.try_emplace(use);
+    if (!is_new) return entry->second;
+    const auto symbol = symbols.find(row.integer(5));
+    if (symbol == symbols.end())
+      throw Error("dispatch {} is of kernel {}, which the file does not list", row.integer(4),
+                  row.integer(5));
+    use.launch.resources = peak(use.launch.resources, symbol->second.resources);
+    return entry->second = sink.with_builder([&](TraceBuilder& builder) {
+      return builder.variant(
+          {builder.kernel_name(symbol->second.name), builder.device(row.text(6)), use.launch});
+    });
   }
 
   void read_copies() {
@@ -141,28 +176,21 @@ class RocpdProcess {
 };
 
 void read_rocpd(const fs::path& path, TraceBuilder& builder) {
-  const Database database(path);
-  Query tables = database.query(
-      "SELECT substr(name, length('rocpd_kernel_dispatch') + 1) FROM sqlite_master "
-      "WHERE type = 'table' AND name GLOB 'rocpd_kernel_dispatch*' ORDER BY name");
-  size_t processes = 0;
-  while (tables.next()) {
-    if (processes++ > 0) builder.begin_process();
-    RocpdProcess(path, database, std::string(tables.text(0)), builder).read();
-  }
-  if (processes == 0) {
-    throw Error(
-        "{}: an SQLite database, but not rocprofv3's: it has no rocpd_kernel_dispatch table",
-        path.string());
-  }
+  with_foreign_database(path, [&](const fs::path& file) {
+    const Database database(file);
+    Query tables = database.query(
+        "SELECT substr(name, length('rocpd_kernel_dispatch') + 1) FROM sqlite_master "
+        "WHERE type = 'table' AND name GLOB 'rocpd_kernel_dispatch*' ORDER BY name");
+    for (size_t processes = 0; tables.next(); ++processes) {
+      if (processes > 0) builder.begin_process();
+      RocpdProcess(file, database, tables.string(0), builder).read();
+    }
+  });
 }
 
-constexpr std::array kRocpdFormats{Format{"a rocpd database", Role::Database,
-                                          [](const FileHead& head) {
-                                            return head.text.starts_with("SQLite format 3") &&
-                                                   head.text.find("rocpd_") != std::string::npos;
-                                          },
-                                          read_rocpd}};
+constexpr std::array kRocpdFormats{Format{
+    "a rocpd database", Role::Database,
+    [](const FileHead& head) { return has_table(head, "rocpd_kernel_dispatch*"); }, read_rocpd}};
 
 }  // namespace
 

@@ -42,7 +42,7 @@ void read_kernel_stats(const fs::path& path, TraceBuilder& builder) {
   const auto stddev = csv.header().find("StdDev");
   while (csv.next()) {
     const std::string_view name = csv.text(csv.column("Name"));
-    if (name == "<barrier packet>") continue;
+    if (name == kBarrierName) continue;
     const auto calls = figure_in(csv, csv.column("Calls"));
     const auto total = figure_in(csv, csv.column("TotalDurationNs"));
     if (!calls || *calls == 0 || !total)
@@ -61,8 +61,10 @@ void read_kernel_stats(const fs::path& path, TraceBuilder& builder) {
 void read_copy_stats(const fs::path& path, TraceBuilder& builder) {
   CsvReader csv(path, "Name");
   auto& total = builder.trace().totals_copy_ns;
-  while (csv.next())
+  while (csv.next()) {
     total = total.value_or(0) + figure_in(csv, csv.column("TotalDurationNs")).value_or(0);
+    if (total > INT64_MAX / 4) csv.fail("the times add up to centuries");
+  }
 }
 
 template <Counted kWhat>

@@ -94,7 +94,7 @@ bool BaseSide::runs_new_code(Runner& runner) const {
   if (settings_.identity.empty()) return false;
   const auto identity = [&](Side side) {
     const Output output =
-        run_for_output(runner.invocation(settings_.identity, side, &identity_scope_));
+        run_for_output(runner.commands().local(settings_.identity, side, &identity_scope_));
     if (!output.exit.ok())
       throw Error("base.identity {} on the {} side: {}", output.exit.description, name_of(side),
                   last_lines(output.errors, 1));
@@ -107,7 +107,7 @@ BaseBuild BaseSide::provide(Session& session) {
   if (!wanted_) return {};
   try {
     if (!dir_.empty()) {
-      session.runner().set_base(dir_);
+      session.runner().commands().set_base(dir_);
     } else if (repository_ && !commit_.empty()) {
       checkout_.emplace(*repository_, commit_, settings_, vars_, session.runner(),
                         session.out() / "base-build.log", tell);

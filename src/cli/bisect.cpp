@@ -52,6 +52,7 @@ Plan bisection_plan(const BisectOptions& options) {
     return plan;
   }
   if (workload.profiler == Profiler::None) throw Error("--kernel: {} has no profiler", workload.id);
+  workload.counts.insert(workload.counts.end(), workload.metrics.begin(), workload.metrics.end());
   workload.metrics.clear();
   if (!tolerance)
     tolerance =
@@ -114,8 +115,9 @@ class CommitTester {
       return {.workloads = {
                   {.id = plan_.workloads[0].id, .status = Status::Error, .reason = error.what()}}};
     }
-    session_.runner().set_base(good_build_->root());
-    session_.runner().set_built_new(candidate->root());
+    session_.runner().commands().set_base(good_build_->root());
+    session_.runner().commands().set_built_new(candidate->root());
+    session_.runner().forget_preparations();
     job_.origin.commit = commit;
     ++job_.seed;
     Progress progress(job_.workloads, {}, screening_purposes, 1);

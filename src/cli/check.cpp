@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/probing.h"
 #include "cli/remembered.h"
+#include "cli/side_by_side.h"
 #include "gate/acceptance.h"
 #include "gate/shards.h"
 #include "report/plan_view.h"
@@ -136,67 +137,115 @@ void apply_budget(Job& job, const CheckOptions& options, const Plan& plan, const
       base.wanted() && (plan.suite.base.when == BaseWhen::Always || options.executions);
 }
 
+/// All that a job is compared with, and what it measures for itself.
+class Checker {
+ public:
+  Checker(const CheckOptions& options, const Plan& plan, Baselines files, int shards)
+      : options_(options),
+        files_(std::move(files)),
+        shards_(shards),
+        base_(options.base, plan, Repository::at(fs::current_path()), event_) {
+    if (!options.ad_hoc.command.empty() && !base_.wanted())
+      throw Error("-- COMMAND has no baseline, so it needs --base-ref or --base-dir");
+    if (options.base.database) {
+      remembered_ = remembered_baselines(History(*options.base.database), base_.ancestry(),
+                                         plan.with_control(), plan.target.name, plan.suite.policy);
+    }
+  }
+
+  [[nodiscard]] Baselines baselines() const {
+    Baselines all = remembered_.baselines;
+    all.insert(files_.begin(), files_.end());
+    return all;
+  }
+
+  /// Also writes run.json. `parts` is how many plans share the job.
+  Report check_plan(const Plan& plan, Session& session, int parts) {
+    Job job = session.job(plan);
+    job.baselines = files_;
+    const auto loosened = options_.ad_hoc.command.empty()
+                              ? add_earlier_gate(job, options_, plan, base_)
+                              : std::vector<GateChange>{};
+    prefer_remembered(job, remembered_.baselines);
+    apply_budget(job, options_, plan, base_);
+    job.policy.false_alarm_rate /= shards_ * parts;
+    RunContext context = session.context();
+    // Outside Actions, that is how a branch is checked before it is merged.
+    if (options_.base.ref && event_.name.empty()) context.pull_request = true;
+
+    auto [report, run] = measure(job, session);
+    run.context = context;
+    write_file(session.out() / "run.json", run_json(run));
+    if (!remembered_.note.empty()) report.notes.push_back(remembered_.note);
+    report.pull_request = event_.pull_request;
+    report.head_commit = event_.head_commit;
+    report.gate_changes.insert(report.gate_changes.end(), loosened.begin(), loosened.end());
+    if (options_.rules_from_base && !loosened.empty())
+      report.notes.emplace_back(
+          "The base's tolerances were applied; this change's hold once it is merged.");
+    if (const auto probe = enum_named<Probe>(options_.inspect))
+      inspect_worst(report, job.workloads, *probe, session.runner());
+    return report;
+  }
+
+  Report check_side_by_side(const Plan& plan, Session& session) {
+    const auto folders = run_side_by_side(
+        options_.session, plan, session, [&](const Plan& part, Session& own, const Shard& place) {
+          Report report = check_plan(part, own, place.count);
+          report.shard = place;
+          write_file(own.out() / "part.json", report_json(report));
+        });
+    std::vector<Report> reports;
+    for (const fs::path& folder : folders) {
+      if (fs::exists(folder / "run.json") && fs::exists(folder / "part.json"))
+        reports.push_back(read_report(folder / "part.json"));
+      fs::remove(folder / "part.json");
+    }
+    write_file(session.out() / "run.json", run_json(joined_run(folders)));
+    return merge(reports);
+  }
+
+ private:
+  Checked measure(Job& job, Session& session) {
+    const fs::path journal_path = session.out() / "journal.jsonl";
+    Journal journal =
+        open_journal(journal_path, options_.resume, job_fingerprint(job, base_), job.seed);
+    job.seed = journal.seed();
+    fs::remove(session.out() / "run.json");
+    Progress progress(job.workloads, job.baselines, screening_purposes, 1);
+    const Execute execute = session.executor(progress);
+    Checked checked =
+        check(job, {[&](const Request& request) { return journal.replay_or(execute, request); },
+                    [&] { return base_.provide(session); }});
+    if (checked.run.complete) fs::remove(journal_path);
+    return checked;
+  }
+
+  const CheckOptions& options_;
+  Baselines files_;
+  int shards_;
+  ActionsEvent event_ = read_event(own_environment());
+  BaseSide base_;
+  Remembered remembered_;
+};
+
 int run_check(const CheckOptions& options) {
   const bool ad_hoc = !options.ad_hoc.command.empty();
   Plan plan = plan_for(options);
-  const Baselines baselines =
+  const Baselines files =
       ad_hoc ? Baselines{}
              : load_baselines(options.session.baselines, plan.target.name, plan.with_control());
   std::optional<Shard> shard;
-  if (options.shard)
-    keep_shard(plan.workloads, baselines, shard.emplace(parse_shard(*options.shard)));
+  if (options.shard) keep_shard(plan.workloads, files, shard.emplace(parse_shard(*options.shard)));
+  Checker checker(options, plan, files, shard ? shard->count : 1);
+  if (options.dry_run) return show_plan(options, plan, checker.baselines());
 
-  const ActionsEvent event = read_event(own_environment());
-  BaseSide base(options.base, plan, Repository::at(fs::current_path()), event);
-  Remembered remembered;
-  if (options.base.database) {
-    remembered = remembered_baselines(History(*options.base.database), base.ancestry(),
-                                      plan.with_control(), plan.target.name, plan.suite.policy);
-  }
-  if (options.dry_run) {
-    remembered.baselines.insert(baselines.begin(), baselines.end());
-    return show_plan(options, plan, remembered.baselines);
-  }
-  if (ad_hoc && !base.wanted())
-    throw Error("-- COMMAND has no baseline, so it needs --base-ref or --base-dir");
   Session session(options.session, plan);
   if (ad_hoc && !options.ad_hoc.rate) guess_rate(plan.workloads.front(), session.runner());
-  Job job = session.job(plan);
-  job.baselines = baselines;
-  const auto loosened =
-      ad_hoc ? std::vector<GateChange>{} : add_earlier_gate(job, options, plan, base);
-  prefer_remembered(job, remembered.baselines);
-  apply_budget(job, options, plan, base);
-  if (shard) job.policy.false_alarm_rate /= shard->count;
-
-  const fs::path journal_path = session.out() / "journal.jsonl";
-  Journal journal =
-      open_journal(journal_path, options.resume, job_fingerprint(job, base), job.seed);
-  job.seed = journal.seed();
-  fs::remove(session.out() / "run.json");
-  RunContext context = session.context();
-  // Outside Actions, that is how a branch is checked before it is merged.
-  if (options.base.ref && event.name.empty()) context.pull_request = true;
-  Progress progress(job.workloads, job.baselines, screening_purposes, 1);
-  const Execute execute = session.executor(progress);
-  auto [report, run] =
-      check(job, {[&](const Request& request) { return journal.replay_or(execute, request); },
-                  [&] { return base.provide(session); }});
-
-  run.context = context;
-  if (!remembered.note.empty()) report.notes.push_back(remembered.note);
-  report.pull_request = event.pull_request;
-  report.head_commit = event.head_commit;
+  Report report = runs_side_by_side(plan, session) ? checker.check_side_by_side(plan, session)
+                                                   : checker.check_plan(plan, session, 1);
   report.shard = shard;
-  report.gate_changes.insert(report.gate_changes.end(), loosened.begin(), loosened.end());
-  if (options.rules_from_base && !loosened.empty())
-    report.notes.emplace_back(
-        "The base's tolerances were applied; this change's hold once it is merged.");
   if (!ad_hoc) report.accept_command = accept_command(options.session, report);
-  if (const auto probe = enum_named<Probe>(options.inspect))
-    inspect_worst(report, job.workloads, *probe, session.runner());
-  write_file(session.out() / "run.json", run_json(run));
-  if (run.complete) fs::remove(journal_path);
   return deliver(report, options.format, session.out());
 }
 

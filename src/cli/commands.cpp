@@ -9,6 +9,7 @@ namespace kernelgate {
 int run_command_line(const std::vector<std::string>& arguments) {
   try {
     return Options::run(arguments, [](Options& program) {
+      add_init_command(program);
       add_check_command(program);
       add_run_command(program);
       add_baseline_command(program);
@@ -22,7 +23,11 @@ int run_command_line(const std::vector<std::string>& arguments) {
       add_bisect_command(program);
       add_doctor_command(program);
       add_list_command(program);
+      add_generate_command(program);
     });
+  } catch (const std::bad_alloc&) {
+    tell("error: out of memory");
+    return kBadInput;
   } catch (const std::exception& error) {
     tell(std::string("error: ") + error.what());
     return kBadInput;

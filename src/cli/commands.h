@@ -17,6 +17,8 @@ void add_comment_command(Options& program);
 void add_compare_command(Options& program);
 void add_dashboard_command(Options& program);
 void add_doctor_command(Options& program);
+void add_generate_command(Options& program);
+void add_init_command(Options& program);
 void add_history_command(Options& program);
 void add_inspect_command(Options& program);
 void add_list_command(Options& program);

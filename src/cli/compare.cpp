@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "analysis/summarize.h"
+#include "analysis/profiles.h"
 #include "capture/file_groups.h"
 #include "capture/read.h"
 #include "cli/commands.h"
@@ -108,6 +108,7 @@ void add_captures(Inputs& side, const Identity& identity, const SummaryOptions& 
   for (const fs::path& capture : side.captures) {
     const Trace trace = read_capture(capture);
     add_profiles(run.samples.emplace_back(), trace, how);
+    add_rows(run.samples.back(), trace.rows);
     for (const auto& note : trace.notes)
       notes.push_back(fmt::format("{}: {}.", capture.string(), note));
   }
@@ -152,11 +153,11 @@ int run_compare(CompareOptions options) {
 
 void add_compare_command(Options& program) {
   const auto values = std::make_shared<CompareOptions>();
-  Options options =
-      program.command("compare", "Give the same verdict offline, for captures, runs or baselines",
-                      "kernelgate compare before/ after/\nkernelgate compare --base a1 --base a2 "
-                      "--base a3 --new b1 --new b2 --new b3",
-                      [values] { return run_compare(*values); });
+  Options options = program.command(
+      "compare", "Give the same verdict offline, for captures, runs, baselines or results",
+      "kernelgate compare before/ after/\nkernelgate compare --base a1 --base a2 "
+      "--base a3 --new b1 --new b2 --new b3",
+      [values] { return run_compare(*values); });
   options.option("[SIDES]", values->operands, "BASE NEW");
   options.option("--base PATH", values->base, "One execution of the base; can be repeated");
   options.option("--new PATH", values->now, "One execution of the new side; can be repeated");

@@ -45,7 +45,7 @@ int run_doctor(const DoctorOptions& options) {
                         ? load_plan(session)
                         : Plan{.target = select_target({}, session.target, detected_arch())};
   const fs::path out = fs::is_directory(session.out) ? session.out : ".";
-  const Runner runner({fs::current_path(), out, plan.suite.vars, plan.target});
+  Runner runner({{fs::current_path(), plan.suite.vars, plan.target}, out});
   Checkup checkup = examine_runner(plan.suite, plan.workloads, plan.target, runner);
   checkup.push_back(examine_token());
   print(options.format == "json" ? checkup_json(checkup)

@@ -17,22 +17,6 @@ struct Options::Program {
 
 namespace {
 
-using Setter = std::function<void(const std::string&)>;
-
-CLI::Option* add_value(CLI::App& app, const std::string& usage, const std::string& help,
-                       const Setter& set) {
-  const bool operand = !usage.starts_with('-');
-  const size_t space = usage.find(' ');
-  const std::string name = operand ? std::string(words(usage).front()) : usage.substr(0, space);
-  const auto take = [set](const CLI::results_t& values) {
-    std::ranges::for_each(values, set);
-    return true;
-  };
-  return app.add_option(name, take, help)
-      ->type_name(operand ? "" : usage.substr(space + 1))
-      ->required(operand && !usage.starts_with('['));
-}
-
 const CLI::App& innermost(const CLI::App& app) {
   return app.get_subcommands().empty() ? app : innermost(*app.get_subcommands().front());
 }
@@ -64,7 +48,8 @@ int Options::run(std::vector<std::string> arguments, const std::function<void(Op
   app.allow_extras()->require_subcommand(0, 1)->footer(
       "Exit codes: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive.");
   Program program;
-  Options root(app, program);
+  CommandUsage usage{app.get_name(), app.get_description()};
+  Options root(app, program, usage);
   declare(root);
 
   const auto dashes = std::ranges::find(arguments, "--");
@@ -94,34 +79,52 @@ Options Options::command(const std::string& name, const std::string& summary,
   CLI::App* command = app_->add_subcommand(name, summary);
   command->footer(example.empty() ? "" : "Example:\n  " + replace_all(example, "\n", "\n  "));
   program_->actions[command] = std::move(action);
-  return {*command, *program_};
+  return {*command, *program_,
+          usage_->commands.emplace_back(CommandUsage{usage_->name + " " + name, summary, example})};
+}
+
+CLI::Option* Options::add_value(const OptionUsage& option,
+                                const std::function<void(const std::string&)>& set) {
+  const std::string& usage = option.usage;
+  usage_->options.push_back(option);
+  const bool operand = !usage.starts_with('-');
+  const size_t space = usage.find(' ');
+  const std::string name = operand ? std::string(words(usage).front()) : usage.substr(0, space);
+  const auto take = [set](const CLI::results_t& values) {
+    std::ranges::for_each(values, set);
+    return true;
+  };
+  return app_->add_option(name, take, option.help)
+      ->type_name(operand ? "" : usage.substr(space + 1))
+      ->required(operand && !usage.starts_with('['));
 }
 
 void Options::flag(const std::string& usage, bool& value, const std::string& help) {
+  usage_->options.push_back({usage, help});
   app_->add_flag(usage, value, help);
 }
 
 void Options::option(const std::string& usage, std::string& value, const std::string& help) {
-  add_value(*app_, usage, value.empty() ? help : fmt::format("{} (default: {})", help, value),
+  add_value({usage, value.empty() ? help : fmt::format("{} (default: {})", help, value)},
             [&value](const std::string& text) { value = text; });
 }
 
 void Options::option(const std::string& usage, std::optional<std::string>& value,
                      const std::string& help) {
-  add_value(*app_, usage, help, [&value](const std::string& text) { value = text; });
+  add_value({usage, help}, [&value](const std::string& text) { value = text; });
 }
 
 void Options::option(const std::string& usage, std::vector<std::string>& values,
                      const std::string& help) {
   CLI::Option* option =
-      add_value(*app_, usage, help, [&values](const std::string& text) { values.push_back(text); });
+      add_value({usage, help}, [&values](const std::string& text) { values.push_back(text); });
   option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   if (!usage.starts_with('-')) option->expected(-1)->allow_extra_args();
 }
 
 void Options::number(const std::string& usage, std::optional<int>& value, int least,
                      const std::string& help) {
-  add_value(*app_, usage, help, [&value, usage, least](const std::string& text) {
+  add_value({usage, help}, [&value, usage, least](const std::string& text) {
     const auto number = parse_unsigned(text);
     if (!number || *number > INT32_MAX || static_cast<int>(*number) < least)
       throw Error("{}: expected a whole number from {} up, not '{}'", usage, least, text);
@@ -133,7 +136,7 @@ void Options::choice(const std::string& usage, std::string& value,
                      const std::vector<std::string>& choices, const std::string& help) {
   const std::string all = fmt::format("{}: {}{}", help, join(choices, ", "),
                                       value.empty() ? "" : " (default: " + value + ")");
-  add_value(*app_, usage, all, [&value, usage, choices](const std::string& text) {
+  add_value({usage, all, choices}, [&value, usage, choices](const std::string& text) {
     if (std::ranges::count(choices, text) == 0)
       throw Error("{}: unknown value '{}'; {}", usage, text, spelling_hint(text, choices));
     value = text;

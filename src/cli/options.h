@@ -8,7 +8,10 @@
 
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
+
+#include "model/usage.h"
 
 namespace kernelgate {
 
@@ -42,12 +45,20 @@ class Options {
   /// Whatever follows `--`.
   void trailing(std::vector<std::string>& words);
 
+  /// Grows as more is declared, and outlives every action.
+  [[nodiscard]] const CommandUsage& usage() const { return *usage_; }
+
  private:
   struct Program;
-  Options(CLI::App& app, Program& program) : app_(&app), program_(&program) {}
+  Options(CLI::App& app, Program& program, CommandUsage& usage)
+      : app_(&app), program_(&program), usage_(&usage) {}
+
+  CLI::Option* add_value(const OptionUsage& option,
+                         const std::function<void(const std::string&)>& set);
 
   CLI::App* app_;
   Program* program_;
+  CommandUsage* usage_;
 };
 
 }  // namespace kernelgate

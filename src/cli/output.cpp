@@ -110,7 +110,8 @@ void add_report_format(Options& options, std::string& format) {
 }
 
 void add_top_option(Options& options, std::optional<int>& top) {
-  options.number("--top N", top, 0, fmt::format("Rows per table; 0 for all (default: {})", kUsualTop));
+  options.number("--top N", top, 0,
+                 fmt::format("Rows per table; 0 for all (default: {})", kUsualTop));
 }
 
 size_t most_rows(std::optional<int> top) {

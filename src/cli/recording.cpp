@@ -1,6 +1,7 @@
 #include "cli/recording.h"
 
 #include "cli/output.h"
+#include "cli/side_by_side.h"
 #include "gate/record.h"
 #include "report/plan_view.h"
 #include "store/documents.h"
@@ -19,13 +20,19 @@ void RecordingOptions::declare(Options& options) {
 }
 
 Run record_run(const RecordingOptions& options, const Plan& plan) {
+  const auto record_part = [&](const Plan& part, Session& session, const Shard& /*place*/) {
+    Progress progress(part.with_control(), {}, timing_purposes,
+                      options.executions.value_or(kFewestRecorded));
+    const RunContext context = session.context();
+    Run run = record(session.job(part), {options.executions, options.preparations.value_or(1)},
+                     session.executor(progress));
+    run.context = context;
+    write_file(session.out() / "run.json", run_json(run));
+    return run;
+  };
   Session session(options.session, plan);
-  Progress progress(plan.with_control(), {}, timing_purposes,
-                    options.executions.value_or(kFewestRecorded));
-  const RunContext context = session.context();
-  Run run = record(session.job(plan), {options.executions, options.preparations.value_or(1)},
-                   session.executor(progress));
-  run.context = context;
+  if (!runs_side_by_side(plan, session)) return record_part(plan, session, {});
+  Run run = joined_run(run_side_by_side(options.session, plan, session, record_part));
   write_file(session.out() / "run.json", run_json(run));
   return run;
 }

@@ -30,23 +30,22 @@ std::string distance_note(const std::map<size_t, std::string>& commits_by_distan
                                         count_of(farthest, "commit")));
 }
 
-}  // namespace
-
-Remembered remembered_baselines(const History& history, const std::vector<std::string>& commits,
-                                const std::vector<Workload>& workloads, const std::string& target,
-                                const Policy& policy) {
+Remembered baselines_since(int64_t since, const History& history,
+                           const std::vector<std::string>& commits,
+                           const std::vector<Workload>& workloads, const std::string& target,
+                           const Policy& policy) {
   std::unordered_map<std::string, size_t> distances;
   for (const auto& commit : commits) distances.emplace(commit, distances.size());
   std::set<int64_t> shaken;  // Runs in which the control was off.
   if (const auto control = history.find(target, std::string(kControlId)))
-    shaken =
-        spiking_runs(history.timeline(*control), Rules({}, {}, "").for_metric("").slowdown, true);
+    shaken = spiking_runs(history.timeline(*control, since),
+                          Rules({}, {}, "").for_metric("").slowdown, true);
 
   Remembered found;
   std::map<size_t, std::string> used;
   for (const Workload& workload : workloads) {
     const auto row = tracked(history, workload, target);
-    const Timeline timeline = row ? history.timeline(*row) : Timeline{};
+    const Timeline timeline = row ? history.timeline(*row, since) : Timeline{};
     const std::string metric = timeline.series.empty() ? "" : timeline.series.front().metric.name;
     const auto spikes =
         spiking_runs(timeline, Rules(policy, workload, target).for_metric(metric).slowdown, false);
@@ -79,6 +78,22 @@ Remembered remembered_baselines(const History& history, const std::vector<std::s
                 target)
           : distance_note(used, !commits.empty());
   return found;
+}
+
+}  // namespace
+
+Remembered remembered_baselines(const History& history, const std::vector<std::string>& commits,
+                                const std::vector<Workload>& workloads, const std::string& target,
+                                const Policy& policy) {
+  constexpr int kRecentRuns = 120;
+  Remembered recent = baselines_since(history.start_of_latest(target, kRecentRuns), history,
+                                      commits, workloads, target, policy);
+  const auto is_settled = [&](const Workload& workload) {
+    return recent.baselines.contains(workload.id) || !tracked(history, workload, target);
+  };
+  return std::ranges::all_of(workloads, is_settled)
+             ? recent
+             : baselines_since(INT64_MIN, history, commits, workloads, target, policy);
 }
 
 }  // namespace kernelgate

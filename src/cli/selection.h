@@ -34,6 +34,7 @@ struct Plan {
   Suite suite;
   Target target;
   std::vector<Workload> workloads;
+  std::optional<size_t> only_gpu;  ///< For one of several parts that run side by side.
 
   /// Those of the workloads and of the control.
   [[nodiscard]] std::vector<Workload> with_control() const;

@@ -24,11 +24,17 @@ Session::Session(const SessionOptions& options, const Plan& plan)
       seed_(options.seed ? static_cast<uint32_t>(*options.seed)
                          : std::random_device()() % INT32_MAX),
       repository_(Repository::at(fs::current_path())),
-      runner_({fs::current_path(), out_, plan.suite.vars, plan.target, plan.suite.base.env,
-               plan.suite.policy.budget.gpu_wait_s, options.verbose, options.keep_captures, tell}) {
-}
+      runner_(
+          {{fs::current_path(), plan.suite.vars, plan.target, plan.suite.base.env, plan.only_gpu},
+           out_,
+           plan.workloads,
+           plan.suite.policy.budget.gpu_wait_s,
+           options.verbose,
+           options.keep_captures,
+           tell}),
+      surroundings_(plan.suite, runner_, out_, tell) {}
 
-Job Session::job(const Plan& plan) const {
+Job Session::job(const Plan& plan) {
   Job job{plan.workloads, plan.suite.control, plan.suite.policy, plan.suite.vars,
           runner_.machine(plan.workloads)};
   job.seed = seed_;

@@ -8,6 +8,7 @@
 #include "runner/git.h"
 #include "runner/runner.h"
 #include "runner/signals.h"
+#include "runner/surroundings.h"
 
 namespace kernelgate {
 
@@ -30,9 +31,10 @@ class Session {
   [[nodiscard]] const fs::path& out() const { return out_; }
   [[nodiscard]] const std::optional<Repository>& repository() const { return repository_; }
   Runner& runner() { return runner_; }
+  [[nodiscard]] bool is_set_up() const { return surroundings_.fault().empty(); }
 
   /// A job for the plan, with no baselines yet.
-  [[nodiscard]] Job job(const Plan& plan) const;
+  [[nodiscard]] Job job(const Plan& plan);
 
   /// What the history will want to know of a run.
   [[nodiscard]] RunContext context() const;
@@ -46,6 +48,7 @@ class Session {
   uint32_t seed_;
   std::optional<Repository> repository_;
   Runner runner_;
+  Surroundings surroundings_;
 };
 
 }  // namespace kernelgate

@@ -14,8 +14,6 @@
 namespace kernelgate {
 namespace {
 
-
-
 struct SummarizeOptions {
   std::string capture;
   WindowOptions window;
@@ -47,8 +45,7 @@ int run_summarize(const SummarizeOptions& options) {
   const SummaryOptions how = options.window.applied_to(
       {.group_regions = options.group_regions, .work = work_in_suite(options.suite)});
   const Summary summary = summarize(read_capture(options.capture), how);
-  const size_t most =
-      most_rows(options.top);
+  const size_t most = most_rows(options.top);
   print(options.format == "json" ? summary_json(summary)
                                  : render(summary_document(summary, most), options.format));
   for (const auto& note : summary.notes) {

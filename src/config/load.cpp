@@ -22,7 +22,8 @@ std::string suite_text(const fs::path& path) {
 
 void check_top_level(const Yaml& root) {
   root.allow_keys({"version", "vars", "targets", "defaults", "base", "control", "tolerances",
-                   "renames", "false_alarm_rate", "budget", "workloads"});
+                   "renames", "false_alarm_rate", "budget", "setup", "teardown", "parallel",
+                   "workloads"});
   const Yaml* version = root.find("version");
   if (version == nullptr) root.fail("the suite needs a line 'version: 1'");
   if (version->integer(1) != 1)
@@ -90,6 +91,9 @@ Suite parse_suite(const std::string& text, const std::string& file,
   suite.targets = read_targets(root.find("targets"), scope);
   if (const Yaml* base = root.find("base")) suite.base = read_base(*base, scope);
   if (const Yaml* control = root.find("control")) suite.control = read_control(*control, scope);
+  if (const Yaml* value = root.find("setup")) suite.setup = scope.command(*value);
+  if (const Yaml* value = root.find("teardown")) suite.teardown = scope.command(*value);
+  if (const Yaml* value = root.find("parallel")) suite.parallel = value->integer(1);
   suite.workloads = read_workloads(root.find("workloads"), root.find("defaults"), scope);
   return suite;
 }

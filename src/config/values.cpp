@@ -21,6 +21,12 @@ Scope Scope::with(const StringMap& params) const {
   return Scope(std::move(values));
 }
 
+Scope Scope::with_name(const std::string& name) const {
+  StringMap values = values_;
+  values.try_emplace(name, "{" + name + "}");
+  return Scope(std::move(values));
+}
+
 std::string Scope::text(const Yaml& node) const {
   auto known = built_in_names();
   for (const auto& [name, value] : values_) known.push_back(name);

@@ -17,6 +17,9 @@ class Scope {
   /// This scope with a matrix cell's parameters too.
   [[nodiscard]] Scope with(const StringMap& params) const;
 
+  /// And with a placeholder whose value is only known later.
+  [[nodiscard]] Scope with_name(const std::string& name) const;
+
   /// The text as written.
   [[nodiscard]] std::string text(const Yaml& node) const;
   [[nodiscard]] std::vector<std::string> texts(const Yaml& node) const;

@@ -5,6 +5,9 @@
 #include <algorithm>
 
 #include "config/matrix.h"
+#include "config/metrics.h"
+#include "config/serving.h"
+#include "model/sample.h"
 #include "util/numbers.h"
 #include "util/text.h"
 #include "util/unicode.h"
@@ -13,14 +16,15 @@ namespace kernelgate {
 namespace {
 
 std::vector<std::string> control_keys() {
-  return {"command", "prepare", "launcher", "env",           "timeout",
-          "rate",    "metrics", "profiler", "profiler_path", "profiler_args"};
+  return {"command", "prepare",  "launcher",      "env",           "timeout", "rate",
+          "metrics", "profiler", "profiler_path", "profiler_args", "results"};
 }
 
 std::vector<std::string> default_keys() {
   auto keys = control_keys();
-  keys.insert(keys.end(), {"tags", "batch", "gate", "accuracy", "profiling", "window",
-                           "skip_iterations", "attribution", "group_regions", "kernels"});
+  keys.insert(keys.end(),
+              {"tags", "batch", "gate", "accuracy", "profiling", "window", "skip_iterations",
+               "attribution", "group_regions", "kernels", "server", "gpus", "require", "per"});
   return keys;
 }
 
@@ -28,46 +32,6 @@ std::vector<std::string> workload_keys() {
   auto keys = default_keys();
   keys.insert(keys.end(), {"name", "renamed_from", "matrix", "include", "exclude"});
   return keys;
-}
-
-Metric read_metric(const Yaml& node, const std::string& name, bool needs_direction) {
-  if (!node.is_map()) {
-    if (node.text() != "wall")
-      node.fail(fmt::format(
-          "expected {{regex: PATTERN}}, or 'wall' for the command's own duration, not '{}'",
-          node.text()));
-    return {name, "s", Better::Lower, ""};
-  }
-  node.allow_keys({"name", "regex", "unit", "better"});
-  Metric metric{.name = name, .regex = pattern_of(node.at("regex"), 1)};
-  if (const Yaml* value = node.find("name")) metric.name = value->text();
-  if (const Yaml* value = node.find("unit")) metric.unit = value->text();
-  if (const Yaml* value = node.find("better")) {
-    metric.better = value->choice<Better>();
-  } else if (const auto implied = direction_of(metric.unit)) {
-    metric.better = *implied;
-  } else if (needs_direction) {
-    node.fail("the unit does not show the direction; add 'better: higher' or 'better: lower'");
-  }
-  return metric;
-}
-
-std::vector<Metric> read_metrics(const Yaml* rate, const Yaml* others) {
-  std::vector<Metric> metrics;
-  const auto add = [&](const Yaml& node, const std::string& name) {
-    const Metric metric = read_metric(node, name, &node != rate);
-    if (metric.name == kKernelTime || std::ranges::count(metrics, metric.name, &Metric::name) > 0) {
-      node.fail(fmt::format("the metric name '{}' is taken", metric.name));
-    }
-    metrics.push_back(metric);
-  };
-  if (rate != nullptr && !rate->is_null()) add(*rate, "rate");
-  if (others != nullptr && others->is_list()) {
-    for (const Yaml& item : others->items()) add(item, item.at("name").text());
-  } else {
-    for (const Yaml& entry : entries_of(others)) add(entry, entry.key());
-  }
-  return metrics;
 }
 
 AccuracyCheck read_accuracy(const Yaml& node, const Scope& scope) {
@@ -100,17 +64,35 @@ KernelWork read_kernel_work(const Yaml& node, const Scope& scope) {
 class WorkloadReader {
  public:
   WorkloadReader(const Yaml& entry, const Yaml* defaults, Scope scope)
-      : entry_(entry), defaults_(defaults), scope_(std::move(scope)) {}
+      : entry_(entry), defaults_(defaults), scope_(std::move(scope)) {
+    if (find("server") != nullptr) scope_ = scope_.with_name("port");
+  }
 
   void read(Workload& workload) const {
     read_commands(workload);
     read_profiler(workload);
+    read_metric_keys(workload,
+                     {find("rate"), find("metrics"), find("results"), find("require"), find("per")},
+                     scope_);
+    // Continuous batching has no steady iteration.
+    if (workload.server || !workload.per.empty()) workload.summary.window = {};
+    if (find("per") != nullptr && find("window") != nullptr)
+      find("per")->fail("takes the place of a window; give one of the two");
     read_summary_options(workload.summary);
-    workload.metrics = read_metrics(find("rate"), find("metrics"));
+    if (const Yaml* value = find("gpus")) {
+      const auto count = parse_unsigned(scope_.expanded(*value));
+      if (count.value_or(0) == 0 || *count > INT16_MAX)
+        value->fail(fmt::format("'{}' is not a number of GPUs", value->text()));
+      workload.gpus = count;
+    }
     if (const Yaml* value = find("tags")) workload.tags = value->texts();
     if (const Yaml* value = find("gate")) workload.gate = value->boolean();
     if (workload.params.contains("batch")) workload.batch = workload.params.at("batch");
     if (const Yaml* value = find("batch")) workload.batch = scope_.expanded(*value);
+    workload.definition = definition_of(workload);
+    if (workload.server && workload.per.empty() && find("window") == nullptr &&
+        workload.profiler != Profiler::None)
+      workload.definition["window"] = "none";
   }
 
  private:
@@ -125,7 +107,9 @@ class WorkloadReader {
     const Yaml* command = find("command");
     workload.command = scope_.command(command == nullptr ? entry_.at("command") : *command);
     if (const Yaml* value = find("prepare")) workload.prepare = scope_.command(*value);
-    if (const Yaml* value = find("launcher")) workload.launcher = {scope_.texts(*value)};
+    if (const Yaml* value = find("server")) workload.server = read_server(*value, scope_);
+    if (const Yaml* value = find("launcher"))
+      workload.launcher = read_launcher(*value, scope_, workload.server.has_value());
     if (const Yaml* value = find("timeout")) workload.timeout_s = positive_seconds(*value);
     if (const Yaml* value = find("accuracy")) workload.accuracy = read_accuracy(*value, scope_);
     if (defaults_ != nullptr) scope_.add_env(workload.env, defaults_->find("env"));
@@ -172,13 +156,13 @@ class WorkloadReader {
   Scope scope_;
 };
 
-void finish_workload(Workload& workload, const Yaml& entry) {
-  if (workload.metrics.empty() && workload.profiler == Profiler::None) {
+void expect_figures(const Workload& workload, const Yaml& entry) {
+  if (workload.metrics.empty() && (workload.results.empty() || workload.reads_json()) &&
+      workload.profiler == Profiler::None) {
     entry.fail(fmt::format(
         "'{}' has nothing to measure; give it a rate (such as 'rate: wall') or a profiler",
         workload.name));
   }
-  workload.definition = definition_of(workload);
 }
 
 Workload read_cell(const Yaml& entry, const MatrixCell& cell, const Yaml* defaults,
@@ -196,7 +180,7 @@ Workload read_cell(const Yaml& entry, const MatrixCell& cell, const Yaml* defaul
     for (const auto& name : earlier->texts()) workload.renamed_from.push_back(cell_id(name, cell));
   }
   WorkloadReader(entry, defaults, scope.with(workload.params)).read(workload);
-  finish_workload(workload, entry);
+  expect_figures(workload, entry);
   return workload;
 }
 
@@ -224,10 +208,11 @@ Workload read_control(const Yaml& node, const Scope& scope) {
   node.allow_keys(control_keys());
   Workload control;
   control.id = control.name = kControlId;
-  if (node.find("rate") != nullptr || node.find("metrics") != nullptr)
+  if (node.find("rate") != nullptr || node.find("metrics") != nullptr ||
+      node.find("results") != nullptr)
     control.profiler = Profiler::None;
   WorkloadReader(node, nullptr, scope).read(control);
-  finish_workload(control, node);
+  expect_figures(control, node);
   return control;
 }
 
@@ -235,7 +220,10 @@ StringMap definition_of(const Workload& workload) {
   StringMap definition{{"command", workload.command.text()},
                        {"profiler", name_of(workload.profiler)}};
   if (!workload.prepare.empty()) definition["prepare"] = workload.prepare.text();
-  if (!workload.launcher.empty()) definition["launcher"] = workload.launcher.text();
+  if (workload.server) definition["server"] = workload.server->command.text();
+  if (!workload.launcher.command.empty()) definition["launcher"] = workload.launcher.command.text();
+  if (workload.gpus) definition["gpus"] = std::to_string(*workload.gpus);
+  if (!workload.results.empty()) definition["results"] = workload.results;
   for (const auto& [name, value] : workload.env) definition["env." + name] = value;
   if (workload.profiler == Profiler::None) return definition;
 
@@ -245,7 +233,8 @@ StringMap definition_of(const Workload& workload) {
   if (workload.profiling == Profiling::Combined)
     definition["profiling"] = name_of(workload.profiling);
   const Window& window = workload.summary.window;
-  definition["window"] = window.text();
+  definition["window"] =
+      workload.per.empty() ? window.text() : std::string(kPerUnit) + workload.per;
   if (window.skip > 0) definition["skip_iterations"] = std::to_string(window.skip);
   return definition;
 }

@@ -34,6 +34,7 @@ std::optional<double> mean_of(const Profiles& profiles, std::optional<double> Pr
 
 void add_kernel(KernelCost& sum, const KernelCost& kernel, double weight) {
   sum.calls += weight * kernel.calls;
+  sum.add_ranks(kernel, weight);
   sum.resources = peak(sum.resources, kernel.resources);
   for (const ShapeCost& shape : kernel.shapes) {
     auto same = std::ranges::find_if(sum.shapes, [&](const ShapeCost& known) {
@@ -54,7 +55,8 @@ Profile average(const Profiles& profiles) {
                  .iterations = mean_of(profiles, &Profile::iterations),
                  .copy_ns = mean_of(profiles, &Profile::copy_ns),
                  .busy_ns = mean_of(profiles, &Profile::busy_ns),
-                 .wall_ns = mean_of(profiles, &Profile::wall_ns)};
+                 .wall_ns = mean_of(profiles, &Profile::wall_ns),
+                 .wait_ns = mean_of(profiles, &Profile::wait_ns)};
   std::vector<double> totals;
   std::map<std::string, std::vector<double>> kernel_times;
   std::map<std::string, std::vector<double>> region_times;

@@ -7,6 +7,7 @@
 #include "gate/comparable.h"
 #include "gate/conclude.h"
 #include "gate/examiner.h"
+#include "gate/lost_rows.h"
 #include "stats/descriptive.h"
 
 namespace kernelgate {
@@ -28,7 +29,9 @@ bool is_decided_red(const Trial& trial) {
 }
 
 bool any_leans_slower(const Findings& findings) {
-  return std::ranges::any_of(findings, &Finding::leans_slower);
+  return std::ranges::any_of(findings, [](const Finding& finding) {
+    return finding.measure.gates && finding.leans_slower();
+  });
 }
 
 class Check {
@@ -105,7 +108,10 @@ class Check {
   [[nodiscard]] bool acquitted(const Trial& trial, const Track& track) const {
     return baseline_may_acquit(trial) && (confirming_ || !job_.always_pair) &&
            std::ssize(track.now) > job_.least_rounds && !track.against_baseline.empty() &&
-           overall_call(track.against_baseline) == Call::Pass;
+           overall_call(track.against_baseline) == Call::Pass &&
+           lost_rows(metrics_of(*trial.baseline, {}), {&trial.baseline->typical, 1}, track.now,
+                     trial.rules)
+               .empty();
   }
 
   std::vector<Suspect> suspects() {
@@ -195,7 +201,7 @@ class Check {
     }
     const Call call = overall_call(track.findings);
     const auto slower_than_base = [](const Finding& finding) {
-      return finding.shift.best_gap > finding.measure.limit;
+      return finding.measure.gates && finding.shift.best_gap > finding.measure.limit;
     };
     const bool base_disagrees =
         track.basis == Witness::Base && std::ranges::any_of(track.findings, slower_than_base);
@@ -263,7 +269,8 @@ class Check {
   /// A red has to name the kernel, so it gets profiled rounds even when the budget is spent.
   void profile_if_red(Trial& trial) {
     if (!is_decided_red(trial) || trial.ended ||
-        timing_purposes(*trial.workload).back() != Purpose::Kernels)
+        timing_purposes(*trial.workload).back() != Purpose::Kernels ||
+        (trial.tracks.back().purpose == Purpose::Kernels && trial.tracks.size() == 1))
       return;
     if (trial.tracks.back().purpose != Purpose::Kernels)
       trial.tracks.push_back({.purpose = Purpose::Kernels, .open = false});

@@ -7,6 +7,7 @@
 #include "gate/comparable.h"
 #include "gate/conclude.h"
 #include "gate/explain.h"
+#include "gate/lost_rows.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -68,6 +69,10 @@ Findings decide(WorkloadResult& result, const Contender& base, const Contender& 
   const auto base_count = [](const Measure& measure) {
     return std::max(static_cast<int>(measure.base.size()), measure.stored_executions);
   };
+  if (std::ranges::none_of(
+          measures, [](const Measure& measure) { return measure.gates && measure.overall(); })) {
+    for (Measure& measure : measures) measure.gates = true;
+  }
   if (!measures.empty()) result.base_executions = base_count(measures[0]);
   if (!measures.empty()) result.new_executions = static_cast<int>(measures[0].now.size());
   const auto single = std::ranges::stable_partition(measures, [&](const Measure& measure) {
@@ -86,21 +91,6 @@ Findings decide(WorkloadResult& result, const Contender& base, const Contender& 
   return findings;
 }
 
-/// What the base measured and the new side did not.
-void add_missing(WorkloadResult& result, const Contender& base, const Contender& now,
-                 const Rules& rules) {
-  for (const Metric& metric : base.identity->metrics) {
-    if (rules.for_metric(metric.name).ignore || metric_costs(metric, base.samples).empty() ||
-        !metric_costs(metric, now.samples).empty())
-      continue;
-    result.metrics.push_back({metric.name, metric.unit, metric.better, Status::Missing});
-    if (now.identity->metrics.empty() || result.status == Status::Regressed)
-      continue;  // A capture has none to lose.
-    result.status = Status::Missing;
-    result.reason = fmt::format("the new side lacks the metric {}", metric.name);
-  }
-}
-
 void compare_timing(WorkloadResult& result, const Contender& base, const Contender& now,
                     const Rules& rules, const Look& look) {
   const Findings findings = decide(result, base, now, rules, look);
@@ -115,10 +105,12 @@ void compare_timing(WorkloadResult& result, const Contender& base, const Contend
     result.notes.emplace_back(
         "Kernel figures are for the whole trace, not for a steady iteration.");
   const auto on_amd = [](const Sample& sample) {
-    return sample.devices.empty() || sample.devices[0].arch.starts_with("gfx");
+    return sample.rows.empty() && (sample.devices.empty() || may_be_amd(sample.devices[0]));
   };
   add_advice(result, "./your-workload", std::ranges::all_of(now.samples, on_amd));
-  add_missing(result, base, now, rules);
+  add_lost_rows(
+      result, lost_rows(metrics_of(*base.identity, base.samples), base.samples, now.samples, rules),
+      now.samples);
 }
 
 class Comparison {

@@ -8,6 +8,7 @@
 #include "gate/acceptance.h"
 #include "gate/comparable.h"
 #include "gate/explain.h"
+#include "gate/lost_rows.h"
 #include "model/kernel_name.h"
 #include "util/numbers.h"
 #include "util/text.h"
@@ -43,6 +44,20 @@ std::string remedy(const Finding& finding, const Trial& trial, bool out_of_time)
       trial.witness == Witness::Base ? "" : ", or give a base build");
 }
 
+/// A row is due if the baseline has it, unless the base shows that it was lost before this change.
+std::vector<Metric> lost_in(const Trial& trial) {
+  const Track& track = trial.tracks.front();
+  const bool paired = trial.witness == Witness::Base && !track.witness.empty();
+  if (trial.baseline == nullptr && !paired) return {};
+  const auto base = paired ? std::span(track.witness) : std::span(&trial.baseline->typical, 1);
+  return lost_rows(trial.baseline != nullptr ? trial.baseline->metrics : metrics_of({}, base), base,
+                   track.now, trial.rules);
+}
+
+bool gates(const Finding& finding) {
+  return finding.measure.gates;
+}
+
 class Conclusion {
  public:
   Conclusion(const Job& job, const Examiner& examiner, bool out_of_time)
@@ -67,8 +82,9 @@ class Conclusion {
     add_metrics(result, findings);
     for (const Track& track : trial.tracks) add_evidence(trial, track, findings);
     if (result.status == Status::Regressed) result.reason = regression_reason(result, findings);
+    if (!trial.ended) add_lost_rows(result, lost_in(trial), trial.tracks.front().now);
     add_flags(trial, findings);
-    add_notes(trial);
+    add_notes(trial, findings);
     StringMap values = job_.vars;
     values.insert(workload.params.begin(), workload.params.end());
     values.insert({{"root", "."}, {"side", "new"}, {"scratch", "/tmp"}});
@@ -101,7 +117,7 @@ class Conclusion {
       result.reason =
           "the budget ended before it was measured beside its witness. Raise budget.rounds or "
           "budget.time";
-    } else if (findings.empty()) {
+    } else if (std::ranges::none_of(findings, gates)) {
       result.status = Status::New;
       result.reason =
           "nothing that it measures is in its baseline; update that with `kernelgate baseline "
@@ -121,7 +137,7 @@ class Conclusion {
     if (paired) base = track.witness;
     if (compared && !paired) base = {&trial.baseline->typical, 1};
     add_unmatched_metrics(result, *trial.workload, trial.rules, now);
-    if (track.purpose == Purpose::Kernels) add_kernels(result, trial.rules, findings, base, now);
+    add_kernels(result, trial.rules, findings, base, now);
 
     // The first track speaks for the workload, unless a later one decided it.
     const bool decisive = compared && status_of(overall_call(track.findings)) == result.status;
@@ -159,8 +175,9 @@ class Conclusion {
     }
     for (const Track& track : trial.tracks) {
       const auto stale = std::ranges::find_if(track.against_baseline, [](const Finding& finding) {
-        return finding.shift.best_gap > finding.measure.limit ||
-               (finding.measure.overall() && finding.shift.size.value < -finding.measure.limit);
+        return gates(finding) &&
+               (finding.shift.best_gap > finding.measure.limit ||
+                (finding.measure.overall() && finding.shift.size.value < -finding.measure.limit));
       });
       if (track.basis != Witness::Base || stale == track.against_baseline.end() ||
           result.status == Status::Improved)
@@ -173,10 +190,14 @@ class Conclusion {
     }
   }
 
-  void add_notes(Trial& trial) {
+  void add_notes(Trial& trial, const Findings& findings) {
     WorkloadResult& result = trial.result;
-    if (result.window == "all" && trial.workload->summary.window.kind != Window::Kind::All &&
-        result.change) {
+    if (!std::ranges::all_of(findings, gates) && trial.workload->profiler != Profiler::None) {
+      result.notes.emplace_back(
+          "Its kernels have no window on both sides, so they only explain. To have them gate, give "
+          "`window` or `per`.");
+    } else if (result.window == "all" && trial.workload->profiler != Profiler::None &&
+               trial.workload->summary.window.kind != Window::Kind::All && result.change) {
       result.notes.push_back(
           fmt::format("Kernel figures are for the whole trace: the window '{}' was not found alike "
                       "on both sides.",
@@ -224,7 +245,7 @@ Status status_of(Call call) {
 
 const Finding& most_doubtful(const Findings& findings) {
   return *std::ranges::max_element(findings, {}, [](const Finding& finding) {
-    return std::tuple(finding.call == Call::Open, finding.measure.overall(),
+    return std::tuple(finding.call == Call::Open, finding.measure.gates, finding.measure.overall(),
                       finding.shift.size.value - finding.measure.limit);
   });
 }

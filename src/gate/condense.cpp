@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "gate/record.h"
+#include "util/parallel.h"
 
 namespace kernelgate {
 namespace {
 
 Entry entry_for(const WorkloadRun& run, Baseline baseline) {
   Entry entry{run, run.renamed_from};
-  for (const Metric& metric : run.metrics) {
+  for (const Metric& metric : baseline.metrics) {
     if (baseline.typical.metrics.contains(metric.name)) {
       entry.readings.push_back({metric, baseline.typical.metrics.at(metric.name),
                                 baseline.metric_noise.at(metric.name)});
@@ -37,12 +38,17 @@ Entry entry_for(const WorkloadRun& run, Baseline baseline) {
 
 Record condense(const Run& run, const Policy& policy) {
   Record record{.origin = run.origin, .context = run.context};
+  std::vector<const WorkloadRun*> measured;
   for (const WorkloadRun& workload : run.workloads) {
-    if (workload.samples.empty()) continue;
-    Entry& entry = record.workloads.emplace_back(entry_for(
-        workload, baseline_of(workload, run.origin, Rules(policy, workload, run.origin.target))));
-    entry.disturbed = entry.disturbed || !run.complete;
+    if (!workload.samples.empty()) measured.push_back(&workload);
   }
+  record.workloads.resize(measured.size());
+  for_each_index(measured.size(), [&](size_t i) {
+    const WorkloadRun& workload = *measured[i];
+    Entry& entry = record.workloads[i] = entry_for(
+        workload, baseline_of(workload, run.origin, Rules(policy, workload, run.origin.target)));
+    entry.disturbed = entry.disturbed || !run.complete;
+  });
   return record;
 }
 

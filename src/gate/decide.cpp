@@ -120,7 +120,7 @@ std::vector<Pairs> pairs_with_control(const std::vector<Measure>& measures,
                                       const std::vector<double>& control) {
   std::vector<Pairs> pairs;
   for (const Measure& measure : measures) {
-    if (!is_growth(measure)) pairs.push_back(pairs_with_control(measure, control));
+    if (!is_growth(measure) && measure.gates) pairs.push_back(pairs_with_control(measure, control));
   }
   return pairs;
 }
@@ -162,7 +162,7 @@ Findings decide_against_base(std::vector<Measure> measures, Sampling sampling, c
     if (look.last && sampling == Sampling::Separate) finding.pass_risk = kPassRiskAtFloor;
     finding.accepted = accepted_shift(finding, accepted);
     take_out(finding.shift, finding.accepted);
-    if (sampling != Sampling::Paired) continue;
+    if (sampling != Sampling::Paired || !finding.measure.gates) continue;
     pairs.push_back({finding.measure.now, finding.measure.base, finding.measure.limit});
     for (double& cost : pairs.back().witness) cost += finding.accepted;
   }
@@ -245,7 +245,10 @@ Findings decide_by_tolerance(std::vector<Measure> measures) {
 
 Call overall_call(const Findings& findings) {
   for (const Call call : {Call::Slower, Call::Open, Call::Faster}) {
-    if (std::ranges::count(findings, call, &Finding::call) > 0) return call;
+    if (std::ranges::any_of(findings, [&](const Finding& finding) {
+          return finding.measure.gates && finding.call == call;
+        }))
+      return call;
   }
   return Call::Pass;
 }

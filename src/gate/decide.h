@@ -55,7 +55,7 @@ Findings decide_against_baseline(std::vector<Measure> measures, const Look& look
 /// For a single execution, which says nothing of noise.
 Findings decide_by_tolerance(std::vector<Measure> measures);
 
-/// Slower if any is; else Open if any is; else Faster if any is.
+/// Of those that gate: Slower if any is; else Open if any is; else Faster if any is.
 Call overall_call(const Findings& findings);
 
 }  // namespace kernelgate

@@ -26,6 +26,8 @@ double speed_change(double shift) {
 
 /// Once a workload is red, its other parts are evidence and need no confirmation of their own.
 Status part_status(const Finding& finding, Status workload) {
+  if (!finding.measure.gates && workload != Status::Regressed)
+    return finding.call == Call::Pass ? Status::Pass : Status::Ignored;
   if (finding.call == Call::Faster) return Status::Improved;
   if (finding.call == Call::Pass) return Status::Pass;
   if (workload != Status::Regressed) return Status::Inconclusive;
@@ -119,8 +121,9 @@ std::optional<Breakdown> breakdown_of(const Profile& base, const Profile& now) {
                   .new_ns = *now.wall_ns,
                   .kernels_ns = now.kernel_ns() - base.kernel_ns(),
                   .copies_ns = now.copy_ns.value_or(0) - base.copy_ns.value_or(0),
+                  .wait_ns = now.wait_ns.value_or(0) - base.wait_ns.value_or(0),
                   .idle_ns = *now.wall_ns - *base.wall_ns - busy};
-  parts.overlap_ns = busy - parts.kernels_ns - parts.copies_ns;
+  parts.overlap_ns = busy - parts.kernels_ns - parts.copies_ns - parts.wait_ns;
   return parts;
 }
 
@@ -137,7 +140,10 @@ bool host_is_cause(const WorkloadResult& result) {
 std::string kernel_label(const WorkloadResult& result, const std::string& name) {
   std::vector<std::string> all{name};
   for (const KernelResult& kernel : result.kernels) all.push_back(kernel.name);
-  return short_kernel_names(all).at(name);
+  const auto row = std::ranges::find(result.kernels, name, &KernelResult::name);
+  const bool on_one = row != result.kernels.end() && row->rank;
+  return short_kernel_names(all).at(name) +
+         (on_one ? fmt::format(" on rank {}", row->rank.value_or(0)) : "");
 }
 
 std::string describe(const Finding& finding, const WorkloadResult& result) {
@@ -190,7 +196,7 @@ void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, con
          .now = value_of(median(costs), metric.better),
          .new_values = values_of(costs, metric.better)});
   };
-  for (const Metric& metric : workload.metrics) add(metric, metric_costs(metric, now));
+  for (const Metric& metric : metrics_of(workload, now)) add(metric, metric_costs(metric, now));
   if (const auto sides = compare_kernels(rules, now, now); sides && sides->total_ns > 0) {
     add({std::string(kKernelTime), "ns", Better::Lower}, {std::log(sides->total_ns)});
   }
@@ -234,7 +240,8 @@ std::string regression_reason(const WorkloadResult& result, const Findings& find
   for (const Finding& finding : findings) {
     const bool shown_red =
         finding.measure.overall() && part_status(finding, result.status) == Status::Regressed;
-    if (finding.call == Call::Slower || shown_red) slower.push_back(&finding);
+    if (finding.measure.gates && (finding.call == Call::Slower || shown_red))
+      slower.push_back(&finding);
   }
   const bool overall = std::ranges::any_of(
       slower, [](const Finding* finding) { return finding->measure.overall(); });

@@ -112,6 +112,7 @@ KernelCost combined_cost(const Profile& profile, const std::vector<std::string>&
     const KernelCost& kernel = found->second;
     sum.calls += kernel.calls;
     sum.ns += kernel.ns;
+    sum.add_ranks(kernel, 1);
     sum.resources = peak(sum.resources, kernel.resources);
     if (names.size() == 1) sum.shapes = kernel.shapes;
     noise_ns += kernel.noise * kernel.ns;

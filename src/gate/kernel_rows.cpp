@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "gate/kinship.h"
 
@@ -78,6 +79,17 @@ std::vector<PropertyChange> property_changes(const KernelCost& base, const Kerne
   return changes;
 }
 
+std::optional<size_t> rank_that_slowed(const KernelCost& base, const KernelCost& now) {
+  constexpr double kMostOfIt = 2.0 / 3;
+  if (base.rank_ns.empty() || base.rank_ns.size() != now.rank_ns.size()) return std::nullopt;
+  std::vector<double> added;
+  for (size_t i = 0; i < now.rank_ns.size(); ++i)
+    added.push_back(std::max(now.rank_ns[i] - base.rank_ns[i], 0.0));
+  const auto most = std::ranges::max_element(added);
+  if (*most <= kMostOfIt * std::accumulate(added.begin(), added.end(), 0.0)) return std::nullopt;
+  return most - added.begin();
+}
+
 KernelResult row_of(const ComparedGroup& group, const std::string& name, const KernelCost& now) {
   const KernelCost& base = group.base_cost;
   const double share = group.new_cost.ns > 0
@@ -95,6 +107,7 @@ KernelResult row_of(const ComparedGroup& group, const std::string& name, const K
     row.renamed_from = group.base.front();
   if (group.lineage == Lineage::Fused || group.lineage == Lineage::Split) row.related = group.base;
   row.related.insert(row.related.end(), group.donors.begin(), group.donors.end());
+  row.rank = rank_that_slowed(base, group.new_cost);
   row.changes = property_changes(base, now);
   if (one_to_one) row.shapes = shape_rows(base, now);
   if (!row.shapes.empty()) {

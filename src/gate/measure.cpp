@@ -47,16 +47,17 @@ Measure total_measure(const KernelComparison& sides, const Rules& rules,
 }
 
 Measure kernel_measure(const KernelComparison& sides, const ComparedGroup& group) {
-  const double pad = padding_ns(group.tolerance, group.base_cost.ns, sides.total_ns);
+  const double base_ns = group.base_cost.critical_ns();
+  const double pad = padding_ns(group.tolerance, base_ns, sides.total_ns);
   const double counted = group.offset_ns > 0 ? 1 - group.offset_ns / group.new_cost.ns : 1;
   Measure measure = time_measure(Measure::Kind::Kernel, group.name(), group.tolerance);
   measure.base = each_profile(sides.base_profiles, [&](const Profile& profile) {
-    return log_time(combined_cost(profile, group.base).ns + pad);
+    return log_time(combined_cost(profile, group.base).critical_ns() + pad);
   });
   measure.now = each_profile(sides.new_profiles, [&](const Profile& profile) {
-    return log_time(combined_cost(profile, group.now).ns * counted + pad);
+    return log_time(combined_cost(profile, group.now).critical_ns() * counted + pad);
   });
-  measure.sensitivity = group.base_cost.ns / (group.base_cost.ns + pad);
+  measure.sensitivity = base_ns / (base_ns + pad);
   measure.stored_noise = group.base_cost.noise * measure.sensitivity;
   return measure;
 }
@@ -117,6 +118,19 @@ void add_region_measures(std::vector<Measure>& measures, const KernelComparison&
   }
 }
 
+/// A whole trace also holds loading and tuning, and an amount of work that may vary. It is only
+/// judged on request, or when there is nothing else.
+bool kernels_always_gate(const Identity& workload, const Rules& rules,
+                         std::span<const Sample> now) {
+  const auto window = workload.definition.find("window");
+  const auto is_ignored = [&](const Metric& metric) {
+    return rules.for_metric(metric.name).ignore;
+  };
+  return (window != workload.definition.end() && window->second == "all") ||
+         (!workload.definition.contains("results") &&
+          std::ranges::all_of(metrics_of(workload, now), is_ignored));
+}
+
 }  // namespace
 
 double cost_of(double value, Better better) {
@@ -139,7 +153,7 @@ std::vector<double> metric_costs(const Metric& metric, std::span<const Sample> s
 std::vector<Measure> measures_of(const Identity& workload, const Rules& rules,
                                  std::span<const Sample> base, std::span<const Sample> now) {
   std::vector<Measure> measures;
-  for (const Metric& metric : workload.metrics) {
+  for (const Metric& metric : metrics_of(workload, now)) {
     const Tolerance tolerance = rules.for_metric(metric.name);
     Measure measure{Measure::Kind::Metric,
                     metric.name,
@@ -155,6 +169,8 @@ std::vector<Measure> measures_of(const Identity& workload, const Rules& rules,
   const auto sides = compare_kernels(rules, base, now);
   if (!sides || sides->total_ns <= 0) return measures;
 
+  const bool gates = sides->now.window != "all" || kernels_always_gate(workload, rules, now);
+  const size_t first = measures.size();
   const Tolerance total = rules.for_metric(std::string(kKernelTime));
   if (!total.ignore) measures.push_back(total_measure(*sides, rules, total));
   add_region_measures(measures, *sides, rules);
@@ -163,6 +179,9 @@ std::vector<Measure> measures_of(const Identity& workload, const Rules& rules,
     measures.push_back(kernel_measure(*sides, group));
     add_growth_measures(measures, *sides, group);
   }
+  for (Measure& measure : std::span(measures).subspan(first))
+    measure.gates =
+        gates || (measure.kind == Measure::Kind::Growth && measure.unit != name_of(Growth::Calls));
   return measures;
 }
 

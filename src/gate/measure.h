@@ -36,6 +36,9 @@ struct Measure {
   int stored_executions = 0;
   double daily_noise = 0;  ///< Between runs, where a history shows it.
 
+  /// False for kernel figures without a window, where the workload has metrics to go by.
+  bool gates = true;
+
   /// Whether it speaks for the workload as a whole.
   [[nodiscard]] bool overall() const { return kind == Kind::Metric || kind == Kind::KernelTime; }
   [[nodiscard]] bool same_as(const Measure& other) const {

@@ -44,23 +44,29 @@ Profiles profiles_of(const WorkloadRun& run, std::optional<Profile> Sample::*kin
 }
 
 /// Whether more executions would add little: the level is known to a sixth of the tolerance.
-bool is_settled(const WorkloadRun& run, Purpose purpose, const Workload& workload,
-                const Rules& rules) {
-  std::vector<double> costs;
-  double limit = kernel_time_limit(rules);
-  if (purpose == timing_purposes(workload).front() && !run.metrics.empty()) {
-    costs = metric_costs(run.metrics[0], run.samples);
-    limit = log_limit(rules.for_metric(run.metrics[0].name).slowdown, run.metrics[0].better);
-  } else {
-    const Profiles windows = profiles_of(run, &Sample::windowed);
-    for (const Profile* profile : windows.empty() ? profiles_of(run, &Sample::whole) : windows)
-      costs.push_back(std::log1p(profile->kernel_ns()));
-  }
-  if (costs.empty()) return false;
+bool is_settled(std::span<const double> costs, double limit) {
+  if (costs.empty()) return true;
   const Level level = settle(costs, level_reach(limit));
   const auto kept = static_cast<double>(level.kept);
   return kept >= kFewestRecorded &&
          Estimate{0, level.deviation / std::sqrt(kept), kept - 1}.margin(0.025) <= limit / 6;
+}
+
+bool is_settled(const WorkloadRun& run, Purpose purpose, const Workload& workload,
+                const Rules& rules) {
+  const auto metrics = metrics_of(run, run.samples);
+  if (purpose == timing_purposes(workload).front() && !metrics.empty()) {
+    return std::ranges::all_of(metrics, [&](const Metric& metric) {
+      const Tolerance tolerance = rules.for_metric(metric.name);
+      return is_settled(metric_costs(metric, run.samples),
+                        tolerance.ignore ? INFINITY : log_limit(tolerance.slowdown, metric.better));
+    });
+  }
+  std::vector<double> costs;
+  const Profiles windows = profiles_of(run, &Sample::windowed);
+  for (const Profile* profile : windows.empty() ? profiles_of(run, &Sample::whole) : windows)
+    costs.push_back(std::log1p(profile->kernel_ns()));
+  return is_settled(costs, kernel_time_limit(rules));
 }
 
 struct Schedule {
@@ -132,7 +138,8 @@ Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& 
     baseline.executions = static_cast<int>(kept);
     baseline.disturbed = static_cast<int>(all - kept);
   };
-  for (const Metric& metric : run.metrics) {
+  baseline.metrics = metrics_of(run, run.samples);
+  for (const Metric& metric : baseline.metrics) {
     const auto costs = metric_costs(metric, run.samples);
     if (costs.empty()) continue;
     Level level = metric_level(metric, costs, rules);
@@ -166,6 +173,8 @@ std::vector<std::string> baseline_warnings(const Baseline& baseline, const Rules
   std::vector<std::string> warnings;
   if (baseline.accuracy.value_or(Outcome::Ok) != Outcome::Ok)
     warnings.emplace_back("its accuracy check fails, which is recorded as a known failure");
+  for (const auto& [row, loss] : typical.losses)
+    warnings.push_back(fmt::format("{} has no result: {}", row, loss.reason));
   if (baseline.executions < static_cast<int>(kFewestForLevel)) {
     warnings.push_back(
         fmt::format("rests on {}, too few to tell a disturbed one; measure it afresh",

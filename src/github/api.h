@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "github/http.h"
+#include "util/http.h"
 
 namespace kernelgate {
 

@@ -1,9 +1,10 @@
 #include "model/kernel_name.h"
 
-#include <cxxabi.h>
+#define HAVE_DECL_BASENAME 1  // Or libiberty declares it again, differently.
+#include <libiberty/demangle.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <csetjmp>
 #include <memory>
 #include <set>
 
@@ -73,6 +74,26 @@ std::map<std::string, std::vector<Labelled*>> by_label(std::vector<Labelled>& ke
   return groups;
 }
 
+/// The name itself if it is not mangled, or would be absurdly long: a few hundred bytes can stand
+/// for gigabytes. The demangler keeps all its state on the stack, so jumping out of it is safe.
+std::string demangled(const std::string& name) {
+  constexpr size_t kLongest = size_t{1} << 18U;
+  struct Output {
+    std::string text;
+    std::jmp_buf escape;
+  };
+  const auto output = std::make_unique<Output>();
+  const auto take = [](const char* piece, size_t size, void* context) {
+    auto& into = *static_cast<Output*>(context);
+    if (into.text.append(piece, size).size() > kLongest)
+      std::longjmp(into.escape, 1);  // NOLINT(cert-err52-cpp)
+  };
+  if (setjmp(output->escape) != 0) return name;  // NOLINT(cert-err52-cpp)
+  return cplus_demangle_v3_callback(name.c_str(), DMGL_PARAMS | DMGL_TYPES, take, output.get()) != 0
+             ? output->text
+             : name;
+}
+
 }  // namespace
 
 std::string normalize_kernel_name(std::string_view name) {
@@ -81,9 +102,7 @@ std::string normalize_kernel_name(std::string_view name) {
   }
   std::string plain = valid_utf8(name);
   if (!plain.starts_with("_Z")) return plain;
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(plain.c_str(), nullptr, nullptr, nullptr), std::free);
-  return demangled ? demangled.get() : plain;
+  return demangled(plain);
 }
 
 std::string kernel_stem(std::string_view name) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kernelgate {
 
@@ -19,7 +20,27 @@ struct Metric {
   std::string name;
   std::string unit;
   Better better = Better::Higher;
-  std::string regex;  ///< Empty for the command's wall-clock time.
+  std::string regex;    ///< Where it is in the log,
+  std::string pointer;  ///< or in the JSON results. With neither, it is the command's duration.
+};
+
+/// The unit after it changed with ROCm 6.0.
+inline constexpr std::string_view kMigraphxRate = R"(^Rate: (\S+?)(?: inferences)?/sec)";
+inline Metric migraphx_rate() {
+  return {"rate", "inferences/s", Better::Higher, std::string(kMigraphxRate)};
+}
+
+/// Why a row of a benchmark has no result.
+struct Loss {
+  bool failed = false;  ///< Rather than skipped.
+  std::string reason;
+};
+
+/// One row of a benchmark's results.
+struct ResultRow {
+  Metric metric;
+  std::vector<double> values;  ///< Of its repetitions, each above zero.
+  std::optional<Loss> loss;
 };
 
 /// Lower for times and sizes, higher for rates, and nothing where the unit does not tell.

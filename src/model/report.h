@@ -102,6 +102,7 @@ struct KernelResult : TimeChange {
   std::vector<std::string> related;  ///< The kernels that it was fused or split from.
   Status status = Status::Pass;
   double offset_ns = 0;  ///< Of its slowdown, what kernels that vanished or lost calls make up for.
+  std::optional<size_t> rank;  ///< The one of several that has most of the added time.
   std::vector<PropertyChange> changes;
   std::vector<ShapeResult> shapes;
 };
@@ -114,12 +115,13 @@ struct RegionResult {
   double delta_ns = 0;
 };
 
-/// The change in wall time per iteration. The last four add up to the first two's difference.
+/// The change in wall time per iteration. The last five add up to the first two's difference.
 struct Breakdown {
   double base_ns = 0;
   double new_ns = 0;
   double kernels_ns = 0;
   double copies_ns = 0;
+  double wait_ns = 0;  ///< In collectives, for other ranks.
   double idle_ns = 0;
   double overlap_ns = 0;  ///< Positive when less work runs side by side than before.
 };

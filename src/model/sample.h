@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,11 @@ struct KernelCost {
   double noise = 0;  ///< Relative deviation between executions, in an average of several.
   Resources resources;
   std::vector<ShapeCost> shapes;  ///< The largest few.
+  std::vector<double> rank_ns;    ///< Empty for one device.
+
+  /// What it would add up to if every rank took as long as the slowest, for which all must wait.
+  [[nodiscard]] double critical_ns() const;
+  void add_ranks(const KernelCost& other, double weight);
 };
 
 struct RegionCost {
@@ -34,6 +40,9 @@ struct RegionCost {
   double noise = 0;
 };
 
+/// Starts the name of a window that is the whole trace, per unit of a metric.
+inline constexpr std::string_view kPerUnit = "per:";
+
 /// The figures of one window: per iteration, or totals if it has no iterations.
 struct Profile {
   std::string window = "all";
@@ -42,6 +51,7 @@ struct Profile {
   std::optional<double> copy_ns;
   std::optional<double> busy_ns;
   std::optional<double> wall_ns;
+  std::optional<double> wait_ns;  ///< In collectives, which is left out of their own time.
   std::map<std::string, KernelCost> kernels;
   std::map<std::string, RegionCost> regions;  ///< By a key that stays the same between executions.
 
@@ -82,6 +92,8 @@ struct Sample {
   std::optional<Profile> whole;     ///< Present if it was profiled.
   std::optional<Profile> windowed;  ///< Present if the workload's window was found.
   std::optional<MachineState> machine;
+  std::vector<Metric> rows;            ///< The metrics that its results brought along.
+  std::map<std::string, Loss> losses;  ///< Those of them that have no value.
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::Ok; }
   /// The window if it was found, else the whole trace.
@@ -89,6 +101,9 @@ struct Sample {
     return windowed ? windowed : whole;
   }
 };
+
+/// Those that the workload declares, then the rows that any of the samples has.
+std::vector<Metric> metrics_of(const Identity& workload, std::span<const Sample> samples);
 
 enum class Side { New, Base };
 constexpr auto names(Side) {

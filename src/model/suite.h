@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,43 @@ struct AccuracyCheck {
   std::string fail;
 };
 
+/// The commands that a workload can have.
+enum class Stage { Prepare, Server, Command, Accuracy };
+constexpr auto names(Stage) {
+  return std::array{"prepare", "server", "command", "accuracy"};
+}
+
+/// What runs commands elsewhere, or several times over.
+struct Launcher {
+  Command command;
+  StringMap paths;  ///< From folders here to what they are called there.
+  std::set<Stage> stages;
+};
+
+struct Server {
+  Command command;
+  std::string ready_url;  ///< Either may be empty.
+  std::string ready_log;
+  double ready_timeout_s = 30 * 60;
+  double stop_grace_s = 5 * 60;
+  bool shared = false;  ///< Among the cells of a matrix that start it alike.
+};
+
+enum class Relation { Equal, Unequal, AtMost, AtLeast, Below, Above };
+constexpr auto names(Relation) {
+  return std::array{"==", "!=", "<=", ">=", "<", ">"};
+}
+
+/// A metric, against a number or another metric.
+struct Requirement {
+  std::string left;
+  Relation relation = Relation::Equal;
+  std::string right;
+};
+
+/// The value of `results` for a command that prints them.
+inline constexpr std::string_view kStandardOutput = "stdout";
+
 /// What says which workload a stored result belongs to.
 struct Identity {
   std::string id;
@@ -56,10 +94,17 @@ struct Workload : Identity {
 
   Command prepare;
   Command command;
-  Command launcher;
+  std::optional<Server> server;
+  Launcher launcher;
+  std::optional<int> gpus;
   StringMap env;
   double timeout_s = 30 * 60;
   std::optional<AccuracyCheck> accuracy;
+
+  std::string results;         ///< The file that the command writes them to.
+  std::vector<Metric> counts;  ///< Read like metrics, but only for the two below.
+  std::vector<Requirement> requirements;
+  std::string per;
 
   Profiler profiler = Profiler::Rocprofv3;
   Profiling profiling = Profiling::Separate;
@@ -67,6 +112,11 @@ struct Workload : Identity {
   std::vector<std::string> profiler_args;
   SummaryOptions summary{.window = {Window::Kind::Steady}, .group_regions = true};
 
+  [[nodiscard]] Stage profiled_stage() const { return server ? Stage::Server : Stage::Command; }
+  /// Empty if it has no such stage.
+  [[nodiscard]] Command command_of(Stage stage) const;
+  /// Whether it picks values from its results, rather than taking all their rows.
+  [[nodiscard]] bool reads_json() const;
   /// Whether it has this id, or had it.
   [[nodiscard]] bool continues(const std::string& earlier_id) const {
     return id == earlier_id || std::ranges::count(renamed_from, earlier_id) > 0;
@@ -148,6 +198,9 @@ struct Suite {
   std::optional<Workload> control;
   Policy policy;
   std::vector<Workload> workloads;
+  Command setup;
+  Command teardown;
+  int parallel = 1;  ///< The most GPUs that one-GPU workloads run on side by side.
 };
 
 }  // namespace kernelgate

@@ -69,6 +69,9 @@ struct KernelSummary {
   std::optional<double> tflops;
   std::optional<double> gb_per_s;
   std::vector<ShapeSummary> shapes;  ///< Largest total first.
+  std::optional<int64_t>
+      wait_ns;  ///< Of a collective: how much of its time is waiting for other ranks.
+  std::vector<int64_t> rank_ns;  ///< Without that waiting. Empty for one device.
 };
 
 struct GpuTime {
@@ -87,7 +90,18 @@ struct RegionSummary {
 
 struct DeviceSummary {
   Device device;
+  size_t rank = 0;
   std::optional<int64_t> kernel_ns;
+  int64_t wait_ns = 0;     ///< Of that, in collectives that other ranks had not reached.
+  int64_t awaited_ns = 0;  ///< What the others spent waiting for it.
+};
+
+/// How several devices share the work. Times are summed over them.
+struct Balance {
+  int64_t work_ns = 0;
+  int64_t wait_ns = 0;
+  double imbalance = 0;                ///< The busiest device's work over the mean, less one.
+  std::optional<size_t> awaited_rank;  ///< The one that the others wait for most.
 };
 
 struct ApiSummary {
@@ -112,6 +126,7 @@ struct Summary {
   Window window;  ///< Kind::All if the window that was asked for is not in the trace.
   std::optional<int64_t> iterations;
   std::vector<DeviceSummary> devices;
+  std::optional<Balance> balance;
   int64_t dispatches = 0;
   int64_t kernel_ns = 0;
   std::optional<int64_t> copy_ns;
@@ -125,6 +140,7 @@ struct Summary {
   std::vector<ApiSummary> api_calls;      ///< Largest total first.
   std::vector<Advice> advice;
   std::vector<std::string> notes;
+  std::vector<ResultRow> rows;
 };
 
 }  // namespace kernelgate

@@ -12,6 +12,12 @@ Resources peak(const Resources& a, const Resources& b) {
           std::max(a.scratch_bytes, b.scratch_bytes)};
 }
 
+bool Trace::has_kernels() const {
+  return !totals.empty() || std::ranges::any_of(processes, [](const ProcessTrace& process) {
+    return !process.dispatches.empty();
+  });
+}
+
 std::string format_extent(const Extent& extent) {
   const auto [x, y, z] = extent;
   if (z > 1) return fmt::format("{}x{}x{}", x, y, z);

@@ -7,6 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "model/metric.h"
+#include "util/flat_vector.h"
+#include "util/spill_list.h"
+
 namespace kernelgate {
 
 /// A GPU model. A field that the source does not give is empty.
@@ -16,6 +20,11 @@ struct Device {
 
   auto operator<=>(const Device&) const = default;
 };
+
+/// False only where it is known to be a CPU or another maker's GPU.
+inline bool may_be_amd(const Device& device) {
+  return device.arch.empty() || device.arch.starts_with("gfx");
+}
 
 /// What a kernel holds while it runs.
 struct Resources {
@@ -68,11 +77,18 @@ struct Event {
   Interval time;
   uint32_t thread = 0;
   uint32_t correlation = 0;  ///< Shared by GPU work and the range or API call that launched it.
+
+  bool operator==(const Event&) const = default;
 };
+
+/// The thread of a range that holds whatever any thread launches.
+inline constexpr uint32_t kEveryThread = UINT32_MAX - 1;
 
 struct Dispatch : Event {
   uint32_t variant = 0;  ///< Index into Trace::variants.
   uint32_t id = 0;       ///< Counts up in launch order.
+
+  bool operator==(const Dispatch&) const = default;
 };
 
 /// A roctx range or a HIP API call.
@@ -81,10 +97,10 @@ struct HostSpan : Event {
 };
 
 struct ProcessTrace {
-  std::vector<Dispatch> dispatches;  ///< In launch order.
-  std::vector<Event> copies;
+  FlatVector<Dispatch> dispatches;  ///< In launch order.
+  FlatVector<Event> copies;
   std::vector<HostSpan> ranges;
-  std::vector<HostSpan> api_calls;
+  SpillList<HostSpan> api_calls;
 };
 
 /// One row of a stats file, for a process whose dispatches were not kept.
@@ -100,16 +116,20 @@ struct KernelTotals {
 /// A capture in memory, whatever its format was.
 struct Trace {
   std::vector<std::string> names;
-  std::vector<Device> devices;  ///< One entry per physical GPU that ran kernels.
+  std::vector<Device> devices;  ///< Each GPU that ran kernels. Its index is its rank.
   std::vector<Variant> variants;
   std::vector<ProcessTrace> processes;
   std::vector<KernelTotals> totals;
   std::optional<int64_t> totals_copy_ns;  ///< Copy time of the processes in `totals`.
+  std::vector<ResultRow> rows;
+  std::string iteration_ranges;  ///< A glob, where the profiler marks iterations itself.
   std::vector<std::string> notes;
   /// Signs that a file was cut short although it parses.
   std::vector<std::string> damage;
   /// Files without a final newline: cut short if a profiler wrote them, but editors do this too.
   std::vector<std::string> unterminated;
+
+  [[nodiscard]] bool has_kernels() const;
 };
 
 }  // namespace kernelgate

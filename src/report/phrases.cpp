@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "model/kernel_name.h"
@@ -33,6 +34,24 @@ Text test_name(const WorkloadResult& workload) {
     if (key != "batch") name += fmt::format("/{}={}", key, value);
   }
   return name_text(name);
+}
+
+std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> metrics,
+                                                 size_t most) {
+  constexpr size_t kMoreWhenNeeded = 5;
+  std::vector<const MetricResult*> chosen;
+  for (const MetricResult& metric : metrics) chosen.push_back(&metric);
+  if (chosen.size() <= most) return chosen;
+  const auto is_quiet = [](const MetricResult* metric) {
+    return metric->status == Status::Pass || metric->status == Status::New ||
+           metric->status == Status::Ignored;
+  };
+  std::ranges::stable_sort(chosen, {}, [&](const MetricResult* metric) {
+    return std::pair(is_quiet(metric), metric->change.value_or(-1));
+  });
+  const auto loud = static_cast<size_t>(std::ranges::find_if(chosen, is_quiet) - chosen.begin());
+  chosen.resize(std::clamp(loud, most, kMoreWhenNeeded * most));
+  return chosen;
 }
 
 std::string metric_label(const MetricResult& metric) {

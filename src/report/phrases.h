@@ -18,6 +18,10 @@ std::string status_phrase(const WorkloadResult& workload);
 /// The name with its parameters, but for the batch, which has a column of its own.
 Text test_name(const WorkloadResult& workload);
 
+/// All of a few metrics. Of many, the worst that need attention, and at least `most`.
+std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> metrics,
+                                                 size_t most);
+
 std::string metric_label(const MetricResult& metric);
 std::string short_commit(const std::string& commit);
 

@@ -18,7 +18,9 @@ std::string commands_of(const Workload& workload, const StringMap& vars) {
   for (const auto& [name, value] : workload.env)
     lines.push_back(fmt::format("env:      {}={}", name, expand(value, values)));
   if (!workload.prepare.empty()) lines.push_back("prepare:  " + line(workload.prepare));
-  if (!workload.launcher.empty()) lines.push_back("launcher: " + line(workload.launcher));
+  if (!workload.launcher.command.empty())
+    lines.push_back("launcher: " + line(workload.launcher.command));
+  if (workload.server) lines.push_back("server:   " + line(workload.server->command));
   lines.push_back("command:  " + line(workload.command));
   if (workload.accuracy) lines.push_back("accuracy: " + line(workload.accuracy->command));
   return join(lines, "\n");
@@ -81,6 +83,11 @@ Document dry_run_document(const Suite& suite, const std::vector<Workload>& workl
                                             baselines.contains(workload.id) ? "has a" : "no")},
                       CodeBlock{commands_of(workload, suite.vars)}});
   };
+  for (const auto& [label, command] :
+       {std::pair("setup:    ", &suite.setup), {"teardown: ", &suite.teardown}}) {
+    if (!command->empty())
+      document.emplace_back(CodeBlock{label + shell_line(command->arguments(suite.vars))});
+  }
   std::ranges::for_each(workloads, add);
   if (suite.control) add(*suite.control);
   document.emplace_back(Paragraph{estimate(suite.policy.budget, workloads, baselines)});

@@ -82,6 +82,20 @@ std::vector<Text> metric_row(Text name, Text batch, const MetricResult& metric,
           status};
 }
 
+void add_metric_rows(Table& table, std::span<const MetricResult> metrics, size_t most) {
+  const auto shown = notable_metrics(metrics, most);
+  for (const MetricResult* metric : shown) {
+    if (metric->name == kKernelTime &&
+        (metric->status == Status::Pass || metric->status == Status::New))
+      continue;
+    table.rows.push_back(metric_row("↳ " + name_text(metric_label(*metric)), "", *metric,
+                                    status_mark(metric->status)));
+  }
+  if (shown.size() < metrics.size())
+    table.rows.push_back(
+        {"↳ and " + count_of(metrics.size() - shown.size(), "more row"), "", "", "", "", ""});
+}
+
 /// The regressed kernels; or, if the slowdown is spread thin, those that added most.
 void add_kernel_rows(Table& table, const WorkloadResult& workload) {
   const KernelLabels labels = kernel_labels(workload);
@@ -104,6 +118,7 @@ void add_kernel_rows(Table& table, const WorkloadResult& workload) {
       why = fmt::format("{:.0f}% of the added time: ",
                         100 * (kernel.delta_ns - kernel.offset_ns) / added) +
             why;
+    if (kernel.rank) why = why + fmt::format(" on rank {}", *kernel.rank);
     if (kernel.renamed_from) why = why + ", " + name_of(kernel.lineage);
     KernelResult properties = {.changes = kernel.changes};
     if (const Text changes = kernel_differences(properties, labels); !changes.spans.empty())
@@ -212,16 +227,14 @@ class Section {
     for (const WorkloadResult* workload : shown(workloads)) {
       const auto& metrics = workload->metrics;
       const auto batch = workload->params.contains("batch") ? workload->params.at("batch") : "";
+      // The rows of a benchmark are equals, so none of them stands for the workload.
+      const bool has_headline =
+          !metrics.empty() &&
+          (metrics.size() == 1 || metrics[0].name == "rate" || metrics[1].name == kKernelTime);
       table.rows.push_back(
           metric_row(test_name(*workload), name_text(workload->batch.value_or(batch)),
-                     metrics.empty() ? MetricResult{} : metrics[0], status_phrase(*workload)));
-      for (size_t i = 1; i < metrics.size(); ++i) {
-        if (metrics[i].name == kKernelTime &&
-            (metrics[i].status == Status::Pass || metrics[i].status == Status::New))
-          continue;
-        table.rows.push_back(metric_row("↳ " + name_text(metric_label(metrics[i])), "", metrics[i],
-                                        status_mark(metrics[i].status)));
-      }
+                     has_headline ? metrics[0] : MetricResult{}, status_phrase(*workload)));
+      add_metric_rows(table, std::span(metrics).subspan(has_headline ? 1 : 0), scope_.kernels);
       if (workload->status == Status::Regressed) add_kernel_rows(table, *workload);
     }
     return finished(std::move(table), workloads);
@@ -251,7 +264,8 @@ class Section {
                  "Would catch"},
                 "llrrllr"};
     for (const WorkloadResult* workload : shown(workloads)) {
-      for (const MetricResult& metric : workload->metrics) {
+      for (const MetricResult* notable : notable_metrics(workload->metrics, scope_.kernels)) {
+        const MetricResult& metric = *notable;
         if (!metric.change) continue;
         const size_t old = metric.base_values.size() > 1
                                ? metric.base_values.size()

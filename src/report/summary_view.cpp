@@ -119,6 +119,51 @@ Document kernel_tables(const Summary& summary, size_t most) {
   return document;
 }
 
+Document device_table(const Summary& summary) {
+  if (!summary.balance) return {};
+  const Balance& balance = *summary.balance;
+  Table table{{"Rank", "Kernels", "Work", "Waiting", "Others wait for it"}, "rrrrr", {}, true};
+  const auto if_waiting = [&](int64_t ns) { return balance.wait_ns > 0 ? ns_cell(ns) : Text(); };
+  for (const DeviceSummary& device : summary.devices) {
+    table.rows.push_back({std::to_string(device.rank), ns_cell(device.kernel_ns.value_or(0)),
+                          if_waiting(device.kernel_ns.value_or(0) - device.wait_ns),
+                          if_waiting(device.wait_ns), if_waiting(device.awaited_ns)});
+  }
+  table.drop_empty_columns();
+  Document document{Heading{3, fmt::format("{} with an imbalance of {}",
+                                           count_of(summary.devices.size(), "device"),
+                                           format_percent(balance.imbalance))},
+                    table};
+  if (balance.awaited_rank) {
+    document.emplace_back(Paragraph{fmt::format(
+        "Of the kernel time, {} is work and {} is waiting in collectives, most of it for rank {}.",
+        format_ns(static_cast<double>(balance.work_ns)),
+        format_ns(static_cast<double>(balance.wait_ns)), *balance.awaited_rank)});
+  }
+  return document;
+}
+
+Document result_table(const Summary& summary, size_t most) {
+  if (summary.rows.empty()) return {};
+  Table table{{"Result", "Lowest", "Highest", "Repetitions", "Better", ""}, "lrrrll"};
+  for (const auto& [metric, values, loss] :
+       std::span(summary.rows).first(std::min(most, summary.rows.size()))) {
+    const auto [low, high] =
+        values.empty() ? std::ranges::minmax_result<double>{} : std::ranges::minmax(values);
+    table.rows.push_back({name_text(metric.name), loss ? "" : format_quantity(low, metric.unit),
+                          low == high ? "" : format_quantity(high, metric.unit),
+                          std::to_string(values.size()), name_of(metric.better),
+                          name_text(loss.value_or(Loss{}).reason)});
+  }
+  if (std::ranges::all_of(summary.rows, [](const ResultRow& row) { return row.values.size() < 2; }))
+    table.header[1] = "Value";
+  table.drop_empty_columns();
+  Document document{
+      Heading{summary.kernels.empty() ? 2 : 3, count_of(summary.rows.size(), "result")}, table};
+  if (summary.rows.size() > most) document.emplace_back(Paragraph{"`--top 0` shows all."});
+  return document;
+}
+
 Document region_table(const Summary& summary, size_t most) {
   if (summary.regions.empty()) return {};
   Table table{{"Region", "Ranges", "Wall", "Exclusive", "Kernels", "Copies", "Kernels / exclusive",
@@ -166,11 +211,14 @@ Document advice_document(const std::vector<Advice>& advice) {
 }
 
 Document summary_document(const Summary& summary, size_t most) {
+  if (summary.kernels.empty() && !summary.rows.empty()) return result_table(summary, most);
   Document document{Heading{2, fmt::format("{} dispatches of {}",
                                            format_count(static_cast<double>(summary.dispatches)),
                                            count_of(summary.kernels.size(), "kernel"))},
                     overview(summary)};
   append(document, kernel_tables(summary, most));
+  append(document, device_table(summary));
+  append(document, result_table(summary, most));
   append(document, region_table(summary, most));
   append(document, advice_document(summary.advice));
   return document;

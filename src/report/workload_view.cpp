@@ -25,14 +25,17 @@ Text delta_cell(double ns) {
 }
 
 std::string per_what(const WorkloadResult& workload) {
+  if (workload.window && workload.window->starts_with(kPerUnit))
+    return "per unit of " + workload.window->substr(kPerUnit.size());
   return workload.window == "all" ? "over the whole trace" : "per iteration";
 }
 
-List facts(const WorkloadResult& workload) {
+List facts(const WorkloadResult& workload, size_t most) {
   List list;
   if (workload.change)
     list.items.emplace_back(fmt::format("Evidence: {}.", evidence_phrase(workload)));
-  for (const MetricResult& metric : workload.metrics) {
+  for (const MetricResult* notable : notable_metrics(workload.metrics, most)) {
+    const MetricResult& metric = *notable;
     if (!metric.change) continue;
     std::string fact =
         fmt::format("Speed by {}: {}", metric_label(metric), format_change(*metric.change));
@@ -47,6 +50,7 @@ List facts(const WorkloadResult& workload) {
     std::vector<std::string> terms;
     for (const auto& [label, ns] : {std::pair("kernels", parts->kernels_ns),
                                     {"copies", parts->copies_ns},
+                                    {"waiting for other ranks", parts->wait_ns},
                                     {"idle gaps", parts->idle_ns},
                                     {"overlap", parts->overlap_ns}}) {
       if (std::abs(ns) >= 1) terms.push_back(fmt::format("{} {}", label, format_signed_ns(ns)));
@@ -84,6 +88,7 @@ Waterfall waterfall(const WorkloadResult& workload, const KernelLabels& labels) 
   const Breakdown parts = workload.breakdown.value_or(Breakdown{});
   chart.steps.insert(chart.steps.end(), {{"Other kernels", rest},
                                          {"Copies", parts.copies_ns},
+                                         {"Waiting for other ranks", parts.wait_ns},
                                          {"Idle gaps", parts.idle_ns},
                                          {"Overlap", parts.overlap_ns}});
   std::erase_if(chart.steps, [](const Waterfall::Step& step) { return std::abs(step.ns) < 1; });
@@ -151,7 +156,8 @@ Document workload_document(const WorkloadResult& workload, size_t most) {
   if (!workload.reason.empty())
     document.emplace_back(
         Paragraph{fmt::format("{}: {}.", name_of(workload.status), workload.reason)});
-  if (List list = facts(workload); !list.items.empty()) document.emplace_back(std::move(list));
+  if (List list = facts(workload, most); !list.items.empty())
+    document.emplace_back(std::move(list));
   if (!workload.log_tail.empty())
     document.emplace_back(Fold{"End of the log", {CodeBlock{workload.log_tail}}});
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "runner/far_side.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -20,6 +21,10 @@ constexpr std::array kKnownFailures{
     KnownFailure{"Unable to open /dev/kfd",
                  {"The runner cannot open the GPU. Add its user to the group of /dev/kfd and "
                   "/dev/dri/renderD*; give a container --device=/dev/kfd --device=/dev/dri",
+                  true}},
+    KnownFailure{kNoFarFolder,
+                 {"Mount the checkout, the base's and --out on the launcher's far side, and say "
+                  "where in launcher.paths",
                   true}},
     KnownFailure{"ROCk module is NOT loaded",
                  {"The amdgpu driver is not loaded on this runner", true}},

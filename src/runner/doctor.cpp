@@ -62,12 +62,15 @@ Observation decoder(const fs::path& profiler, const StringMap& environment) {
           std::string(kDecoderRemedy)};
 }
 
-void examine_profiler(Checkup& checkup, const Workload& workload, const Runner& runner) {
-  const StringMap environment = runner.invocation({}, Side::New, &workload).environment;
+void examine_profiler(Checkup& checkup, const Workload& workload, Runner& runner) {
+  const StringMap environment = runner.commands().local({}, Side::New, &workload).environment;
   try {
-    const fs::path program = runner.profiler_of(workload, environment);
-    const std::string sdk = Rocprofv3(program, environment).sdk_version(environment);
-    const std::string rocm = rocm_version(program, environment);
+    const Rocprofv3& profiler = runner.commands().profiler(workload);
+    const fs::path& program = profiler.program();
+    const std::string& rocm = profiler.rocm();
+    if (!workload.launcher.command.empty())
+      return checkup.push_back({"profiler", Health::Ok, program.string() + " behind the launcher"});
+    const std::string sdk = profiler.sdk_version(environment);
     checkup.push_back({"profiler", Health::Ok,
                        fmt::format("{}, {}, ROCm {}", program.string(),
                                    sdk.empty() ? "SDK before 1.0" : "SDK " + sdk,
@@ -77,7 +80,8 @@ void examine_profiler(Checkup& checkup, const Workload& workload, const Runner& 
   } catch (const RunnerFault& fault) {
     const std::string text = fault.what();
     const size_t end = text.find(". ");
-    checkup.push_back({"profiler", workload.launcher.empty() ? Health::Problem : Health::Warning,
+    checkup.push_back({"profiler",
+                       workload.launcher.command.empty() ? Health::Problem : Health::Warning,
                        text.substr(0, end),
                        end == std::string::npos ? "Install ROCm's rocprofiler-sdk, 6.2 or later"
                                                 : text.substr(end + 2)});
@@ -108,7 +112,7 @@ Observation device_access(const std::vector<Gpu>& gpus) {
 Observation visibility(const StringMap& environment) {
   std::vector<std::string> settings;
   std::set<std::string> hip_values;
-  for (const char* name : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}) {
+  for (const char* name : kHipVisibility) {
     if (value_in(environment, name).empty()) continue;
     settings.push_back(fmt::format("{}={}", name, environment.at(name)));
     hip_values.insert(environment.at(name));
@@ -182,7 +186,7 @@ void examine_gpus(Checkup& checkup, const Suite& suite, const Target& target,
 }  // namespace
 
 Checkup examine_runner(const Suite& suite, const std::vector<Workload>& workloads,
-                       const Target& target, const Runner& runner) {
+                       const Target& target, Runner& runner) {
   const Workload any;
   const auto profiled = std::ranges::find(workloads, Profiler::Rocprofv3, &Workload::profiler);
   const Workload& typical = profiled != workloads.end() ? *profiled
@@ -192,8 +196,8 @@ Checkup examine_runner(const Suite& suite, const std::vector<Workload>& workload
   const bool needs_gpu = uses_rocm || (!target.arch.empty() && target.arch != "cpu");
   Checkup checkup;
   if (uses_rocm) examine_profiler(checkup, typical, runner);
-  examine_gpus(checkup, suite, target, runner.invocation({}, Side::New, &typical).environment,
-               needs_gpu && typical.launcher.empty());
+  examine_gpus(checkup, suite, target, runner.commands().local({}, Side::New, &typical).environment,
+               needs_gpu && typical.launcher.command.empty());
   checkup.push_back(disk_space(runner.work()));
   return checkup;
 }

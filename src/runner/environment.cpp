@@ -35,20 +35,25 @@ StringMap scrubbed(StringMap environment) {
   return environment;
 }
 
+std::string fill_setting(std::string setting, const TextFor& literal, const TextFor& reference) {
+  std::string value;
+  for (size_t start = setting.find("${");
+       start != std::string::npos && contains(setting.substr(start), "}");
+       start = setting.find("${")) {
+    const size_t end = setting.find('}', start);
+    value +=
+        literal(setting.substr(0, start)) + reference(setting.substr(start + 2, end - start - 2));
+    setting.erase(0, end + 1);
+  }
+  return value + literal(setting);
+}
+
 void apply_settings(StringMap& environment, const StringMap& settings, const StringMap& values) {
   const StringMap before = environment;
   for (const auto& [name, setting] : settings) {
-    std::string value;
-    std::string rest = setting;
-    for (size_t start = rest.find("${");
-         start != std::string::npos && contains(rest.substr(start), "}"); start = rest.find("${")) {
-      const size_t end = rest.find('}', start);
-      const auto inherited = before.find(rest.substr(start + 2, end - start - 2));
-      value += expand(rest.substr(0, start), values) +
-               (inherited == before.end() ? "" : inherited->second);
-      rest.erase(0, end + 1);
-    }
-    environment[name] = value + expand(rest, values);
+    environment[name] = fill_setting(
+        setting, [&](const std::string& text) { return expand(text, values); },
+        [&](const std::string& other) { return before.contains(other) ? before.at(other) : ""; });
   }
 }
 

@@ -115,7 +115,10 @@ std::string driver_version(const fs::path& sysfs) {
 std::vector<Gpu> find_gpus(const fs::path& sysfs) {
   std::vector<Gpu> gpus;
   for (const fs::path& node : entries_of(sysfs / "class/kfd/kfd/topology/nodes")) {
-    if (auto gpu = read_node(sysfs, node)) gpus.push_back(std::move(*gpu));
+    auto gpu = read_node(sysfs, node);
+    if (!gpu) continue;
+    gpu->index = gpus.size();
+    gpus.push_back(std::move(*gpu));
   }
   return gpus;
 }
@@ -123,11 +126,19 @@ std::vector<Gpu> find_gpus(const fs::path& sysfs) {
 std::vector<Gpu> visible_gpus(std::vector<Gpu> gpus, const StringMap& environment) {
   if (environment.contains("ROCR_VISIBLE_DEVICES"))
     gpus = chosen_gpus(gpus, environment.at("ROCR_VISIBLE_DEVICES"));
-  for (const char* name : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}) {
+  for (const char* name : kHipVisibility) {
     if (environment.contains(name) && !environment.at(name).empty())
       return chosen_gpus(gpus, environment.at(name));
   }
   return gpus;
+}
+
+void show_only(StringMap& environment, const std::vector<Gpu>& gpus) {
+  if (gpus.empty()) return;
+  std::vector<std::string> indices;
+  for (const Gpu& gpu : gpus) indices.push_back(std::to_string(gpu.index));
+  for (const char* name : kHipVisibility) environment.erase(name);
+  environment["ROCR_VISIBLE_DEVICES"] = join(indices, ",");
 }
 
 MachineState read_state(const Gpu& gpu) {

@@ -11,8 +11,13 @@
 
 namespace kernelgate {
 
+/// The first that is set chooses among the GPUs that ROCR_VISIBLE_DEVICES leaves.
+inline constexpr std::array kHipVisibility{"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES",
+                                           "GPU_DEVICE_ORDINAL"};
+
 struct Gpu {
   Device device;
+  size_t index = 0;        ///< Among all of the host.
   uint64_t id = 0;         ///< The driver's number for it.
   uint64_t unique_id = 0;  ///< Zero on some models.
   fs::path folder;         ///< Its sensors.
@@ -30,6 +35,9 @@ std::vector<Gpu> find_gpus(const fs::path& sysfs);
 
 /// Those that a program with this environment sees, in its order.
 std::vector<Gpu> visible_gpus(std::vector<Gpu> gpus, const StringMap& environment);
+
+/// Hides all other GPUs. Does nothing if there are none to show.
+void show_only(StringMap& environment, const std::vector<Gpu>& gpus);
 
 /// Take it while nothing of ours runs: in a container, our processes cannot be told from others.
 MachineState read_state(const Gpu& gpu);

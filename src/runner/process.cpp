@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <set>
+#include <utility>
 
 #include "runner/signals.h"
 #include "util/error.h"
@@ -18,7 +20,7 @@
 namespace kernelgate {
 namespace {
 
-/// From SIGTERM to SIGKILL. GitHub gives a cancelled step 7.5 seconds.
+/// From SIGTERM to SIGKILL.
 constexpr double kGraceSeconds = 5;
 constexpr double kPollSeconds = 0.02;
 
@@ -89,50 +91,6 @@ std::set<pid_t> own_children() {
   return children;
 }
 
-/// Ends the group and any strays: politely first, so that a profiler can write its files.
-void end_descendants(pid_t group, const std::set<pid_t>& unrelated) {
-  const double deadline = steady_seconds() + kGraceSeconds;
-  kill(-group, SIGTERM);
-  kill(-group, SIGCONT);
-  std::set<pid_t> asked;
-  // One that is stuck in the driver outlives even SIGKILL, and is not waited for.
-  while (steady_seconds() < deadline + 1) {
-    auto left = own_children();
-    std::erase_if(left, [&](pid_t pid) { return unrelated.contains(pid); });
-    if (left.empty()) return;
-    const bool overdue = steady_seconds() >= deadline;
-    if (overdue) kill(-group, SIGKILL);
-    const size_t reaped =
-        std::erase_if(left, [](pid_t pid) { return waitpid(pid, nullptr, WNOHANG) != 0; });
-    for (const pid_t pid : left) {
-      if (overdue || (getpgid(pid) != group && asked.insert(pid).second))
-        kill(pid, overdue ? SIGKILL : SIGTERM);
-    }
-    if (reaped == 0) wait_for_event(kPollSeconds);
-  }
-}
-
-Exit wait_for(pid_t child, double start, double timeout_s) {
-  while (true) {
-    if (interrupted()) return {Exit::Kind::Interrupted, 0, 0, "was interrupted"};
-    int status = 0;
-    const bool ended = waitpid(child, &status, WNOHANG) == child;
-    const double seconds = steady_seconds() - start;
-    if (ended && WIFEXITED(status)) {
-      return {Exit::Kind::Exited, WEXITSTATUS(status), seconds,
-              fmt::format("exited with status {}", WEXITSTATUS(status))};
-    }
-    if (ended) {
-      return {Exit::Kind::Signalled, WTERMSIG(status), seconds,
-              fmt::format("was ended by signal {} ({})", WTERMSIG(status),
-                          strsignal(WTERMSIG(status)))};
-    }
-    if (seconds >= timeout_s)
-      return {Exit::Kind::TimedOut, 0, seconds, "timed out after " + format_duration(timeout_s)};
-    wait_for_event(timeout_s - seconds);
-  }
-}
-
 }  // namespace
 
 std::optional<fs::path> find_program(const std::string& name, const fs::path& directory,
@@ -148,23 +106,105 @@ std::optional<fs::path> find_program(const std::string& name, const fs::path& di
   return std::nullopt;
 }
 
-Exit run_process(const Invocation& invocation) {
-  const HeldSignals held;
+Child::Child(Invocation invocation) : invocation_(std::move(invocation)) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  const auto unrelated = own_children();  // Left by a shell that this program replaced.
-  const std::string& name = invocation.arguments.front();
-  const auto program = find_program(name, invocation.directory, invocation.environment);
-  pid_t child = 0;
-  const double start = steady_seconds();
-  if (const int error = spawn(child, program.value_or(""), invocation); error != 0) {
+  unrelated_ = own_children();
+  const std::string& name = invocation_.arguments.front();
+  const auto program = find_program(name, invocation_.directory, invocation_.environment);
+  start_ = steady_seconds();
+  if (const int error = spawn(pid_, program.value_or(""), invocation_); error != 0) {
     const std::string cause = program               ? std::generic_category().message(error)
                               : contains(name, "/") ? "no such file"
                                                     : "not found in PATH";
-    return {Exit::Kind::NotStarted, error, 0, fmt::format("could not start: {}: {}", name, cause)};
+    exit_ = {Exit::Kind::NotStarted, error, 0, fmt::format("could not start: {}: {}", name, cause)};
+    stopped_ = true;
   }
-  Exit exit = wait_for(child, start, invocation.timeout_s);
-  end_descendants(child, unrelated);
-  return exit;
+}
+
+Child::~Child() {
+  stop(kGraceSeconds);
+}
+
+std::optional<Exit> Child::poll() {
+  int status = 0;
+  if (exit_ || waitpid(pid_, &status, WNOHANG) != pid_) return exit_;
+  const double seconds = steady_seconds() - start_;
+  if (WIFEXITED(status))
+    return exit_ = {Exit::Kind::Exited, WEXITSTATUS(status), seconds,
+                    fmt::format("exited with status {}", WEXITSTATUS(status))};
+  return exit_ = {Exit::Kind::Signalled, WTERMSIG(status), seconds,
+                  fmt::format("was ended by signal {} ({})", WTERMSIG(status),
+                              strsignal(WTERMSIG(status)))};
+}
+
+Exit Child::wait(Child* needed) {
+  while (true) {
+    if (interrupted() && invocation_.interruptible) return Exit::interruption();
+    if (const auto exit = poll()) return *exit;
+    const double seconds = steady_seconds() - start_;
+    if (needed != nullptr && needed->poll())
+      return {Exit::Kind::Signalled, 0, seconds, "lost its server"};
+    if (seconds >= invocation_.timeout_s)
+      return {Exit::Kind::TimedOut, 0, seconds,
+              "timed out after " + format_duration(invocation_.timeout_s)};
+    wait_for_event(invocation_.timeout_s - seconds);
+  }
+}
+
+bool Child::stop(double grace_s) {
+  if (std::exchange(stopped_, true)) return true;
+  const bool reaches_far = !invocation_.stop_arguments.empty() && !(exit_ && exit_->ok());
+  const bool far_was_polite = !reaches_far || stop_far_side(grace_s);
+  return stop_descendants(grace_s) && far_was_polite;
+}
+
+bool Child::stop_far_side(double grace_s) const {
+  constexpr int kHadToKill = 99;
+  constexpr double kLaunchSeconds = 30;
+  for (bool hurried = false; !hurried;) {
+    hurried = interrupted();
+    const double seconds = hurried ? std::floor(seconds_to_finish() / 2) : std::ceil(grace_s);
+    Invocation stopper{invocation_.stop_arguments, invocation_.directory, invocation_.environment,
+                       seconds + (hurried ? 1.5 : kLaunchSeconds), "/dev/null"};
+    stopper.arguments.push_back(fmt::format("{:.0f}", seconds));
+    stopper.interruptible = !hurried;
+    Child child(stopper);
+    const Exit exit = child.wait();
+    child.stop(0);
+    if (exit.kind != Exit::Kind::Interrupted) return exit.code != kHadToKill;
+  }
+  return false;
+}
+
+bool Child::stop_descendants(double grace_s) const {
+  double deadline = steady_seconds() + grace_s;
+  kill(-pid_, SIGTERM);
+  kill(-pid_, SIGCONT);
+  std::set<pid_t> asked;
+  bool overdue = false;
+  // One that is stuck in the driver outlives even SIGKILL, and is not waited for.
+  while (steady_seconds() < deadline + 1) {
+    auto left = own_children();
+    std::erase_if(left, [&](pid_t pid) {
+      return unrelated_.contains(pid) || unrelated_.contains(getpgid(pid));
+    });
+    if (left.empty()) break;
+    if (std::erase_if(left, [](pid_t pid) { return waitpid(pid, nullptr, WNOHANG) != 0; }) > 0)
+      continue;
+    deadline = std::min(deadline, steady_seconds() + seconds_to_finish());
+    overdue = steady_seconds() >= deadline;
+    if (overdue) kill(-pid_, SIGKILL);
+    for (const pid_t pid : left) {
+      if (overdue || (getpgid(pid) != pid_ && asked.insert(pid).second))
+        kill(pid, overdue ? SIGKILL : SIGTERM);
+    }
+    wait_for_event(kPollSeconds);
+  }
+  return !overdue;
+}
+
+Exit run_process(const Invocation& invocation) {
+  return Child(invocation).wait();
 }
 
 Output run_for_output(Invocation invocation) {

@@ -36,15 +36,25 @@ Sample failed_sample(std::string_view what, const Exit& exit, std::string_view l
                        fmt::format("{} {}", what, exit.description), log);
 }
 
-double read_metric(const Metric& metric, std::string_view log, const Exit& exit) {
+fs::path results_file(const Workload& workload, const StringMap& values) {
+  if (workload.results == kStandardOutput) return fs::path(values.at("scratch")) / kStandardOutput;
+  return fs::path(values.at("root")) / expand(workload.results, values);
+}
+
+double read_metric(const Metric& metric, std::string_view log, const Exit& exit,
+                   const std::optional<LaxJson>& results) {
+  if (results && !metric.pointer.empty()) {
+    const auto value = results->number(metric.pointer);
+    if (!value) throw Error("{}: the results have no number at {}", metric.name, metric.pointer);
+    return *value;
+  }
   if (metric.regex.empty()) return exit.seconds;
   const auto text = Regex(metric.regex).last_capture(log);
   if (!text)
     throw Error("{}: the pattern '{}' matches nothing in the output", metric.name, metric.regex);
   const auto value = parse_number(printable(*text));
-  if (!value || *value <= 0)
-    throw Error("{}: '{}' is not a number above zero", metric.name,
-                shorten(printable(*text), kLongestQuote));
+  if (!value)
+    throw Error("{}: '{}' is not a number", metric.name, shorten(printable(*text), kLongestQuote));
   return *value;
 }
 

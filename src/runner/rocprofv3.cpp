@@ -45,12 +45,32 @@ fs::path Rocprofv3::locate(const std::string& configured, const fs::path& direct
       in_rocm.string());
 }
 
-Rocprofv3::Rocprofv3(fs::path program, const StringMap& environment)
-    : program_(std::move(program)) {
-  const Output output = run_for_output({{program_, "--help"}, fs::current_path(), environment});
-  help_ = output.text + output.errors;
-  if (!output.exit.ok())
-    throw RunnerFault("{} --help {}: {}", program_.string(), output.exit.description,
+Rocprofv3 Rocprofv3::at(const fs::path& program, const StringMap& environment) {
+  return {program, rocm_version(program, environment),
+          run_for_output({{program, "--help"}, fs::current_path(), environment})};
+}
+
+Rocprofv3 Rocprofv3::behind(const FarSide& far, const std::string& configured) {
+  constexpr const char* kScript = R"sh(
+program=${1:-${ROCPROF:-$(command -v rocprofv3 || echo "${ROCM_PATH:-/opt/rocm}/bin/rocprofv3")}}
+command -v "$program" >/dev/null || { echo "$program does not exist" >&2; exit 1; }
+echo "<found>$program<in>$(cat "$(dirname "$(readlink -f "$program")")/../.info/version" 2>/dev/null)<end>"
+exec "$program" --help)sh";
+  const Output output = run_for_output(far.invocation({"sh", "-c", kScript, "sh", configured}));
+  const auto found = Regex("<found>(.*)<in>(.*)<end>").captures(output.text);
+  if (found.empty()) {
+    throw RunnerFault(
+        "rocprofv3 not found behind the launcher, which {}: {}. Check the launcher and its paths, "
+        "or name the far side's rocprofv3 with profiler_path",
+        output.exit.description, last_lines(output.errors + output.text, 1));
+  }
+  return {found[0], found[1], output};
+}
+
+Rocprofv3::Rocprofv3(fs::path program, std::string rocm, const Output& help)
+    : program_(std::move(program)), rocm_(std::move(rocm)), help_(help.text + help.errors) {
+  if (!help.exit.ok())
+    throw RunnerFault("{} --help {}: {}", program_.string(), help.exit.description,
                       last_lines(help_, 1));
   if (!knows("--kernel-trace") || !knows("--output-format")) {
     throw RunnerFault(
@@ -133,7 +153,7 @@ std::vector<std::string> Rocprofv3::prefix(const fs::path& folder,
   }
   // %hostname% came with --runtime-trace.
   append(line, {"-d", folder, "-o",
-                several_hosts && knows("--runtime-trace") ? "%hostname%_%pid%" : "%pid%", "--"});
+                several_hosts && knows("--runtime-trace") ? "%hostname%@%pid%" : "%pid%", "--"});
   return line;
 }
 

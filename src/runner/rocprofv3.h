@@ -6,6 +6,7 @@
 
 #include "model/command.h"
 #include "model/inspection.h"
+#include "runner/far_side.h"
 #include "util/error.h"
 #include "util/files.h"
 
@@ -33,10 +34,15 @@ class Rocprofv3 {
   static fs::path locate(const std::string& configured, const fs::path& directory,
                          const StringMap& environment);
 
-  /// Throws RunnerFault if the program does not answer like rocprofv3.
-  Rocprofv3(fs::path program, const StringMap& environment);
+  /// Both throw RunnerFault if the program does not answer like rocprofv3.
+  static Rocprofv3 at(const fs::path& program, const StringMap& environment);
+  /// Located there in the same way.
+  static Rocprofv3 behind(const FarSide& far, const std::string& configured);
 
-  /// Empty before ROCm 7.0, which cannot tell.
+  [[nodiscard]] const fs::path& program() const { return program_; }
+  /// The version of the ROCm that holds it, or empty.
+  [[nodiscard]] const std::string& rocm() const { return rocm_; }
+  /// For one on this machine. Empty before ROCm 7.0, which cannot tell.
   [[nodiscard]] std::string sdk_version(const StringMap& environment) const;
 
   /// What goes before the workload's command to record into `folder`, a file per process.
@@ -46,11 +52,14 @@ class Rocprofv3 {
       const std::optional<ProbeSettings>& probe = std::nullopt) const;
 
  private:
+  Rocprofv3(fs::path program, std::string rocm, const Output& help);
+
   [[nodiscard]] bool knows(const std::string& word) const;
   [[nodiscard]] std::vector<std::string> probe_flags(const ProbeSettings& settings,
                                                      const fs::path& folder) const;
 
   fs::path program_;
+  std::string rocm_;
   std::string help_;
 };
 

@@ -18,9 +18,9 @@ sigset_t held_set() {
   return set;
 }
 
-bool& interruption_seen() {
-  static bool seen = false;
-  return seen;
+double& interrupted_at() {
+  static double seconds = INFINITY;
+  return seconds;
 }
 
 /// Returns whether a signal came.
@@ -29,7 +29,8 @@ bool take_signal(double seconds) {
   const timespec limit{static_cast<time_t>(seconds),
                        std::lround(std::fmod(seconds, 1) * 999'999'999)};
   const int number = sigtimedwait(&set, nullptr, &limit);
-  if (number > 0 && number != SIGCHLD) interruption_seen() = true;
+  if (number > 0 && number != SIGCHLD)
+    interrupted_at() = std::min(interrupted_at(), steady_seconds());
   return number > 0;
 }
 
@@ -50,12 +51,23 @@ HeldSignals::~HeldSignals() {
 bool interrupted() {
   while (take_signal(0)) {
   }
-  return interruption_seen();
+  return std::isfinite(interrupted_at());
+}
+
+double seconds_to_finish() {
+  constexpr double kAllowed = 5;
+  return interrupted() ? std::max(interrupted_at() + kAllowed - steady_seconds(), 0.0) : INFINITY;
 }
 
 void wait_for_event(double seconds) {
   constexpr double kLongest = 3600;
   take_signal(std::clamp(seconds, 0.0, kLongest));
+}
+
+int64_t clock_ns(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return int64_t{now.tv_sec} * 1'000'000'000 + now.tv_nsec;
 }
 
 double steady_seconds() {

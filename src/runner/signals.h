@@ -1,6 +1,8 @@
 #pragma once
 
 #include <csignal>
+#include <cstdint>
+#include <ctime>
 
 namespace kernelgate {
 
@@ -20,10 +22,16 @@ class HeldSignals {
 /// Whether one of those signals has come.
 bool interrupted();
 
+/// How much longer processes may take to end after that. GitHub gives a cancelled step 7.5 seconds.
+/// Infinite if there was no such signal.
+double seconds_to_finish();
+
 /// Waits until the time is up, a child ends or such a signal comes. Needs a HeldSignals.
 void wait_for_event(double seconds);
 
 /// Seconds on a clock that never jumps.
 double steady_seconds();
+
+int64_t clock_ns(clockid_t clock);
 
 }  // namespace kernelgate

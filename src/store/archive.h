@@ -20,8 +20,10 @@
 #include <string>
 #include <vector>
 
+#include "model/run.h"
 #include "util/enum_names.h"
 #include "util/error.h"
+#include "util/parallel.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -178,6 +180,7 @@ class JsonReader {
             .read(value[JsonReader(member.name).text()]);
     } else if constexpr (std::ranges::range<T>) {
       check(node_.IsArray(), "expected a list");
+      if constexpr (std::same_as<T, std::vector<WorkloadRun>>) return read_on_all_cores(value);
       for (rapidjson::SizeType i = 0; i < node_.Size(); ++i)
         JsonReader(node_[i], *this, nullptr, i).read_item(value);
     } else {
@@ -208,6 +211,14 @@ class JsonReader {
  private:
   JsonReader(const Json& node, const JsonReader& parent, const char* key, size_t index = 0)
       : node_(node), parent_(&parent), key_(key), index_(index) {}
+
+  template <typename T>
+  void read_on_all_cores(std::vector<T>& items) const {
+    items.resize(node_.Size());
+    for_each_index(items.size(), [&](size_t i) {
+      JsonReader(node_[static_cast<rapidjson::SizeType>(i)], *this, nullptr, i).read(items[i]);
+    });
+  }
 
   template <typename T>
   void read_item(T& container) const {

@@ -39,6 +39,8 @@ void fields(Archive& a, KernelSummary& kernel) {
   fields(a, kernel.resources);
   a("tflops", kernel.tflops);
   a("gb_per_s", kernel.gb_per_s);
+  a("wait_ns", kernel.wait_ns);
+  a("rank_ns", kernel.rank_ns);
   a("shapes", kernel.shapes);
 }
 
@@ -60,7 +62,25 @@ void fields(Archive& a, RegionSummary& region) {
 template <typename Archive>
 void fields(Archive& a, DeviceSummary& device) {
   fields(a, device.device);
+  a("rank", device.rank);
   a("kernel_ns", device.kernel_ns);
+  a("wait_ns", device.wait_ns);
+  a("awaited_ns", device.awaited_ns);
+}
+
+template <typename Archive>
+void fields(Archive& a, Balance& balance) {
+  a("work_ns", balance.work_ns);
+  a("wait_ns", balance.wait_ns);
+  a("imbalance", balance.imbalance);
+  a("awaited_rank", balance.awaited_rank);
+}
+
+template <typename Archive>
+void fields(Archive& a, ResultRow& row) {
+  fields(a, row.metric);
+  a("values", row.values);
+  a("loss", row.loss);
 }
 
 template <typename Archive>
@@ -73,6 +93,7 @@ void fields(Archive& a, ApiSummary& call) {
 template <typename Archive>
 void fields(Archive& a, Summary& summary) {
   a("devices", summary.devices);
+  a("balance", summary.balance);
   a("window", summary.window.text());
   a("iterations", summary.iterations);
   a("dispatches", summary.dispatches);
@@ -89,6 +110,7 @@ void fields(Archive& a, Summary& summary) {
   });
   a("region_coverage", summary.region_coverage);
   a("api_calls", summary.api_calls);
+  a("metrics", summary.rows);
   a("advice", summary.advice);
   a("notes", summary.notes);
 }

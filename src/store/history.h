@@ -28,7 +28,10 @@ class History {
   /// By target and id.
   [[nodiscard]] std::vector<Tracked> workloads() const;
   [[nodiscard]] std::optional<Tracked> find(const std::string& target, const std::string& id) const;
-  [[nodiscard]] Timeline timeline(const Tracked& workload) const;
+  /// `since` is a commit's date.
+  [[nodiscard]] Timeline timeline(const Tracked& workload, int64_t since = INT64_MIN) const;
+  /// From which date on there are that many runs outside pull requests, or all there are.
+  [[nodiscard]] int64_t start_of_latest(const std::string& target, int runs) const;
   [[nodiscard]] KernelHistory kernels(const Timeline& timeline) const;
   /// Nothing unless the visit has details.
   [[nodiscard]] std::optional<Baseline> baseline(const Tracked& workload, const Visit& visit) const;

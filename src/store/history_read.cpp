@@ -75,14 +75,22 @@ std::optional<Tracked> History::find(const std::string& target, const std::strin
                                        : std::nullopt;
 }
 
-Timeline History::timeline(const Tracked& workload) const {
+int64_t History::start_of_latest(const std::string& target, int runs) const {
+  Query query = database_.query(
+      "SELECT position FROM run WHERE target = ? AND NOT pull_request ORDER BY position DESC LIMIT "
+      "1 OFFSET ?");
+  return query.with(target, runs).next() ? query.integer(0) : INT64_MIN;
+}
+
+Timeline History::timeline(const Tracked& workload, int64_t since) const {
   Timeline timeline{workload};
   Query visits = database_.query(R"(
       SELECT id, sha, subject, date, environment, definition, outcome, accuracy, disturbed, dirty,
         EXISTS (SELECT 1 FROM detail WHERE workload = ?1 AND detail.run = id)
-      FROM result JOIN run ON id = result.run WHERE workload = ?1 AND NOT pull_request
+      FROM run CROSS JOIN result ON id = result.run
+      WHERE workload = ?1 AND NOT pull_request AND position >= ?2
       ORDER BY position, date, sequence, id)");
-  for (visits.with(workload.row); visits.next();) {
+  for (visits.with(workload.row, since); visits.next();) {
     timeline.visits.push_back({visits.integer(0), visits.string(1), visits.string(2),
                                visits.integer(3), with_definition(visits.string(4), visits.text(5)),
                                enum_named<Outcome>(visits.text(6)).value_or(Outcome::Error),
@@ -94,9 +102,10 @@ Timeline History::timeline(const Tracked& workload) const {
   const auto places = visits_by_run(timeline);
   std::map<std::pair<std::string, std::string>, size_t> known;
   Query readings = database_.query(
-      "SELECT run, metric, unit, better, value FROM reading WHERE workload = ? ORDER BY run DESC, "
-      "place");
-  for (readings.with(workload.row); readings.next();) {
+      "SELECT run, metric, unit, better, value FROM reading WHERE workload = ? AND run >= ? ORDER "
+      "BY run DESC, place");
+  if (places.empty()) return timeline;
+  for (readings.with(workload.row, std::ranges::min_element(places)->first); readings.next();) {
     const auto place = places.find(readings.integer(0));
     if (place == places.end()) continue;
     const auto [series, is_new] =

@@ -104,6 +104,7 @@ void fields(Archive& a, KernelResult& kernel) {
   a("offset_ns", kernel.offset_ns);
   a("lineage", kernel.lineage);
   a("related", kernel.related);
+  a("rank", kernel.rank);
   a("changes", kernel.changes);
   a("shapes", kernel.shapes);
 }
@@ -123,6 +124,7 @@ void fields(Archive& a, Breakdown& breakdown) {
   a("new_ns", breakdown.new_ns);
   a("kernels_ns", breakdown.kernels_ns);
   a("copies_ns", breakdown.copies_ns);
+  a("wait_ns", breakdown.wait_ns);
   a("idle_ns", breakdown.idle_ns);
   a("overlap_ns", breakdown.overlap_ns);
 }

@@ -31,6 +31,12 @@ void fields(Archive& a, Metric& metric) {
   a.required("better", metric.better);
 }
 
+template <typename Archive>
+void fields(Archive& a, Loss& loss) {
+  a("failed", loss.failed);
+  a("reason", loss.reason);
+}
+
 /// All but the metrics, which a baseline stores together with their values.
 template <typename Archive>
 void identity_fields(Archive& a, Identity& identity) {
@@ -66,6 +72,7 @@ void fields(Archive& a, KernelCost& kernel) {
   a("noise", kernel.noise);
   a("resources", kernel.resources);
   a("shapes", kernel.shapes);
+  a("rank_ns", kernel.rank_ns);
   a.check(kernel.ns >= 0 && kernel.calls > 0 && kernel.noise >= 0,
           "a kernel needs calls, and no negative time or noise");
 }
@@ -87,6 +94,7 @@ void fields(Archive& a, Profile& profile) {
   a("copy_ns", profile.copy_ns);
   a("busy_ns", profile.busy_ns);
   a("wall_ns", profile.wall_ns);
+  a("wait_ns", profile.wait_ns);
   a("kernels", profile.kernels);
   a("regions", profile.regions);
 }
@@ -110,6 +118,8 @@ void fields(Archive& a, Sample& sample) {
   a.or_null("log_tail", sample.log_tail);
   a("seconds", sample.seconds);
   a("metrics", sample.metrics);
+  a("rows", sample.rows);
+  a("losses", sample.losses);
   a("devices", sample.devices);
   a("machine", sample.machine);
   a("windowed", sample.windowed);

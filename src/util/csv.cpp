@@ -38,10 +38,6 @@ std::vector<std::string_view> split_fields(std::string_view row, char separator)
   }
 }
 
-bool is_blank_row(std::string_view row) {
-  return row.find_first_not_of(",;\t\" ") == std::string_view::npos;
-}
-
 bool looks_like_formula(std::string_view text) {
   const size_t first = text.find_first_not_of("' ");
   return first != std::string_view::npos && contains("=+-@\t\r\n", text.substr(first, 1));
@@ -66,7 +62,11 @@ CsvHeader::CsvHeader(std::string_view line) {
 }
 
 std::optional<size_t> CsvHeader::find(std::string_view name) const {
-  const auto key = [](std::string_view text) { return replace_all(lowercase(text), " ", "_"); };
+  const auto key = [](std::string_view text) {
+    std::string letters = lowercase(text);
+    std::erase_if(letters, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+    return letters;
+  };
   const auto found = std::ranges::find(names_, key(name), key);
   if (found == names_.end()) return std::nullopt;
   return found - names_.begin();
@@ -78,6 +78,7 @@ bool CsvHeader::has(std::initializer_list<std::string_view> names) const {
 
 CsvReader::CsvReader(const fs::path& path, std::string_view key_column, bool key_is_free_text)
     : input_(path) {
+  file_ = path;
   while (!header_.find(key_column)) {
     const auto line = input_.read_line();
     if (!line || input_.line_number() > kMostTitleRows) {
@@ -91,31 +92,35 @@ CsvReader::CsvReader(const fs::path& path, std::string_view key_column, bool key
   fields_.resize(header_.names().size());
 }
 
-size_t CsvReader::column(std::string_view name) const {
+size_t CsvRow::column(std::string_view name) const {
   const auto found = header_.find(name);
   if (!found) fail(fmt::format("the header has no column '{}'", name));
   return *found;
 }
 
+bool CsvRow::holds_nothing(std::string_view line) const {
+  return line.find_first_not_of(",;\t\" ") == std::string_view::npos || line == header_line_;
+}
+
 bool CsvReader::next() {
   auto line = input_.read_line();
-  while (line && (is_blank_row(*line) || *line == header_line_)) line = input_.read_line();
+  while (line && holds_nothing(*line)) line = input_.read_line();
   if (!line) return false;
   row_line_ = input_.line_number();
-  if (split_row(*line)) return true;
+  if (split(*line)) return true;
 
   joined_row_ = *line;
   while (input_.line_number() < row_line_ + kMostLinesInRow && (line = input_.read_line())) {
     // A line that is a row by itself means that the one before it is damaged, not continued.
-    if (split_row(*line)) break;
+    if (split(*line)) break;
     joined_row_.append("\n").append(*line);
-    if (contains(joined_row_, "\"") && split_row(joined_row_)) return true;
+    if (contains(joined_row_, "\"") && split(joined_row_)) return true;
   }
   fail(fmt::format("the row does not have the header's {} columns; the file is {}", fields_.size(),
                    line ? "damaged" : "cut off, as when its writer is killed"));
 }
 
-bool CsvReader::split_row(std::string_view row) {
+bool CsvRow::split(std::string_view row) {
   const char separator = header_.separator();
   if (!free_text_) {
     auto fields = split_fields(row, separator);
@@ -146,21 +151,24 @@ bool CsvReader::split_row(std::string_view row) {
   return true;
 }
 
-uint64_t CsvReader::integer(size_t column) const {
+uint64_t CsvRow::integer(size_t column) const {
   std::string_view field = fields_[column];
   if (const auto value = parse_unsigned(field)) return *value;
   field = trim(field);
-  if (const auto value =
-          parse_unsigned(field.substr(0, field.size() - (field.ends_with(".0") ? 2 : 0)))) {
-    return *value;
-  }
+  // rocprof-compute averages the timestamps of its passes.
+  const size_t point = field.find('.');
+  const auto whole = parse_unsigned(field.substr(0, point));
+  const auto fraction =
+      point == std::string_view::npos ? 0 : parse_unsigned(field.substr(point + 1));
+  constexpr uint64_t kFractionIsNegligible = 1'000'000'000'000;
+  if (whole && fraction && (*fraction == 0 || *whole > kFractionIsNegligible)) return *whole;
   const bool rounded = contains(lowercase(field), "e+");
   fail(fmt::format("{} is '{}', {}", header_.names()[column], shorten(field, 40),
                    rounded ? "which a spreadsheet has rounded; use the original file"
                            : "not a whole number from 0 to 2^64-1"));
 }
 
-double CsvReader::number(size_t column) const {
+double CsvRow::number(size_t column) const {
   std::string field(fields_[column]);
   if (header_.separator() == ';') field = replace_all(field, ",", ".");
   const auto value = parse_number(field);
@@ -169,13 +177,13 @@ double CsvReader::number(size_t column) const {
   return *value;
 }
 
-std::optional<uint64_t> CsvReader::optional_integer(std::optional<size_t> column) const {
+std::optional<uint64_t> CsvRow::optional_integer(std::optional<size_t> column) const {
   if (!column || fields_[*column].empty()) return std::nullopt;
   return integer(*column);
 }
 
-void CsvReader::fail(std::string_view cause) const {
-  throw Error("{}:{}: {}", input_.name(), row_line_, cause);
+void CsvRow::fail(std::string_view cause) const {
+  throw Error("{}:{}: {}", file_, row_line_, cause);
 }
 
 }  // namespace kernelgate

@@ -1,10 +1,10 @@
 #include "util/input.h"
 
 #include <iconv.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 #include "util/error.h"
 
@@ -12,7 +12,6 @@ namespace kernelgate {
 namespace {
 
 constexpr unsigned kInputBlock = 1U << 16U;
-constexpr size_t kLongestInputLine = size_t{16} << 20U;
 constexpr size_t kLargestUtf16 = size_t{256} << 20U;
 
 std::string from_utf16(std::string bytes, const std::string& name) {
@@ -31,8 +30,7 @@ std::string from_utf16(std::string bytes, const std::string& name) {
 
 }  // namespace
 
-Input::Input(const fs::path& path) : name_(path), file_(gzopen(path.c_str(), "rbe"), gzclose) {
-  if (!file_) throw Error("{}: cannot read: {}", name_, system_error_text());
+Input::Input(const fs::path& path) : name_(path), source_(path), verbatim_(!source_.compressed()) {
   refill();
   if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF")) {
     while (refill()) {
@@ -40,6 +38,7 @@ Input::Input(const fs::path& path) : name_(path), file_(gzopen(path.c_str(), "rb
         throw Error("{}: too large to read as UTF-16; save the file as UTF-8", name_);
       }
     }
+    verbatim_ = false;
     buffer_ = from_utf16(std::move(buffer_), name_);
   } else if (buffer_.starts_with("\uFEFF")) {
     position_ = 3;
@@ -48,32 +47,26 @@ Input::Input(const fs::path& path) : name_(path), file_(gzopen(path.c_str(), "rb
 
 bool Input::refill() {
   buffer_.erase(0, position_);
-  position_ = 0;
+  passed_ += std::exchange(position_, 0);
   const size_t kept = buffer_.size();
   buffer_.resize(kept + kInputBlock);
-  const int count = gzread(file_.get(), &buffer_[kept], kInputBlock);
-  int code = Z_OK;
-  gzerror(file_.get(), &code);
-  if (code == Z_ERRNO) throw Error("{}: cannot read: {}", name_, system_error_text());
-  if (code != Z_OK) throw Error("{}: the gzip data is damaged or cut off", name_);
-  buffer_.resize(kept + static_cast<size_t>(count));
-  return count > 0;
+  buffer_.resize(kept + source_.read(std::span(buffer_).subspan(kept)));
+  return buffer_.size() > kept;
 }
 
 size_t Input::read(std::span<char> buffer) {
-  if (position_ == buffer_.size()) refill();
   const size_t count = buffer_.copy(buffer.data(), buffer.size(), position_);
   position_ += count;
-  return count;
+  return count + source_.read(buffer.subspan(count));
 }
 
 std::optional<std::string_view> Input::read_line() {
   size_t end = buffer_.find('\n', position_);
   while (end == std::string::npos) {
     const size_t searched = buffer_.size() - position_;
-    if (searched > kLongestInputLine) {
+    if (searched > kLongestLine) {
       throw Error("{}:{}: the line is longer than {} MB", name_, line_number_ + 1,
-                  kLongestInputLine >> 20U);
+                  kLongestLine >> 20U);
     }
     if (!refill()) break;
     end = buffer_.find('\n', searched);
@@ -96,11 +89,14 @@ bool is_plain_text(const fs::path& path) {
 std::string read_text(const fs::path& path, size_t limit) {
   Input input(path);
   std::string text;
-  std::string block(std::min<size_t>(limit, kInputBlock), '\0');
-  while (text.size() < limit) {
-    const size_t count = input.read(block);
-    if (count == 0) break;
-    text.append(block, 0, std::min(count, limit - text.size()));
+  std::error_code unknown;
+  size_t wanted = fs::is_regular_file(path, unknown) ? fs::file_size(path) : kInputBlock;
+  for (size_t size = 0; size < limit; wanted = size) {
+    text.resize(std::min(size + wanted + 1, limit));
+    size += input.read(std::span(text).subspan(size));
+    if (size == text.size()) continue;
+    text.resize(size);
+    break;
   }
   return text;
 }

@@ -6,16 +6,16 @@
 #include <string>
 #include <string_view>
 
-#include "util/files.h"
-
-struct gzFile_s;
+#include "util/byte_source.h"
 
 namespace kernelgate {
 
-/// Streams a file's text as UTF-8, through gzip, a byte order mark or UTF-16.
+/// Streams a file's text as UTF-8, through gzip, zstd, a byte order mark or UTF-16.
 /// Every function throws Error if the file is unreadable or its compressed data is cut off.
 class Input {
  public:
+  static constexpr size_t kLongestLine = size_t{16} << 20U;
+
   explicit Input(const fs::path& path);
 
   /// Returns how much of the buffer it filled; zero at the end.
@@ -28,12 +28,18 @@ class Input {
   [[nodiscard]] size_t line_number() const { return line_number_; }
   /// Whether the line last read ended with the file instead of a newline.
   [[nodiscard]] bool line_unterminated() const { return line_unterminated_; }
+  /// Where the next line starts in the file, if that holds the text as it is.
+  [[nodiscard]] std::optional<size_t> file_offset() const {
+    return verbatim_ ? std::optional(passed_ + position_) : std::nullopt;
+  }
 
  private:
   bool refill();
 
   std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  ByteSource source_;
+  bool verbatim_;
+  size_t passed_ = 0;
   std::string buffer_;
   size_t position_ = 0;
   size_t line_number_ = 0;

@@ -71,6 +71,10 @@ bool Query::is_null(int column) const {
   return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL;
 }
 
+bool Query::is_integer(int column) const {
+  return sqlite3_column_type(statement_.get(), column) == SQLITE_INTEGER;
+}
+
 bool Query::is_text(int column) const {
   return sqlite3_column_type(statement_.get(), column) == SQLITE_TEXT;
 }
@@ -99,6 +103,7 @@ std::string_view Query::text(int column) const {
 Database::Database(const fs::path& path, Access access)
     : handle_(nullptr, sqlite3_close), file_(path) {
   constexpr int kLongestWaitMs = 10 * 60 * 1000;
+  constexpr int kLongestValue = 16 << 20;
   const bool foreign = access == Access::Foreign;
   const int mode = foreign ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
   sqlite3* handle = nullptr;
@@ -112,6 +117,7 @@ Database::Database(const fs::path& path, Access access)
   sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_VIEW, foreign ? 0 : 1, nullptr);
   // Otherwise a quoted name that matches no column would be read as a string.
   sqlite3_db_config(handle, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
+  if (foreign) sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, kLongestValue);
   if (!foreign) sqlite3_busy_timeout(handle, kLongestWaitMs);
 }
 

@@ -44,6 +44,7 @@ class Query {
   [[nodiscard]] int columns() const;
   [[nodiscard]] std::string column_name(int column) const;
   [[nodiscard]] bool is_null(int column) const;
+  [[nodiscard]] bool is_integer(int column) const;
   [[nodiscard]] bool is_text(int column) const;
   [[nodiscard]] int64_t integer(int column) const;
   [[nodiscard]] std::optional<int64_t> optional_integer(int column) const;

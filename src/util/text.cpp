@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdint>
+#include <cstring>
 #include <numeric>
 
 namespace kernelgate {
@@ -101,13 +102,22 @@ std::string spelling_hint(std::string_view word, const std::vector<std::string>&
   if (distance(*nearest) <= std::max<size_t>(2, word.size() / 3)) {
     return fmt::format("did you mean '{}'?", *nearest);
   }
-  constexpr size_t kMostListed = 30;
+  constexpr size_t kMostListed = 40;
   auto listed = choices;
   if (listed.size() > kMostListed) {
     listed.resize(kMostListed);
     listed.emplace_back("...");
   }
   return "expected one of: " + join(listed, ", ");
+}
+
+std::string glob_quote(std::string_view text) {
+  std::string glob;
+  for (const char c : text) {
+    if (contains("*?[\\", {&c, 1})) glob += '\\';
+    glob += c;
+  }
+  return glob;
 }
 
 std::string count_of(size_t count, std::string_view noun) {
@@ -129,8 +139,14 @@ std::string shell_line(const std::vector<std::string>& arguments) {
 }
 
 std::string fingerprint(std::string_view text) {
-  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  // Histories store these, so the function must never change.
+  uint64_t hash = 0xcbf29ce484222325 ^ text.size();
+  for (size_t at = 0; at < text.size(); at += sizeof(hash)) {
+    uint64_t word = 0;
+    std::memcpy(&word, text.data() + at, std::min(sizeof(word), text.size() - at));
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+    hash ^= hash >> 29U;
+  }
   return fmt::format("{:016x}", hash);
 }
 

@@ -19,6 +19,9 @@ std::vector<std::string_view> words(std::string_view text);
 /// Shell-style matching of the whole text; `*` also matches `/`.
 bool glob_matches(const std::string& pattern, const std::string& text);
 
+/// A glob that matches just this text.
+std::string glob_quote(std::string_view text);
+
 /// "did you mean 'x'?" for a near miss, else the choices.
 std::string spelling_hint(std::string_view word, const std::vector<std::string>& choices);
 

@@ -61,6 +61,15 @@ std::string valid_utf8(std::string_view text) {
   return result;
 }
 
+std::string utf8_of(char32_t code_point) {
+  if (code_point < 0x80) return {static_cast<char>(code_point)};
+  std::string bytes;
+  unsigned room = 0x3F;  // In the leading byte.
+  for (; code_point > room; code_point >>= 6U, room >>= 1U)
+    bytes.insert(0, 1, static_cast<char>(0x80U | (code_point & 0x3FU)));
+  return static_cast<char>(~room << 1U | code_point) + bytes;
+}
+
 std::string printable(std::string_view text) {
   static const Regex kColourCode("\x1b\\[[0-9;]*[A-Za-z]");
   const std::string plain = kColourCode.replace_all(text, "");

@@ -8,6 +8,8 @@ namespace kernelgate {
 /// Replaces bytes that are not UTF-8 with U+FFFD.
 std::string valid_utf8(std::string_view text);
 
+std::string utf8_of(char32_t code_point);
+
 /// One line of valid UTF-8 without colour codes, control or bidirectional characters.
 std::string printable(std::string_view text);
 

@@ -1,6 +1,8 @@
 """Runs the real program in a scratch folder, with an environment of its own."""
 
+import itertools
 import json
+
 import os
 import subprocess
 import sys
@@ -18,6 +20,7 @@ REAL_HISTORIES = REAL_CAPTURES.parent / "histories"
 needs_real_histories = unittest.skipUnless(REAL_HISTORIES.is_dir(), f"{REAL_HISTORIES} is absent")
 needs_real_captures = unittest.skipUnless(REAL_CAPTURES.is_dir(), f"{REAL_CAPTURES} is absent")
 
+SERIAL = itertools.count()
 RATE = r"rate: {regex: 'Rate: (\S+)'}"
 KERNELS = [["gemm", 60_000], ["softmax", 30_000], ["add", 10_000]]
 
@@ -128,7 +131,8 @@ class Case(unittest.TestCase):
         if not (self.new / ".git").exists():
             self.git("init", "--initial-branch=main")
         self.git("add", "--all")
-        self.git("commit", "--allow-empty", "-m", message)
+        # Within one second, equal commits on two branches would be one and the same.
+        self.git("commit", "--allow-empty", "-m", message, "-m", str(next(SERIAL)))
         return self.git("rev-parse", "HEAD")
 
     def assert_has(self, text, *parts):

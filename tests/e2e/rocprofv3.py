@@ -5,6 +5,10 @@ the application, and then writes the capture that ./gpu.json describes:
   kernels, iterations, regions   as captures.loop takes them
   replay                         a folder of real files to hand out instead
   fault                          hang, crash, nothing, half, half-at-row or child
+
+Beside a ./server.json it becomes the application, as the real one does, and each of the
+application's processes writes its own capture; see server.py.
+
 """
 
 import argparse
@@ -127,7 +131,13 @@ def main(arguments):
     with open("profiler.log", "a") as log:
         print(json.dumps({"arguments": arguments, "environment": dict(os.environ)}), file=log)
     print("E20260101 00:00:00.000000 1 output_stream.cpp:1] Opened result file", file=sys.stderr)
-    status = subprocess.call(application, env={**os.environ, "STAND_IN_PROFILING": "1"})
+    prefix = os.path.join(options["output_directory"], options["output_file"])
+    prefix = prefix.replace("%hostname%", "host")
+    environment = {**os.environ, "STAND_IN_PROFILING": prefix}
+    if Path("server.json").exists():
+        os.execvpe(application[0], application, environment)
+    status = subprocess.call(application, env=environment)
+
 
     gpu = json.loads(Path("gpu.json").read_text())
     fault = gpu.get("fault")
@@ -139,8 +149,7 @@ def main(arguments):
         time.sleep(600)
     if fault == "crash":
         os.kill(os.getpid(), signal.SIGKILL)
-    prefix = os.path.join(options["output_directory"], options["output_file"])
-    prefix = prefix.replace("%pid%", str(os.getpid())).replace("%hostname%", "host")
+    prefix = prefix.replace("%pid%", str(os.getpid()))
     if fault != "nothing":
         write_capture(options, gpu, prefix)
     if fault in ("half", "half-at-row"):

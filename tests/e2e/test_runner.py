@@ -177,7 +177,7 @@ class Rocprofv3Test(Case):
 
     def test_profiling_modes(self):
         self.install_profiler()
-        command = "command: 'echo Rate: $((100 - 20 * ${STAND_IN_PROFILING:-0}))'"
+        command = "command: 'echo Rate: $((100 - 20 * 0${STAND_IN_PROFILING:+1}))'"
         for mode, rate, executions in [("separate", 100, 2), ("combined", 80, 1),
                                        ("suspects", 100, 1)]:
             self.suite(f"name: w, {command}, profiling: {mode}", profiler="rocprofv3")

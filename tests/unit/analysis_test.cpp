@@ -80,7 +80,7 @@ RC_GTEST_PROP(Repetition, APlantedLoopIsFoundBehindAnyPrelude, ()) {
   std::vector<uint32_t> symbols(static_cast<size_t>(any_below(40)));
   for (uint32_t& symbol : symbols) symbol = static_cast<uint32_t>(any_below(3));
   symbols.push_back(8);
-  std::vector<int64_t> weights(symbols.size(), 1);
+  std::vector<uint32_t> weights(symbols.size(), 1);
   const Repetition planted{symbols.size(), static_cast<size_t>(1 + any_below(9)),
                            static_cast<size_t>(2 + any_below(5))};
   std::vector<uint32_t> body(planted.period, 9);
@@ -93,7 +93,7 @@ RC_GTEST_PROP(Repetition, APlantedLoopIsFoundBehindAnyPrelude, ()) {
 
 TEST(Repetition, NeedsOverHalfOfTheTime) {
   const std::vector<uint32_t> symbols{1, 1, 1, 1, 2, 3};
-  EXPECT_EQ(dominant_repetition(symbols, std::vector<int64_t>{1, 1, 1, 1, 3, 3}), std::nullopt);
+  EXPECT_EQ(dominant_repetition(symbols, std::vector<uint32_t>{1, 1, 1, 1, 3, 3}), std::nullopt);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 
 /// Files of each format as the first release wrote them. They must open in every later one.
 fs::path stored(const char* name) {
-  return fs::path(STORED_FILES) / name;
+  return fs::path(TESTS_FOLDER) / "stored" / name;
 }
 
 TEST(Store, VersionOneFilesOpenWhole) {
@@ -23,8 +23,8 @@ TEST(Store, VersionOneFilesOpenWhole) {
 }
 
 RC_GTEST_PROP(Store, AnyNameSurvivesABaseline, (const std::string& bytes)) {
-  const std::string name =
-      valid_utf8(*rc::gen::elementOf(std::vector<std::string>{bytes, bytes, "null", "~", "1e3", "a: b", "<<", " #x"}));
+  const std::string name = valid_utf8(*rc::gen::elementOf(
+      std::vector<std::string>{bytes, bytes, "null", "~", "1e3", "a: b", "<<", " #x"}));
   RC_PRE(!name.empty());
   Baseline baseline{{.id = name, .params = {{name, name}}}};
   baseline.typical.whole = Profile{.kernels = {{name, {1, 5}}}};

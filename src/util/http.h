@@ -11,6 +11,8 @@ struct HttpRequest {
   std::string url;
   std::vector<std::string> headers;
   std::string body;
+  long timeout_s = 30;
+  bool direct = false;  ///< Past any proxy.
 };
 
 struct HttpResponse {

@@ -1,4 +1,4 @@
-#include "github/http.h"
+#include "util/http.h"
 
 #include <curl/curl.h>
 
@@ -13,7 +13,6 @@ namespace kernelgate {
 namespace {
 
 constexpr size_t kLargestAnswer = size_t{64} << 20U;
-constexpr long kTimeoutSeconds = 30;
 
 size_t take_body(char* data, size_t /*one*/, size_t size, void* response) {
   std::string& body = static_cast<HttpResponse*>(response)->body;
@@ -58,7 +57,8 @@ HttpResponse send_http(const HttpRequest& request) {
   curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT, kTimeoutSeconds);
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT, request.timeout_s);
+  if (request.direct) curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, error.data());
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response);

@@ -1,0 +1,13 @@
+# A Google Benchmark program. Each of its benchmarks is a row, judged by its real time.
+version: 1
+vars: {program: build/benchmarks}
+base:
+  build: cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build -j "$(nproc)"
+tolerances:
+  - {rate: 5%}
+  - {match: {metric: "*threads:*"}, rate: 10%}
+workloads:
+  - name: benchmarks
+    command: ["{program}", "--benchmark_out={scratch}/out.json", --benchmark_out_format=json]
+    results: "{scratch}/out.json"
+    profiler: none # With rocprofv3, kernels explain a slower row.

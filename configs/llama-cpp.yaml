@@ -1,0 +1,14 @@
+# Run it in a checkout of llama.cpp. Prompt processing and generation are apart, so that each has its
+# own kernels.
+version: 1
+vars: {model: /data/models/model.gguf}
+base:
+  build: cmake -B build -DGGML_HIP=ON -DCMAKE_BUILD_TYPE=Release && cmake --build build -j "$(nproc)" -t llama-bench
+defaults:
+  results: stdout
+workloads:
+  - name: prompt
+    command: [build/bin/llama-bench, -m, "{model}", -p, "512", -n, "0", -o, json]
+  - name: generation
+    matrix: {depth: [0, 4096]}
+    command: [build/bin/llama-bench, -m, "{model}", -p, "0", -n, "128", -d, "{depth}", -o, json]

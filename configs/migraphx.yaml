@@ -1,0 +1,89 @@
+# The 42 rows of MIGraphX's performance table. Run it in a checkout of MIGraphX, with each model as
+# {models}/NAME.onnx or NAME.pb. Compiling comes first and apart, since tuning launches kernels too.
+version: 1
+vars: {models: /data/models}
+base:
+  build: rbuild build -d depend -B build -DGPU_TARGETS="$(rocm_agent_enumerator | grep -v gfx000 | head -1)"
+defaults:
+  env: {PYTHONPATH: "{root}/build/lib"}
+  command: [build/bin/migraphx-driver, perf, --migraphx, "{scratch}/model.mxr", --batch, "{batch}"]
+  rate: migraphx
+tolerances:
+  - {match: {kernel: "__amd_rocclr_*"}, ignore: true}
+workloads:
+  - name: onnx
+    tags: [pr]
+    prepare: &compile [build/bin/migraphx-driver, compile, "{models}/{model}.onnx", --gpu, --batch, "{batch}",
+              --binary, -o, "{scratch}/model.mxr"]
+    accuracy: &accuracy
+      command: [python3, tools/accuracy/accuracy_checker.py, --onnx, "{models}/{model}.onnx", --fill1]
+      pass: "^PASSED"
+      fail: "^FAILED"
+    include:
+      - {model: torchvision-resnet50, batch: 64}
+      - {model: torchvision-densenet121, batch: 32}
+      - {model: torchvision-inceptionv3, batch: 32}
+      - {model: cadene-inceptionv4, batch: 16}
+      - {model: cadene-resnext64x4, batch: 16}
+      - {model: bert-mrpc-onnx, batch: 8}
+      - {model: torchvision-resnet50, batch: 1}
+      - {model: cadene-dpn92, batch: 1}
+      - {model: cadene-resnext101, batch: 1}
+      - {model: onnx-taau-downsample, batch: 1}
+      - {model: yolov5s, batch: 1}
+      - {model: pytorch-examples-wlang-gru, batch: 1}
+      - {model: pytorch-examples-wlang-lstm, batch: 1}
+      - {model: dlrm-criteoterabyte, batch: 1}
+      - {model: agentmodel, batch: 1}
+      - {model: whisper-tiny-encoder, batch: 1}
+      - {model: whisper-tiny-decoder, batch: 1}
+
+  - name: large
+    tags: [nightly]
+    timeout: 1h
+    prepare: *compile
+    accuracy: *accuracy
+    matrix:
+      model: [tinyllama, vicuna-fastchat, llama2_7b, qwen1.5-7b, phi3-3.8b, llama3-8b, mistral-7b,
+              whisper-large-encoder, whisper-large-decoder, FLUX.1-schnell]
+      batch: [1]
+
+  - name: fp16
+    tags: [pr]
+    prepare: [build/bin/migraphx-driver, compile, "{models}/{model}.onnx", --gpu, --batch, "{batch}", --fp16,
+              --binary, -o, "{scratch}/model.mxr"]
+    accuracy:
+      <<: *accuracy
+      command: [python3, tools/accuracy/accuracy_checker.py, --onnx, "{models}/{model}.onnx", --fill1,
+                --fp16, --tolerance, "0.04"]
+    include:
+      - {model: torchvision-resnet50, batch: 64}
+      - {model: bert_base_cased, batch: 64}
+      - {model: torchvision-densenet121, batch: 32}
+      - {model: torchvision-inceptionv3, batch: 32}
+      - {model: bert_large_uncased, batch: 32}
+      - {model: distilgpt2, batch: 16}
+      - {model: unet, batch: 2}
+      - {model: resnet50v1, batch: 1}
+      - {model: bert_large, batch: 1}
+      - {model: dlrm-criteoterabyte, batch: 1}
+
+  - name: int8 # MIGraphX has no accuracy check for it.
+    tags: [pr]
+    prepare: [build/bin/migraphx-driver, compile, "{models}/{model}.onnx", --gpu, --batch, "{batch}", --int8,
+              --binary, -o, "{scratch}/model.mxr"]
+    include:
+      - {model: resnet50v1, batch: 1}
+
+  - name: tf
+    tags: [pr]
+    prepare: [build/bin/migraphx-driver, compile, "{models}/{model}.pb", --tf, --gpu, --batch, "{batch}",
+              --binary, -o, "{scratch}/model.mxr"]
+    accuracy:
+      <<: *accuracy
+      command: [python3, tools/accuracy/accuracy_checker.py, --tf, "{models}/{model}.pb", --fill1]
+    include:
+      - {model: slim-mobilenet, batch: 64}
+      - {model: slim-nasnetalarge, batch: 64}
+      - {model: slim-resnet50v2, batch: 64}
+      - {model: bert-mrpc-tf, batch: 1}

@@ -1,0 +1,44 @@
+# vLLM on eight GPUs, in a container. Run it in a checkout of vLLM whose extensions are built in place.
+version: 1
+vars: {image: null, model: null, models: /data/models}
+# Base builds live in the cache folder. Mounted under their own names, paths need no mapping.
+setup: >-
+  mkdir -p "$HOME/.cache/kernelgate" &&
+  docker run --detach --init --name kernelgate-vllm --network host --ipc host
+  --device /dev/kfd --device /dev/dri --user "$(id -u)" --group-add video --group-add render
+  --volume {root}:{root} --volume {models}:{models}
+  --volume "$HOME/.cache/kernelgate:$HOME/.cache/kernelgate" --entrypoint sleep {image} infinity
+teardown: [docker, rm, --force, kernelgate-vllm]
+budget: {rounds: 10}
+workloads:
+  - name: serve
+    matrix: {concurrency: [8, 64]}
+    gpus: 8
+    launcher:
+      command: [docker, exec, kernelgate-vllm]
+      runs: [server, command]
+    env:
+      PYTHONPATH: "{root}"
+      HOME: "{scratch}" # For the compilers' caches.
+      VLLM_WORKER_MULTIPROC_METHOD: spawn # A worker that only forks writes no capture.
+      VLLM_WORKER_SHUTDOWN_TIMEOUT_SECONDS: "300"
+    profiler_args: [--disable-signal-handlers]
+    server:
+      command: [vllm, serve, "{models}/{model}", --tensor-parallel-size, "8", --port, "{port}",
+                --no-enable-prefix-caching]
+      ready: {url: "http://127.0.0.1:{port}/health", timeout: 30m}
+      stop_grace: 6m
+      shared: true
+    command: [vllm, bench, serve, --model, "{models}/{model}", --port, "{port}", --dataset-name, random,
+              --random-input-len, "1024", --random-output-len, "256", --ignore-eos, --num-prompts, "256",
+              --max-concurrency, "{concurrency}", --save-result, --result-filename, "{scratch}/result.json"]
+    results: "{scratch}/result.json"
+    rate: {json: /output_throughput, unit: tokens/s}
+    metrics:
+      first_token: {json: /median_ttft_ms, unit: ms}
+      completed: {json: /completed}
+      output_tokens: {json: /total_output_tokens}
+    require: [completed == 256]
+    per: output_tokens
+tolerances:
+  - {match: {metric: first_token}, rate: 10%}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analysis/selection.h"
+
+namespace kernelgate {
+
+/// Splits the time of RCCL and NCCL kernels into work and waiting, and compares the devices' work.
+/// The summary has its kernels, and a device for each of the trace's.
+void add_balance(Summary& summary, const Trace& trace, const Selection& selection);
+
+}  // namespace kernelgate

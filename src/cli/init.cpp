@@ -1,0 +1,73 @@
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/selection.h"
+#include "report/starter_files.h"
+#include "runner/first_try.h"
+#include "util/error.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+struct InitOptions {
+  SuiteOptions suite;
+  std::optional<std::string> build;
+  std::vector<std::string> command;
+};
+
+bool is_taken(const fs::path& path) {
+  return fs::exists(fs::symlink_status(path));
+}
+
+std::string findings(const Starter& starter) {
+  const std::string rate = !starter.rate                 ? "each row of the benchmark"
+                           : starter.rate->regex.empty() ? "none found, so the command is timed"
+                                                         : starter.rate->regex;
+  return fmt::format(
+      "Profiler: {}{}\nRate:     {}\nBuild:    {}\n", name_of(starter.profiler),
+      starter.profiler == Profiler::None ? " (found no AMD GPU with rocprofv3)" : "", rate,
+      starter.build.empty() ? "none found; set base.build if there is one" : starter.build);
+}
+
+int run_init(const InitOptions& options) {
+  const fs::path suite = options.suite.config_path();
+  const fs::path workflow = ".github/workflows/kernelgate.yml";
+  if (options.command.empty()) throw Error("name the workload: kernelgate init -- COMMAND");
+  if (is_taken(suite))
+    throw Error("{} exists; add the workload there, or name another file with --config",
+                suite.string());
+  tell("running " + shell_line(options.command));
+  Starter starter = try_command(options.command);
+  starter.build = options.build.value_or(starter.build);
+
+  write_file(suite, starter_suite(starter));
+  std::string written = fmt::format("\nWrote {}.\n", suite.string());
+  if (is_taken(workflow)) {
+    written += fmt::format("Left {} as it is.\n", workflow.string());
+  } else {
+    write_file(workflow, starter_workflow(starter, options.suite.config.value_or("")));
+    written += fmt::format("Wrote {}; put in your runner's labels and the action's repository.\n",
+                           workflow.string());
+  }
+  const std::string config = options.suite.config ? " --config " + shell_quote(suite.string()) : "";
+  print(findings(starter) + written +
+        fmt::format("\nNext:\n  kernelgate baseline update{0}\n  kernelgate check{0}\n", config));
+  return kPassed;
+}
+
+}  // namespace
+
+void add_init_command(Options& program) {
+  const auto values = std::make_shared<InitOptions>();
+  Options options = program.command(
+      "init", "Try a command, and write a suite and a workflow for it",
+      "kernelgate init -- python3 benchmark.py --batch 64", [values] { return run_init(*values); });
+  options.option("--config FILE", values->suite.config,
+                 "The suite to write (default: kernelgate.yaml)");
+  options.option("--build SCRIPT", values->build, "What builds the project (default: guessed)");
+  options.trailing(values->command);
+}
+
+}  // namespace kernelgate

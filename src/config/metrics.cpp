@@ -1,0 +1,110 @@
+#include "config/metrics.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "util/lax_json.h"
+#include "util/numbers.h"
+#include "util/regex.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+struct DeclaredMetric {
+  Metric metric;
+  bool directed = true;
+};
+
+DeclaredMetric read_metric(const Yaml& node, const std::string& name) {
+  if (!node.is_map()) {
+    if (node.text() == "wall") return {{name, "s", Better::Lower}};
+    if (node.text() == "migraphx") return {migraphx_rate()};
+    node.fail(
+        fmt::format("expected {{regex: PATTERN}}, {{json: POINTER}}, 'migraphx', or 'wall' for the "
+                    "command's own duration, not '{}'",
+                    node.text()));
+  }
+  node.allow_keys({"name", "regex", "json", "unit", "better"});
+  Metric metric{name};
+  if (const Yaml* pointer = node.find("json")) {
+    if (node.find("regex") != nullptr) node.fail("give regex or json, not both");
+    metric.pointer = pointer->text();
+    if (!is_json_pointer(metric.pointer))
+      pointer->fail(
+          fmt::format("'{}' is not a JSON pointer, such as /results/0/score", metric.pointer));
+  } else {
+    metric.regex = pattern_of(node.at("regex"), 1);
+  }
+  if (const Yaml* value = node.find("name")) metric.name = value->text();
+  if (const Yaml* value = node.find("unit")) metric.unit = value->text();
+  const Yaml* given = node.find("better");
+  const auto better = given == nullptr ? direction_of(metric.unit) : given->choice<Better>();
+  metric.better = better.value_or(Better::Higher);
+  return {metric, better.has_value()};
+}
+
+Requirement read_requirement(const Yaml& node, const Scope& scope) {
+  static const Regex kCondition(R"(\A\s*(\S.*?)\s*(==|!=|<=|>=|<|>)\s*(\S.*?)\s*\z)");
+  const auto parts = kCondition.captures(scope.expanded(node));
+  if (parts.empty())
+    node.fail(fmt::format("'{}' is not a condition such as 'completed == 100'", node.text()));
+  return {parts[0], *enum_named<Relation>(parts[1]), parts[2]};
+}
+
+/// A metric that only says how much was done is no measure of speed.
+bool is_count(const Workload& workload, const std::string& name) {
+  return workload.per == name ||
+         std::ranges::any_of(workload.requirements, [&](const Requirement& requirement) {
+           return requirement.left == name || requirement.right == name;
+         });
+}
+
+std::vector<std::string> add_declared(Workload& workload, const MetricKeys& keys) {
+  std::vector<std::string> names;
+  const auto add = [&](const Yaml& node, const std::string& name) {
+    const auto [metric, directed] = read_metric(node, name);
+    if (metric.name == kKernelTime || std::ranges::count(names, metric.name) > 0)
+      node.fail(fmt::format("the metric name '{}' is taken", metric.name));
+    if (!metric.pointer.empty() && workload.results.empty())
+      node.fail("a JSON pointer needs 'results': the file that the command writes, or stdout");
+    const bool judged = directed || &node == keys.rate;
+    if (!judged && !is_count(workload, metric.name))
+      node.fail("the unit does not show the direction; add 'better: higher' or 'better: lower'");
+    (judged ? workload.metrics : workload.counts).push_back(metric);
+    names.push_back(metric.name);
+  };
+  if (keys.rate != nullptr && !keys.rate->is_null()) add(*keys.rate, "rate");
+  if (keys.metrics != nullptr && keys.metrics->is_list()) {
+    for (const Yaml& item : keys.metrics->items()) add(item, item.at("name").text());
+  } else {
+    for (const Yaml& entry : entries_of(keys.metrics)) add(entry, entry.key());
+  }
+  return names;
+}
+
+}  // namespace
+
+void read_metric_keys(Workload& workload, const MetricKeys& keys, const Scope& scope) {
+  if (keys.results != nullptr) workload.results = scope.text(*keys.results);
+  if (keys.per != nullptr) workload.per = keys.per->text();
+  const auto conditions = keys.require == nullptr || keys.require->is_list()
+                              ? items_of(keys.require)
+                              : std::span(keys.require, 1);
+  for (const Yaml& condition : conditions)
+    workload.requirements.push_back(read_requirement(condition, scope));
+
+  const auto names = add_declared(workload, keys);
+  const auto expect_metric = [&](const Yaml& node, const std::string& name) {
+    if (std::ranges::count(names, name) == 0) node.fail_unknown("metric", name, names);
+  };
+  if (keys.per != nullptr) expect_metric(*keys.per, workload.per);
+  for (size_t i = 0; i < conditions.size(); ++i) {
+    const Requirement& requirement = workload.requirements[i];
+    expect_metric(conditions[i], requirement.left);
+    if (!parse_number(requirement.right)) expect_metric(conditions[i], requirement.right);
+  }
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "config/values.h"
+#include "model/suite.h"
+
+namespace kernelgate {
+
+/// The keys of a workload that say what is read from its output. Any may be null.
+struct MetricKeys {
+  const Yaml* rate;
+  const Yaml* metrics;
+  const Yaml* results;
+  const Yaml* require;
+  const Yaml* per;
+};
+
+void read_metric_keys(Workload& workload, const MetricKeys& keys, const Scope& scope);
+
+}  // namespace kernelgate

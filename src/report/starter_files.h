@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/starter.h"
+
+namespace kernelgate {
+
+/// A suite, with comments on what to adjust.
+std::string starter_suite(const Starter& starter);
+
+/// The pull-request workflow of examples/, with the starter's build.
+std::string starter_workflow(const Starter& starter, const std::string& config);
+
+}  // namespace kernelgate

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "runner/runner.h"
+
+namespace kernelgate {
+
+/// Runs a suite's `setup`, and on destruction its `teardown`, whatever has happened. What `setup`
+/// leaves in the background runs until then. If it fails, the runner gives up.
+class Surroundings {
+ public:
+  Surroundings(const Suite& suite, Runner& runner, fs::path out, Announce announce);
+  Surroundings(const Surroundings&) = delete;
+  Surroundings& operator=(const Surroundings&) = delete;
+  ~Surroundings();
+
+  /// Why `setup` failed, or empty.
+  [[nodiscard]] const std::string& fault() const { return fault_; }
+
+ private:
+  /// Returns why it failed, or empty.
+  std::string run(const Invocation& invocation, std::optional<Child>& child) const;
+
+  fs::path out_;
+  Announce announce_;
+  std::optional<Child> setup_;
+  std::optional<Invocation> teardown_;
+  std::string fault_;
+};
+
+}  // namespace kernelgate

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace kernelgate {
+
+/// Bytes that the system moves by remapping them, and provides only when they are touched.
+class Pages {
+ public:
+  Pages() = default;
+  Pages(Pages&& other) noexcept { *this = std::move(other); }
+  Pages& operator=(Pages&& other) noexcept;
+  ~Pages();
+
+  /// Keeps the contents. Throws std::bad_alloc.
+  void grow_to(size_t bytes);
+  [[nodiscard]] void* data() const { return data_; }
+  [[nodiscard]] size_t size() const { return size_; }
+
+ private:
+  void* data_ = nullptr;
+  size_t size_ = 0;
+};
+
+/// A vector for millions of plain values. Growing copies nothing, so unlike std::vector it never
+/// holds them twice.
+template <typename T>
+  requires std::is_trivially_copyable_v<T>
+class FlatVector {
+ public:
+  using value_type = T;
+
+  FlatVector() = default;
+  FlatVector(std::initializer_list<T> items) { append(items); }
+  /// The items are unspecified.
+  explicit FlatVector(size_t size) : size_(size) { pages_.grow_to(size * sizeof(T)); }
+  FlatVector(const FlatVector& other) { append(other); }
+  FlatVector(FlatVector&& other) noexcept
+      : pages_(std::move(other.pages_)), size_(std::exchange(other.size_, 0)) {}
+  FlatVector& operator=(FlatVector other) noexcept {
+    std::swap(pages_, other.pages_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~FlatVector() = default;
+
+  void append(std::span<const T> items) {
+    const size_t bytes = (size_ + items.size()) * sizeof(T);
+    if (bytes > pages_.size()) pages_.grow_to(bytes + bytes / 4);
+    std::ranges::copy(items, end());
+    size_ += items.size();
+  }
+  void push_back(const T& item) { append({&item, 1}); }
+  void shrink_to(size_t size) { size_ = std::min(size_, size); }
+
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] T* begin() { return static_cast<T*>(pages_.data()); }
+  [[nodiscard]] const T* begin() const { return static_cast<const T*>(pages_.data()); }
+  [[nodiscard]] T* end() { return begin() + size_; }
+  [[nodiscard]] const T* end() const { return begin() + size_; }
+  [[nodiscard]] T& operator[](size_t index) { return std::span(*this)[index]; }
+  [[nodiscard]] const T& operator[](size_t index) const { return std::span(*this)[index]; }
+  [[nodiscard]] const T& front() const { return (*this)[0]; }
+  [[nodiscard]] const T& back() const { return (*this)[size_ - 1]; }
+
+ private:
+  Pages pages_;
+  size_t size_ = 0;
+};
+
+}  // namespace kernelgate

@@ -1,0 +1,18 @@
+// The libFuzzer program. $FUZZ_TARGET names the parser; scripts/fuzz.sh runs it.
+
+#include <cstdint>
+#include <cstdlib>
+#include <fstream>
+
+#include "targets.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static const kernelgate::TempDir kFolder;
+  const auto file = kFolder.path() / "input";
+  std::ofstream(file).write(reinterpret_cast<const char*>(data),
+                            static_cast<std::streamsize>(size));
+  const char* target = std::getenv("FUZZ_TARGET");
+  kernelgate::parse_as(target == nullptr ? "csv" : target, file);
+  return 0;
+}

@@ -1,0 +1,1 @@
+../../../stored/baseline-1.yaml

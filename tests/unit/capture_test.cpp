@@ -1,0 +1,96 @@
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include <random>
+
+#include "analysis/summarize.h"
+#include "capture/read.h"
+#include "fuzz/targets.h"
+#include "made_trace.h"
+#include "store/documents.h"
+#include "util/sort.h"
+
+namespace kernelgate {
+namespace {
+
+MadeTrace any_trace() {
+  MadeTrace trace{
+      {"k", "a<1, 2>(int, \"x\")", "back\\slash", "{\"ü\": [1,", std::string(700, 'n')}};
+  const auto count = *rc::gen::inRange<uint32_t>(1, 300);
+  std::mt19937 random(*rc::gen::arbitrary<uint32_t>());
+  const auto below = [&](uint32_t limit) { return static_cast<uint32_t>(random() % limit); };
+  int64_t now = *rc::gen::element<int64_t>(0, 999'999'999'000, int64_t{1} << 54U);
+  for (uint32_t id = 1; id <= count; ++id) {
+    now += below(1000);
+    trace.dispatches.push_back({id, below(5), below(2), 1 + below(3), now, now + below(2000)});
+  }
+  return trace;
+}
+
+Summary summary_when_written(MadeTrace trace, MadeFormat format, const SummaryOptions& options) {
+  std::ranges::shuffle(trace.dispatches, std::mt19937(*rc::gen::arbitrary<uint32_t>()));
+  const TempDir folder;
+  const ReadSettings settings{*rc::gen::inRange<size_t>(1, 5), *rc::gen::inRange<size_t>(64, 3000)};
+  return summarize(read_capture(write_capture(trace, format, folder.path()), settings), options);
+}
+
+RC_GTEST_PROP(Capture, OneSummaryWhateverTheFormatOrderThreadsAndBlocks, ()) {
+  const MadeTrace trace = any_trace();
+  const SummaryOptions options{
+      .window = {*rc::gen::element(Window::Kind::All, Window::Kind::Steady)}};
+  const std::string expected = summary_json(summary_when_written(trace, MadeFormat::Csv, options));
+  for (const auto format : {MadeFormat::Csv, MadeFormat::Rocpd, MadeFormat::Json})
+    RC_ASSERT(summary_json(summary_when_written(trace, format, options)) == expected);
+}
+
+RC_GTEST_PROP(Capture, FiguresAreThoseOfTheRows, ()) {
+  const MadeTrace trace = any_trace();
+  std::map<std::string, std::vector<int64_t>> times;
+  for (const MadeDispatch& d : trace.dispatches)
+    times[trace.kernels[d.kernel]].push_back(d.end - d.start);
+  const Summary summary =
+      summary_when_written(trace, *rc::gen::element(MadeFormat::Csv, MadeFormat::Chrome), {});
+  RC_ASSERT(summary.kernels.size() == times.size());
+  for (const KernelSummary& kernel : summary.kernels) {
+    auto& ns = times.at(kernel.name);
+    std::ranges::sort(ns);
+    RC_ASSERT(kernel.timing.total_ns == std::accumulate(ns.begin(), ns.end(), int64_t{0}));
+    RC_ASSERT(kernel.timing.median_ns.value_or(-1) ==
+              static_cast<double>(ns[(ns.size() - 1) / 2] + ns[ns.size() / 2]) / 2);
+  }
+}
+
+RC_GTEST_PROP(Capture, CutOffJsonIsRefused, ()) {
+  const TempDir folder;
+  const fs::path file = write_capture(
+      any_trace(), *rc::gen::element(MadeFormat::Json, MadeFormat::Chrome), folder.path());
+  fs::resize_file(file, *rc::gen::resize(100, rc::gen::inRange<size_t>(0, fs::file_size(file))));
+  RC_ASSERT_THROWS_AS(read_capture(file), Error);
+}
+
+RC_GTEST_PROP(Sort, ByKeyIsAnySort, ()) {
+  std::mt19937_64 random(*rc::gen::arbitrary<uint32_t>());
+  std::vector<uint64_t> items(*rc::gen::inRange<size_t>(0, 2000));
+  const auto shift = *rc::gen::inRange(0U, 64U);
+  for (uint64_t& item : items) item = random() >> (random() % 50 == 0 ? 0 : shift);
+  auto expected = items;
+  std::ranges::sort(expected);
+  sort_by_key(std::span(items), [](uint64_t item) { return item; });
+  RC_ASSERT(items == expected);
+}
+
+TEST(Fuzzing, SeedsAndFindingsAreReadOrRefused) {
+  size_t files = 0;
+  for (const auto& target : fs::directory_iterator(fs::path(TESTS_FOLDER) / "fuzz/seeds")) {
+    for (const auto& seed : fs::directory_iterator(target)) {
+      const TempDir alone;
+      fs::copy(seed, alone.path() / "input");
+      EXPECT_NO_THROW(parse_as(target.path().filename().string(), alone.path() / "input")) << seed;
+      ++files;
+    }
+  }
+  EXPECT_GT(files, 0);
+}
+
+}  // namespace
+}  // namespace kernelgate
