@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 
 seconds=${1:-600}
 [ $# = 0 ] || shift
-[ $# != 0 ] || set -- csv json log history stored suite
+[ $# != 0 ] || set -- text json history stored suite
 scripts/setup.sh fuzz
 CXX=clang++-16 cmake -S . -B build-fuzz -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
   -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 -DKERNELGATE_SANITIZE=ON -DKERNELGATE_FUZZ=ON

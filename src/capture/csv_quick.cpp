@@ -94,7 +94,13 @@ class QuickReader {
         columns_(columns),
         sink_(sink),
         stretches_(stretches_of(columns, row_.header())),
-        separator_(row_.header().separator()) {}
+        separator_(row_.header().separator()) {
+    const auto repeats = [](const Stretch& stretch) {
+      return stretch.use == Use::Thread || stretch.use >= Use::Identity;
+    };
+    lead_.stretches =
+        static_cast<size_t>(std::ranges::find_if_not(stretches_, repeats) - stretches_.begin());
+  }
 
   void read(const LineBlocks::Block& block) {
     for (std::string_view text = block.text; !text.empty();) {
@@ -118,29 +124,55 @@ class QuickReader {
     uint32_t process;
   };
 
+  /// The columns before the first that differs in every row mostly repeat the row above.
+  struct Lead {
+    size_t stretches = 0;
+    std::string text;  ///< Empty until it has been scanned. Its pieces point into it.
+    size_t piece_count = 0;
+    uint64_t hash = 0;
+  };
+
   bool scan(std::string_view line) {
-    const char* at = line.data();
-    const char* const end = at + line.size();
+    const char* const end = line.data() + line.size();
+    if (lead_.text.empty() || !line.starts_with(lead_.text)) scan_lead(line);
+    if (lead_.text.empty() && lead_.stretches > 0) return false;
+    piece_count_ = lead_.piece_count;
+    hash_ = lead_.hash;
+    return scan_stretches(std::span(stretches_).subspan(lead_.stretches),
+                          line.data() + lead_.text.size(), end) == end + 1;
+  }
+
+  void scan_lead(std::string_view line) {
     piece_count_ = 0;
     hash_ = 0;
-    for (const Stretch& stretch : stretches_) {
+    const char* const end = line.data() + line.size();
+    const char* const after =
+        scan_stretches(std::span(stretches_).first(lead_.stretches), line.data(), end);
+    lead_.text.clear();
+    if (after == nullptr || after > end) return;
+    lead_.text.append(line.data(), after);
+    for (std::string_view& piece : std::span(pieces_).first(piece_count_))
+      piece = {lead_.text.data() + (piece.data() - line.data()), piece.size()};
+    lead_.piece_count = piece_count_;
+    lead_.hash = hash_;
+  }
+
+  /// Returns the start of the next field, or null.
+  const char* scan_stretches(std::span<const Stretch> stretches, const char* at, const char* end) {
+    for (const Stretch& stretch : stretches) {
       const char* const from = at;
       const bool identifying = stretch.use == Use::Identity;
-      if (identifying && &stretch == &stretches_.back()) {
-        at = end + 1;  // Its fields were counted when it was first seen.
-        if (from > end) return false;
-      } else if (at = scan_stretch(stretch, at, end); at == nullptr) {
-        return false;
-      }
+      // The last one's fields were counted when it was first seen.
+      at = identifying && &stretch == &stretches_.back() ? end + 1 : scan_stretch(stretch, at, end);
+      if (at == nullptr || from > end) return nullptr;
       if (!identifying) continue;
       const std::string_view piece(from, at - 1);
       pieces_[piece_count_++] = piece;
       hash_ = quick_hash(piece.substr(0, stretch.hashed), hash_ + piece.size());
     }
-    return at == end + 1;
+    return at;
   }
 
-  /// Returns the start of the next field, or null.
   const char* scan_stretch(const Stretch& stretch, const char* at, const char* end) {
     for (size_t i = 0; i < stretch.fields; ++i, ++at) {
       if (at > end) return nullptr;
@@ -205,6 +237,7 @@ class QuickReader {
   std::unordered_map<uint64_t, Known> known_;
   size_t known_bytes_ = 0;
   DispatchSink::Batch batch_;
+  Lead lead_;
 
   std::array<uint64_t, kNumbers> numbers_{};  ///< These four are of the row last scanned.
   std::array<std::string_view, kMostPieces> pieces_;

@@ -8,6 +8,28 @@
 #include "util/unicode.h"
 
 namespace kernelgate {
+namespace {
+
+/// Makes the recursive parser, which is the quicker one, safe for any text.
+class ShallowTree : public rapidjson::Document {
+ public:
+  explicit ShallowTree(JsonPool* pool) : rapidjson::Document(pool) {}
+
+  bool StartObject() { return ++depth_ < kDeepest && rapidjson::Document::StartObject(); }
+  bool StartArray() { return ++depth_ < kDeepest && rapidjson::Document::StartArray(); }
+  bool EndObject(rapidjson::SizeType size) {
+    return depth_-- > 0 && rapidjson::Document::EndObject(size);
+  }
+  bool EndArray(rapidjson::SizeType size) {
+    return depth_-- > 0 && rapidjson::Document::EndArray(size);
+  }
+
+ private:
+  static constexpr int kDeepest = 64;
+  int depth_ = 0;
+};
+
+}  // namespace
 
 double rounded(double value, int digits) {
   if (value == std::round(value) || std::abs(value) >= std::pow(10, digits - 1))
@@ -76,7 +98,8 @@ double JsonReader::number() const {
 
 double JsonReader::whole_number(int bits) const {
   const double whole = number();
-  check(whole == std::floor(whole) && whole >= 0 && whole < std::ldexp(1, bits),
+  check(whole == std::floor(whole) && whole >= 0 &&
+            whole < 2 * static_cast<double>(uint64_t{1} << (bits - 1)),
         "expected a whole number in range");
   return whole;
 }
@@ -94,15 +117,24 @@ std::string JsonReader::path() const {
   return outer.empty() ? key_ : outer + "." + key_;
 }
 
-rapidjson::Document parse_json(std::string& text) {
-  rapidjson::Document tree;
-  tree.ParseInsitu<rapidjson::kParseIterativeFlag | rapidjson::kParseFullPrecisionFlag>(
-      text.data());
-  if (tree.HasParseError()) {
-    throw FieldError("", fmt::format("not valid JSON at byte {}: {}", tree.GetErrorOffset(),
-                                     rapidjson::GetParseError_En(tree.GetParseError())));
+rapidjson::Document parse_json(std::string& text, JsonPool* pool) {
+  ShallowTree tree(pool);
+  rapidjson::InsituStringStream stream(text.data());
+  rapidjson::ParseResult result;
+  auto parse = [&](rapidjson::Document& /*tree*/) {
+    result =
+        rapidjson::Reader().Parse<rapidjson::kParseInsituFlag | rapidjson::kParseFullPrecisionFlag>(
+            stream, tree);
+    return !result.IsError();
+  };
+  tree.Populate(parse);
+  if (result.IsError()) {
+    throw FieldError("", fmt::format("not valid JSON at byte {}: {}", result.Offset(),
+                                     result.Code() == rapidjson::kParseErrorTermination
+                                         ? "it is nested too deeply"
+                                         : rapidjson::GetParseError_En(result.Code())));
   }
-  return tree;
+  return std::move(static_cast<rapidjson::Document&>(tree));
 }
 
 }  // namespace kernelgate

@@ -249,7 +249,7 @@ class JsonReader {
 };
 
 /// Parses in place, so the text must outlive the tree. Throws FieldError.
-rapidjson::Document parse_json(std::string& text);
+rapidjson::Document parse_json(std::string& text, JsonPool* pool = nullptr);
 
 /// Throws FieldError.
 template <typename T>

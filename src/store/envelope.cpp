@@ -40,14 +40,16 @@ class ShapeCheck : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ShapeC
 StoredDocument::StoredDocument(const fs::path& path, std::optional<size_t> strangers_limit)
     : file_(path),
       text_(read_whole_text(path, strangers_limit.value_or(size_t{1} << 30U))),
-      fingerprint_(kernelgate::fingerprint(text_)) {
+      fingerprint_(kernelgate::fingerprint(text_)),
+      room_(2 * text_.size() + 1024),
+      pool_(room_.begin(), room_.size()) {
   try {
     if (strangers_limit) {
       ShapeCheck shape(*strangers_limit);
       rapidjson::StringStream stream(text_.c_str());
       rapidjson::Reader().Parse(stream, shape);
     }
-    tree_ = parse_json(text_);
+    tree_ = parse_json(text_, &pool_);
     const JsonReader reader(tree_);
     int schema = 0;
     if (reader.find("verdict") != nullptr) kind_ = "report";

@@ -4,6 +4,7 @@
 
 #include "store/archive.h"
 #include "util/files.h"
+#include "util/flat_vector.h"
 
 namespace kernelgate {
 
@@ -48,6 +49,8 @@ class StoredDocument {
   std::string file_;
   std::string text_;
   std::string fingerprint_;
+  FlatVector<char> room_;  ///< For the tree. Huge pages are much quicker to get.
+  JsonPool pool_;
   rapidjson::Document tree_;
   std::string kind_;
 };

@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <unordered_map>
 
 #include "store/archive.h"
 #include "store/history.h"
 #include "store/records.h"
 #include "util/dates.h"
 #include "util/error.h"
+#include "util/parallel.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -31,6 +33,18 @@ std::string definition_key(const Entry& entry) {
   return parts.empty() ? "" : fingerprint(shell_line(parts)).substr(0, 7);
 }
 
+/// What a baseline is made from. Empty for an imported entry.
+std::vector<std::string> packed_details(const Record& record) {
+  std::vector<std::string> details(record.workloads.size());
+  if (std::ranges::all_of(record.workloads,
+                          [](const Entry& entry) { return entry.definition.empty(); }))
+    return details;
+  for_each_index(details.size(), [&](size_t i) {
+    if (!record.workloads[i].definition.empty()) details[i] = pack_entry(record.workloads[i]);
+  });
+  return details;
+}
+
 class RecordWriter {
  public:
   explicit RecordWriter(Database& database) : database_(database) {}
@@ -38,7 +52,9 @@ class RecordWriter {
   bool add(const Record& record) {
     const auto known = single(find_run_.with(record.key));
     const int64_t run = known ? *known : add_run(record);
-    for (const Entry& entry : record.workloads) {
+    const auto details = known ? std::vector<std::string>{} : packed_details(record);
+    for (size_t i = 0; i < record.workloads.size(); ++i) {
+      const Entry& entry = record.workloads[i];
       const auto existing = single(find_workload_.with(record.origin.target, entry.id));
       if (known) {
         // An import can be repeated to correct a direction.
@@ -51,6 +67,7 @@ class RecordWriter {
       const int64_t workload = existing.value_or(database_.last_row_id());
       if (!record.context.pull_request) take_over_earlier_ids(record, entry, workload);
       add_entry(entry, workload, run);
+      if (!details[i].empty()) add_detail_.with(workload, run, Blob{details[i]}).run();
     }
     return !known;
   }
@@ -109,16 +126,18 @@ class RecordWriter {
             .with(workload, run, kernel_row(name), as_stored(kernel.calls), as_stored(kernel.ns))
             .run();
     }
-    if (!entry.definition.empty()) add_detail_.with(workload, run, Blob{pack_entry(entry)}).run();
   }
 
   int64_t kernel_row(const std::string& name) {
-    if (const auto known = single(find_kernel_.with(name))) return *known;
+    int64_t& row = kernel_rows_[name];
+    if (row == 0) row = single(find_kernel_.with(name)).value_or(0);
+    if (row != 0) return row;
     add_kernel_.with(name).run();
-    return database_.last_row_id();
+    return row = database_.last_row_id();
   }
 
   Database& database_;
+  std::unordered_map<std::string, int64_t> kernel_rows_;
   Query find_run_ = database_.query("SELECT id FROM run WHERE key = ?");
   Query find_workload_ = database_.query("SELECT id FROM workload WHERE target = ? AND name = ?");
   Query find_kernel_ = database_.query("SELECT id FROM kernel WHERE name = ?");

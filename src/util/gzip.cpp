@@ -21,7 +21,7 @@ void connect(z_stream& stream, std::string_view input, std::string& output) {
 }  // namespace
 
 std::string gzip(std::string_view text) {
-  constexpr int kQuickLevel = 3;
+  constexpr int kQuickLevel = 1;
   z_stream stream{};
   if (deflateInit2(&stream, kQuickLevel, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY) != Z_OK)
     throw std::bad_alloc();

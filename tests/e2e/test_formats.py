@@ -25,7 +25,7 @@ class FormatTest(Case):
 
     def test_the_older_profilers(self):
         for name in ("rocprof", "rocprofv2", "rocprof-compute", "rocprof-stats", "rocpd-convert"):
-            self.assertEqual(totals(self.sample("csv/" + name)), {"axpy(float, int)": 300}, name)
+            self.assertEqual(totals(self.sample("text/" + name)), {"axpy(float, int)": 300}, name)
 
     def test_pytorch(self):
         summary = self.sample("json/pytorch", "--window", "steady")
@@ -108,7 +108,7 @@ class SavedFileTest(Case):
 
     def test_compression_of_every_kind_of_file(self):
         write_rocpd(loop(KERNELS), self.new / "1")
-        for file in (self.new / "1_results.db", SAMPLES / "json/pytorch", SAMPLES / "csv/rocprof"):
+        for file in (self.new / "1_results.db", SAMPLES / "json/pytorch", SAMPLES / "text/rocprof"):
             expected = self.json("summarize", file)
             for packed in (gzip.compress(file.read_bytes()),
                            subprocess.check_output(["zstd", "-qc", file])):

@@ -101,7 +101,7 @@ class OtherResultsTest(Results):
 
     def test_migraphx_names_the_operator(self):
         self.suite("name: w, rate: migraphx, command: [cat, result]")
-        report = (SAMPLES / "log/migraphx").read_text()
+        report = (SAMPLES / "text/migraphx").read_text()
         slower = report.replace("gemm: 2ms", "gemm: 3ms").replace("Rate: 400", "Rate: 280")
         row = self.check(report, slower, 1)
         self.assertEqual((row["metrics"][0]["new"], row["kernels"][0]["name"],

@@ -47,8 +47,8 @@ class InitTest(Case):
     def test_what_the_output_shows(self):
         self.assertEqual(self.init("echo", "did 3,166.5 images/s")["rate"]["unit"], "images/s")
         self.assertEqual(self.init("true")["rate"], "wall")
-        self.assertEqual(self.init("cat", SAMPLES / "log/migraphx")["rate"], "migraphx")
-        self.assertEqual(self.init("cat", SAMPLES / "log/onednn")["profiler"], "onednn")
+        self.assertEqual(self.init("cat", SAMPLES / "text/migraphx")["rate"], "migraphx")
+        self.assertEqual(self.init("cat", SAMPLES / "text/onednn")["profiler"], "onednn")
         self.assertEqual(self.init("cat", SAMPLES / "json/llama-bench")["results"], "stdout")
         self.assertEqual(self.init("sh", "-c", "touch $KERNELGATE_CAPTURE_DIR/t")["profiler"], "files")
         benchmark = self.init(Path(PROGRAM).with_name("sample_benchmark"))
@@ -89,7 +89,7 @@ class ReadyMadeSuiteTest(Case):
         self.write("build/bin/migraphx-driver", f"""#!/bin/sh
             case $1 in
               compile) for last; do :; done; touch "$last" ;;
-              perf) test -e "$3" && cat {SAMPLES}/log/migraphx ;;
+              perf) test -e "$3" && cat {SAMPLES}/text/migraphx ;;
             esac""")
         self.write("tools/accuracy/accuracy_checker.py", "print('PASSED: MIGraphX meets tolerance')")
         options = ["--config", PROJECT / "configs/migraphx.yaml", "--only", "fp16/model=unet/*"]

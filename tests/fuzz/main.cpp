@@ -13,6 +13,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::ofstream(file).write(reinterpret_cast<const char*>(data),
                             static_cast<std::streamsize>(size));
   const char* target = std::getenv("FUZZ_TARGET");
-  kernelgate::parse_as(target == nullptr ? "csv" : target, file);
+  kernelgate::parse_as(target == nullptr ? "text" : target, file);
   return 0;
 }

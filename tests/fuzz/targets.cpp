@@ -46,9 +46,8 @@ void parse_stored(const fs::path& file) {
 
 void parse_as(std::string_view target, const fs::path& file) {
   static const std::map<std::string_view, void (*)(const fs::path&)> kParsers{
-      {"csv", parse_capture},
+      {"text", parse_capture},
       {"json", parse_capture},
-      {"log", parse_capture},
       {"history", [](const fs::path& path) { import_history(path, {.target = "t"}); }},
       {"stored", parse_stored},
       {"suite", [](const fs::path& path) { load_suite(path, {}); }}};
