@@ -38,7 +38,8 @@ if(KERNELGATE_SANITIZE)
 endif()
 
 if(KERNELGATE_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_options(-fsanitize=fuzzer-no-link
+    -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/ignored.txt)
   
 endif()
 

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <limits>
 #include <set>
+#include <sstream>
+#include <utility>
+#include <yaml-cpp/eventhandler.h>
 
 #include "util/error.h"
 #include "util/numbers.h"
@@ -24,7 +27,37 @@ std::string syntax_advice(const std::string& text, size_t line_index) {
   return "";
 }
 
+/// Where a document should start, yaml-cpp takes a stray comma for an endless run of empty ones.
+class ProgressCheck : public YAML::EventHandler {
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+
+  void OnDocumentStart(Mark mark) override {
+    if (std::exchange(position_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "unexpected character");
+  }
+  // NOLINTBEGIN(readability-named-parameter)
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, YAML::anchor_t) override {}
+  void OnAlias(Mark, YAML::anchor_t) override {}
+  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
+  void OnSequenceStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+  // NOLINTEND(readability-named-parameter)
+
+  int position_ = -1;
+};
+
+void refuse_stray_token(const std::string& text) {
+  std::istringstream stream(text);
+  ProgressCheck check;
+  for (YAML::Parser parser(stream); parser.HandleNextDocument(check);) {
+  }
+}
+
 }  // namespace
+
 
 class Yaml::Builder {
  public:
@@ -93,7 +126,8 @@ Yaml Yaml::parse(const std::string& text, const std::string& file) {
     }
   }
   try {
-    auto documents = YAML::LoadAll(text);
+    refuse_stray_token(text);
+ auto documents = YAML::LoadAll(text);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.size() > 1) {
       throw Error("{}:{}: a second YAML document starts here; remove the '---'", file,
