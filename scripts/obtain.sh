@@ -7,8 +7,8 @@ set -euo pipefail
 source=$(cd "$(dirname "$0")/.." && pwd)
 
 source_id() {
-  (cd "$source" && find CMakeLists.txt cmake src -type f -print0 | LC_ALL=C sort -z |
-    xargs -0 sha256sum | sha256sum | cut -c1-16)
+  (cd "$source" && find CMakeLists.txt cmake src examples/workflows -type f -print0 |
+    LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum | cut -c1-16)
 }
 
 if [ "${1:-}" = id ]; then
