@@ -132,6 +132,8 @@ runs:
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_STATUS: ${{ inputs.status }}
         INPUT_UPLOAD: ${{ inputs.upload }}
+        JOB_INDEX: ${{ strategy.job-index }}
+        JOB_TOTAL: ${{ strategy.job-total }}
 
     - name: Upload the results
       if: always() && inputs.upload == 'true' && steps.run.outputs.artifact != ''

@@ -24,8 +24,8 @@ def measure(runs: int, folder: Path) -> list[str]:
             run.write("\n")  # It is another run now.
         adding.append(cost_of([PROGRAM, "history", "add", "run.json"], folder))
         loading.append(cost_of([sys.executable, "-c", LOAD_RUN], folder))
-    find = [PROGRAM, "check", "--db", "kernelgate.db", "--target", "mi300x", "--dry-run"]
-    (finding,) = in_turns([[*find]], folder)
+    (finding,) = in_turns(
+        [[PROGRAM, "check", "--db", "kernelgate.db", "--target", "mi300x", "--dry-run"]], folder)
     building, scanning = in_turns([[PROGRAM, "dashboard", "--out", "site"],
                                    [sys.executable, "-c", SCAN]], folder, 1)
     first_page = [*(folder / "site").glob("*.*"), folder / "site/kernelgate-data/overview.js"]

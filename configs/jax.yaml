@@ -1,12 +1,12 @@
-# examples/jax/model.py, through JAX's own profiler on any GPU.
+# examples/jax/mlp.py, through JAX's own profiler on any GPU.
 version: 1
 workloads:
   - name: mlp
     matrix: {batch: [256, 4096]}
-    command: [python3, examples/jax/model.py, --batch, "{batch}"]
+    command: [python3, examples/jax/mlp.py, --batch, "{batch}"]
     rate: {regex: 'Rate: (\S+)', unit: rows/s}
     profiler: files
     profiling: separate
     # XLA tunes as it compiles. The cache keeps each side's choices until `prepare` runs again.
-    prepare: [python3, examples/jax/model.py, --batch, "{batch}", --steps, "1"]
+    prepare: [python3, examples/jax/mlp.py, --batch, "{batch}", --steps, "1"]
     env: {JAX_COMPILATION_CACHE_DIR: "{scratch}/xla", JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS: "0"}

@@ -3,6 +3,7 @@
 version: 1
 vars: {models: /data/models}
 base:
+  ref: develop
   build: rbuild build -d depend -B build -DGPU_TARGETS="$(rocm_agent_enumerator | grep -v gfx000 | head -1)"
 defaults:
   env: {PYTHONPATH: "{root}/build/lib"}
@@ -16,7 +17,8 @@ workloads:
     prepare: &compile [build/bin/migraphx-driver, compile, "{models}/{model}.onnx", --gpu, --batch, "{batch}",
               --binary, -o, "{scratch}/model.mxr"]
     accuracy: &accuracy
-      command: [python3, tools/accuracy/accuracy_checker.py, --onnx, "{models}/{model}.onnx", --fill1]
+      command: [python3, tools/accuracy/accuracy_checker.py, --onnx, "{models}/{model}.onnx", --fill1,
+                --batch, "{batch}", --verbose]
       pass: "^PASSED"
       fail: "^FAILED"
     include:
@@ -55,7 +57,7 @@ workloads:
     accuracy:
       <<: *accuracy
       command: [python3, tools/accuracy/accuracy_checker.py, --onnx, "{models}/{model}.onnx", --fill1,
-                --fp16, --tolerance, "0.04"]
+                --batch, "{batch}", --verbose, --fp16, --tolerance, "0.04"]
     include:
       - {model: torchvision-resnet50, batch: 64}
       - {model: bert_base_cased, batch: 64}
@@ -81,7 +83,8 @@ workloads:
               --binary, -o, "{scratch}/model.mxr"]
     accuracy:
       <<: *accuracy
-      command: [python3, tools/accuracy/accuracy_checker.py, --tf, "{models}/{model}.pb", --fill1]
+      command: [python3, tools/accuracy/accuracy_checker.py, --tf, "{models}/{model}.pb", --fill1,
+                --batch, "{batch}", --verbose]
     include:
       - {model: slim-mobilenet, batch: 64}
       - {model: slim-nasnetalarge, batch: 64}

@@ -1,7 +1,7 @@
-# examples/pytorch/model.py. Choose with --tag: rocprofv3 on AMD, or PyTorch's own profiler on any GPU.
+# examples/pytorch/transformer.py. Choose with --tag: rocprofv3 on AMD, or PyTorch's own profiler on any GPU.
 version: 1
 defaults:
-  command: [python3, examples/pytorch/model.py, --batch, "{batch}"]
+  command: [python3, examples/pytorch/transformer.py, --batch, "{batch}"]
   rate: {regex: 'Rate: (\S+)', unit: sequences/s}
   window: "region:step"
   profiling: separate # The model only profiles itself when it is given a folder.

@@ -34,6 +34,8 @@ check_arguments() {
   mapfile -d '' -O "${#arguments[@]}" arguments < <(xargs -r printf '%s\0' <<<"$INPUT_ARGS")
   artifact=$INPUT_ARTIFACT-$GITHUB_JOB${INPUT_TARGET:+-$INPUT_TARGET}
   artifact+=${INPUT_SHARD:+-${INPUT_SHARD/\//-of-}}
+  # Legs of a matrix can also differ in their runner or their arguments.
+  [ "${JOB_TOTAL:-1}" = 1 ] || artifact+=-$JOB_INDEX
 }
 
 merge_arguments() {

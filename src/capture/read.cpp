@@ -75,6 +75,17 @@ bool processes_overlap(const Trace& trace) {
   return true;
 }
 
+bool looks_rounded(const Trace& trace) {
+  constexpr int64_t kEighteenDigits = 100'000'000'000'000'000;
+  const auto is_round = [](const Dispatch& dispatch) {
+    const int64_t unit = dispatch.time.start < 10 * kEighteenDigits ? 1000 : 10'000;
+    return dispatch.time.start >= kEighteenDigits && dispatch.time.start % unit == 0 &&
+           dispatch.time.end % unit == 0;
+  };
+  const auto& dispatches = trace.processes.front().dispatches;
+  return dispatches.size() > 3 && std::ranges::all_of(dispatches, is_round);
+}
+
 std::string file_list(const std::vector<fs::path>& files) {
   constexpr size_t kMostNamed = 5;
   std::vector<std::string> names;
@@ -133,11 +144,17 @@ Trace read_capture(const fs::path& capture, const ReadSettings& settings) {
                                       count_of(files.unknown.size(), "file"),
                                       file_list(files.unknown)));
   }
+  const bool added_up = processes > 1 && (!trace.totals.empty() || !trace.has_kernels());
+  trace.several_executions = added_up || !processes_overlap(trace);
+  if (looks_rounded(trace))
+    trace.notes.emplace_back(
+        "the timestamps have 15 digits and then zeros, as a spreadsheet leaves them; use the "
+        "original file");
   if (!processes_overlap(trace)) {
     trace.notes.emplace_back(
         "the processes don't overlap in time, so this probably holds several executions; name one "
         "of them");
-  } else if (processes > 1 && !trace.totals.empty()) {
+  } else if (added_up) {
     trace.notes.push_back(fmt::format(
         "added up {} processes; if they are several executions, name one of them", processes));
   }

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "capture/format.h"
+#include "util/numbers.h"
 #include "util/regex.h"
 #include "util/text.h"
 
@@ -40,7 +41,11 @@ std::optional<int64_t> figure_in(const CsvReader& csv, std::optional<size_t> col
 void read_kernel_stats(const fs::path& path, TraceBuilder& builder) {
   CsvReader csv(path, "Name");
   const auto stddev = csv.header().find("StdDev");
+  const auto percentage = csv.header().find("Percentage");
+  double listed = 0;
   while (csv.next()) {
+    if (percentage)
+      listed += parse_number(replace_all(std::string(csv.text(*percentage)), ",", ".")).value_or(0);
     const std::string_view name = csv.text(csv.column("Name"));
     if (name == kBarrierName) continue;
     const auto calls = figure_in(csv, csv.column("Calls"));
@@ -55,6 +60,10 @@ void read_kernel_stats(const fs::path& path, TraceBuilder& builder) {
       totals.stddev_ns = csv.number(*stddev);
     builder.trace().totals.push_back(totals);
   }
+  if (listed > 1 && listed < 99)
+    builder.trace().notes.push_back(
+        fmt::format("{} lists only {:.0f}% of the kernel time; it was cut off or trimmed",
+                    path.filename().string(), listed));
   builder.use_only_model_of_agents();
 }
 

@@ -1,18 +1,19 @@
 #include "cli/ad_hoc.h"
 
-#include "cli/output.h"
 #include "config/load.h"
 #include "config/workload.h"
-#include "runner/results.h"
+
+#include "runner/guess.h"
+#include "runner/mix_ups.h"
 #include "util/regex.h"
 
 namespace kernelgate {
 
 void AdHocOptions::declare(Options& options) {
   options.trailing(command);
-  options.option(
-      "--rate REGEX", rate,
-      "With -- COMMAND: a pattern whose group is the rate, or 'wall' (default: guessed)");
+  options.option("--rate REGEX", rate,
+                 "With -- COMMAND: a pattern around a rate, or around a time with its unit, or "
+                 "'wall' (default: guessed)");
   options.choice("--profiler NAME", profiler, names_of<Profiler>(),
                  "With -- COMMAND; rocprofv3 where there is a GPU");
 }
@@ -20,7 +21,7 @@ void AdHocOptions::declare(Options& options) {
 Suite ad_hoc_suite(const AdHocOptions& options, const SuiteOptions& suite_options) {
   Workload workload;
   workload.id = workload.name = fs::path(options.command.front()).filename();
-  workload.command = literal_command(options.command);
+  workload.command = portable_command(options.command);
   workload.profiler = enum_named<Profiler>(options.profiler)
                           .value_or(detected_arch().empty() ? Profiler::None : Profiler::Rocprofv3);
   if (workload.profiler == Profiler::Files) workload.profiling = Profiling::Combined;
@@ -28,7 +29,8 @@ Suite ad_hoc_suite(const AdHocOptions& options, const SuiteOptions& suite_option
   if (options.rate && *options.rate != "wall") {
     if (Regex(*options.rate).groups() != 1)
       throw Error("--rate {}: needs one group in parentheses, around the number", *options.rate);
-    workload.metrics = {{"rate", "", Better::Higher, *options.rate}};
+    workload.metrics = {
+        {"rate", "", direction_in_pattern(*options.rate).value_or(Better::Higher), *options.rate}};
   }
   workload.definition = definition_of(workload);
 
@@ -40,14 +42,12 @@ Suite ad_hoc_suite(const AdHocOptions& options, const SuiteOptions& suite_option
   return suite;
 }
 
-void guess_rate(Workload& workload, Runner& runner) {
+std::string guess_rate(Workload& workload, Runner& runner) {
   constexpr size_t kSearched = size_t{1} << 20U;
-  if (!runner.execute({&workload, Side::New, timing_purposes(workload).front()}).ok()) return;
-  const Metric metric = guess_metric(read_file(runner.last_log(), kSearched));
-  workload.metrics = {metric};
-  tell(metric.regex.empty()
-           ? "found no rate in the output, so the command is timed; --rate REGEX names one"
-           : fmt::format("taking the rate from '{}'; --rate REGEX names another", metric.regex));
+  if (!runner.execute({&workload, Side::New, timing_purposes(workload).front()}).ok()) return "";
+  workload.metrics = guess_metrics(read_file(runner.last_log(), kSearched));
+  return fmt::format("Judged by {}. `--rate REGEX` chooses another figure.",
+                     describe_guess(workload.metrics));
 }
 
 }  // namespace kernelgate

@@ -20,7 +20,8 @@ struct AdHocOptions {
 /// The command as the one workload. If there is a suite, its rules, targets and base still hold.
 Suite ad_hoc_suite(const AdHocOptions& options, const SuiteOptions& suite_options);
 
-/// Executes the workload once, and takes what looks like a rate in its output as its metric.
-void guess_rate(Workload& workload, Runner& runner);
+/// Executes the workload once, and takes what looks like a rate in its output as its metrics.
+/// Returns a note on that.
+std::string guess_rate(Workload& workload, Runner& runner);
 
 }  // namespace kernelgate

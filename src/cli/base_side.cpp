@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "config/load.h"
+#include "runner/mix_ups.h"
 #include "store/baselines.h"
 #include "util/text.h"
 
@@ -56,7 +57,6 @@ void BaseOptions::declare(Options& options) {
   options.option("--base-dir DIR", dir, "A built checkout of the base");
   options.option("--base-ref REF", ref,
                  "Check out and build the merge base with REF, when it is needed");
-  options.option("--db FILE", database, "Take baselines and day-to-day noise from this history");
 }
 
 BaseSide::BaseSide(const BaseOptions& options, const Plan& plan,
@@ -114,13 +114,35 @@ BaseBuild BaseSide::provide(Session& session) {
     } else {
       throw Error("{}", fault_);
     }
+    provided_ = true;
     return {runs_new_code(session.runner()) ? BaseBuild::State::SameCode : BaseBuild::State::Ready,
             commit_};
   } catch (const std::runtime_error& error) {
-    const auto note = fmt::format("There is no base build: {}.", error.what());
+    if (interrupted()) return {BaseBuild::State::Interrupted};
+    const auto note = fmt::format("There is no base build: {}", error.what());
     tell(note);
     return {BaseBuild::State::Absent, "", note};
   }
+}
+
+std::vector<std::string> BaseSide::warnings(const std::vector<Workload>& workloads,
+                                            Session& session) const {
+  const Commands& commands = session.runner().commands();
+  const auto edited = repository_ && !commit_.empty() ? repository_->changed_since(commit_)
+                                                      : std::vector<fs::path>{};
+  std::vector<std::string> found;
+  const auto first_of = [&](const auto& warning_for) {
+    for (const Workload& workload : workloads) {
+      if (auto warning = warning_for(workload)) return found.push_back(std::move(*warning));
+    }
+  };
+  if (provided_)
+    first_of([&](const Workload& workload) { return shared_code_warning(commands, workload); });
+  if (repository_)
+    first_of([&](const Workload& workload) {
+      return stale_build_warning(commands, workload, *repository_, edited);
+    });
+  return found;
 }
 
 std::optional<std::string> BaseSide::file(const fs::path& path) const {

@@ -34,6 +34,10 @@ class BaseSide {
   /// Builds it if need be, and makes it the runner's base.
   BaseBuild provide(Session& session);
 
+  /// Signs that the two sides did not run the code that they stand for.
+  [[nodiscard]] std::vector<std::string> warnings(const std::vector<Workload>& workloads,
+                                                  Session& session) const;
+
   /// Nothing where the base's files are not known.
   [[nodiscard]] std::optional<Baselines> baselines(const fs::path& folder, const Plan& plan) const;
   [[nodiscard]] std::optional<Suite> suite(const SuiteOptions& options) const;
@@ -47,6 +51,7 @@ class BaseSide {
   Workload identity_scope_;  ///< `base.identity` runs with a workload's environment.
   std::optional<Repository> repository_;
   bool wanted_;
+  bool provided_ = false;
   fs::path dir_;
   std::string commit_;
   std::string fault_;  ///< Why there is no commit.

@@ -43,13 +43,26 @@ Run chosen_part(Run run, const SuiteOptions& options) {
 }
 
 /// A renamed workload's old file would otherwise stay behind.
-void remove_renamed(const Plan& plan, const Baseline& baseline, const fs::path& folder) {
-  const auto workload = std::ranges::find(plan.workloads, baseline.id, &Workload::id);
-  if (workload == plan.workloads.end()) return;
-  for (const auto& id : workload->renamed_from) {
-    if (std::ranges::count(plan.suite.workloads, id, &Workload::id) == 0)
+void remove_renamed(const Run& run, const Plan& plan, const Baseline& baseline,
+                    const fs::path& folder) {
+  for (const auto& id :
+       std::ranges::find(run.workloads, baseline.id, &WorkloadRun::id)->renamed_from) {
+    if (std::ranges::count(plan.suite.workloads, id, &Workload::id) == 0 &&
+        std::ranges::count(run.workloads, id, &WorkloadRun::id) == 0)
       fs::remove(folder / baseline_path(baseline.origin.target, id));
   }
+}
+
+/// A missing model or a wrong --set must not turn a workload into a known failure.
+bool would_lose_results(const Baseline& baseline, const fs::path& folder) {
+  const fs::path file = folder / baseline_path(baseline.origin.target, baseline.id);
+  if (baseline.typical.ok() || !fs::exists(file) ||
+      !parse_baseline(read_file(file), file).typical.ok())
+    return false;
+  tell(fmt::format(
+      "{} is kept, since it has results. To record the failure instead, delete it first",
+      file.string()));
+  return true;
 }
 
 int update_baselines(const BaselineOptions& options) {
@@ -62,11 +75,14 @@ int update_baselines(const BaselineOptions& options) {
     tell("the run was interrupted, so the baselines are left as they were");
     return kInconclusive;
   }
-  const auto baselines = baselines_in(run, plan.suite.policy);
+  auto baselines = baselines_in(run, plan.suite.policy);
+  std::erase_if(baselines, [&](const Baseline& baseline) {
+    return would_lose_results(baseline, suite.baselines);
+  });
   for (const Baseline& baseline : baselines) {
     write_file(suite.baselines / baseline_path(run.origin.target, baseline.id),
                baseline_yaml(baseline));
-    remove_renamed(plan, baseline, suite.baselines);
+    remove_renamed(run, plan, baseline, suite.baselines);
   }
   tell(fmt::format("wrote {} to {}", count_of(baselines.size(), "baseline"),
                    (suite.baselines / safe_relative_path(run.origin.target)).string()));

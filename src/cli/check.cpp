@@ -75,9 +75,10 @@ std::string accept_command(const SuiteOptions& options, const Report& report) {
 }
 
 /// All that the samples of an interrupted job must have in common with this one's.
-std::string job_fingerprint(const Job& job, const BaseSide& base) {
-  std::vector<std::string> parts{job.origin.commit, job.origin.target, base.commit(),
-                                 workloads_json(job.workloads)};
+std::string job_fingerprint(const Job& job, const BaseSide& base, const Session& session) {
+  std::vector<std::string> parts{
+      job.origin.commit, job.origin.target, base.commit(), workloads_json(job.workloads),
+      job.origin.dirty ? session.repository()->uncommitted_changes() : ""};
   for (const auto& [name, value] : job.vars) parts.insert(parts.end(), {name, value});
   return fingerprint(shell_line(parts));
 }
@@ -100,9 +101,16 @@ std::vector<GateChange> add_earlier_gate(Job& job, const CheckOptions& options, 
   for (const Workload& workload : job.workloads) {
     const auto old = std::ranges::find_if(
         earlier->workloads, [&](const Workload& other) { return workload.continues(other.id); });
-    if (old == earlier->workloads.end()) job.added.insert(workload.id);
+    if (old == earlier->workloads.end()) {
+      job.added.insert(workload.id);
+    } else if (base.wanted()) {
+      job.due_on_base.insert(workload.id);
+    }
   }
-  if (options.rules_from_base) job.policy = earlier->policy;
+  if (options.rules_from_base) {
+    job.policy = earlier->policy;
+    set_ignored_regions(job.workloads, job.policy, plan.target);
+  }
   return suite_changes(*earlier, plan.suite, plan.target.name, job.baselines);
 }
 
@@ -132,6 +140,8 @@ void apply_budget(Job& job, const CheckOptions& options, const Plan& plan, const
   Budget& budget = job.policy.budget;
   budget.rounds = options.rounds.value_or(budget.rounds);
   if (options.time) budget.time_s = seconds_option("--time", *options.time);
+  job.base_is_built = options.base.dir.has_value();
+  if (!options.ad_hoc.command.empty()) job.due_on_base = {job.workloads.front().id};
   job.least_rounds = options.executions.value_or(0);
   job.always_pair =
       base.wanted() && (plan.suite.base.when == BaseWhen::Always || options.executions);
@@ -209,7 +219,7 @@ class Checker {
   Checked measure(Job& job, Session& session) {
     const fs::path journal_path = session.out() / "journal.jsonl";
     Journal journal =
-        open_journal(journal_path, options_.resume, job_fingerprint(job, base_), job.seed);
+        open_journal(journal_path, options_.resume, job_fingerprint(job, base_, session), job.seed);
     job.seed = journal.seed();
     fs::remove(session.out() / "run.json");
     Progress progress(job.workloads, job.baselines, screening_purposes, 1);
@@ -218,6 +228,11 @@ class Checker {
         check(job, {[&](const Request& request) { return journal.replay_or(execute, request); },
                     [&] { return base_.provide(session); }});
     if (checked.run.complete) fs::remove(journal_path);
+    if (options_.resume)
+      checked.report.notes.emplace_back(
+          "This job was resumed, and took the build to be what it was before.");
+    for (auto& warning : base_.warnings(job.workloads, session))
+      checked.report.notes.push_back(std::move(warning));
     return checked;
   }
 
@@ -231,6 +246,7 @@ class Checker {
 
 int run_check(const CheckOptions& options) {
   const bool ad_hoc = !options.ad_hoc.command.empty();
+  if (!options.dry_run) remove_reports(options.session.out);
   Plan plan = plan_for(options);
   const Baselines files =
       ad_hoc ? Baselines{}
@@ -241,10 +257,12 @@ int run_check(const CheckOptions& options) {
   if (options.dry_run) return show_plan(options, plan, checker.baselines());
 
   Session session(options.session, plan);
-  if (ad_hoc && !options.ad_hoc.rate) guess_rate(plan.workloads.front(), session.runner());
+  const std::string guessed =
+      ad_hoc && !options.ad_hoc.rate ? guess_rate(plan.workloads.front(), session.runner()) : "";
   Report report = runs_side_by_side(plan, session) ? checker.check_side_by_side(plan, session)
                                                    : checker.check_plan(plan, session, 1);
   report.shard = shard;
+  if (!guessed.empty()) report.notes.push_back(guessed);
   if (!ad_hoc) report.accept_command = accept_command(options.session, report);
   return deliver(report, options.format, session.out());
 }
@@ -260,6 +278,8 @@ void add_check_command(Options& program) {
   values->session.declare(options);
   add_report_format(options, values->format);
   values->base.declare(options);
+  options.option("--db FILE", values->base.database,
+                 "Take baselines and day-to-day noise from this history");
   options.option("--build SCRIPT", values->build, "Builds the base, in place of base.build");
   options.flag("--rules-from-base", values->rules_from_base,
                "Take tolerances and budgets from the base's suite");

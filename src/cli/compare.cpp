@@ -31,10 +31,13 @@ struct CompareOptions {
 struct Inputs {
   Results results;
   std::vector<fs::path> captures;
+  size_t processes = 0;     ///< Of a capture,
+  bool spread_out = false;  ///< and whether they look like several executions.
 };
 
 void add_run(Results& results, const Run& run) {
   results.origin = run.origin;
+  if (!run.complete) results.doubt = "one of the runs was interrupted";
   for (const WorkloadRun& workload : run.workloads) {
     const auto known = std::ranges::find(results.workloads, workload.id, &WorkloadRun::id);
     if (known == results.workloads.end()) {
@@ -102,15 +105,24 @@ Identity identity_for_captures(const Inputs& base, const Inputs& now,
 }
 
 void add_captures(Inputs& side, const Identity& identity, const SummaryOptions& how,
-                  std::vector<std::string>& notes) {
+                  bool window_is_chosen, std::vector<std::string>& notes) {
   if (side.captures.empty()) return;
   WorkloadRun& run = side.results.workloads.emplace_back(WorkloadRun{identity});
   for (const fs::path& capture : side.captures) {
     const Trace trace = read_capture(capture);
     add_profiles(run.samples.emplace_back(), trace, how);
     add_rows(run.samples.back(), trace.rows);
+    side.processes = std::max(side.processes, trace.processes.size());
+    side.spread_out = side.spread_out || trace.several_executions;
     for (const auto& note : trace.notes)
       notes.push_back(fmt::format("{}: {}.", capture.string(), note));
+    if (window_is_chosen && how.window.kind != Window::Kind::All && !run.samples.back().windowed)
+      notes.push_back(fmt::format("{}: the window '{}' was not found in it.", capture.string(),
+                                  how.window.text()));
+    if (std::ranges::count(side.captures, capture) > 1 &&
+        &capture == &*std::ranges::find(side.captures, capture))
+      notes.push_back(
+          fmt::format("{} is given more than once, which adds no evidence.", capture.string()));
   }
 }
 
@@ -120,6 +132,7 @@ int run_compare(CompareOptions options) {
     throw Error("compare needs two sides: BASE NEW, or --base and --new once for each execution");
   if (options.base.empty()) options.base = {options.operands.front()};
   if (options.now.empty()) options.now = {options.operands.back()};
+  if (!options.out.empty()) remove_reports(options.out);
   const Policy policy = options.suite.policy();
   Inputs base = read_side(options.base, options.suite.filter);
   Inputs now = read_side(options.now, options.suite.filter);
@@ -127,7 +140,8 @@ int run_compare(CompareOptions options) {
   origin.target = options.suite.target.value_or(origin.target.empty() ? base.results.origin.target
                                                                       : origin.target);
 
-  std::vector<std::string> notes;
+  std::vector notes{fmt::format("Old is `{}`, and new is `{}`.", join(options.base, "`, `"),
+                                join(options.now, "`, `"))};
   if (!base.captures.empty() || !now.captures.empty()) {
     Identity identity = identity_for_captures(base, now, options.suite.filter);
     SummaryOptions how = Workload().summary;
@@ -135,12 +149,16 @@ int run_compare(CompareOptions options) {
       how.window = Window::parse(identity.definition.at("window")).value_or(how.window);
     how.ignored_regions = Rules(policy, identity, origin.target).ignored_regions();
     for (Inputs* side : {&base, &now})
-      add_captures(*side, identity, options.window.applied_to(how), notes);
-    if (const auto& devices = now.results.workloads.empty()
-                                  ? std::vector<Device>{}
-                                  : now.results.workloads[0].samples[0].devices;
-        origin.target.empty() && !devices.empty())
-      origin.target = devices[0].arch;
+      add_captures(*side, identity, options.window.applied_to(how),
+                   options.window.window || options.window.skip, notes);
+    if (base.processes != now.processes && (base.spread_out || now.spread_out))
+      now.results.doubt =
+          "one side seems to hold several executions. Name one, or give each with its own --base "
+          "or --new";
+    for (const WorkloadRun& run : now.results.workloads) {
+      if (origin.target.empty() && !run.samples.empty() && !run.samples[0].devices.empty())
+        origin.target = run.samples[0].devices[0].arch;
+    }
   }
   Report report = compare(base.results, now.results, policy);
   if (report.workloads.empty()) throw Error("neither side has such a workload");

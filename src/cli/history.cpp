@@ -109,18 +109,21 @@ struct ChangesOptions {
 int show_changes(const ChangesOptions& options) {
   Survey survey(options.survey);
   std::vector<Change> changes;
+  std::vector<Tracked> failing;
   for (const Tracked& workload : survey.workloads()) {
-    for (Trend& trend : survey.study(workload).trends)
-      std::ranges::move(trend.changes, std::back_inserter(changes));
+    WorkloadPage page = survey.study(workload);
+    for (Trend& trend : page.trends) std::ranges::move(trend.changes, std::back_inserter(changes));
+    if (survey.newly_fails(page.timeline)) failing.push_back(workload);
   }
   sort_changes(changes);
   const auto old = std::ranges::stable_partition(changes, [](const Change& change) {
     return change.is_new && change.change < 0 && !change.undone && change.workload != kControlId;
   });
   print(options.format == "json"
-            ? changes_json(changes)
-            : render(changes_document(changes, most_rows(options.top)), options.format));
-  return options.fail_on_new && old.size() < changes.size() ? kFailed : kPassed;
+            ? changes_json(changes, failing)
+            : render(changes_document(changes, failing, most_rows(options.top)), options.format));
+  return options.fail_on_new && (old.size() < changes.size() || !failing.empty()) ? kFailed
+                                                                                  : kPassed;
 }
 
 void add_add_command(Options& history) {
@@ -157,7 +160,8 @@ void add_changes_command(Options& history) {
                                     "kernelgate history changes --pin v2.0 --fail-on-new",
                                     [values] { return show_changes(*values); });
   values->survey.declare(options);
-  options.flag("--fail-on-new", values->fail_on_new, "Exit with 1 if a slowdown is new");
+  options.flag("--fail-on-new", values->fail_on_new,
+               "Exit with 1 if a slowdown or a failure is new");
   options.option("--new-since DATE", values->survey.new_since,
                  "What only runs from then on show is new (default: the latest run)");
   add_top_option(options, values->top);

@@ -5,6 +5,8 @@
 #include "cli/selection.h"
 #include "report/starter_files.h"
 #include "runner/first_try.h"
+#include "runner/git.h"
+#include "runner/guess.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -22,18 +24,23 @@ bool is_taken(const fs::path& path) {
 }
 
 std::string findings(const Starter& starter) {
-  const std::string rate = !starter.rate                 ? "each row of the benchmark"
-                           : starter.rate->regex.empty() ? "none found, so the command is timed"
-                                                         : starter.rate->regex;
+  const std::string rate =
+      starter.metrics.empty() ? "each row of the benchmark" : describe_guess(starter.metrics);
   return fmt::format(
-      "Profiler: {}{}\nRate:     {}\nBuild:    {}\n", name_of(starter.profiler),
+      "Profiler: {}{}\nGated on: {}\nBuild:    {}\n", name_of(starter.profiler),
       starter.profiler == Profiler::None ? " (found no AMD GPU with rocprofv3)" : "", rate,
       starter.build.empty() ? "none found; set base.build if there is one" : starter.build);
 }
 
 int run_init(const InitOptions& options) {
   const fs::path suite = options.suite.config_path();
-  const fs::path workflow = ".github/workflows/kernelgate.yml";
+  const auto repository = Repository::at(fs::current_path());
+  const fs::path folder = repository ? repository->prefix() : fs::path();
+  const fs::path workflow =
+      fs::path(".github/workflows/kernelgate.yml").lexically_proximate(folder / ".");
+  StringMap inputs;
+  if (!folder.empty()) inputs["working-directory"] = folder;
+  if (options.suite.config) inputs["config"] = suite;
   if (options.command.empty()) throw Error("name the workload: kernelgate init -- COMMAND");
   if (is_taken(suite))
     throw Error("{} exists; add the workload there, or name another file with --config",
@@ -47,7 +54,7 @@ int run_init(const InitOptions& options) {
   if (is_taken(workflow)) {
     written += fmt::format("Left {} as it is.\n", workflow.string());
   } else {
-    write_file(workflow, starter_workflow(starter, options.suite.config.value_or("")));
+    write_file(workflow, starter_workflow(starter, inputs));
     written += fmt::format("Wrote {}; put in your runner's labels and the action's repository.\n",
                            workflow.string());
   }

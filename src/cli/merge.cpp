@@ -25,9 +25,12 @@ int run_merge(const MergeOptions& options) {
   const ActionsEvent event = read_event(own_environment());
   std::vector<Report> reports;
   size_t bytes = 0;
+  std::error_code unknown;
   for (const fs::path path : options.reports) {
     for (const fs::path& file : files_under(path)) {
-      if (file != path && file.filename() != "report.json") continue;
+      const bool is_own = !fs::equivalent(path, options.out, unknown) &&
+                          fs::equivalent(file.parent_path(), options.out, unknown);
+      if (file != path && (file.filename() != "report.json" || is_own)) continue;
       refuse_if_forged(reports.emplace_back(read_report(file)), event);
       bytes += read_text(file, kMostBytes).size();
       if (bytes > kMostBytes)

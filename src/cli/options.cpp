@@ -22,18 +22,23 @@ const CLI::App& innermost(const CLI::App& app) {
 }
 
 /// CLI11 lists what it did not expect, but gives no near spelling.
-[[noreturn]] void refuse_unexpected(const CLI::App& command, const std::string& word) {
+[[noreturn]] void refuse_unexpected(const CLI::App& command, const std::string& word,
+                                    bool takes_command) {
   std::vector<std::string> choices;
   if (word.starts_with('-')) {
     for (const CLI::Option* option : command.get_options()) {
       for (const auto& name : option->get_lnames()) choices.push_back("--" + name);
     }
+    if (std::ranges::count(choices, word) > 0)
+      throw Error("{} goes after '{}'", word, command.get_name());
     throw Error("{} has no option {}; {}", command.get_name(), word,
                 spelling_hint(word.substr(0, word.find('=')), choices));
   }
   for (const CLI::App* other : command.get_subcommands([](const CLI::App*) { return true; }))
     choices.push_back(other->get_name());
-  if (choices.empty()) throw Error("{} does not expect '{}'; see --help", command.get_name(), word);
+  if (choices.empty())
+    throw Error("{} does not expect '{}'; {}", command.get_name(), word,
+                takes_command ? "a command goes after --" : "see --help");
   throw Error("there is no command '{}'; {}", word, spelling_hint(word, choices));
 }
 
@@ -68,7 +73,8 @@ int Options::run(std::vector<std::string> arguments, const std::function<void(Op
   const CLI::App& chosen = innermost(app);
   auto unexpected = app.remaining(true);
   std::erase(unexpected, "--");
-  if (!unexpected.empty()) refuse_unexpected(chosen, unexpected.front());
+  if (!unexpected.empty())
+    refuse_unexpected(chosen, unexpected.front(), program.trailing.contains(chosen.get_name()));
   if (const auto& action = program.actions[&chosen]) return action();
   std::cerr << app.help();
   return kBadInput;

@@ -100,8 +100,12 @@ fs::path prepare_out(const fs::path& out) {
   if (error || access(out.c_str(), W_OK) != 0)
     throw Error("--out {}: cannot write there: {}", out.string(),
                 error ? error.message() : system_error_text());
-  for (const ReportFile& file : kReportFiles) fs::remove(out / file.name);
   return fs::absolute(out);
+}
+
+void remove_reports(const fs::path& out) {
+  std::error_code absent;
+  for (const ReportFile& file : kReportFiles) fs::remove(out / file.name, absent);
 }
 
 void add_report_format(Options& options, std::string& format) {

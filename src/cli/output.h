@@ -23,9 +23,11 @@ bool show_status(const std::string& line);
 /// In "text", "markdown" or "html".
 std::string render(const Document& document, const std::string& format);
 
-/// Creates the folder, keeps it out of git, and removes the results of an earlier job from it, so
-/// that they cannot be taken for this one's.
+/// Creates the folder, and keeps it out of git.
 fs::path prepare_out(const fs::path& out);
+
+/// So that a job which cannot start leaves no earlier verdict behind.
+void remove_reports(const fs::path& out);
 
 void add_report_format(Options& options, std::string& format);
 void add_top_option(Options& options, std::optional<int>& top);

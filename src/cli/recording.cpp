@@ -51,6 +51,8 @@ std::vector<Baseline> baselines_in(const Run& run, const Policy& policy) {
     }
     for (const auto& warning : baseline_warnings(baseline, rules))
       tell(fmt::format("warning: {}: {}", workload.id, warning));
+    if (const auto failure = lasting_failure(workload); failure && !failure->log_tail.empty())
+      tell("the end of its log:\n" + failure->log_tail);
     baselines.push_back(std::move(baseline));
   }
   return baselines;

@@ -33,16 +33,21 @@ std::vector<Workload> Plan::with_control() const {
   return all;
 }
 
-Plan make_plan(Suite suite, const SuiteOptions& options) {
-  Plan plan{.target = select_target(suite, options.target, detected_arch()),
-            .workloads = select_workloads(suite, options.filter)};
-  for (Workload& workload : plan.workloads) {
-    // Samples don't say which kernels a region holds, so it is left out when they are taken.
+void set_ignored_regions(std::vector<Workload>& workloads, const Policy& policy,
+                         const Target& target) {
+  for (Workload& workload : workloads) {
     const auto& globs = workload.summary.ignored_regions =
-        Rules(suite.policy, workload, plan.target.name).ignored_regions();
+        Rules(policy, workload, target.name).ignored_regions();
+    workload.definition.erase("ignored_regions");
     if (!globs.empty() && workload.profiler != Profiler::None)
       workload.definition["ignored_regions"] = shell_line(globs);
   }
+}
+
+Plan make_plan(Suite suite, const SuiteOptions& options) {
+  Plan plan{.target = select_target(suite, options.target, detected_arch()),
+            .workloads = select_workloads(suite, options.filter)};
+  set_ignored_regions(plan.workloads, suite.policy, plan.target);
   plan.suite = std::move(suite);
   return plan;
 }

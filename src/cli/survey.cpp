@@ -10,6 +10,13 @@ namespace {
 
 constexpr int64_t kSecondsPerDay = int64_t{24} * 60 * 60;
 
+/// The history keeps only the id, in which matrix values follow the name.
+Identity identity_of(const Tracked& workload) {
+  return {workload.id, contains(workload.id, "=")
+                           ? workload.id.substr(0, workload.id.rfind('/', workload.id.find('=')))
+                           : workload.id};
+}
+
 Pin find_pin(const std::string& text, const std::map<std::string, int64_t>& measured) {
   const auto repository = Repository::at(fs::current_path());
   const auto commit = repository ? repository->resolve(text) : std::nullopt;
@@ -50,9 +57,8 @@ Survey::Survey(const SurveyOptions& options)
       workloads_(history_.workloads()) {
   const SuiteOptions& suite = options.suite;
   std::erase_if(workloads_, [&](const Tracked& workload) {
-    const Identity identity{workload.id, workload.id.substr(0, workload.id.find('/'))};
     return workload.target != suite.target.value_or(workload.target) ||
-           (!suite.filter.globs.empty() && !matches_any(suite.filter.globs, identity));
+           (!suite.filter.globs.empty() && !matches_any(suite.filter.globs, identity_of(workload)));
   });
   if (workloads_.empty()) throw Error("{} has no such workload", options.database);
   const auto measured = history_.commits();
@@ -74,8 +80,7 @@ const std::vector<Change>& Survey::control_steps(const std::string& target) {
 WorkloadPage Survey::study(const Tracked& workload) {
   WorkloadPage page{history_.timeline(workload)};
   const Timeline& timeline = page.timeline;
-  const Rules rules(policy_, {workload.id, workload.id.substr(0, workload.id.find('/'))},
-                    workload.target);
+  const Rules rules(policy_, identity_of(workload), workload.target);
   TrendSettings settings = settings_;
   int64_t last = 0;
   for (const Visit& visit : timeline.visits) last = std::max(last, visit.date);
@@ -96,6 +101,17 @@ WorkloadPage Survey::study(const Tracked& workload) {
     }
   }
   return page;
+}
+
+bool Survey::newly_fails(const Timeline& timeline) const {
+  const auto works = [](const Visit& visit) {
+    return visit.outcome == Outcome::Ok && visit.accuracy.value_or(Outcome::Ok) == Outcome::Ok;
+  };
+  const auto worked = std::find_if(timeline.visits.rbegin(), timeline.visits.rend(), works);
+  if (worked == timeline.visits.rbegin() || worked == timeline.visits.rend()) return false;
+  const int64_t since =
+      settings_.new_from.value_or(std::max(timeline.visits.back().date, latest_ - kSecondsPerDay));
+  return worked.base()->date >= since;
 }
 
 void sort_changes(std::vector<Change>& changes) {

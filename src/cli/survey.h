@@ -35,6 +35,8 @@ class Survey {
 
   /// The timeline and its trends.
   WorkloadPage study(const Tracked& workload);
+  /// Whether it cannot be measured or is inaccurate, and that is new as a change would be.
+  [[nodiscard]] bool newly_fails(const Timeline& timeline) const;
 
  private:
   const std::vector<Change>& control_steps(const std::string& target);

@@ -16,7 +16,10 @@ constexpr size_t kLargestSuite = size_t{4} << 20U;
 
 std::string suite_text(const fs::path& path) {
   if (!fs::exists(path))
-    throw Error("{}: no such file; write a suite there, or name one with --config", path.string());
+    throw Error(
+        "{}: no such file; go to the suite's folder, or write one with `kernelgate init -- "
+        "COMMAND`",
+        path.string());
   return read_whole_text(path, kLargestSuite);
 }
 
@@ -49,6 +52,7 @@ StringMap read_vars(const Yaml& root, const std::vector<std::string>& settings) 
                   spelling_hint(name, declared));
     }
     vars[name] = setting.substr(equals + 1);
+    if (vars[name] == "...") throw Error("--set {}: put the value in place of the dots", setting);
   }
   for (const Yaml& entry : entries_of(node)) {
     if (!vars.contains(entry.key()))

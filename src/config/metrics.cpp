@@ -20,7 +20,8 @@ struct DeclaredMetric {
 DeclaredMetric read_metric(const Yaml& node, const std::string& name) {
   if (!node.is_map()) {
     if (node.text() == "wall") return {{name, "s", Better::Lower}};
-    if (node.text() == "migraphx") return {migraphx_rate()};
+    if (node.text() == "migraphx")
+      return {{name, migraphx_rate().unit, Better::Higher, migraphx_rate().regex}};
     node.fail(
         fmt::format("expected {{regex: PATTERN}}, {{json: POINTER}}, 'migraphx', or 'wall' for the "
                     "command's own duration, not '{}'",
@@ -40,7 +41,8 @@ DeclaredMetric read_metric(const Yaml& node, const std::string& name) {
   if (const Yaml* value = node.find("name")) metric.name = value->text();
   if (const Yaml* value = node.find("unit")) metric.unit = value->text();
   const Yaml* given = node.find("better");
-  const auto better = given == nullptr ? direction_of(metric.unit) : given->choice<Better>();
+  auto better = given == nullptr ? direction_of(metric.unit) : given->choice<Better>();
+  if (!better) better = direction_in_pattern(metric.regex);
   metric.better = better.value_or(Better::Higher);
   return {metric, better.has_value()};
 }

@@ -225,6 +225,11 @@ StringMap definition_of(const Workload& workload) {
   if (workload.gpus) definition["gpus"] = std::to_string(*workload.gpus);
   if (!workload.results.empty()) definition["results"] = workload.results;
   for (const auto& [name, value] : workload.env) definition["env." + name] = value;
+  for (const Metric& metric : workload.metrics) {
+    const std::string source =
+        metric.regex == kMigraphxRate ? "migraphx" : metric.regex + metric.pointer;
+    definition["metric." + metric.name] = source.empty() ? "wall" : source;
+  }
   if (workload.profiler == Profiler::None) return definition;
 
   if (!workload.profiler_args.empty())

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "gate/comparable.h"
 #include "model/kernel_name.h"
@@ -83,6 +84,32 @@ void add_loosened(std::vector<GateChange>& changes, const Workload& workload, co
   }
 }
 
+void add_dropped_checks(std::vector<GateChange>& changes, const Workload& before,
+                        const Workload& after) {
+  const auto add_if = [&](bool dropped, const std::string& what,
+                          const std::string& now = "removed") {
+    if (dropped) changes.push_back({after.id, what, "gated", now});
+  };
+  const auto spelling = [](const AccuracyCheck& check) {
+    return std::tuple(check.command.text(), check.pass, check.fail);
+  };
+  add_if(before.accuracy && !after.accuracy, "accuracy check");
+  add_if(
+      before.accuracy && after.accuracy && spelling(*before.accuracy) != spelling(*after.accuracy),
+      "accuracy check", "edited");
+  add_if(std::ranges::count(screening_purposes(before), Purpose::Kernels) >
+             std::ranges::count(screening_purposes(after), Purpose::Kernels),
+         "kernels");
+  for (const Metric& metric : before.metrics)
+    add_if(std::ranges::count(after.metrics, metric.name, &Metric::name) == 0,
+           "metric " + metric.name);
+  for (const auto& tag : before.tags)
+    add_if(std::ranges::count(after.tags, tag) == 0, "tag " + tag);
+  for (const Requirement& requirement : before.requirements)
+    add_if(std::ranges::count(after.requirements, requirement) == 0,
+           "requirement on " + requirement.left);
+}
+
 /// One row for a change that holds for many workloads.
 std::vector<GateChange> merge_alike(const std::vector<GateChange>& changes) {
   constexpr size_t kMostListed = 3;
@@ -153,18 +180,23 @@ std::vector<GateChange> suite_changes(const Suite& earlier, const Suite& now,
                          after == now.workloads.end() ? "removed" : "gate: false"});
       continue;
     }
-    if (before.accuracy && !after->accuracy)
-      changes.push_back({after->id, "accuracy check", "gated", "removed"});
-    for (const Metric& metric : before.metrics) {
-      if (std::ranges::count(after->metrics, metric.name, &Metric::name) == 0)
-        changes.push_back({after->id, "metric " + metric.name, "gated", "removed"});
-    }
+    add_dropped_checks(changes, before, *after);
     const Profile known = baselines.contains(after->id)
                               ? baselines.at(after->id).typical.whole.value_or(Profile{})
                               : Profile{};
     add_loosened(changes, *after, Rules(earlier.policy, before, target),
                  Rules(now.policy, *after, target), known);
   }
+  const auto add_if_lower = [&](const char* what, double before, double after, auto format) {
+    if (after < before) changes.push_back({"all", what, format(before), format(after)});
+  };
+  add_if_lower("false_alarm_rate", earlier.policy.false_alarm_rate, now.policy.false_alarm_rate,
+               [](double rate) { return fmt::format("{:g}%", 100 * rate); });
+  add_if_lower("budget.rounds", earlier.policy.budget.rounds, now.policy.budget.rounds,
+               [](double rounds) { return fmt::format("{}", rounds); });
+  add_if_lower(
+      "budget.time", earlier.policy.budget.time_s, now.policy.budget.time_s,
+      [](double seconds) { return std::isinf(seconds) ? "unlimited" : format_duration(seconds); });
   return merge_alike(changes);
 }
 

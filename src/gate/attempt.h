@@ -22,6 +22,7 @@ class Attempts {
   /// After an interruption it executes nothing more.
   Attempt make(const Request& request);
 
+  void interrupt() { interrupted_ = true; }
   [[nodiscard]] bool interrupted() const { return interrupted_; }
   [[nodiscard]] double seconds() const { return seconds_; }
 

@@ -157,6 +157,7 @@ class Check {
     for (Trial& trial : trials_) {
       if (std::ranges::any_of(trial.tracks, &Track::open)) examiner_.choose_witness(trial);
     }
+    if (examiner_.attempts().interrupted()) return;
     for (const auto& [trial, track] : suspects()) {
       const bool comparable = trial->witness == Witness::Base || !track->against_baseline.empty();
       track->open = comparable && (trial->witness != Witness::None || !acquitted(*trial, *track));

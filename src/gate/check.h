@@ -21,13 +21,16 @@ struct Job {
   /// As they were before the change, where that is known. Any that differ accept a slowdown.
   std::optional<Baselines> earlier_baselines;
   std::set<std::string> added;  ///< Ids that the suite lacked before the change.
-  bool always_pair = false;     ///< Whatever the baselines say.
+  /// Ids that it had, where a base was asked for.
+  std::set<std::string> due_on_base;
+  bool base_is_built = false;
+  bool always_pair = false;  ///< Whatever the baselines say.
   int least_rounds = 0;
   uint32_t seed = 0;
 };
 
 struct BaseBuild {
-  enum class State { Absent, Ready, SameCode };
+  enum class State { Absent, Ready, SameCode, Interrupted };
 
   State state = State::Absent;
   std::string commit;

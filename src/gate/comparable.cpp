@@ -55,7 +55,10 @@ std::vector<std::string> definition_differences(const Identity& base, const Iden
     for (const auto& [key, value] : base.definition) settings[key].first = value;
     for (const auto& [key, value] : now.definition) settings[key].second = value;
     for (const auto& [key, values] : settings) {
-      if (values.first != values.second) found.push_back(change(key, values.first, values.second));
+      const bool added_or_removed =
+          key.starts_with("metric.") && (values.first.empty() || values.second.empty());
+      if (values.first != values.second && !added_or_removed)
+        found.push_back(change(key, values.first, values.second));
     }
   }
   for (const Metric& metric : now.metrics) {
@@ -74,11 +77,17 @@ std::vector<std::string> gpu_differences(const Origin& base, std::span<const Sam
                                          const Origin& now, std::span<const Sample> new_samples) {
   if (!same_model(base.gpu, now.gpu)) return {change("the GPU", label(base.gpu), label(now.gpu))};
   const auto before = devices_in(base_samples);
-  for (const Device& device : devices_in(new_samples)) {
-    if (!before.empty() &&
-        std::ranges::none_of(before, [&](const Device& old) { return same_model(old, device); })) {
-      return {change("the GPU", label(*before.begin()), label(device))};
-    }
+  const auto after = devices_in(new_samples);
+  if (before.empty() || after.empty()) return {};
+  const auto lacks = [](const std::set<Device>& side, const Device& device) {
+    return std::ranges::none_of(side,
+                                [&](const Device& other) { return same_model(other, device); });
+  };
+  for (const Device& device : after) {
+    if (lacks(before, device)) return {change("the GPU", label(*before.begin()), label(device))};
+  }
+  for (const Device& device : before) {
+    if (lacks(after, device)) return {change("the GPU", label(device), label(*after.begin()))};
   }
   return {};
 }

@@ -44,7 +44,7 @@ std::vector<Contender> entries_in(const Results& results) {
 }
 
 void compare_accuracy(WorkloadResult& result, const Contender* base, const Contender& now) {
-  if (!now.accuracy) return;
+  if (!now.accuracy || now.accuracy->outcome == Outcome::Unavailable) return;
   const Outcome before = base != nullptr && base->accuracy ? base->accuracy->outcome : Outcome::Ok;
   result.accuracy_message = now.accuracy->message;
   result.accuracy_log_tail = now.accuracy->log_tail;
@@ -91,6 +91,37 @@ Findings decide(WorkloadResult& result, const Contender& base, const Contender& 
   return findings;
 }
 
+double dispatches_in(const Contender& side) {
+  double calls = 0;
+  const Profile whole = side.samples.front().whole.value_or(Profile{});
+  for (const auto& [name, kernel] : whole.kernels) calls += kernel.calls;
+  return calls;
+}
+
+/// Unlike a check, a comparison may have been handed the wrong files.
+std::string mix_up(const WorkloadResult& result, const Contender& base, const Contender& now) {
+  constexpr size_t kKernelsOfTwoModels = 16;
+  constexpr double kLittle = 0.02;
+  constexpr double kMuchLessWork = 0.75;
+  if (result.kernels.empty() || !now.identity->definition.empty()) return "";
+  double all_ns = 0;
+  double shared_ns = 0;
+  for (const KernelResult& kernel : result.kernels) {
+    all_ns += kernel.base_ns + kernel.new_ns;
+    if (kernel.lineage == Lineage::Same || kernel.lineage == Lineage::Renamed)
+      shared_ns += kernel.base_ns + kernel.new_ns;
+  }
+  if (result.kernels.size() >= kKernelsOfTwoModels && shared_ns < kLittle * all_ns)
+    return "the two sides have next to no kernel in common. Are they of one workload?";
+  if (result.status == Status::Regressed || !base.samples.front().windowed ||
+      now.samples.front().windowed || dispatches_in(now) > kMuchLessWork * dispatches_in(base))
+    return "";
+  return fmt::format(
+      "the new side has {:.0f} of the base's {:.0f} dispatches, and lacks its iterations. Was it "
+      "cut short?",
+      dispatches_in(now), dispatches_in(base));
+}
+
 void compare_timing(WorkloadResult& result, const Contender& base, const Contender& now,
                     const Rules& rules, const Look& look) {
   const Findings findings = decide(result, base, now, rules, look);
@@ -101,6 +132,10 @@ void compare_timing(WorkloadResult& result, const Contender& base, const Contend
   add_metrics(result, findings);
   add_kernels(result, rules, findings, base.samples, now.samples);
   if (result.status == Status::Regressed) result.reason = regression_reason(result, findings);
+  if (const std::string doubt = mix_up(result, base, now); !doubt.empty()) {
+    result.status = Status::Inconclusive;
+    result.reason = doubt;
+  }
   if (result.window == "all")
     result.notes.emplace_back(
         "Kernel figures are for the whole trace, not for a steady iteration.");
@@ -145,13 +180,14 @@ class Comparison {
       result.log_tail = now.failure->log_tail;
       if (base != nullptr && base->failure && base->failure->outcome == Outcome::Error)
         result.flags.insert(Flag::KnownFailure);
+    } else if (const auto found = differences(base, now); !found.empty()) {
+      result.status = Status::Inconclusive;
+      result.reason = "not compared, because " + join(found, "; ");
     } else if (base == nullptr || base->failure) {
       result.status = Status::New;
       result.reason = base == nullptr ? "the base lacks it" : "it failed on the base";
       if (base != nullptr) result.flags.insert(Flag::Fixed);
-    } else if (const auto found = differences(*base, now); !found.empty()) {
-      result.status = Status::Inconclusive;
-      result.reason = "not compared, because " + join(found, "; ");
+
     } else {
       compare_timing(result, *base, now, rules, look_);
     }
@@ -160,11 +196,20 @@ class Comparison {
   }
 
  private:
-  [[nodiscard]] std::vector<std::string> differences(const Contender& base,
+  [[nodiscard]] std::vector<std::string> differences(const Contender* base,
                                                      const Contender& now) const {
-    auto found = definition_differences(*base.identity, *now.identity);
-    for (auto& difference : gpu_differences(base_.origin, base.samples, now_.origin, now.samples))
+    if (now.accuracy && now.accuracy->outcome == Outcome::Unavailable)
+      return {"its accuracy could not be checked: " + now.accuracy->message};
+    if (base == nullptr) return {};
+    if (base->failure && base->failure->outcome != Outcome::Error)
+      return {"the base could not be measured: " + base->failure->message};
+    if (base->failure) return {};
+    auto found = definition_differences(*base->identity, *now.identity);
+    for (auto& difference : gpu_differences(base_.origin, base->samples, now_.origin, now.samples))
       found.push_back(std::move(difference));
+    for (const Results* side : {&base_, &now_}) {
+      if (!side->doubt.empty()) found.push_back(side->doubt);
+    }
     return found;
   }
 

@@ -44,6 +44,10 @@ Examiner::Examiner(const Job& job, const Lab& lab)
 const BaseBuild& Examiner::base() {
   if (!base_)
     base_ = lab_.provide_base && !attempts_.interrupted() ? lab_.provide_base() : BaseBuild{};
+  if (base_->state == BaseBuild::State::Interrupted) {
+    attempts_.interrupt();
+    base_ = BaseBuild{};
+  }
   return *base_;
 }
 
@@ -112,27 +116,41 @@ void Examiner::choose_witness(Trial& trial, Witness best) {
         fmt::format(
             "not compared with its baseline, because {}. Update the baseline, or give a base build",
             join(trial.differences, "; ")));
+  } else if (attempts_.interrupted()) {
+    return;
+  } else if (trial.baseline == nullptr && job_.due_on_base.contains(trial.workload->id)) {
+    trial.end(Status::Inconclusive,
+              "not compared: it has no baseline, and the base did not run it. Is the base built? "
+              "base.build or --build builds it");
   } else if (trial.baseline == nullptr) {
     trial.end(Status::New, "no baseline; record one with `kernelgate baseline update`");
   }
 }
 
-std::optional<bool> Examiner::is_known(const Trial& trial, Purpose purpose, Outcome outcome) {
-  const auto stored = job_.baselines.find(trial.workload->id);
-  bool in_baseline = false;
-  if (stored != job_.baselines.end() && trial.differences.empty()) {
-    const Baseline& baseline = stored->second;
-    in_baseline = excuses(purpose == Purpose::Accuracy ? baseline.accuracy.value_or(Outcome::Ok)
-                                                       : baseline.typical.outcome,
-                          outcome);
-  }
-  if ((in_baseline && !job_.always_pair) || base().state == BaseBuild::State::Absent)
-    return in_baseline;
-  if (base().state == BaseBuild::State::SameCode) return std::nullopt;
-  const Outcome before =
-      attempts_.make({trial.workload, Side::Base, purpose, trial.preparation}).sample.outcome;
+Examiner::Precedent Examiner::precedent_of(Trial& trial, Purpose purpose, const Sample& failure) {
+  std::optional<Outcome> stored;
+  if (const auto found = job_.baselines.find(trial.workload->id);
+      found != job_.baselines.end() && trial.differences.empty())
+    stored = purpose == Purpose::Accuracy ? found->second.accuracy : found->second.typical.outcome;
+  const bool in_baseline = stored && excuses(*stored, failure.outcome);
+  // An old failure is not worth a build in every job.
+  if ((in_baseline && !job_.always_pair && !job_.base_is_built) ||
+      base().state == BaseBuild::State::Absent)
+    return {in_baseline};
+  if (base().state == BaseBuild::State::SameCode) return {false, std::string(kSameCode)};
+  const Sample before =
+      attempts_.make({trial.workload, Side::Base, purpose, trial.preparation}).sample;
   // A workload that the change adds cannot run on the base, and is no less broken for that.
-  return excuses(before, outcome) && !job_.added.contains(trial.workload->id);
+  if (!excuses(before.outcome, failure.outcome) || job_.added.contains(trial.workload->id))
+    return {};
+  if (before.outcome == Outcome::Error && before.message != failure.message && !in_baseline)
+    return {false, "the base fails in another way, so it cannot tell whose fault that is: " +
+                       before.message};
+  if (stored == Outcome::Ok)
+    trial.result.notes.emplace_back(
+        "It worked in its baseline, and now fails on the base too. Check the runner and the main "
+        "branch.");
+  return {true};
 }
 
 void Examiner::end_with_failure(Trial& trial, const Track& track, const Sample& failure) {
@@ -144,11 +162,11 @@ void Examiner::end_with_failure(Trial& trial, const Track& track, const Sample& 
     return trial.end(Status::Inconclusive,
                      fmt::format("it worked at first, then kept failing: {}", failure.message));
   }
-  const auto known = is_known(trial, track.purpose, failure.outcome);
-  if (!known)
-    return trial.end(Status::Inconclusive, fmt::format("{}; and {}", failure.message, kSameCode));
+  const auto [known, doubt] = precedent_of(trial, track.purpose, failure);
+  if (!doubt.empty())
+    return trial.end(Status::Inconclusive, fmt::format("{}; and {}", failure.message, doubt));
   if (attempts_.interrupted()) return;
-  if (*known) trial.result.flags.insert(Flag::KnownFailure);
+  if (known) trial.result.flags.insert(Flag::KnownFailure);
   trial.end(Status::Error, failure.message);
 }
 
@@ -175,13 +193,13 @@ void Examiner::check_accuracy(Trial& trial) {
     }
     return;
   }
-  const auto known = is_known(trial, Purpose::Accuracy, sample.outcome);
+  const auto [known, doubt] = precedent_of(trial, Purpose::Accuracy, sample);
   if (attempts_.interrupted()) return;
-  if (!known)
+  if (!doubt.empty())
     return trial.end(Status::Inconclusive,
-                     fmt::format("accuracy {}; and {}", sample.message, kSameCode));
+                     fmt::format("accuracy {}; and {}", sample.message, doubt));
   result.accuracy = sample.outcome == Outcome::Inaccurate ? Accuracy::Fail : Accuracy::Error;
-  if (!*known) return;
+  if (!known) return;
   result.accuracy = Accuracy::KnownFailure;
   // On an error the flag speaks of the crash.
   if (trial.ended != Status::Error) result.flags.insert(Flag::KnownFailure);

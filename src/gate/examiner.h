@@ -41,8 +41,13 @@ class Examiner {
   std::optional<Sample> measure_witness(Trial& trial, const Track& track);
   Sample run_control();
   void end_with_failure(Trial& trial, const Track& track, const Sample& failure);
-  /// Whether the failure was there before the change. Nothing if a base with the same code says so.
-  std::optional<bool> is_known(const Trial& trial, Purpose purpose, Outcome outcome);
+
+  /// Whether a failure was there before the change. Where that cannot be told, `doubt` says why.
+  struct Precedent {
+    bool known = false;
+    std::string doubt;
+  };
+  Precedent precedent_of(Trial& trial, Purpose purpose, const Sample& failure);
 
   const Job& job_;
   const Lab& lab_;

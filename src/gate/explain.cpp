@@ -119,11 +119,11 @@ std::optional<Breakdown> breakdown_of(const Profile& base, const Profile& now) {
   const double busy = *now.busy_ns - *base.busy_ns;
   Breakdown parts{.base_ns = *base.wall_ns,
                   .new_ns = *now.wall_ns,
-                  .kernels_ns = now.kernel_ns() - base.kernel_ns(),
-                  .copies_ns = now.copy_ns.value_or(0) - base.copy_ns.value_or(0),
+                  .kernel_ns = now.kernel_ns() - base.kernel_ns(),
+                  .copy_ns = now.copy_ns.value_or(0) - base.copy_ns.value_or(0),
                   .wait_ns = now.wait_ns.value_or(0) - base.wait_ns.value_or(0),
                   .idle_ns = *now.wall_ns - *base.wall_ns - busy};
-  parts.overlap_ns = busy - parts.kernels_ns - parts.copies_ns - parts.wait_ns;
+  parts.overlap_ns = busy - parts.kernel_ns - parts.copy_ns - parts.wait_ns;
   return parts;
 }
 
@@ -248,6 +248,9 @@ std::string regression_reason(const WorkloadResult& result, const Findings& find
   std::erase_if(slower, [&](const Finding* finding) {
     return overall && finding->measure.kind == Measure::Kind::Kernel;
   });
+  if (slower.size() > kMostNamed)
+    std::ranges::stable_sort(slower, std::greater(),
+                             [](const Finding* finding) { return finding->shift.size.value; });
   std::vector<std::string> causes;
   for (const Finding* finding : slower) {
     if (causes.size() < kMostNamed) causes.push_back(describe(*finding, result));

@@ -160,6 +160,7 @@ Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& 
   for (const Sample& sample : run.samples) {
     if (!sample.ok()) continue;
     seconds.push_back(sample.seconds);
+    if (!sample.rows.empty()) typical.losses = sample.losses;
     if (!sample.devices.empty()) typical.devices = sample.devices;
     if (sample.machine) typical.machine = {.performance_level = sample.machine->performance_level};
   }

@@ -12,7 +12,7 @@ namespace kernelgate {
 /// A way of looking inside a kernel, or beside it.
 enum class Probe { Counters, PcSampling, ThreadTrace, Host };
 constexpr auto names(Probe) {
-  return std::array{"counters", "pc-sampling", "att", "host"};
+  return std::array{"pmc", "pc-sampling", "att", "host"};
 }
 
 struct Instruction {

@@ -97,6 +97,7 @@ std::string demangled(const std::string& name) {
 }  // namespace
 
 std::string normalize_kernel_name(std::string_view name) {
+  name = trim(name);
   for (const std::string_view ending : {" [clone .kd]", " (.kd)", ".kd"}) {
     if (name.ends_with(ending)) name.remove_suffix(ending.size());
   }

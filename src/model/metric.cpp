@@ -16,4 +16,12 @@ std::optional<Better> direction_of(std::string_view unit) {
   return std::nullopt;
 }
 
+std::optional<Better> direction_in_pattern(const std::string& pattern) {
+  static const Regex kUnit(R"(\)(?: |\\s)?[*+?]?([\pL/]+)(?:\\b|\$)?\z)");
+  if (const auto better = direction_of(kUnit.last_capture(pattern).value_or(""))) return better;
+  return contains(lowercase(pattern.substr(0, pattern.find('('))), "latency")
+             ? std::optional(Better::Lower)
+             : std::nullopt;
+}
+
 }  // namespace kernelgate

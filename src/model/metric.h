@@ -46,4 +46,7 @@ struct ResultRow {
 /// Lower for times and sizes, higher for rates, and nothing where the unit does not tell.
 std::optional<Better> direction_of(std::string_view unit);
 
+/// Going by the unit after a pattern's group, or the word "latency" before it.
+std::optional<Better> direction_in_pattern(const std::string& pattern);
+
 }  // namespace kernelgate

@@ -119,8 +119,8 @@ struct RegionResult {
 struct Breakdown {
   double base_ns = 0;
   double new_ns = 0;
-  double kernels_ns = 0;
-  double copies_ns = 0;
+  double kernel_ns = 0;
+  double copy_ns = 0;
   double wait_ns = 0;  ///< In collectives, for other ranks.
   double idle_ns = 0;
   double overlap_ns = 0;  ///< Positive when less work runs side by side than before.

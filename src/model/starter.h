@@ -9,8 +9,8 @@ struct Starter {
   std::string name;
   std::vector<std::string> command;  ///< As a suite spells it.
   Profiler profiler = Profiler::None;
-  std::optional<Metric> rate;  ///< Nothing if the command prints a benchmark's rows.
-  std::string build;           ///< A shell script, or empty.
+  std::vector<Metric> metrics;  ///< None if the command prints a benchmark's rows.
+  std::string build;            ///< A shell script, or empty.
 };
 
 }  // namespace kernelgate

@@ -70,6 +70,8 @@ struct Requirement {
   std::string left;
   Relation relation = Relation::Equal;
   std::string right;
+
+  bool operator==(const Requirement&) const = default;
 };
 
 /// The value of `results` for a command that prints them.

@@ -124,6 +124,7 @@ struct Trace {
   std::vector<ResultRow> rows;
   std::string iteration_ranges;  ///< A glob, where the profiler marks iterations itself.
   std::vector<std::string> notes;
+  bool several_executions = false;  ///< By the look of it; the notes say why.
   /// Signs that a file was cut short although it parses.
   std::vector<std::string> damage;
   /// Files without a final newline: cut short if a profiler wrote them, but editors do this too.

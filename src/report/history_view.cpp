@@ -55,17 +55,27 @@ std::string outcome_line(const Bisection& bisection) {
   if (!bisection.suspects.empty())
     return fmt::format("it is one of {} commits; the others could not be judged",
                        bisection.suspects.size());
+  if (!bisection.steps.empty() && bisection.steps.front().result.status == Status::Error)
+    return "the bad commit could not be measured";
   return "the bad commit is not confirmed as slower than the good one";
 }
 
 }  // namespace
 
-Document changes_document(const std::vector<Change>& changes, size_t most) {
+Document changes_document(const std::vector<Change>& changes, const std::vector<Tracked>& failing,
+                          size_t most) {
   const auto slower = static_cast<size_t>(
       std::ranges::count_if(changes, [](const Change& change) { return change.change < 0; }));
-  if (changes.empty()) return {Heading{2, "No series has changed its level"}};
-  Document document{Heading{2, fmt::format("{} and {}", count_of(slower, "slowdown"),
-                                           count_of(changes.size() - slower, "gain"))}};
+  Document document{Heading{2, changes.empty()
+                                   ? "No series has changed its level"
+                                   : fmt::format("{} and {}", count_of(slower, "slowdown"),
+                                                 count_of(changes.size() - slower, "gain"))}};
+  List failures;
+  for (const Tracked& workload : failing)
+    failures.items.push_back("❌ " + name_text(workload.id) + " has begun to fail on " +
+                             name_text(workload.target) + ".");
+  if (!failing.empty()) document.emplace_back(std::move(failures));
+  if (changes.empty()) return document;
   const bool several_targets = std::ranges::any_of(
       changes, [&](const Change& change) { return change.target != changes.front().target; });
   Table table{{"Date", "Target", "Workload", "Metric", "Commits", "Before", "After", "Change", ""},

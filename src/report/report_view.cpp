@@ -57,7 +57,9 @@ std::vector<std::string> status_counts(const Report& report) {
     add_status(name_of(status), status);
   add_status("within tolerance", Status::Pass);
   add_status("new", Status::New);
-  add("known to fail", is_known);
+  add("with a known failure", is_known);
+  add("slower but accepted",
+      [](const WorkloadResult& workload) { return workload.flags.contains(Flag::Accepted); });
   add("not gated", [](const WorkloadResult& workload) { return !workload.gate; });
   const bool compared = std::ranges::any_of(report.workloads, [](const WorkloadResult& workload) {
     return workload.gate && (workload.change || workload.undecided());
@@ -179,6 +181,7 @@ class Section {
   static bool has_section(const WorkloadResult& workload) {
     const bool measured = workload.change || !workload.log_tail.empty();
     return workload.status == Status::Regressed ||
+           (workload.status == Status::Improved && !workload.kernels.empty()) ||
            ((workload.status == Status::Error || workload.status == Status::Inconclusive) &&
             measured);
   }

@@ -38,13 +38,22 @@ std::string yaml_text(const std::string& text) {
   return kOneLine.found_in(text) ? "'" + replace_all(text, "'", "''") + "'" : json_quote(text);
 }
 
-std::string rate_line(const std::optional<Metric>& rate) {
-  if (!rate) return "results: stdout # Each row of the benchmark is judged by itself.";
-  if (rate->regex == kMigraphxRate) return "rate: migraphx";
-  if (rate->regex.empty())
+std::string metric_text(const Metric& metric) {
+  return fmt::format("{{regex: {}{}, better: {}}}", yaml_text(metric.regex),
+                     metric.unit.empty() ? "" : ", unit: " + yaml_text(metric.unit),
+                     name_of(metric.better));
+}
+
+std::string metric_lines(const std::vector<Metric>& metrics) {
+  if (metrics.empty()) return "results: stdout # Each row of the benchmark is judged by itself.";
+  if (metrics[0].regex == kMigraphxRate) return "rate: migraphx";
+  if (metrics[0].regex.empty())
     return R"(rate: wall # The command's duration. If it prints a rate, use {regex: 'Rate: (\S+)'}.)";
-  return fmt::format("rate: {{regex: {}{}}}", yaml_text(rate->regex),
-                     rate->unit.empty() ? "" : ", unit: " + yaml_text(rate->unit));
+  if (metrics.size() == 1) return "rate: " + metric_text(metrics[0]);
+  std::string lines = "metrics: # Remove those that should not gate.";
+  for (const Metric& metric : metrics)
+    lines += fmt::format("\n      {}: {}", yaml_text(metric.name), metric_text(metric));
+  return lines;
 }
 
 }  // namespace
@@ -58,17 +67,24 @@ std::string starter_suite(const Starter& starter) {
   return fmt::format(
       kStarterSuite, fmt::arg("base", base), fmt::arg("name", yaml_text(starter.name)),
       fmt::arg("command", join(words, ", ")), fmt::arg("profiler", name_of(starter.profiler)),
-      fmt::arg("rate", rate_line(starter.rate)));
+      fmt::arg("rate", metric_lines(starter.metrics)));
 }
 
-std::string starter_workflow(const Starter& starter, const std::string& config) {
+std::string starter_workflow(const Starter& starter, const StringMap& inputs) {
   static const StringMap kFiles{
 #include "workflow_files.inc"
   };
-  return replace_all(
-             kFiles.at("gate.yml"), "- run: scripts/build.sh",
-             starter.build.empty() ? "# - run: make" : "- run: " + yaml_text(starter.build)) +
-         (config.empty() ? "" : "        with:\n          config: " + yaml_text(config) + "\n");
+  const std::string build =
+      inputs.contains("working-directory")
+          ? fmt::format("cd {} && {}", shell_quote(inputs.at("working-directory")), starter.build)
+          : starter.build;
+  std::string workflow =
+      replace_all(kFiles.at("gate.yml"), "- run: scripts/build.sh",
+                  starter.build.empty() ? "# - run: make" : "- run: " + yaml_text(build));
+  if (!inputs.empty()) workflow += "        with:\n";
+  for (const auto& [name, value] : inputs)
+    workflow += fmt::format("          {}: {}\n", name, yaml_text(value));
+  return workflow;
 }
 
 }  // namespace kernelgate

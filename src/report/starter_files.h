@@ -7,7 +7,7 @@ namespace kernelgate {
 /// A suite, with comments on what to adjust.
 std::string starter_suite(const Starter& starter);
 
-/// The pull-request workflow of examples/, with the starter's build.
-std::string starter_workflow(const Starter& starter, const std::string& config);
+/// The pull-request workflow of examples/, with the starter's build and these inputs of the action.
+std::string starter_workflow(const Starter& starter, const StringMap& inputs);
 
 }  // namespace kernelgate

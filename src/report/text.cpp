@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "report/document.h"
 #include "util/text.h"
@@ -28,6 +29,32 @@ std::string wrapped(const std::string& text, std::string_view indent) {
   return result + "\n";
 }
 
+using Lines = std::vector<std::vector<std::string>>;
+
+std::vector<size_t> column_widths(const Lines& lines) {
+  std::vector<size_t> widths(lines.front().size());
+  for (const auto& line : lines) {
+    for (size_t i = 0; i < line.size(); ++i)
+      widths[i] = std::max(widths[i], display_width(line[i]));
+  }
+  return widths;
+}
+
+/// Empties the last cells that would make their lines too wide, and returns them by line.
+std::vector<std::string> take_long_remarks(Lines& lines) {
+  constexpr size_t kShort = 28;
+  size_t start = 0;
+  const auto widths = column_widths(lines);
+  for (size_t i = 0; i + 1 < widths.size(); ++i) start += widths[i] + 2;
+  std::vector<std::string> remarks;
+  for (auto& line : lines) {
+    const size_t width = display_width(line.back());
+    remarks.push_back(width > kShort && start + width > kLineWidth ? std::exchange(line.back(), "")
+                                                                   : "");
+  }
+  return remarks;
+}
+
 struct TextRenderer {
   std::string operator()(const Heading& heading) const { return heading.text.plain() + "\n"; }
   std::string operator()(const Paragraph& paragraph) const {
@@ -51,18 +78,18 @@ struct TextRenderer {
       auto& line = lines.emplace_back();
       for (const Text& cell : row) line.push_back(cell.plain());
     }
-    std::vector<size_t> widths(table.header.size());
-    for (const auto& line : lines) {
-      for (size_t i = 0; i < line.size(); ++i)
-        widths[i] = std::max(widths[i], display_width(line[i]));
-    }
+    const auto below = table.alignment.at(table.header.size() - 1) == 'l'
+                           ? take_long_remarks(lines)
+                           : std::vector<std::string>(lines.size());
+    const auto widths = column_widths(lines);
     std::vector<std::string> rule;
     rule.reserve(widths.size());
     for (const size_t width : widths) rule.emplace_back(width, '-');
     lines.insert(lines.begin() + 1, rule);
 
     std::string text;
-    for (auto& line : lines) {
+    for (size_t row = 0; row < lines.size(); ++row) {
+      auto& line = lines[row];
       for (size_t i = 0; i < line.size(); ++i) {
         line[i].insert(table.alignment[i] == 'r' ? 0 : line[i].size(),
                        widths[i] - display_width(line[i]), ' ');
@@ -70,6 +97,7 @@ struct TextRenderer {
       text += join(line, "  ");
       text.erase(text.find_last_not_of(' ') + 1);
       text += '\n';
+      if (row > 1 && !below[row - 1].empty()) text += "    " + wrapped(below[row - 1], "    ");
     }
     return text;
   }

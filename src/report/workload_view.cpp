@@ -48,8 +48,8 @@ List facts(const WorkloadResult& workload, size_t most) {
   }
   if (const auto& parts = workload.breakdown) {
     std::vector<std::string> terms;
-    for (const auto& [label, ns] : {std::pair("kernels", parts->kernels_ns),
-                                    {"copies", parts->copies_ns},
+    for (const auto& [label, ns] : {std::pair("kernels", parts->kernel_ns),
+                                    {"copies", parts->copy_ns},
                                     {"waiting for other ranks", parts->wait_ns},
                                     {"idle gaps", parts->idle_ns},
                                     {"overlap", parts->overlap_ns}}) {
@@ -87,7 +87,7 @@ Waterfall waterfall(const WorkloadResult& workload, const KernelLabels& labels) 
   }
   const Breakdown parts = workload.breakdown.value_or(Breakdown{});
   chart.steps.insert(chart.steps.end(), {{"Other kernels", rest},
-                                         {"Copies", parts.copies_ns},
+                                         {"Copies", parts.copy_ns},
                                          {"Waiting for other ranks", parts.wait_ns},
                                          {"Idle gaps", parts.idle_ns},
                                          {"Overlap", parts.overlap_ns}});
@@ -131,7 +131,9 @@ Fold kernel_fold(const WorkloadResult& workload, const KernelLabels& labels, siz
                   per_what(workload));
   kernels.drop_empty_columns();
   shapes.drop_empty_columns();
-  Fold fold{summary, {kernels}, workload.status == Status::Regressed};
+  Fold fold{summary,
+            {kernels},
+            workload.status == Status::Regressed || workload.status == Status::Improved};
   if (!shapes.rows.empty()) fold.content.emplace_back(shapes);
   return fold;
 }

@@ -78,8 +78,8 @@ BaseCheckout::BaseCheckout(const Repository& repository, const std::string& comm
       const Exit exit = run_process(build);
       Secrets(build.environment).publish_log(build.output, log);
       if (!exit.ok()) {
-        throw Error("base.build {} (see {}): {}", exit.description, log.filename().string(),
-                    last_lines(read_file(log, 4096), 1));
+        throw Error("base.build {} (see {} in --out). {}", exit.description,
+                    log.filename().string(), last_lines(read_file(log, 4096), 1));
       }
     }
   }

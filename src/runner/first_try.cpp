@@ -3,7 +3,9 @@
 #include "capture/format.h"
 #include "runner/commands.h"
 #include "runner/environment.h"
-#include "runner/results.h"
+
+#include "runner/guess.h"
+#include "runner/mix_ups.h"
 #include "util/regex.h"
 #include "util/text.h"
 
@@ -34,14 +36,6 @@ std::string likely_build() {
   return fs::exists("Makefile") ? "make" : "";
 }
 
-/// A path into this checkout would have the base side run the new side's code.
-std::vector<std::string> portable(const std::vector<std::string>& command) {
-  auto words = literal_command(command).words;
-  const std::string here = fs::current_path().string() + "/";
-  for (std::string& word : words) word = replace_all(word, here, "{root}/");
-  return words;
-}
-
 std::string likely_name(const std::vector<std::string>& command) {
   static const Regex kScript(R"(\A[^ ]+\.(py|sh|onnx|mxr|gguf)\z)");
   const auto script =
@@ -70,17 +64,17 @@ Starter try_command(const std::vector<std::string>& command) {
     throw Error("the command {}, so nothing was written\n{}", exit.description,
                 last_lines(log, 10));
 
-  Starter starter{likely_name(command), portable(command),
-                  likely_profiler(log, capture.path(), invocation.environment), guess_metric(log),
+  Starter starter{likely_name(command), portable_command(command).words,
+                  likely_profiler(log, capture.path(), invocation.environment), guess_metrics(log),
                   likely_build()};
   const Format* format = format_of(invocation.output);
   if (Regex("^Total instructions time: ").found_in(log)) {
-    starter.rate = migraphx_rate();
+    starter.metrics = {migraphx_rate()};
   } else if (format != nullptr && format->role == Role::Results) {
-    starter.rate.reset();
+    starter.metrics.clear();
   } else if (Regex(R"(^Benchmark +Time +CPU +Iterations)").found_in(log)) {
     starter.command.emplace_back("--benchmark_format=json");
-    starter.rate.reset();
+    starter.metrics.clear();
   }
   return starter;
 }

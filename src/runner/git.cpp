@@ -46,6 +46,20 @@ std::optional<Repository> Repository::at(const fs::path& folder) {
   return repository;
 }
 
+std::string Repository::uncommitted_changes() const {
+  return git({"diff", "--no-ext-diff", "--full-index", "HEAD"}).value_or("");
+}
+
+std::vector<fs::path> Repository::changed_since(const std::string& commit) const {
+  const std::string names =
+      git({"diff", "--name-only", "--relative", "-z", commit, "--"}).value_or("");
+  std::vector<fs::path> files;
+  for (const auto name : split(names, '\0')) {
+    if (!name.empty()) files.emplace_back(name);
+  }
+  return files;
+}
+
 bool Repository::dirty() const {
   return !git({"status", "--porcelain", "--untracked-files=no"}).value_or("").empty();
 }

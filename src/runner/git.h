@@ -22,6 +22,9 @@ class Repository {
   [[nodiscard]] const fs::path& common_folder() const { return common_folder_; }
 
   [[nodiscard]] bool dirty() const;
+  [[nodiscard]] std::string uncommitted_changes() const;
+  /// The tracked files below the folder that differ from a commit.
+  [[nodiscard]] std::vector<fs::path> changed_since(const std::string& commit) const;
   [[nodiscard]] std::optional<std::string> resolve(const std::string& ref) const;
   /// Also in a shallow clone, which may lack the parents themselves.
   [[nodiscard]] std::vector<std::string> parents(const std::string& commit) const;

@@ -113,9 +113,11 @@ Child::Child(Invocation invocation) : invocation_(std::move(invocation)) {
   const auto program = find_program(name, invocation_.directory, invocation_.environment);
   start_ = steady_seconds();
   if (const int error = spawn(pid_, program.value_or(""), invocation_); error != 0) {
-    const std::string cause = program               ? std::generic_category().message(error)
-                              : contains(name, "/") ? "no such file"
-                                                    : "not found in PATH";
+    std::string cause = contains(name, "/") ? "no such file" : "not found in PATH";
+    if (contains(name, " ")) cause += "; in a list, commas separate the arguments";
+    if (program) cause = std::generic_category().message(error);
+    if (!fs::exists(invocation_.directory))
+      cause = "there is no folder " + invocation_.directory.string();
     exit_ = {Exit::Kind::NotStarted, error, 0, fmt::format("could not start: {}: {}", name, cause)};
     stopped_ = true;
   }

@@ -66,7 +66,7 @@ Sample accuracy_sample(const AccuracyCheck& check, const Exit& exit, std::string
   // With no patterns, the exit status is the checker's only way to say no.
   const bool says_no = check.fail.empty() && check.pass.empty() &&
                        exit.kind == Exit::Kind::Exited &&
-                       !contains(log, "Traceback (most recent call last)");
+                       !contains(log, "Traceback (most recent call last)") && !diagnose(log);
   if (!exit.ok())
     return says_no ? failed_sample(Outcome::Inaccurate, "the check " + exit.description, log)
                    : failed_sample("the check", exit, log);
@@ -75,16 +75,6 @@ Sample accuracy_sample(const AccuracyCheck& check, const Exit& exit, std::string
   return failed_sample(check.fail.empty() ? Outcome::Inaccurate : Outcome::Error,
                        fmt::format("the check exited with 0 but did not print '{}'", check.pass),
                        log);
-}
-
-Metric guess_metric(std::string_view log) {
-  constexpr std::string_view kNumber = R"((\d[\d,]*\.?\d*(?:[eE][-+]?\d+)?))";
-  const std::string unit_pattern = R"( *([A-Za-z]+/s(?:ec)?)\b)";
-  const auto unit = Regex(R"(\d)" + unit_pattern).last_capture(log);
-  const std::string labelled = fmt::format(R"((?i)\b(?:rate|throughput) *[:=] *{})", kNumber);
-  if (Regex(labelled).found_in(log)) return {"rate", unit.value_or(""), Better::Higher, labelled};
-  if (unit) return {"rate", *unit, Better::Higher, fmt::format("{} *{}", kNumber, *unit)};
-  return {"time", "s", Better::Lower, ""};
 }
 
 }  // namespace kernelgate

@@ -28,7 +28,4 @@ fs::path results_file(const Workload& workload, const StringMap& values);
 /// The failure pattern wins over everything, and a pass needs both exit status 0 and its pattern.
 Sample accuracy_sample(const AccuracyCheck& check, const Exit& exit, std::string_view log);
 
-/// A metric for a line such as "Rate: 123 items/s" in the log; else the command's duration.
-Metric guess_metric(std::string_view log);
-
 }  // namespace kernelgate

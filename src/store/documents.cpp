@@ -172,11 +172,11 @@ std::string inspection_json(const Inspection& inspection) {
 }
 
 std::string checkup_json(const Checkup& checkup) {
-  return document_json("doctor", [&](JsonWriter& a) { a("findings", checkup); });
+  return document_json("checkup", [&](JsonWriter& a) { a("findings", checkup); });
 }
 
 std::string workloads_json(const std::vector<Workload>& workloads) {
-  return document_json("list", [&](JsonWriter& a) { a("workloads", workloads); });
+  return document_json("workloads", [&](JsonWriter& a) { a("workloads", workloads); });
 }
 
 bool is_document(const fs::path& path) {

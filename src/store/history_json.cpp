@@ -22,7 +22,7 @@ void fields(Archive& a, Change& change) {
   a("before", change.before);
   a("after", change.after);
   a("change", change.change);
-  a("new", change.is_new);
+  a("is_new", change.is_new);
   a("undone", change.undone);
   a("environment", change.environment);
   a("kernels", change.kernels);
@@ -119,12 +119,18 @@ std::vector<double> flat_times(const std::vector<KernelHistory::Time>& times) {
 
 }  // namespace
 
-std::string changes_json(const std::vector<Change>& changes) {
-  return document_json("changes", [&](JsonWriter& a) { a("changes", changes); });
+std::string changes_json(const std::vector<Change>& changes, const std::vector<Tracked>& failing) {
+  return document_json("changes", [&](JsonWriter& a) {
+    a("changes", changes);
+    a("new_failures", objects(failing.size(), [&](JsonWriter& row, size_t i) {
+        row("workload", failing[i].id);
+        row("target", failing[i].target);
+      }));
+  });
 }
 
 std::string bisection_json(const Bisection& bisection) {
-  return document_json("bisect", [&](JsonWriter& a) {
+  return document_json("bisection", [&](JsonWriter& a) {
     const bool found = bisection.suspects.size() == 1;
     a.or_null("commit", found ? bisection.suspects.front().commit : "");
     a("good", bisection.good);

@@ -5,7 +5,7 @@
 
 namespace kernelgate {
 
-std::string changes_json(const std::vector<Change>& changes);
+std::string changes_json(const std::vector<Change>& changes, const std::vector<Tracked>& failing);
 std::string bisection_json(const Bisection& bisection);
 
 // For the dashboard's scripts, which report/site/types.d.ts describes.

@@ -38,6 +38,22 @@ std::string with_definition(std::string environment, std::string_view definition
       .append(definition);
 }
 
+/// Imported numbers that name no metric are the past of the workload's first one.
+void join_imported(std::vector<Series>& all) {
+  const auto is_nameless = [](const Series& series) { return series.metric.name == "value"; };
+  const auto old = std::ranges::find_if(all, is_nameless);
+  const auto first = std::ranges::find_if_not(all, is_nameless);
+  if (old == all.end() || first == all.end() || first->metric.name == kKernelTime ||
+      old->metric.better != first->metric.better ||
+      (!old->metric.unit.empty() && !first->metric.unit.empty() &&
+       old->metric.unit != first->metric.unit))
+    return;
+  for (size_t i = 0; i < old->values.size(); ++i) {
+    if (!first->values[i]) first->values[i] = old->values[i];
+  }
+  all.erase(old);
+}
+
 std::string exported_row(const Query& query, bool as_json) {
   std::vector<std::string> cells;
   for (int i = 0; i < query.columns(); ++i) {
@@ -117,6 +133,7 @@ Timeline History::timeline(const Tracked& workload, int64_t since) const {
     }
     timeline.series[series->second].values[place->second] = readings.number(4);
   }
+  join_imported(timeline.series);
   return timeline;
 }
 

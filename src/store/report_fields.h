@@ -122,8 +122,8 @@ template <typename Archive>
 void fields(Archive& a, Breakdown& breakdown) {
   a("base_ns", breakdown.base_ns);
   a("new_ns", breakdown.new_ns);
-  a("kernels_ns", breakdown.kernels_ns);
-  a("copies_ns", breakdown.copies_ns);
+  a("kernel_ns", breakdown.kernel_ns);
+  a("copy_ns", breakdown.copy_ns);
   a("wait_ns", breakdown.wait_ns);
   a("idle_ns", breakdown.idle_ns);
   a("overlap_ns", breakdown.overlap_ns);

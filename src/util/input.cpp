@@ -7,12 +7,13 @@
 #include <utility>
 
 #include "util/error.h"
+#include "util/text.h"
 
 namespace kernelgate {
 namespace {
 
 constexpr unsigned kInputBlock = 1U << 16U;
-constexpr size_t kLargestUtf16 = size_t{256} << 20U;
+constexpr size_t kLargestConverted = size_t{256} << 20U;
 
 std::string from_utf16(std::string bytes, const std::string& name) {
   const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"),
@@ -32,17 +33,24 @@ std::string from_utf16(std::string bytes, const std::string& name) {
 
 Input::Input(const fs::path& path) : name_(path), source_(path), verbatim_(!source_.compressed()) {
   refill();
-  if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF")) {
+  const auto take_all = [&](const char* form) {
     while (refill()) {
-      if (buffer_.size() > kLargestUtf16) {
-        throw Error("{}: too large to read as UTF-16; save the file as UTF-8", name_);
-      }
+      if (buffer_.size() > kLargestConverted)
+        throw Error("{}: too large to read {}; save it as UTF-8 with newlines", name_, form);
     }
     verbatim_ = false;
+  };
+  if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF")) {
+    take_all("as UTF-16");
     buffer_ = from_utf16(std::move(buffer_), name_);
-  } else if (buffer_.starts_with("\uFEFF")) {
-    position_ = 3;
   }
+  // As Excel on a Mac saves CSV.
+  if (contains(buffer_, "\r") &&
+      buffer_.find_first_of(std::string_view("\n\0", 2)) == std::string::npos) {
+    take_all("with carriage returns between its lines");
+    std::ranges::replace(buffer_, '\r', '\n');
+  }
+  if (buffer_.starts_with("\uFEFF")) position_ = 3;
 }
 
 bool Input::refill() {

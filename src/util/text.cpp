@@ -103,7 +103,11 @@ std::string spelling_hint(std::string_view word, const std::vector<std::string>&
     return fmt::format("did you mean '{}'?", *nearest);
   }
   constexpr size_t kMostListed = 40;
-  auto listed = choices;
+  std::vector<std::string> listed;
+  std::ranges::copy_if(choices, std::back_inserter(listed), [&](const std::string& choice) {
+    return word.size() > 3 && contains(choice, word);
+  });
+  if (listed.empty()) listed = choices;
   if (listed.size() > kMostListed) {
     listed.resize(kMostListed);
     listed.emplace_back("...");

@@ -2,12 +2,12 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <yaml-cpp/eventhandler.h>
 #include <algorithm>
 #include <limits>
 #include <set>
 #include <sstream>
 #include <utility>
-#include <yaml-cpp/eventhandler.h>
 
 #include "util/error.h"
 #include "util/numbers.h"
@@ -24,7 +24,7 @@ std::string syntax_advice(const std::string& text, size_t line_index) {
   if (contains(line, "{") || contains(line, "*")) {
     return "; quote a value that holds a {placeholder} or starts with *";
   }
-  return "";
+  return "; check the indentation of this line and the one above";
 }
 
 /// Where a document should start, yaml-cpp takes a stray comma for an endless run of empty ones.
@@ -33,7 +33,8 @@ class ProgressCheck : public YAML::EventHandler {
   using Text = const std::string&;
 
   void OnDocumentStart(Mark mark) override {
-    if (std::exchange(position_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "unexpected character");
+    if (std::exchange(position_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "unexpected character");
   }
   // NOLINTBEGIN(readability-named-parameter)
   void OnDocumentEnd() override {}
@@ -57,7 +58,6 @@ void refuse_stray_token(const std::string& text) {
 }
 
 }  // namespace
-
 
 class Yaml::Builder {
  public:
@@ -127,7 +127,7 @@ Yaml Yaml::parse(const std::string& text, const std::string& file) {
   }
   try {
     refuse_stray_token(text);
- auto documents = YAML::LoadAll(text);
+    auto documents = YAML::LoadAll(text);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.size() > 1) {
       throw Error("{}:{}: a second YAML document starts here; remove the '---'", file,

@@ -111,7 +111,8 @@ class Case(unittest.TestCase):
         return done
 
     def json(self, *arguments, code=0):
-        return json.loads(self.gate(arguments[0], "--format", "json", *arguments[1:],
+        words = 2 if arguments[0] == "history" else 1
+        return json.loads(self.gate(*arguments[:words], "--format", "json", *arguments[words:],
                                     code=code).stdout)
 
     def result(self, *arguments, code=0):

@@ -138,7 +138,6 @@ def main(arguments):
         os.execvpe(application[0], application, environment)
     status = subprocess.call(application, env=environment)
 
-
     gpu = json.loads(Path("gpu.json").read_text())
     fault = gpu.get("fault")
     if fault in ("hang", "child"):

@@ -213,6 +213,7 @@ class ObtainTest(ActionCase):
         shutil.copy(PROJECT / "action.yml", self.action)
         self.write(self.action / "scripts/setup.sh", "#!/bin/sh\n")
         self.write(self.action / "cmake/empty.cmake", "")
+        self.write(self.action / "examples/workflows/gate.yml", "")
         self.write(self.action / "src/kernelgate", "#!/bin/sh\necho built\n")
         self.write(self.action / "CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\n"
                    "project(kernelgate VERSION 1.2.3 LANGUAGES NONE)\n"

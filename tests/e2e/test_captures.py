@@ -137,8 +137,8 @@ class CompareTest(Case):
         self.assertEqual({s["shape"]: s["more_calls_ns"] for s in top["shapes"]},
                          {"1024 / 256": 0, "64 / 256": 100})
         self.assertEqual(top["changes"], [{"property": "scratch_bytes", "base": "0", "new": "32"}])
-        self.assertEqual(parts["kernels_ns"], 200)
-        self.assertAlmostEqual(sum(parts[f"{k}_ns"] for k in ("kernels", "copies", "idle",
+        self.assertEqual(parts["kernel_ns"], 200)
+        self.assertAlmostEqual(sum(parts[f"{k}_ns"] for k in ("kernel", "copy", "idle",
                                                               "overlap")),
                                parts["new_ns"] - parts["base_ns"])
         self.assertIn("now spills registers", self.gate("compare", "a", "b", code=1).stdout)

@@ -99,7 +99,7 @@ class SavedFileTest(Case):
                          if line)
         forms = [text.replace("\n", "\r\n"), "\ufeff" + text, text.replace(",", ";"), turned,
                  f"{header.lower()}\n{rows}", "Run of Monday\n\n" + text.replace("\n", "\n\n"),
-                 text.rstrip(), text.replace('"', "")]
+                 text.replace("\n", "\r"), text.rstrip(), text.replace('"', "")]
         self.write("c", text)
         expected = self.json("summarize", "c")
         for form in [*(form.encode() for form in forms), text.encode("utf-16")]:

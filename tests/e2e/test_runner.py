@@ -190,7 +190,7 @@ class Rocprofv3Test(Case):
         self.suite("name: w, command: [cat, rate.txt], profiling: suspects", profiler="rocprofv3")
         self.build(self.base)
         self.build(self.new, 80, kernels=slower("softmax", 2))
-        row = self.result("check", "--base-dir", self.base, "--inspect", "counters", code=1)
+        row = self.result("check", "--base-dir", self.base, "--inspect", "pmc", code=1)
         self.assertIn("led by softmax", row["reason"])
         self.assertEqual(row["inspection"]["kernel"], "softmax")
         self.assertEqual({(c["base"], c["new"]) for c in row["inspection"]["counters"]},

@@ -165,7 +165,7 @@ class SchemaTest(Case):
     def test_every_key_is_in_the_manual(self):
         manual = (PROJECT / "docs/configuration.md").read_text()
         keys = {key for part in self.parts(SCHEMA) for key in part.get("properties", {})}
-        self.assertEqual([key for key in keys if not re.search(rf"[`.{{ ]{key}[`:]", manual)], [])
+        self.assertEqual([key for key in keys if not re.search(rf"[`.{{ ]{key}[`:.]", manual)], [])
 
 
 def code_blocks(page, language):
@@ -202,6 +202,7 @@ class ManualTest(Case):
         (self.bin / "kernelgate").symlink_to(PROGRAM)
         self.build(self.new)
         self.write("bench", "#!/bin/sh\ncat rate.txt")
+        self.write("Makefile", "all:")
         self.commit()
         for folder in ("before", "after"):
             write_csv(loop(KERNELS), self.new / folder / "1")
