@@ -23,6 +23,6 @@ int main(int argc, char** argv) try {
   fs::create_directories(arguments[2]);
   fmt::print("{}\n", write_capture(trace, *format, arguments[2]).string());
 } catch (const std::exception& error) {
-  std::fputs(error.what(), stderr);
+  static_cast<void>(std::fputs(error.what(), stderr));
   return 2;
 }

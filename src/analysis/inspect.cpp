@@ -60,7 +60,7 @@ std::vector<ComparedValue> compare_counters(const KernelDetail& base, const Kern
     rows[name].now = counter.sum / static_cast<double>(counter.dispatches);
     rows[name].new_calls = counter.dispatches;
   }
-  return values_in(std::move(rows));
+  return values_in(rows);
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ Inspection inspect_host(const std::vector<ApiSummary>& base, double base_iterati
     row.new_calls = static_cast<double>(call.calls) / new_iterations;
     if (!base.empty() && !row.base) row.base = row.base_calls = 0;
   }
-  Inspection inspection{.api_calls = values_in(std::move(rows))};
+  Inspection inspection{.api_calls = values_in(rows)};
   std::ranges::stable_sort(inspection.api_calls, std::greater(), [](const ComparedValue& row) {
     return row.now.value_or(0) - row.base.value_or(0);
   });

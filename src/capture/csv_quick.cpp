@@ -89,8 +89,8 @@ const char* scan_field(const char* at, const char* end, char separator, bool may
 /// One thread's way through its blocks.
 class QuickReader {
  public:
-  QuickReader(const CsvRow& header_row, const DispatchColumns& columns, DispatchSink& sink)
-      : row_(header_row),
+  QuickReader(CsvRow header_row, const DispatchColumns& columns, DispatchSink& sink)
+      : row_(std::move(header_row)),
         columns_(columns),
         sink_(sink),
         stretches_(stretches_of(columns, row_.header())),

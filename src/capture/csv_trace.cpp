@@ -22,9 +22,10 @@ void read_dispatch_rows(const fs::path& path, TraceBuilder& builder) {
     const auto dispatch = columns.read_dispatch(csv, builder);
     const uint32_t process = columns.process_of(csv, builder);
     auto& dispatches = builder.trace().processes[process].dispatches;
-    if (dispatch &&
-        !(row_per_counter && !dispatches.empty() && dispatches.back().id == dispatch->id))
-      dispatches.push_back(*dispatch);
+    if (!dispatch) continue;
+    const bool repeated =
+        row_per_counter && !dispatches.empty() && dispatches.back().id == dispatch->id;
+    if (!repeated) dispatches.push_back(*dispatch);
   }
   if (csv.ends_without_newline()) builder.trace().unterminated.push_back(path);
 }

@@ -22,7 +22,7 @@ class RocpdProcess {
     read_copies();
     read_dispatches();
     if (has("pmc_event") && database_.query("SELECT 1 FROM " + table("pmc_event")).next()) {
-      builder_.trace().notes.push_back("this is a counter run, whose kernels ran one at a time");
+      builder_.trace().notes.emplace_back("this is a counter run, whose kernels ran one at a time");
     }
   }
 

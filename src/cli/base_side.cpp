@@ -75,7 +75,7 @@ BaseSide::BaseSide(const BaseOptions& options, const Plan& plan,
     if (own && (!repository || own->prefix() == repository->prefix())) commit_ = own->head();
     return;
   }
-  if (!wanted_ && !event.pull_request && !(options.database && !event.name.empty())) return;
+  if (!wanted_ && !event.pull_request && (!options.database || event.name.empty())) return;
   try {
     if (!repository) throw Error("this folder is not in a git repository with a commit");
     commit_ = find_base(*repository, options.ref, settings_.ref, event);

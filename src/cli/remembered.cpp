@@ -12,7 +12,7 @@ std::optional<Tracked> tracked(const History& history, const Workload& workload,
                                const std::string& target) {
   // A pull request's own runs may already be there under the new id.
   for (const auto& id : workload.renamed_from) {
-    const auto earlier = history.find(target, id);
+    auto earlier = history.find(target, id);
     if (earlier && !history.timeline(*earlier).visits.empty()) return earlier;
   }
   return history.find(target, workload.id);

@@ -151,8 +151,8 @@ class Check {
     close_acquitted();
   }
 
-  void confirm() {
-    if (examiner_.attempts().interrupted()) return;
+  /// Closes the tracks that have nothing to be compared with.
+  void choose_witnesses() {
     confirming_ = true;
     for (Trial& trial : trials_) {
       if (std::ranges::any_of(trial.tracks, &Track::open)) examiner_.choose_witness(trial);
@@ -162,6 +162,12 @@ class Check {
       const bool comparable = trial->witness == Witness::Base || !track->against_baseline.empty();
       track->open = comparable && (trial->witness != Witness::None || !acquitted(*trial, *track));
     }
+  }
+
+  void confirm() {
+    if (examiner_.attempts().interrupted()) return;
+    choose_witnesses();
+    if (examiner_.attempts().interrupted()) return;
     Look look{job_.policy.false_alarm_rate, std::max<size_t>(suspects().size(), 1), trials_.size()};
     for (int round = 0; round < rounds() && !look.last; ++round) {
       auto open = suspects();

@@ -40,13 +40,14 @@ FarSide::FarSide(Invocation launcher, StringMap paths)
     : launcher_(std::move(launcher)), paths_(std::move(paths)) {}
 
 std::string FarSide::path(const std::string& here) const {
-  // A longer folder comes after those that it is in.
-  for (auto entry = paths_.rbegin(); entry != paths_.rend(); ++entry) {
-    const std::string folder = (fs::path(entry->first) / "").lexically_normal();
-    if (here + "/" == folder) return entry->second;
-    if (here.starts_with(folder)) return fs::path(entry->second) / here.substr(folder.size());
+  // A longer folder comes after those that it is in, and so wins.
+  std::string result = here;
+  for (const auto& [near, far] : paths_) {
+    const std::string folder = (fs::path(near) / "").lexically_normal();
+    if (here + "/" == folder) result = far;
+    if (here.starts_with(folder)) result = fs::path(far) / here.substr(folder.size());
   }
-  return here;
+  return result;
 }
 
 void FarSide::set(const StringMap& settings, const StringMap& values) {

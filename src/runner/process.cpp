@@ -124,7 +124,11 @@ Child::Child(Invocation invocation) : invocation_(std::move(invocation)) {
 }
 
 Child::~Child() {
-  stop(kGraceSeconds);
+  try {
+    stop(kGraceSeconds);
+  } catch (const std::exception&) {
+    kill(-pid_, SIGKILL);
+  }
 }
 
 std::optional<Exit> Child::poll() {

@@ -42,12 +42,13 @@ std::vector<double> candidate_levels(Values values, double spacing) {
   constexpr size_t kMostLevels = 512;
   std::vector sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
-  for (;; spacing *= 2) {
+  while (true) {
     std::vector levels{sorted.front()};
     for (const double value : sorted) {
       if (value - levels.back() >= spacing) levels.push_back(value);
     }
     if (levels.size() <= kMostLevels) return levels;
+    spacing *= 2;
   }
 }
 

@@ -36,7 +36,6 @@ class ProgressCheck : public YAML::EventHandler {
     if (std::exchange(position_, mark.pos) == mark.pos)
       throw YAML::ParserException(mark, "unexpected character");
   }
-  // NOLINTBEGIN(readability-named-parameter)
   void OnDocumentEnd() override {}
   void OnNull(Mark, YAML::anchor_t) override {}
   void OnAlias(Mark, YAML::anchor_t) override {}
@@ -45,7 +44,6 @@ class ProgressCheck : public YAML::EventHandler {
   void OnSequenceEnd() override {}
   void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
   void OnMapEnd() override {}
-  // NOLINTEND(readability-named-parameter)
 
   int position_ = -1;
 };

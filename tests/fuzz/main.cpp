@@ -6,7 +6,6 @@
 
 #include "targets.h"
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const kernelgate::TempDir kFolder;
   const auto file = kFolder.path() / "input";
