@@ -1,6 +1,6 @@
 // Writes a large made-up capture, and prints its file.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

@@ -1,7 +1,7 @@
 // Prints the detector's table of docs/history.md: steps added to noise, beside a 5% step rule.
 // usage: score_steps [HISTORY...]      Real noise is cut from the histories that are given.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <functional>

@@ -1,7 +1,7 @@
 // Prints the table of docs/verdicts.md.
 // usage: simulate [JOBS [SEED [WORLD]]]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <exception>
 

@@ -1,6 +1,6 @@
 #include "analysis/advice.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/advice.h"
 #include "model/kernel_name.h"

@@ -1,7 +1,7 @@
 // The CSV traces of rocprofv3 in every header version, of `rocpd convert`, and of the profilers
 // before it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

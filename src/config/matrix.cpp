@@ -1,6 +1,6 @@
 #include "config/matrix.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "config/policy.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "config/values.h"
 #include "util/files.h"

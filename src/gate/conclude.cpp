@@ -1,6 +1,6 @@
 #include "gate/conclude.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

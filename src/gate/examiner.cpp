@@ -1,6 +1,6 @@
 #include "gate/examiner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gate/comparable.h"
 #include "util/text.h"

@@ -1,6 +1,6 @@
 #include "github/event.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "util/files.h"
 #include "util/lax_json.h"

@@ -1,6 +1,6 @@
 #include "github/workflow.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

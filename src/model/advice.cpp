@@ -1,6 +1,6 @@
 #include "model/advice.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/kernel_name.h"
 #include "util/regex.h"

@@ -1,6 +1,6 @@
 #include "report/starter_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "util/lax_json.h"
 #include "util/regex.h"

@@ -1,6 +1,6 @@
 #include "report/usage_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "util/text.h"
 

@@ -1,6 +1,6 @@
 #include "runner/far_side.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cmath>

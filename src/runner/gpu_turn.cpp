@@ -1,6 +1,6 @@
 #include "runner/gpu_turn.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runner/environment.h"
 #include "runner/signals.h"

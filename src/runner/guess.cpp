@@ -1,6 +1,6 @@
 #include "runner/guess.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "util/dates.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "util/lax_json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <rapidjson/document.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/pointer.h>

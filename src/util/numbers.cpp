@@ -1,6 +1,6 @@
 #include "util/numbers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
