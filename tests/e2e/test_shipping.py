@@ -174,7 +174,7 @@ def code_blocks(page, language):
 
 class ManualTest(Case):
     def commands(self, *outer):
-        listed = self.gate(*outer, "--help").stdout.partition("Subcommands:")[2]
+        listed = self.gate(*outer, "--help").stdout.lower().partition("subcommands:")[2]
         inner = re.findall(r"^  ([a-z]+) ", listed.split("\n\n")[0], re.M)
         return [found for name in inner for found in self.commands(*outer, name)] or [outer]
 
