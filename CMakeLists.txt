@@ -40,7 +40,6 @@ endif()
 if(KERNELGATE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link
     -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/ignored.txt)
-  
 endif()
 
 add_subdirectory(src)

@@ -10,7 +10,9 @@ install(DIRECTORY examples TYPE DOC PATTERN demo EXCLUDE)
 
 # These change their ABI between distributions, so the archive brings them along.
 set(bundled lib/kernelgate)
-set_target_properties(kernelgate PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundled}")
+# CMake would pad the build's own path with empty entries, which stand for the current folder.
+set_target_properties(kernelgate PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundled}"
+  INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 target_link_options(kernelgate PRIVATE LINKER:--disable-new-dtags) # Also for what they need.
 install(RUNTIME_DEPENDENCY_SET needed
   PRE_INCLUDE_REGEXES "^lib(absl|fmt|re2|yaml-cpp)" PRE_EXCLUDE_REGEXES "."

@@ -15,7 +15,7 @@ for group in "$@"; do
       if grep -qx ID=debian /etc/os-release; then packages="$packages chromium-driver"; fi ;;
     lint) packages="$packages clang-format-16 clang-tidy-16 eslint flake8 mypy node-typescript
       shellcheck" ;;
-        fuzz) packages="$packages clang-16 libclang-rt-16-dev" ;;
+    fuzz) packages="$packages clang-16 libclang-rt-16-dev" ;;
     package) packages="$packages dpkg-dev file" ;;
     *) echo "setup.sh: unknown group '$group'" >&2; exit 2 ;;
   esac

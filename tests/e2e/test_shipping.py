@@ -232,6 +232,10 @@ class ManualTest(Case):
 
 
 class InstallTest(Case):
+    def test_no_library_is_taken_from_the_checkout_under_test(self):
+        self.write("libm.so.6", "not a library")
+        self.assertIn("kernelgate", self.gate("--version").stdout)
+
     def test_the_installed_program_needs_nothing_beside_it(self):
         prefix = self.root / "prefix"
         subprocess.run(["cmake", "--install", Path(PROGRAM).parent, "--prefix", prefix], check=True,
