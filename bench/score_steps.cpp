@@ -100,6 +100,10 @@ void score(const std::vector<std::string>& files) {
   add_rows(table, "Cauchy", made_up(std::cauchy_distribution()));
   add_rows(table, "log-normal", made_up(std::lognormal_distribution()));
   add_rows(table, "normal, correlated 0.5", made_up(std::normal_distribution(), 0.5));
+  add_rows(table, "normal, a fifth disturbed",
+           made_up([normal = std::normal_distribution()](auto& random) mutable {
+             return normal(random) + (random() % 5 == 0 ? 10 : 0);
+           }));
   for (const fs::path file : files) add_rows(table, file.stem().stem(), flat_stretches(file));
   fmt::print("{}", render_markdown({table}));
 }

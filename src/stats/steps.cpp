@@ -17,9 +17,10 @@ constexpr size_t kShortestLevel = 3;
 /// An excursion that returns sooner is a spike.
 constexpr size_t kShortestExcursion = 5;
 constexpr size_t kTestedEachSide = 100;
+constexpr size_t kCloseEachSide = 8;
 constexpr size_t kLevelPoints = 20;
 /// The chance of a false step in a series, before the other conditions lower it.
-constexpr double kStepRisk = 0.03;
+constexpr double kStepRisk = 0.015;
 
 /// The noise around each value, since it often changes with the level.
 std::vector<double> local_noise(Values values) {
@@ -96,6 +97,52 @@ bool is_slope(Values both, Values residuals, double noise) {
   return advantage >= 0;
 }
 
+/// Two neighbouring stretches, each taken for a level.
+struct Contrast {
+  Values both;
+  size_t shorter;
+  std::vector<double> residuals;
+  double spread;
+  double size;  ///< In spreads.
+
+  Contrast(Values left, Values right, double noise)
+      : both(left.data(), left.size() + right.size()),
+        shorter(std::min(left.size(), right.size())) {
+    for (const Values side : {left, right}) {
+      const double level = median(side);
+      for (const double value : side) residuals.push_back(value - level);
+    }
+    spread = std::max(robust_deviation(residuals), noise);
+    size = std::abs(median(right) - median(left)) / spread;
+  }
+
+  [[nodiscard]] double by_size() const { return size / (3 + 15 / static_cast<double>(shorter)); }
+  [[nodiscard]] double unless_slope(double evidence) const {
+    return is_slope(both, residuals, spread) ? std::min(evidence, 0.5) : evidence;
+  }
+};
+
+/// Chernoff's bound for at least `hits` of `tries`, each with the chance `share`.
+double log_chance_of_as_many(ptrdiff_t hits, ptrdiff_t tries, double share) {
+  const double seen = static_cast<double>(hits) / static_cast<double>(tries);
+  if (seen <= share) return 0;
+  const auto part = [](double is, double due) { return is > 0 ? is * std::log(due / is) : 0; };
+  return static_cast<double>(tries) * (part(seen, share) + part(1 - seen, 1 - share));
+}
+
+/// The share of spikes to a level, where the values are otherwise elsewhere; on the high side.
+double share_of_spikes(Values values, const auto& is_there) {
+  double spikes = 0;
+  double elsewhere = 1;
+  for (size_t i = 0; i + kShortestExcursion <= values.size(); ++i) {
+    const Values around = values.subspan(i, kShortestExcursion);
+    if (2 * std::ranges::count_if(around, is_there) > std::ssize(around)) continue;
+    ++elsewhere;
+    spikes += is_there(around[around.size() / 2]) ? 1 : 0;
+  }
+  return std::min((spikes + 2 * std::sqrt(spikes)) / elsewhere, 0.5);
+}
+
 class Segmentation {
  public:
   explicit Segmentation(Values values)
@@ -106,6 +153,7 @@ class Segmentation {
     drop_weak_borders();
     std::vector<Step> found;
     for (size_t i = 1; i + 1 < borders_.size(); ++i) found.push_back(step_at(i));
+    std::erase_if(found, [](const Step& step) { return step.before == step.after; });
     return found;
   }
 
@@ -135,29 +183,39 @@ class Segmentation {
     }
   }
 
-  /// At least 1 for a real step.
+  /// Of the shorter side being a run of spikes, where some nights are always disturbed.
+  [[nodiscard]] double log_chance_of_spikes(size_t border) const {
+    Values few = before(border, kTestedEachSide);
+    Values many = after(border, kTestedEachSide);
+    if (few.size() > many.size()) std::swap(few, many);
+    const size_t from = borders_[border] - std::min(borders_[border], kTestedEachSide);
+    const Values near = values_.subspan(from, std::min(2 * kTestedEachSide, values_.size() - from));
+    const double level = median(few);
+    const double reach = std::abs(level - median(many)) / 2;
+    const auto is_there = [&](double value) { return std::abs(value - level) < reach; };
+    return log_chance_of_as_many(std::ranges::count_if(few, is_there), std::ssize(few),
+                                 share_of_spikes(near, is_there));
+  }
+
+  /// At least 1 for a real step. A drift hides a step from a wide look, but not from a close one.
   [[nodiscard]] double strength(size_t border) const {
     const Values left = before(border, kTestedEachSide);
     const Values right = after(border, kTestedEachSide);
-    const size_t shorter = std::min(left.size(), right.size());
-    if (shorter < kShortestLevel) return 0;
-    std::vector<double> residuals;
-    for (const Values side : {left, right}) {
-      const double level = median(side);
-      for (const double value : side) residuals.push_back(value - level);
-    }
-    const double spread = std::max(robust_deviation(residuals), noise_[borders_[border]]);
-    const double size = std::abs(median(right) - median(left)) / spread;
+    if (std::min(left.size(), right.size()) < kShortestLevel) return 0;
+    const double needed = std::log(static_cast<double>(values_.size()) / kStepRisk);
+    const Contrast wide(left, right, noise_[borders_[border]]);
+    const Contrast close(before(border, kCloseEachSide), after(border, kCloseEachSide),
+                         noise_[borders_[border]]);
 
     // Ranks need no particular kind of noise, but few values cannot prove much by them alone.
     const double memory =
-        std::max(rank_autocorrelation(residuals) - 1 / std::sqrt(residuals.size()), 0.0);
-    const double by_ranks = -log_chance_of_separation(left, right) * (1 - memory) / (1 + memory) /
-                            std::log(static_cast<double>(values_.size()) / kStepRisk);
-    const double by_size = size / (3 + 15 / static_cast<double>(shorter));
-    const double evidence = std::min(std::max(by_ranks, by_size), size);
-    return is_slope({left.data(), residuals.size()}, residuals, spread) ? std::min(evidence, 0.5)
-                                                                        : evidence;
+        std::max(rank_autocorrelation(wide.residuals) - 1 / std::sqrt(wide.residuals.size()), 0.0);
+    const double by_ranks =
+        -log_chance_of_separation(left, right) * (1 - memory) / (1 + memory) / needed;
+    const double by_rarity = -log_chance_of_spikes(border) / needed;
+    return std::max(wide.unless_slope(std::min(
+                        std::max(by_ranks, std::min(wide.by_size(), by_rarity)), wide.size)),
+                    close.unless_slope(std::min(close.by_size(), by_rarity)));
   }
 
   void drop_weak_borders() {
@@ -183,6 +241,7 @@ class Segmentation {
   /// Places the border where it fits best, now that the levels are known.
   [[nodiscard]] Step step_at(size_t border) const {
     constexpr double kPlausibleLoss = 6;
+    constexpr double kTieBreak = 0.01;
     const Values left = before(border, kLevelPoints);
     const Values right = after(border, kLevelPoints);
     const size_t at = borders_[border];
@@ -190,8 +249,12 @@ class Segmentation {
     const size_t first = at - (left.size() - 1) / 2;
     std::vector loss{0.0};
     for (size_t i = first; i < at + (right.size() - 1) / 2; ++i) {
+      // A value far from both levels goes with the nearer one.
+      const double leaning = std::abs(values_[i] - step.before) < std::abs(values_[i] - step.after)
+                                 ? -kTieBreak
+                                 : kTieBreak;
       loss.push_back(loss.back() + capped_loss(values_[i] - step.before, noise_[at]) -
-                     capped_loss(values_[i] - step.after, noise_[at]));
+                     capped_loss(values_[i] - step.after, noise_[at]) + leaning);
     }
     for (size_t i = 0; i < loss.size(); ++i) {
       if (loss[i] < loss[step.at - first]) step.at = first + i;
@@ -226,8 +289,7 @@ double point_noise(std::span<const double> values) {
 }
 
 std::vector<Step> find_steps(std::span<const double> values) {
-  constexpr size_t kFewest = 8;
-  return values.size() < kFewest ? std::vector<Step>{} : Segmentation(values).steps();
+  return values.size() < kFewestForSteps ? std::vector<Step>{} : Segmentation(values).steps();
 }
 
 }  // namespace kernelgate

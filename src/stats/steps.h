@@ -15,6 +15,8 @@ struct Step {
   double after = 0;
 };
 
+inline constexpr size_t kFewestForSteps = 8;
+
 /// Passes over spikes, wandering and even slopes. Takes time linear in the values.
 std::vector<Step> find_steps(std::span<const double> values);
 
