@@ -33,6 +33,7 @@ uint64_t ns_in(const JsonField& microseconds, const char* key) {
 
 /// "regs:16 static_shared:0 dynamic_shared:0 grid:4,1,1 block:128,1,1"
 Launch launch_in(std::string_view details) {
+  constexpr uint32_t kMostRegisters = 1024;
   Launch launch;
   for (const auto line : split(details, '\n')) {
     for (const auto item : split(line, ' ')) {
@@ -48,6 +49,8 @@ Launch launch_in(std::string_view details) {
         launch.resources.lds_bytes = launch.resources.lds_bytes.value_or(0) + value(0);
     }
   }
+  // Older XLA on ROCm leaves these uninitialized.
+  if (launch.resources.vgprs > kMostRegisters) launch.resources = {};
   return launch;
 }
 

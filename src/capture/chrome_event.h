@@ -31,6 +31,8 @@ struct ChromeEvent {
   // XLA
   const JsonField* correlation_id = records.field("args.correlation_id");
   const JsonField* kernel_details = records.field("args.kernel_details");
+  const JsonField* copy_details = records.field("args.memcpy_details");
+  const JsonField* fill_details = records.field("args.memset_details");
   const JsonField* step = records.field("args.step_num");
 
   // ONNX Runtime

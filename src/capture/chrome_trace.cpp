@@ -16,8 +16,12 @@ enum class EventKind { Other, Kernel, CpuNode, GpuNode, Copy, Call, Range, Itera
 
 constexpr std::string_view kNodeEnding = "_kernel_time";
 
+/// Such as "Memcpy HtoD (Host -> Device)" and "hipMemsetAsync", but no function's signature.
 bool is_copy_name(std::string_view name) {
-  return name.starts_with("Memcpy") || name.starts_with("Memset") || name == "memcpy";
+  if (name.starts_with("hip")) name.remove_prefix(3);
+  return name == "memcpy" ||
+         ((name.starts_with("Memcpy") || name.starts_with("Memset")) &&
+          name.substr(0, name.find(' ')).find_first_of("_(<") == std::string_view::npos);
 }
 
 class ChromeTrace {
@@ -57,6 +61,7 @@ class ChromeTrace {
   };
 
   [[nodiscard]] EventKind kind_in_xla(const ChromeEvent& event) const {
+    if (event.copy_details->present() || event.fill_details->present()) return EventKind::Copy;
     if (event.kernel_details->present()) return EventKind::Kernel;
     if (gpu_processes_.contains(event.pid->text())) {
       if (!streams_.contains({event.pid->string(), event.tid->string()})) return EventKind::Other;
@@ -122,6 +127,7 @@ class ChromeTrace {
 
   uint32_t use_of(const ChromeEvent& event) {
     if (event.name->text().empty()) throw Error("a kernel has no name");
+    by_xla_ = event.kernel_details->present();
     const JsonField* device = event.gpu->present() ? event.gpu : event.device;
     Place place{event.rank->string(), (device->present() ? device : event.pid)->string()};
     const Variant use{builder_.kernel_name(event.name->text()),
@@ -155,6 +161,14 @@ class ChromeTrace {
     return uses;
   }
 
+  /// On ROCm, events number their GPU in another way than the list of devices does.
+  [[nodiscard]] Device model_of(const std::string& device) const {
+    if (const auto listed = models_.find(device); listed != models_.end()) return listed->second;
+    std::set<Device> all;
+    for (const auto& [id, model] : models_) all.insert(model);
+    return all.size() == 1 ? *all.begin() : Device{};
+  }
+
   void resolve_variants() {
     constexpr uint64_t kLargestWorkgroup = 1024;
     std::vector<uint32_t> devices(places_.size());
@@ -163,7 +177,7 @@ class ChromeTrace {
       // Each rank may see its own GPU as the first.
       const std::string node =
           fmt::format("{:0>6}:{:0>3}", place.rank.empty() ? rank_ : place.rank, place.device);
-      builder_.describe_agent(node, node, models_[place.device]);
+      builder_.describe_agent(node, node, model_of(place.device));
       devices[index] = builder_.device(node);
       processes.insert(builder_.process_index(place.rank));
     }
@@ -174,7 +188,7 @@ class ChromeTrace {
     const bool swapped = std::ranges::any_of(uses_, [&](const auto& use) {
       return volume(use.first.launch.workgroup) > kLargestWorkgroup;
     });
-    const auto exact = launched_by_work_items();
+    const auto exact = by_xla_ ? std::set<uint32_t>{} : launched_by_work_items();
     std::vector<uint32_t> variants(uses_.size());
     for (const auto& [use, index] : uses_) {
       Launch launch = use.launch;
@@ -202,6 +216,7 @@ class ChromeTrace {
   std::unordered_map<Variant, uint32_t, VariantHash> uses_;
   FlatVector<Dispatch> cpu_nodes_;  ///< With a name for a variant.
   bool saw_gpu_node_ = false;
+  bool by_xla_ = false;
   size_t complete_events_ = 0;
 };
 

@@ -3,7 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <set>
 
 #include "capture/csv_columns.h"
 #include "capture/format.h"
@@ -18,14 +20,14 @@ void read_dispatch_rows(const fs::path& path, TraceBuilder& builder) {
   const DispatchColumns columns(csv);
   const bool row_per_counter = csv.header().has({"Counter_Name"});
   if (!row_per_counter && read_dispatches_quickly(path, csv, columns, builder)) return;
+  std::set<std::tuple<uint32_t, uint32_t, int64_t>> counted;
   while (csv.next()) {
     const auto dispatch = columns.read_dispatch(csv, builder);
     const uint32_t process = columns.process_of(csv, builder);
     auto& dispatches = builder.trace().processes[process].dispatches;
-    if (!dispatch) continue;
-    const bool repeated =
-        row_per_counter && !dispatches.empty() && dispatches.back().id == dispatch->id;
-    if (!repeated) dispatches.push_back(*dispatch);
+    if (dispatch &&
+        (!row_per_counter || counted.emplace(process, dispatch->id, dispatch->time.start).second))
+      dispatches.push_back(*dispatch);
   }
   if (csv.ends_without_newline()) builder.trace().unterminated.push_back(path);
 }
@@ -78,8 +80,13 @@ bool is_timed_legacy_trace(const FileHead& head) {
 
 /// rocprof-compute runs the workload once for each set of counters, and once for timestamps.csv.
 bool is_counter_pass(const FileHead& head) {
-  static const Regex kCounter(R"((?i)\A[^\n]*[,;"](SQC?|GRBM|TC[CP]|T[AD]|SPI|CP[CF])_\w)");
-  return is_timed_legacy_trace(head) && kCounter.found_in(head.text);
+  static const Regex kCounter(R"((?i)\A\W*(SQC?|GRBM|TC[CP]|T[AD]|SPI|CP[CF])_\w)");
+  const auto has_counter = [](const CsvHeader& line) {
+    return line.has({"Kernel_Name"}) &&
+           std::ranges::any_of(line.names(),
+                               [](const std::string& name) { return kCounter.found_in(name); });
+  };
+  return is_timed_legacy_trace(head) && std::ranges::any_of(head.lines, has_counter);
 }
 
 constexpr std::array kCsvFormats{

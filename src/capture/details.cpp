@@ -8,6 +8,8 @@
 #include "capture/foreign_database.h"
 #include "model/kernel_name.h"
 #include "util/error.h"
+#include "util/numbers.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -26,6 +28,26 @@ void read_counter_csv(const fs::path& path, DetailBuilder& details) {
                         csv.integer(csv.column("Dispatch_Id")),
                         std::string(csv.text(csv.column("Counter_Name"))),
                         csv.number(csv.column("Counter_Value")), ns);
+  }
+}
+
+/// The profilers before rocprofv3 write a row for each dispatch, with a column for each counter.
+void read_counter_columns(const fs::path& path, DetailBuilder& details) {
+  static const Regex kNoCounter(
+      R"((?i)\A((.*[-_ ])?(id|index|timestamp|vgpr)|(grid|workgroup|wave).size|kernel.?name|[pt]id|grd|)"
+      R"(wgr|lds|scr|sgpr|fbar|sig|obj|(dispatch|begin|end|complete|duration)ns|(lds|scratch)_per_\w+)\z)");
+  CsvReader csv(path, "Kernel_Name");
+  const auto& names = csv.header().names();
+  std::vector<size_t> counters;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (!kNoCounter.found_in(names[i])) counters.push_back(i);
+  }
+  while (!counters.empty() && csv.next()) {
+    const std::string kernel = normalize_kernel_name(csv.text(csv.column("Kernel_Name")));
+    for (const size_t i : counters) {
+      if (const auto value = parse_number(csv.text(i)))
+        details.add_counter(kernel, csv.line(), names[i], *value, 0);
+    }
   }
 }
 
@@ -113,6 +135,8 @@ void read_group_details(const FileGroup& group, DetailBuilder& details) {
           path, [&](const fs::path& file) { read_rocpd_counters(Database(file), details); });
     if (head.has_columns({"Kernel_Name", "Counter_Name"}) && !has(Role::Database))
       read_counter_csv(path, details);
+    if (head.has_columns({"Kernel_Name", "GPU_ID"}) && !head.has_columns({"Counter_Name"}))
+      read_counter_columns(path, details);
     if (head.has_columns({"Sample_Timestamp", "Instruction"}))
       read_pc_sample_csv(path, kernels_by_dispatch(group), details);
   }

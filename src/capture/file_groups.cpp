@@ -37,6 +37,17 @@ bool is_second_copy(const fs::path& file, const std::vector<fs::path>& files) {
          });
 }
 
+/// A damaged file is an error only if it might be part of the capture.
+const Format* format_in_folder(const fs::path& file) {
+  static const Regex kCaptureEnding(R"(\.(csv|json|db|rpd)\b)");
+  try {
+    return format_of(file);
+  } catch (const Error&) {
+    if (kCaptureEnding.found_in(file.filename().string())) throw;
+    return nullptr;
+  }
+}
+
 FileGroup with_siblings(const fs::path& file) {
   const Format* format = format_of(file);
   if (format == nullptr && fs::is_empty(file)) throw Error("{}: the file is empty", file.string());
@@ -93,7 +104,7 @@ bool holds_kernels(Role role) {
 std::optional<std::string> process_prefix(const fs::path& file) {
   static const Regex kSuffix(
       R"(\A(|.*_)(?:results|agent_info|counter_collection|pc_sampling_(?:host_trap|stochastic)|)"
-      R"((?:kernel|memory_copy|memory_allocation|scratch_memory|domain|(?:marker|hip|hsa|rccl)_api))"
+      R"((?:kernel|regions|memory_copy|memory_allocation|scratch_memory|domain|(?:marker|hip|hsa|rccl)_api))"
       R"(_(?:trace|stats))\.(?:csv|json|db)(?:\.gz|\.zst)?\z)");
   const auto prefix = kSuffix.last_capture(file.filename().string());
   if (!prefix) return std::nullopt;
@@ -122,7 +133,7 @@ CaptureFiles find_capture_files(const fs::path& capture) {
   const auto files = files_under(capture);
   for (const fs::path& file : files) {
     if (is_second_copy(file, files)) continue;
-    const Format* format = format_of(file);
+    const Format* format = format_in_folder(file);
     if (format == nullptr) {
       found.unknown.push_back(file);
     } else {

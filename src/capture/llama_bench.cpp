@@ -13,10 +13,13 @@ namespace kernelgate {
 namespace {
 
 /// Those that differ between the rows of a file become part of their names.
-constexpr std::array kSweptSettings{"n_batch",       "n_ubatch",     "n_threads",  "n_gpu_layers",
-                                    "n_cpu_moe",     "type_k",       "type_v",     "flash_attn",
-                                    "split_mode",    "tensor_split", "main_gpu",   "devices",
-                                    "no_kv_offload", "use_mmap",     "embeddings", "model_size"};
+constexpr std::array kSweptSettings{
+    "model_filename", "n_batch",       "n_ubatch",     "n_threads",
+    "n_gpu_layers",   "n_cpu_moe",     "type_k",       "type_v",
+    "flash_attn",     "split_mode",    "tensor_split", "main_gpu",
+    "devices",        "no_kv_offload", "use_mmap",     "embeddings",
+    "model_size",     "no_op_offload", "no_host",      "use_direct_io",
+    "poll",           "cpu_mask",      "cpu_strict",   "tensor_buft_overrides"};
 
 struct LlamaRow {
   std::string test;
@@ -38,6 +41,8 @@ void declare_llama_rows(JsonRecords records, std::vector<LlamaRow>& rows) {
       row.test += (prompt->integer() > 0 ? "+tg" : "tg") + generated->string();
     if (depth->optional_integer() > 0U) row.test += " @ d" + depth->string();
     for (const JsonField* setting : settings) row.settings.push_back(valid_utf8(setting->text()));
+    // The model's folder may be the runner's own.
+    row.settings.front() = fs::path(row.settings.front()).filename();
     for (const auto& text : mean->present() ? mean->texts() : samples->texts())
       row.rates.push_back(parse_number(text).value_or(0));
   });

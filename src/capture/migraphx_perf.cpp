@@ -46,7 +46,7 @@ void read_migraphx_report(const fs::path& path, TraceBuilder& builder) {
            std::llround(ms * kNsPerMs)});
     }
   }
-  if (!rate)
+  if (!rate || in_summary)
     throw Error("{}:{}: the report ends before its Rate line", input.name(), input.line_number());
   builder.row(migraphx_rate()).values.push_back(*rate);
   std::ranges::copy(operators, std::back_inserter(builder.trace().totals));
@@ -54,9 +54,12 @@ void read_migraphx_report(const fs::path& path, TraceBuilder& builder) {
 
 /// The summary follows a listing of the whole program, so it may be far from the start.
 bool is_migraphx_report(const FileHead& head) {
+  constexpr size_t kSearched = size_t{256} << 20U;
   static const Regex kSign(
-      R"(^(\S*@\d+ = .*ms, \d+%|Total instructions time: |.*\[ MIGraphX Version: .*\] .*perf ))");
-  return kSign.found_in(head.text);
+      R"(^(\S*@\d+ = .*ms, \d+%|Total instructions time: |.*\[ MIGraphX Version: .*\]:? .*perf ))");
+  static const Regex kListing(R"(^\S*@\d+ = )");
+  return kSign.found_in(head.text) ||
+         (kListing.found_in(head.text) && kSign.found_in(read_text(head.path, kSearched)));
 }
 
 constexpr std::array kMigraphxFormats{Format{"a report of migraphx-driver perf", Role::Results,

@@ -86,6 +86,50 @@ bool looks_rounded(const Trace& trace) {
   return dispatches.size() > 3 && std::ranges::all_of(dispatches, is_round);
 }
 
+bool has_profilers_name(const fs::path& file) {
+  // A workload may well write a results.json of its own.
+  const std::string name = file.filename();
+  const auto prefix = process_prefix(file);
+  return contains(name, ".trace.json") ||
+         (prefix && !(prefix->ends_with('/') && contains(name, "results")));
+}
+
+/// Whether the `rocpd` tool made the file from databases.
+bool is_converted(const FileGroup& group) {
+  const auto& [path, format] = group.front();
+  return path.parent_path().filename() == "rocpd-output-data" ||
+         (format->role == Role::KernelTrace && FileHead(path).has_columns({"Guid"}));
+}
+
+/// Returns the files that only repeat a database beside them.
+std::vector<fs::path> drop_conversions(std::vector<FileGroup>& groups) {
+  const auto is_original = [](const FileGroup& group) {
+    return group.front().format->role == Role::Database && !is_converted(group);
+  };
+  std::vector<fs::path> dropped;
+  if (std::ranges::none_of(groups, is_original)) return dropped;
+  for (const FileGroup& group : groups) {
+    if (is_converted(group)) dropped.push_back(group.front().path);
+  }
+  std::erase_if(groups, is_converted);
+  return dropped;
+}
+
+void refuse_unset_times(const fs::path& capture, const Trace& trace) {
+  constexpr int64_t kMinuteNs = 60'000'000'000;
+  bool any_time = !trace.totals.empty() || !trace.has_kernels();
+  for (const ProcessTrace& process : trace.processes) {
+    for (const Dispatch& dispatch : process.dispatches) {
+      any_time = any_time || dispatch.time.length() > 0;
+      if (dispatch.time.start == 0 && dispatch.time.end > kMinuteNs)
+        throw Error("{}: dispatch {} has no start time; record it again", capture.string(),
+                    dispatch.id);
+    }
+  }
+  if (!any_time)
+    throw Error("{}: no kernel takes any time, so the timestamps are not real", capture.string());
+}
+
 std::string file_list(const std::vector<fs::path>& files) {
   constexpr size_t kMostNamed = 5;
   std::vector<std::string> names;
@@ -114,7 +158,8 @@ std::string file_list(const std::vector<fs::path>& files) {
 }  // namespace
 
 Trace read_capture(const fs::path& capture, const ReadSettings& settings) {
-  const CaptureFiles files = find_capture_files(capture);
+  CaptureFiles files = find_capture_files(capture);
+  const auto converted = drop_conversions(files.groups);
   const auto source_role = [](const FileGroup& group) { return group.front().format->role; };
   const bool timed = std::ranges::any_of(
       files.groups, [&](const FileGroup& group) { return source_role(group) < Role::Counters; });
@@ -129,11 +174,13 @@ Trace read_capture(const fs::path& capture, const ReadSettings& settings) {
   }
   Trace trace = builder.finish();
   if (!trace.has_kernels() && trace.rows.empty()) refuse_empty(capture, files);
+  refuse_unset_times(capture, trace);
+  if (!converted.empty())
+    trace.notes.push_back("skipped what the rocpd tool made from the databases: " +
+                          file_list(converted));
 
   for (const fs::path& file : files.unknown) {
-    // A workload may well write a results.json of its own.
-    const auto prefix = process_prefix(file);
-    if (prefix && !(prefix->ends_with('/') && contains(file.filename().string(), "results")))
+    if (has_profilers_name(file))
       trace.damage.push_back(file.string() + " is empty or cut off in its header");
   }
   if (!trace.damage.empty())

@@ -60,10 +60,11 @@ void read_kernel_stats(const fs::path& path, TraceBuilder& builder) {
       totals.stddev_ns = csv.number(*stddev);
     builder.trace().totals.push_back(totals);
   }
-  if (listed > 1 && listed < 99)
-    builder.trace().notes.push_back(
+  if (listed > 1 && listed < 99) {
+    builder.trace().shortfall = builder.trace().notes.emplace_back(
         fmt::format("{} lists only {:.0f}% of the kernel time; it was cut off or trimmed",
                     path.filename().string(), listed));
+  }
   builder.use_only_model_of_agents();
 }
 

@@ -63,6 +63,9 @@ struct Visit {
 struct Series {
   Metric metric;
   std::vector<std::optional<double>> values;  ///< One for each visit.
+
+  /// Whether it is above zero but for a few zeros, which are then failures.
+  [[nodiscard]] bool is_positive() const;
 };
 
 /// A workload's runs outside pull requests, in the order of their commits.

@@ -34,6 +34,10 @@ std::string without_parameters(std::string name) {
   return name;
 }
 
+std::string as_shown(const std::string& name) {
+  return without_parameters(without_qualifiers(name));
+}
+
 struct Labelled {
   std::string name;
   std::string label;
@@ -74,6 +78,25 @@ std::map<std::string, std::vector<Labelled*>> by_label(std::vector<Labelled>& ke
   return groups;
 }
 
+std::map<std::string, std::string> short_labels(const std::vector<std::string>& names,
+                                                std::string (*shown)(const std::string&)) {
+  std::vector<Labelled> kernels;
+  for (const auto& name : std::set(names.begin(), names.end())) {
+    const std::string label = shown(name);
+    kernels.push_back({name, label.size() <= kLongestLabel ? label : shorten(label, kSharedLabel)});
+  }
+  for (const auto& [label, group] : by_label(kernels)) distinguish(group);
+
+  std::map<std::string, std::string> labels;
+  for (const auto& [label, group] : by_label(kernels)) {
+    for (const Labelled* kernel : group) {
+      labels[kernel->name] =
+          group.size() == 1 ? label : label + " ~" + fingerprint(kernel->name).substr(10);
+    }
+  }
+  return labels;
+}
+
 /// The name itself if it is not mangled, or would be absurdly long: a few hundred bytes can stand
 /// for gigabytes. The demangler keeps all its state on the stack, so jumping out of it is safe.
 std::string demangled(const std::string& name) {
@@ -89,9 +112,12 @@ std::string demangled(const std::string& name) {
       std::longjmp(into.escape, 1);  // NOLINT(cert-err52-cpp)
   };
   if (setjmp(output->escape) != 0) return name;  // NOLINT(cert-err52-cpp)
-  return cplus_demangle_v3_callback(name.c_str(), DMGL_PARAMS | DMGL_TYPES, take, output.get()) != 0
-             ? output->text
-             : name;
+  // Its own limit, of 1,024 characters, is too low for Composable Kernel's names.
+  constexpr size_t kLongestMangled = 8192;
+  const int options =
+      DMGL_PARAMS | DMGL_TYPES | (name.size() <= kLongestMangled ? DMGL_NO_RECURSE_LIMIT : 0);
+  return cplus_demangle_v3_callback(name.c_str(), options, take, output.get()) != 0 ? output->text
+                                                                                    : name;
 }
 
 }  // namespace
@@ -111,22 +137,18 @@ std::string kernel_stem(std::string_view name) {
   return plain.substr(0, plain.find_first_of("<(", 1));
 }
 
-std::map<std::string, std::string> short_kernel_names(const std::vector<std::string>& names) {
-  std::vector<Labelled> kernels;
-  for (const auto& name : std::set(names.begin(), names.end())) {
-    const std::string label = without_parameters(without_qualifiers(name));
-    kernels.push_back({name, label.size() <= kLongestLabel ? label : shorten(label, kSharedLabel)});
-  }
-  for (const auto& [label, group] : by_label(kernels)) distinguish(group);
+bool kernel_matches(const std::string& glob, const std::string& name) {
+  if (glob_matches(glob, name)) return true;
+  const std::string shown = as_shown(name);
+  return glob_matches(glob, shown) || glob_matches(glob, kernel_stem(shown));
+}
 
-  std::map<std::string, std::string> labels;
-  for (const auto& [label, group] : by_label(kernels)) {
-    for (const Labelled* kernel : group) {
-      labels[kernel->name] =
-          group.size() == 1 ? label : label + " ~" + fingerprint(kernel->name).substr(10);
-    }
-  }
-  return labels;
+std::map<std::string, std::string> short_kernel_names(const std::vector<std::string>& names) {
+  return short_labels(names, as_shown);
+}
+
+std::map<std::string, std::string> short_names(const std::vector<std::string>& names) {
+  return short_labels(names, [](const std::string& name) { return name; });
 }
 
 }  // namespace kernelgate

@@ -16,6 +16,16 @@ std::optional<Better> direction_of(std::string_view unit) {
   return std::nullopt;
 }
 
+std::pair<double, std::string> in_seconds(const std::string& unit) {
+  for (const auto& [prefix, scale] :
+       {std::pair("n", 1e-9), {"u", 1e-6}, {"µ", 1e-6}, {"μ", 1e-6}, {"m", 1e-3}}) {
+    const std::string rest =
+        unit.starts_with(prefix) ? unit.substr(std::string_view(prefix).size()) : "";
+    if (rest == "s" || rest.starts_with("s/")) return {scale, rest};
+  }
+  return {1, unit};
+}
+
 std::optional<Better> direction_in_pattern(const std::string& pattern) {
   static const Regex kUnit(R"(\)(?: |\\s)?[*+?]?([\pL/]+)(?:\\b|\$)?\z)");
   if (const auto better = direction_of(kUnit.last_capture(pattern).value_or(""))) return better;

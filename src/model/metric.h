@@ -46,6 +46,9 @@ struct ResultRow {
 /// Lower for times and sizes, higher for rates, and nothing where the unit does not tell.
 std::optional<Better> direction_of(std::string_view unit);
 
+/// A factor and what is left of the unit: "ms/op" is 0.001 "s/op". Other units stay as they are.
+std::pair<double, std::string> in_seconds(const std::string& unit);
+
 /// Going by the unit after a pattern's group, or the word "latency" before it.
 std::optional<Better> direction_in_pattern(const std::string& pattern);
 

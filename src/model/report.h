@@ -60,6 +60,7 @@ struct MetricResult {
   std::optional<double> change;
   std::optional<std::array<double, 2>> interval;  ///< 95%, for the change.
   std::optional<double> machine_change;  ///< Seen by the control, and taken out of `change`.
+  Witness witness = Witness::None;
   std::optional<double> tolerance;
   std::string rule;
   std::optional<double> detectable;  ///< For a pass: the smallest slowdown it would have caught.

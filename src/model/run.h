@@ -63,6 +63,7 @@ struct Baseline : Identity {
   std::optional<Outcome> accuracy;
   /// By metric, the relative deviation from one day's run to the next. Only a history knows it.
   std::map<std::string, double> daily_noise;
+  bool fails_since = false;  ///< The history has a later run, which crashed.
 };
 
 using Baselines = std::map<std::string, Baseline>;

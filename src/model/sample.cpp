@@ -9,6 +9,13 @@ double KernelCost::critical_ns() const {
   return rank_ns.empty() ? ns : std::ranges::max(rank_ns) * static_cast<double>(rank_ns.size());
 }
 
+const ShapeCost* KernelCost::shape_like(const ShapeCost& other) const {
+  const auto same = std::ranges::find_if(shapes, [&](const ShapeCost& shape) {
+    return shape.grid == other.grid && shape.workgroup == other.workgroup;
+  });
+  return same == shapes.end() ? nullptr : &*same;
+}
+
 void KernelCost::add_ranks(const KernelCost& other, double weight) {
   rank_ns.resize(std::max(rank_ns.size(), other.rank_ns.size()));
   for (size_t i = 0; i < other.rank_ns.size(); ++i) rank_ns[i] += weight * other.rank_ns[i];
@@ -29,6 +36,28 @@ double Profile::kernel_ns() const {
   double total = 0;
   for (const auto& [name, kernel] : kernels) total += kernel.ns;
   return total;
+}
+
+Profile Profile::divided(double parts) const {
+  Profile part = *this;
+  part.iterations = iterations.value_or(1) * parts;
+  for (auto* time : {&part.copy_ns, &part.busy_ns, &part.wall_ns, &part.wait_ns}) {
+    if (*time) **time /= parts;
+  }
+  for (auto& [name, kernel] : part.kernels) {
+    kernel.calls /= parts;
+    kernel.ns /= parts;
+    for (double& ns : kernel.rank_ns) ns /= parts;
+    for (ShapeCost& shape : kernel.shapes) {
+      shape.calls /= parts;
+      shape.ns /= parts;
+    }
+  }
+  for (auto& [key, region] : part.regions) {
+    region.kernel_ns /= parts;
+    region.wall_ns /= parts;
+  }
+  return part;
 }
 
 std::vector<Purpose> timing_purposes(const Workload& workload) {

@@ -18,6 +18,7 @@ struct ShapeCost {
   Extent workgroup{};
   double calls = 0;
   double ns = 0;
+  std::optional<uint32_t> scratch_bytes;  ///< If any. A JIT builds several kernels of one name.
 };
 
 struct KernelCost {
@@ -30,6 +31,8 @@ struct KernelCost {
 
   /// What it would add up to if every rank took as long as the slowest, for which all must wait.
   [[nodiscard]] double critical_ns() const;
+  /// The one with that grid and workgroup, or null.
+  [[nodiscard]] const ShapeCost* shape_like(const ShapeCost& other) const;
   void add_ranks(const KernelCost& other, double weight);
 };
 
@@ -39,6 +42,9 @@ struct RegionCost {
   double wall_ns = 0;
   double noise = 0;
 };
+
+/// Starts the key of a region that stands for all that a rule's ranges hold, nested ones included.
+inline constexpr std::string_view kWithin = "within:";
 
 /// Starts the name of a window that is the whole trace, per unit of a metric.
 inline constexpr std::string_view kPerUnit = "per:";
@@ -56,6 +62,8 @@ struct Profile {
   std::map<std::string, RegionCost> regions;  ///< By a key that stays the same between executions.
 
   [[nodiscard]] double kernel_ns() const;
+  /// With each iteration taken for that many.
+  [[nodiscard]] Profile divided(double parts) const;
 };
 
 /// The GPU just before an execution.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,6 +43,7 @@ struct SummaryOptions {
   bool group_regions = false;              ///< Join ranges that differ only by a number or an id.
   std::vector<KernelWork> work;
   std::vector<std::string> ignored_regions;  ///< Globs. Their kernels are left out of profiles.
+  std::vector<std::string> gated_regions;    ///< Globs, for `gated_ns`.
 };
 
 struct Timing {
@@ -136,6 +138,8 @@ struct Summary {
   std::optional<Attribution> attribution;
   std::vector<RegionSummary> regions;  ///< Most GPU time first.
   GpuTime unranged;
+  /// By glob, the kernel time within the ranges that match it, nested ones included.
+  std::map<std::string, int64_t> gated_ns;
   std::optional<double> region_coverage;  ///< The share of the traced time inside any range.
   std::vector<ApiSummary> api_calls;      ///< Largest total first.
   std::vector<Advice> advice;

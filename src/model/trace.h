@@ -125,6 +125,8 @@ struct Trace {
   std::string iteration_ranges;  ///< A glob, where the profiler marks iterations itself.
   std::vector<std::string> notes;
   bool several_executions = false;  ///< By the look of it; the notes say why.
+  /// Says so if a stats file lists only part of the kernels.
+  std::string shortfall;
   /// Signs that a file was cut short although it parses.
   std::vector<std::string> damage;
   /// Files without a final newline: cut short if a profiler wrote them, but editors do this too.

@@ -116,8 +116,9 @@ bool CsvReader::next() {
     joined_row_.append("\n").append(*line);
     if (contains(joined_row_, "\"") && split(joined_row_)) return true;
   }
-  fail(fmt::format("the row does not have the header's {} columns; the file is {}", fields_.size(),
-                   line ? "damaged" : "cut off, as when its writer is killed"));
+  fail(fmt::format(
+      "the row does not have the header's {} columns; the file is {}", fields_.size(),
+      line || !ends_without_newline() ? "damaged" : "cut off, as when its writer is killed"));
 }
 
 bool CsvRow::split(std::string_view row) {

@@ -40,6 +40,48 @@ class FormatTest(Case):
         summary = self.sample("json/xla")
         self.assertEqual((totals(summary), summary["copy_ns"]), ({"loop_add_fusion": 4000}, 2000))
 
+    def test_xla_on_rocm(self):
+        trace = (SAMPLES / "json/xla").read_text().replace("regs:16", "regs:21845")
+        self.write("c", trace.replace("MemcpyD2H", "hipMemcpyDtoHAsync"))
+        summary = self.json("summarize", "c")
+        self.assertEqual((summary["copy_ns"], summary["kernels"][0]["vgprs"]), (2000, None))
+
+    def test_a_kernel_may_be_named_like_a_copy(self):
+        self.write("c", (SAMPLES / "json/xla").read_text().replace("MemcpyD2H", "Memcpy_rows<4>"))
+        self.assertEqual(totals(self.json("summarize", "c"))["Memcpy_rows<4>"], 2000)
+
+    def test_what_was_launched_before_the_recording_belongs_to_no_range(self):
+        trace = json.loads((SAMPLES / "json/pytorch").read_text())
+        for event in trace["traceEvents"]:
+            if "args" in event:
+                event["args"]["correlation"] += 10
+        trace["traceEvents"].append({"ph": "X", "cat": "kernel", "name": "late", "pid": 0, "tid": 7,
+                                     "ts": 110, "dur": 5, "args": {"device": 0, "correlation": 3}})
+        self.write("c", json.dumps(trace))
+        self.assertEqual(list(totals(self.json("summarize", "c", "--window=steady"))), ["gemm<half>"])
+
+    def test_a_dispatch_counts_once_however_its_counters_are_ordered(self):
+        self.write("c", "Dispatch_Id,Kernel_Name,Counter_Name,Counter_Value,Start_Timestamp,End_Timestamp\n"
+                   + "".join(f"{n},k,{name},1,{n}00,{n}50\n" for name in "AB" for n in (1, 2)))
+        self.assertEqual(totals(self.json("summarize", "c")), {"k": 100})
+
+    def test_a_conversion_beside_its_database_is_not_added_to_it(self):
+        write_rocpd(loop(KERNELS), self.new / "c/1")
+        shutil.copy(SAMPLES / "text/rocpd-convert", self.new / "c/out_kernel_trace.csv")
+        summary = self.json("summarize", "c")
+        self.assertEqual(summary["kernel_ns"], 600_000)
+        self.assertIn("out_kernel_trace.csv", summary["notes"][0])
+
+    def test_a_damaged_file_matters_only_if_it_could_be_part_of_the_capture(self):
+        write_csv(loop(KERNELS), self.new / "c/1")
+        cut = gzip.compress(b"text" * 99)[:-12]
+        (self.new / "c/weights.tar.gz").write_bytes(cut)
+        self.assertEqual(self.json("summarize", "c")["kernel_ns"], 600_000)
+        for name, content in (("2_results.json.gz", cut), ("rank1.pt.trace.json", b"")):
+            (self.new / "c" / name).write_bytes(content)
+            self.assertIn(name, self.gate("summarize", "c", code=2).stderr)
+            (self.new / "c" / name).unlink()
+
     def test_onnx_runtime(self):
         self.assertEqual(totals(self.sample("json/onnxruntime")), {"conv1": 30_000})
 
@@ -129,6 +171,10 @@ class SavedFileTest(Case):
         before = file.read_bytes()
         self.gate("summarize", file, code=2)
         self.assertEqual((file.read_bytes(), list(self.new.iterdir())), (before, [file]))
+
+    def test_times_that_were_never_set(self):
+        for rows, cause in (("k,5,5\nk,9,9\n", "not real"), (f"k,0,{2**40}\n", "no start time")):
+            self.assertIn(cause, self.gate("summarize", self.write("c", HEADER + rows), code=2).stderr)
 
     def test_bad_numbers_have_a_line(self):
         event = '{"traceEvents": [\n{"ph": "X", "cat": "kernel", "name": "k", "ts": %s, "dur": %s}]}'

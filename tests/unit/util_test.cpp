@@ -70,6 +70,10 @@ TEST(Command, ValuesStayOneWordInAScript) {
 
 TEST(KernelNames, AreDemangledAndShortenedButStayDistinct) {
   EXPECT_EQ(normalize_kernel_name("_Z3addPfi.kd"), "add(float*, int)");
+  const std::string long_name(2000, 'k');
+  EXPECT_EQ(normalize_kernel_name("_Z2000" + long_name + "i"), long_name + "(int)");
+  const std::string too_deep = "_Z1k" + std::string(8000, 'P') + "i";
+  EXPECT_EQ(normalize_kernel_name(too_deep), too_deep);
   const std::string common = "void ck::gemm<" + std::string(300, 'x');
   const auto labels = short_kernel_names(
       {common + ", 128>(int)", common + ", 256>(int)", "void ns::add<float>(int)"});
