@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "analysis/collectives.h"
 #include "model/advice.h"
 #include "model/kernel_name.h"
 #include "util/numbers.h"
@@ -28,6 +31,14 @@ Advice idle_advice(double idle, const std::optional<MeritRegion>& merit) {
               "kernelgate inspect --host CAPTURE"};
 }
 
+/// Whether the GPU spends most of its time on what ranges launched, long after they have ended.
+bool runs_behind_its_ranges(const Summary& summary) {
+  int64_t host_ns = 0;
+  for (const RegionSummary& region : summary.regions) host_ns += region.exclusive_wall_ns;
+  return summary.kernel_ns - summary.unranged.kernel_ns >
+         std::max(host_ns, summary.wall_ns.value_or(0) / 2);
+}
+
 Advice scope_advice(double outside) {
   return {
       "profiling-scope", Severity::Warning,
@@ -42,7 +53,7 @@ Advice scope_advice(double outside) {
 
 std::vector<Advice> advise(const Summary& summary, const std::optional<MeritRegion>& merit) {
   std::vector<Advice> advice;
-  if (summary.region_coverage && *summary.region_coverage < 0.5)
+  if (summary.region_coverage && *summary.region_coverage < 0.5 && !runs_behind_its_ranges(summary))
     advice.push_back(scope_advice(1 - *summary.region_coverage));
   if (summary.busy_ns && summary.wall_ns && *summary.wall_ns > 0) {
     const double idle =
@@ -51,12 +62,13 @@ std::vector<Advice> advise(const Summary& summary, const std::optional<MeritRegi
   }
   const bool not_amd =
       !summary.rows.empty() || (!summary.devices.empty() && !may_be_amd(summary.devices[0].device));
-  if (!summary.kernels.empty() && summary.kernels[0].timing.share >= kHotspotShare && !not_amd) {
-    const KernelSummary& top = summary.kernels[0];
+  // Counters say nothing about a collective, which mostly waits.
+  const auto top = std::ranges::find_if_not(summary.kernels, is_collective, &KernelSummary::name);
+  if (top != summary.kernels.end() && top->timing.share >= kHotspotShare && !not_amd) {
     const auto lead =
-        fmt::format("{} takes {} of the kernel time.", shorten(kernel_stem(top.name), 60),
-                    format_percent(top.timing.share));
-    advice.push_back(hotspot_advice(lead, top.name, "./your-workload"));
+        fmt::format("{} takes {} of the kernel time.", shorten(kernel_stem(top->name), 60),
+                    format_percent(top->timing.share));
+    advice.push_back(hotspot_advice(lead, top->name, "./your-workload"));
   }
   return advice;
 }

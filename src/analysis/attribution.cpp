@@ -71,7 +71,9 @@ class Launchers {
     const auto correlation = [&](uint32_t i) { return events[i].correlation; };
     sort_by_key(std::span(order), correlation);
     bool any = false;
+    uint32_t first_call = UINT32_MAX;
     process_.api_calls.for_each([&](const HostSpan& call) {
+      if (call.correlation != 0) first_call = std::min(first_call, call.correlation);
       const auto range = call.correlation == 0 ? std::nullopt : range_around(call);
       if (!range) return;
       for (const uint32_t i : std::ranges::equal_range(order, call.correlation, {}, correlation)) {
@@ -81,6 +83,11 @@ class Launchers {
         any = true;
       }
     });
+    // When recording starts, the GPU may still be working off earlier launches.
+    for (const uint32_t i : order) {
+      if (correlation(i) >= first_call) break;
+      if (correlation(i) != 0 && any) owners[i].by_launch = true;
+    }
     return any;
   }
 

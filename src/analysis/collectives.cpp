@@ -12,12 +12,6 @@ namespace {
 /// The durations of one kernel's calls in launch order, by device.
 using Calls = std::map<uint32_t, std::vector<int64_t>>;
 
-bool is_collective(const std::string& kernel) {
-  static const Regex kCollective(
-      R"((?i)\b([nr]ccl(Dev)?Kernel|msccl(pp)?(Kernel|::)|cross_device_reduce))");
-  return kCollective.found_in(kernel);
-}
-
 std::map<std::string_view, Calls> collective_calls(const Trace& trace, const Selection& selection) {
   std::map<std::string_view, Calls> calls;
   std::vector<std::vector<int64_t>*> lists;
@@ -70,6 +64,12 @@ void add_waiting(KernelSummary& kernel, Calls& calls, std::vector<DeviceSummary>
 }
 
 }  // namespace
+
+bool is_collective(const std::string& kernel) {
+  static const Regex kCollective(
+      R"((?i)\b([nr]ccl(Dev)?Kernel|msccl(pp)?(Kernel|::)|cross_device_reduce))");
+  return kCollective.found_in(kernel);
+}
 
 void add_balance(Summary& summary, const Trace& trace, const Selection& selection) {
   const auto active = std::ranges::count_if(

@@ -4,6 +4,8 @@
 
 namespace kernelgate {
 
+bool is_collective(const std::string& kernel);
+
 /// Splits the time of RCCL and NCCL kernels into work and waiting, and compares the devices' work.
 /// The summary has its kernels, and a device for each of the trace's.
 void add_balance(Summary& summary, const Trace& trace, const Selection& selection);

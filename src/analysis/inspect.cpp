@@ -23,9 +23,7 @@ std::vector<std::string> matching_kernels(const KernelDetails& details, const st
   if (!wanted.empty() && details.contains(wanted)) return {wanted};
   std::vector<std::string> names;
   for (const auto& [name, detail] : details) {
-    if (contains(name, wanted) || glob_matches(wanted, name) ||
-        glob_matches(wanted, kernel_stem(name)))
-      names.push_back(name);
+    if (contains(name, wanted) || kernel_matches(wanted, name)) names.push_back(name);
   }
   std::ranges::stable_sort(names, std::greater(),
                            [&](const std::string& name) { return activity(details.at(name)); });
@@ -77,7 +75,7 @@ Inspection inspect_kernel(const KernelDetails& base, const KernelDetails& now,
     inspection.notes.push_back("This is the busiest kernel. Choose another with --kernel: " +
                                some_labels({matches.begin() + 1, matches.end()}));
   }
-  if (inspection.kernel.empty())
+  if (inspection.kernel.empty() && !now.at("").sampled.empty())
     inspection.notes.emplace_back(
         "The capture does not name the kernel. PC samples get its name from --kernel-trace.");
 

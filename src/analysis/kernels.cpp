@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "model/kernel_name.h"
 #include "util/parallel.h"
 #include "util/text.h"
 
@@ -85,7 +86,7 @@ void add_rates(KernelSummary& kernel, int64_t all_ns, std::span<const KernelWork
   // Processes known only by their totals add time, but no work-items.
   add_rates(kernel.timing, kernel.timing.median_ns ? items : 0, all_ns);
   for (const KernelWork& entry : work) {
-    if (!kernel.timing.calls_per_s || !glob_matches(entry.kernel, kernel.name)) continue;
+    if (!kernel.timing.calls_per_s || !kernel_matches(entry.kernel, kernel.name)) continue;
     if (entry.flops) kernel.tflops = *entry.flops * *kernel.timing.calls_per_s / 1e12;
     if (entry.bytes) kernel.gb_per_s = *entry.bytes * *kernel.timing.calls_per_s / 1e9;
   }

@@ -27,25 +27,10 @@ KernelCost totals_of(const KernelSummary& kernel) {
     }
     shape->calls += static_cast<double>(timing.calls);
     shape->ns += static_cast<double>(timing.total_ns);
+    if (launch.resources.scratch_bytes > shape->scratch_bytes.value_or(0))
+      shape->scratch_bytes = launch.resources.scratch_bytes;
   }
   return cost;
-}
-
-Profile divided(Profile profile, double iterations) {
-  profile.iterations = iterations;
-  for (auto* time : {&profile.copy_ns, &profile.busy_ns, &profile.wall_ns, &profile.wait_ns}) {
-    if (*time) **time /= iterations;
-  }
-  for (auto& [name, kernel] : profile.kernels) {
-    kernel.calls /= iterations;
-    kernel.ns /= iterations;
-    for (double& ns : kernel.rank_ns) ns /= iterations;
-    for (ShapeCost& shape : kernel.shapes)
-      shape = {shape.grid, shape.workgroup, shape.calls / iterations, shape.ns / iterations};
-  }
-  for (auto& [key, region] : profile.regions)
-    region = {region.name, region.kernel_ns / iterations, region.wall_ns / iterations};
-  return profile;
 }
 
 Profile profile_of(const Summary& summary, bool group_regions) {
@@ -61,8 +46,10 @@ Profile profile_of(const Summary& summary, bool group_regions) {
         region.name, static_cast<double>(region.gpu.kernel_ns),
         static_cast<double>(region.wall_ns)};
   }
+  for (const auto& [glob, ns] : summary.gated_ns)
+    profile.regions[std::string(kWithin) + glob] = {glob, static_cast<double>(ns)};
   if (summary.window.kind == Window::Kind::All) return profile;
-  return divided(std::move(profile), static_cast<double>(summary.iterations.value_or(1)));
+  return profile.divided(static_cast<double>(summary.iterations.value_or(1)));
 }
 
 /// Ignored regions stay in the list of regions, and are out of every other figure.
@@ -103,7 +90,7 @@ void add_rows(Sample& sample, const std::vector<ResultRow>& rows) {
 
 void divide_by(Sample& sample, const std::string& name, double amount) {
   if (!sample.whole) return;
-  sample.windowed = divided(*sample.whole, amount);
+  sample.windowed = sample.whole->divided(amount);
   sample.windowed->window = std::string(kPerUnit) + name;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 namespace kernelgate {
 
@@ -11,8 +12,13 @@ struct Repetition {
   size_t start = 0;
   size_t period = 0;
   size_t count = 0;
+  std::vector<size_t> borders;  ///< With both ends. Only where the repeats differ in length.
 
-  [[nodiscard]] size_t end() const { return start + period * count; }
+  /// Where that many repeats have passed.
+  [[nodiscard]] size_t border(size_t repeats) const {
+    return borders.empty() ? start + period * repeats : borders[repeats];
+  }
+  [[nodiscard]] size_t end() const { return border(count); }
   bool operator==(const Repetition&) const = default;
 };
 

@@ -4,58 +4,68 @@
 #include <map>
 #include <numeric>
 
-#include "analysis/repetition.h"
+#include "analysis/collectives.h"
+#include "analysis/rhythm.h"
 
 namespace kernelgate {
 namespace {
 
 /// The dispatches of one process on one device, which repeat by themselves.
 struct Lane {
-  std::optional<Repetition> repetition;
+  Repetition loop;    ///< Its count is zero if it has none.
+  size_t stride = 1;  ///< How many of its repeats make one iteration of all lanes.
   int64_t total_ns = 0;
-  int64_t repeated_ns = 0;
 };
 
 /// By device.
 using Lanes = std::map<uint32_t, Lane>;
 
-Lanes lanes_of(const Trace& trace, const ProcessTrace& process) {
+Lanes lanes_of(const Trace& trace, const ProcessTrace& process, const std::vector<bool>& timeless) {
   // Names, not launch shapes: in decoding a grid can grow with every token.
   std::map<uint32_t, std::pair<FlatVector<uint32_t>, FlatVector<uint32_t>>> sequences;
   for (const Dispatch& dispatch : process.dispatches) {
     const Variant& variant = trace.variants[dispatch.variant];
     auto& [names, times] = sequences[variant.device];
     names.push_back(variant.name);
-    times.push_back(static_cast<uint32_t>(std::min<int64_t>(dispatch.time.length(), UINT32_MAX)));
+    times.push_back(timeless[variant.name] ? 0
+                                           : static_cast<uint32_t>(std::min<int64_t>(
+                                                 dispatch.time.length(), UINT32_MAX)));
   }
   Lanes lanes;
   for (const auto& [device, sequence] : sequences) {
     const auto& [names, times] = sequence;
-    Lane& lane = lanes[device] = {dominant_repetition(names, times)};
-    const Repetition repeated = lane.repetition.value_or(Repetition{});
+    Lane& lane = lanes[device] = {find_loop(names, times).value_or(Repetition{})};
     lane.total_ns = std::accumulate(times.begin(), times.end(), int64_t{0});
-    lane.repeated_ns =
-        std::accumulate(times.begin() + repeated.start, times.begin() + repeated.end(), int64_t{0});
   }
   return lanes;
 }
 
-/// How many iterations all repeating lanes have, or zero if they don't share one rhythm.
-size_t common_count(const std::vector<Lanes>& processes) {
+/// How many iterations all repeating lanes have, or zero if they don't share one rhythm. A rank
+/// that does something extra every few steps sets the others' stride.
+size_t align(std::vector<Lanes>& processes) {
   int64_t total_ns = 0;
-  int64_t repeated_ns = 0;
-  size_t fewest = SIZE_MAX;
-  size_t most = 0;
-  for (const Lanes& lanes : processes) {
-    for (const auto& [device, lane] : lanes) {
+  int64_t repeating_ns = 0;
+  std::vector<Lane*> repeating;
+  for (Lanes& lanes : processes) {
+    for (auto& [device, lane] : lanes) {
       total_ns += lane.total_ns;
-      repeated_ns += lane.repeated_ns;
-      if (!lane.repetition) continue;
-      fewest = std::min(fewest, lane.repetition->count);
-      most = std::max(most, lane.repetition->count);
+      if (lane.loop.count == 0) continue;
+      repeating_ns += lane.total_ns;
+      repeating.push_back(&lane);
     }
   }
-  return repeated_ns > total_ns / 2 && most / 2 < fewest ? fewest : 0;
+  if (repeating_ns <= total_ns / 2) return 0;
+  const Lane& slowest =
+      *std::ranges::min(repeating, {}, [](auto* lane) { return lane->loop.count; });
+  size_t common = slowest.loop.count;
+  for (Lane* lane : repeating) {
+    if (lane->loop.count / 2 < slowest.loop.count) continue;
+    lane->stride = std::max<size_t>(slowest.loop.period / lane->loop.period, 1);
+    const size_t count = lane->loop.count / lane->stride;
+    if (count + 1 < slowest.loop.count || count > slowest.loop.count + 1) return 0;
+    common = std::min(common, count);
+  }
+  return common;
 }
 
 /// Selects the last iterations of each repeating lane, and widens `span` to hold them.
@@ -65,9 +75,10 @@ void select_last(size_t iterations, const Trace& trace, size_t p, const Lanes& l
   const auto& dispatches = trace.processes[p].dispatches;
   for (size_t i = 0; i < dispatches.size(); ++i) {
     const uint32_t device = trace.variants[dispatches[i].variant].device;
-    const Repetition repeated = lanes.at(device).repetition.value_or(Repetition{});
+    const Lane& lane = lanes.at(device);
     const size_t position = positions[device]++;
-    if (position >= repeated.end() || position + iterations * repeated.period < repeated.end())
+    if (position >= lane.loop.end() ||
+        position < lane.loop.border(lane.loop.count - iterations * lane.stride))
       continue;
     selection.processes[p].dispatches[i] = true;
     span = {std::min(span.start, dispatches[i].time.start),
@@ -75,12 +86,13 @@ void select_last(size_t iterations, const Trace& trace, size_t p, const Lanes& l
   }
 }
 
-}  // namespace
-
-std::optional<Selection> select_repetition(const Trace& trace, size_t skip) {
+/// The time of kernels whose name is `timeless` does not count in the search.
+std::optional<Selection> select_loops(const Trace& trace, size_t skip,
+                                      const std::vector<bool>& timeless) {
   std::vector<Lanes> lanes;
-  for (const ProcessTrace& process : trace.processes) lanes.push_back(lanes_of(trace, process));
-  const size_t count = common_count(lanes);
+  for (const ProcessTrace& process : trace.processes)
+    lanes.push_back(lanes_of(trace, process, timeless));
+  const size_t count = align(lanes);
   if (count <= skip) return std::nullopt;
 
   Selection selection = select_none(trace);
@@ -97,7 +109,7 @@ std::optional<Selection> select_repetition(const Trace& trace, size_t skip) {
     Selection::Process& selected = selection.processes[p];
     for (size_t i = 0; i < process.dispatches.size(); ++i) {
       if (!selected.dispatches[i] &&
-          !lanes[p].at(trace.variants[process.dispatches[i].variant].device).repetition)
+          lanes[p].at(trace.variants[process.dispatches[i].variant].device).loop.count == 0)
         selected.dispatches[i] = starts_inside(process.dispatches[i]);
     }
     std::transform(process.copies.begin(), process.copies.end(), selected.copies.begin(),
@@ -105,6 +117,17 @@ std::optional<Selection> select_repetition(const Trace& trace, size_t skip) {
     selected.host_time.emplace(std::vector{span});
   }
   return selection;
+}
+
+}  // namespace
+
+std::optional<Selection> select_repetition(const Trace& trace, size_t skip) {
+  std::vector<bool> timeless(trace.names.size());
+  if (auto selection = select_loops(trace, skip, timeless)) return selection;
+  // The first collectives wait for the other ranks to start, which can outlast all the work.
+  std::transform(trace.names.begin(), trace.names.end(), timeless.begin(), is_collective);
+  return std::ranges::count(timeless, true) == 0 ? std::nullopt
+                                                 : select_loops(trace, skip, timeless);
 }
 
 }  // namespace kernelgate

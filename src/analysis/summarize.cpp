@@ -88,6 +88,18 @@ void leave_out(Selection& selection, const Selection& unwanted) {
   }
 }
 
+int64_t kernel_ns_in_both(const Trace& trace, const Selection& one, const Selection& other) {
+  int64_t ns = 0;
+  for (size_t p = 0; p < trace.processes.size(); ++p) {
+    const auto& dispatches = trace.processes[p].dispatches;
+    for (size_t i = 0; i < dispatches.size(); ++i) {
+      if (one.processes[p].dispatches[i] && other.processes[p].dispatches[i])
+        ns += dispatches[i].time.length();
+    }
+  }
+  return ns;
+}
+
 void add_attribution(Summary& summary, std::span<const Ownership> owners,
                      std::optional<Attribution> wanted) {
   for (const Ownership& process : owners) {
@@ -128,6 +140,11 @@ Summary summarize(const Trace& trace, const SummaryOptions& options) {
   for (const auto& glob : options.ignored_regions) {
     if (const auto ignored = select_window(trace, owners, {Window::Kind::Region, glob}))
       leave_out(*selection, *ignored);
+  }
+
+  for (const auto& glob : options.gated_regions) {
+    if (const auto gated = select_window(trace, owners, {Window::Kind::Region, glob}))
+      summary.gated_ns[glob] = kernel_ns_in_both(trace, *selection, *gated);
   }
 
   std::optional<BusyTime> busy;

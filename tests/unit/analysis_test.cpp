@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "analysis/intervals.h"
-#include "analysis/repetition.h"
+#include "analysis/rhythm.h"
 #include "analysis/summarize.h"
 
 namespace kernelgate {
@@ -94,6 +94,46 @@ RC_GTEST_PROP(Repetition, APlantedLoopIsFoundBehindAnyPrelude, ()) {
 TEST(Repetition, NeedsOverHalfOfTheTime) {
   const std::vector<uint32_t> symbols{1, 1, 1, 1, 2, 3};
   EXPECT_EQ(dominant_repetition(symbols, std::vector<uint32_t>{1, 1, 1, 1, 3, 3}), std::nullopt);
+}
+
+using Symbols = std::vector<uint32_t>;
+
+void repeat(Symbols& symbols, const Symbols& body, size_t times) {
+  for (size_t i = 0; i < times; ++i) symbols.insert(symbols.end(), body.begin(), body.end());
+}
+
+/// Kernel 0 weighs next to nothing, and the others alike.
+Repetition loop_in(const Symbols& symbols) {
+  std::vector<uint32_t> weights;
+  for (const uint32_t symbol : symbols) weights.push_back(symbol == 0 ? 1 : 1000);
+  return find_loop(symbols, weights).value_or(Repetition{});
+}
+
+TEST(Loop, ATunerThatOutweighsTheModelIsPassedOver) {
+  Symbols symbols(201, 3);
+  repeat(symbols, {1, 2, 3}, 5);
+  EXPECT_EQ(loop_in(symbols), (Repetition{201, 3, 5}));
+}
+
+TEST(Loop, OneKernelIsALoopIfWhatFollowsDoesNotUseIt) {
+  Symbols symbols(201, 4);
+  repeat(symbols, {1, 2, 3}, 5);
+  EXPECT_EQ(loop_in(symbols), (Repetition{0, 1, 201}));
+}
+
+TEST(Loop, SurvivesInterleavedStreamsAndStrayFills) {
+  const Symbols symbols{1, 2, 3, 4, 1, 3, 2, 4, 1, 4, 0, 2, 3, 1, 2,
+                        4, 3, 1, 4, 3, 2, 1, 3, 4, 2, 0, 1, 2, 3, 4};
+  EXPECT_EQ(loop_in(symbols).borders, (std::vector<size_t>{0, 4, 8, 13, 17, 21, 26}));
+}
+
+TEST(Loop, IsNotSeenInWorkThatKeepsChanging) {
+  Symbols symbols;
+  for (uint32_t step = 1; step < 12; ++step) {
+    symbols.push_back(1);
+    repeat(symbols, {2}, step);
+  }
+  EXPECT_EQ(loop_in(symbols).count, 0);
 }
 
 }  // namespace
