@@ -65,9 +65,11 @@ jobs:
             sleep "0.$RANDOM" "$((attempt - 1))"
           done
           exit 1
-      - run: kernelgate history add data && kernelgate dashboard --out site
+      - name: Pin the level that drift is measured from
+        run: echo "PIN=$(date -d '90 days ago' +%F)" >>"$GITHUB_ENV" # Or a release's commit.
+      - run: kernelgate history add data && kernelgate dashboard --pin "$PIN" --out site
       - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:
           path: site
       - uses: actions/deploy-pages@cd2ce8fcbc39b97be8ca5fce6e763baed58fa128 # v5.0.0
-      - run: kernelgate history changes --fail-on-new --format markdown >>"$GITHUB_STEP_SUMMARY"
+      - run: kernelgate history changes --pin "$PIN" --fail-on-new --format markdown >>"$GITHUB_STEP_SUMMARY"

@@ -22,17 +22,21 @@ std::optional<std::string> base_of_event(const Repository& repository, const Act
   return std::nullopt;
 }
 
-/// Where the work left the main branch. On that branch with nothing uncommitted, the last commit is
-/// the change.
-std::string base_of_branch(const Repository& repository, const std::string& configured) {
-  for (const std::string& ref : {configured, std::string("origin/HEAD"), std::string("main"),
-                                 std::string("master"), std::string("origin/main")}) {
-    if (ref.empty() || (ref != configured && !repository.resolve(ref))) continue;
-    std::string base = repository.merge_base(ref);
-    const auto parents = repository.parents(base);
-    return base != repository.head() || repository.dirty() || parents.empty() ? base : parents[0];
+/// Where the work left the main branch, if that is known.
+std::optional<std::string> fork_point(const Repository& repository, const std::string& configured) {
+  if (!configured.empty()) return repository.merge_base(configured);
+  for (const char* ref : {"origin/HEAD", "main", "master", "origin/main"}) {
+    if (repository.resolve(ref)) return repository.merge_base(ref);
   }
-  throw Error("the main branch is not known; name it with --base-ref or base.ref");
+  return std::nullopt;
+}
+
+/// On the main branch with nothing uncommitted, the last commit is the change.
+std::string base_of_branch(const Repository& repository, const std::string& configured) {
+  const auto base = fork_point(repository, configured);
+  if (!base) throw Error("the main branch is not known; name it with --base-ref or base.ref");
+  const auto parents = repository.parents(*base);
+  return base != repository.head() || repository.dirty() || parents.empty() ? *base : parents[0];
 }
 
 std::string find_base(const Repository& repository, const std::optional<std::string>& ref,
@@ -49,6 +53,12 @@ std::string find_base(const Repository& repository, const std::optional<std::str
         "fetch-depth: 2",
         commit.substr(0, 12));
   return commit;
+}
+
+/// An absolute path into this checkout leads to the base's own file.
+fs::path in_base(const fs::path& base, const fs::path& path) {
+  const fs::path relative = path.is_absolute() ? fs::proximate(path) : path;
+  return path.is_absolute() && *relative.begin() == ".." ? path : base / relative;
 }
 
 }  // namespace
@@ -75,10 +85,12 @@ BaseSide::BaseSide(const BaseOptions& options, const Plan& plan,
     if (own && (!repository || own->prefix() == repository->prefix())) commit_ = own->head();
     return;
   }
-  if (!wanted_ && !event.pull_request && (!options.database || event.name.empty())) return;
+  const bool only_for_history = !wanted_ && event.name.empty();
+  if (!wanted_ && !event.pull_request && !options.database) return;
   try {
     if (!repository) throw Error("this folder is not in a git repository with a commit");
-    commit_ = find_base(*repository, options.ref, settings_.ref, event);
+    commit_ = only_for_history ? fork_point(*repository, "").value_or("")
+                               : find_base(*repository, options.ref, settings_.ref, event);
   } catch (const Error& error) {
     if (options.ref) throw Error("--base-ref {}: {}", *options.ref, error.what());
     fault_ = error.what();
@@ -146,7 +158,7 @@ std::vector<std::string> BaseSide::warnings(const std::vector<Workload>& workloa
 }
 
 std::optional<std::string> BaseSide::file(const fs::path& path) const {
-  if (!dir_.empty()) return text_on_disk(dir_ / path);
+  if (!dir_.empty()) return text_on_disk(in_base(dir_, path));
   if (!repository_ || commit_.empty()) return std::nullopt;
   if (auto text = repository_->file_at(commit_, path)) return text;
   // What git does not track is no part of the change.
@@ -154,7 +166,8 @@ std::optional<std::string> BaseSide::file(const fs::path& path) const {
 }
 
 std::optional<Baselines> BaseSide::baselines(const fs::path& folder, const Plan& plan) const {
-  if (dir_.empty() ? commit_.empty() : !fs::is_directory(dir_ / folder)) return std::nullopt;
+  if (dir_.empty() ? commit_.empty() : !fs::is_directory(in_base(dir_, folder)))
+    return std::nullopt;
   try {
     return load_baselines(folder, plan.target.name, plan.workloads,
                           [this](const fs::path& path) { return file(path); });

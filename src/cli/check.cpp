@@ -10,6 +10,7 @@
 #include "cli/remembered.h"
 #include "cli/side_by_side.h"
 #include "gate/acceptance.h"
+#include "gate/rules.h"
 #include "gate/shards.h"
 #include "report/plan_view.h"
 #include "runner/environment.h"
@@ -109,7 +110,7 @@ std::vector<GateChange> add_earlier_gate(Job& job, const CheckOptions& options, 
   }
   if (options.rules_from_base) {
     job.policy = earlier->policy;
-    set_ignored_regions(job.workloads, job.policy, plan.target);
+    set_region_rules(job.workloads, job.policy, plan.target);
   }
   return suite_changes(*earlier, plan.suite, plan.target.name, job.baselines);
 }
@@ -178,6 +179,7 @@ class Checker {
                               : std::vector<GateChange>{};
     prefer_remembered(job, remembered_.baselines);
     apply_budget(job, options_, plan, base_);
+    if (base_.wanted()) job.doubted = remembered_.doubted;
     job.policy.false_alarm_rate /= shards_ * parts;
     RunContext context = session.context();
     // Outside Actions, that is how a branch is checked before it is merged.
@@ -212,7 +214,11 @@ class Checker {
       fs::remove(folder / "part.json");
     }
     write_file(session.out() / "run.json", run_json(joined_run(folders)));
-    return merge(reports);
+    Report merged = merge(reports);
+    for (WorkloadResult& workload : merged.workloads) {
+      if (workload.status == Status::Missing && interrupted()) workload.reason = kInterruptedReason;
+    }
+    return merged;
   }
 
  private:
@@ -263,7 +269,10 @@ int run_check(const CheckOptions& options) {
                                                    : checker.check_plan(plan, session, 1);
   report.shard = shard;
   if (!guessed.empty()) report.notes.push_back(guessed);
-  if (!ad_hoc) report.accept_command = accept_command(options.session, report);
+  if (!ad_hoc) {
+    report.accept_command = accept_command(options.session, report);
+    std::ranges::copy(idle_rules(plan.suite), std::back_inserter(report.notes));
+  }
   return deliver(report, options.format, session.out());
 }
 

@@ -45,6 +45,24 @@ CommitStatus status_for(const Report& report, const CommentOptions& options, con
           run_url};
 }
 
+/// Other CI systems may have measured a merge, which is never the head. Their report only gives way
+/// to a comment that is of the head.
+void post_unless_outdated(GitHubApi& api, const CommentPlace& place, bool was_head,
+                          const std::string& text) {
+  const bool moved_on = was_head && !place.head.empty() && place.head != place.commit;
+  const PostedComment posted =
+      moved_on ? PostedComment{.outdated = true} : post_comment(api, place, text);
+  if (posted.outdated) {
+    return tell(fmt::format(
+        "the pull request has moved on to {}, so its comment is left to that commit's run",
+        place.head.substr(0, 12)));
+  }
+  if (!posted.warning.empty()) tell("warning: " + posted.warning);
+  print(log_safe(
+            fmt::format("{} {}", posted.created ? "created" : "updated", printable(posted.url))) +
+        "\n");
+}
+
 int run_comment(const CommentOptions& options) {
   const Report report =
       read_report(fs::is_directory(options.report) ? fs::path(options.report) / "report.json"
@@ -72,26 +90,22 @@ int run_comment(const CommentOptions& options) {
   const std::string key = options.key.value_or(
       second_stage || report.origin.target.empty() ? "report" : report.origin.target);
   const std::string measured = report.head_commit.empty() ? event.head_commit : report.head_commit;
-  if (options.status)
-    set_status(api, event.repository, measured.empty() ? report.origin.commit : measured,
-               status_for(report, options, key, event.run_url));
-  if (!pull_request) return kPassed;
-
-  const std::string head =
-      measured.empty() || second_stage ? "" : head_commit_of(api, event.repository, *pull_request);
-  if (!head.empty() && head != measured) {
-    tell(fmt::format(
-        "the pull request has moved on to {}, so its comment is left to that commit's run",
-        head.substr(0, 12)));
-    return kPassed;
+  const std::string commit = measured.empty() ? report.origin.commit : measured;
+  // Each needs a permission of its own, so the refusal of one must not cost the other.
+  std::exception_ptr refusal;
+  try {
+    if (options.status)
+      set_status(api, event.repository, commit, status_for(report, options, key, event.run_url));
+  } catch (const Error&) {
+    refusal = std::current_exception();
   }
-  const PostedComment posted =
-      post_comment(api, {event.repository, *pull_request, key, options.author},
-                   comment_text(report, event.run_url));
-  if (!posted.warning.empty()) tell("warning: " + posted.warning);
-  print(log_safe(
-            fmt::format("{} {}", posted.created ? "created" : "updated", printable(posted.url))) +
-        "\n");
+  if (pull_request) {
+    const std::string head =
+        commit.empty() || second_stage ? "" : head_commit_of(api, event.repository, *pull_request);
+    post_unless_outdated(api, {event.repository, *pull_request, key, options.author, commit, head},
+                         !measured.empty(), comment_text(report, event.run_url));
+  }
+  if (refusal) std::rethrow_exception(refusal);
   return kPassed;
 }
 

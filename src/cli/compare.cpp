@@ -113,6 +113,7 @@ void add_captures(Inputs& side, const Identity& identity, const SummaryOptions& 
     add_profiles(run.samples.emplace_back(), trace, how);
     add_rows(run.samples.back(), trace.rows);
     side.processes = std::max(side.processes, trace.processes.size());
+    if (!trace.shortfall.empty()) side.results.shortfall = trace.shortfall;
     side.spread_out = side.spread_out || trace.several_executions;
     for (const auto& note : trace.notes)
       notes.push_back(fmt::format("{}: {}.", capture.string(), note));
@@ -147,7 +148,7 @@ int run_compare(CompareOptions options) {
     SummaryOptions how = Workload().summary;
     if (identity.definition.contains("window"))
       how.window = Window::parse(identity.definition.at("window")).value_or(how.window);
-    how.ignored_regions = Rules(policy, identity, origin.target).ignored_regions();
+    how = Rules(policy, identity, origin.target).with_regions(how);
     for (Inputs* side : {&base, &now})
       add_captures(*side, identity, options.window.applied_to(how),
                    options.window.window || options.window.skip, notes);

@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/survey.h"
-#include "store/history_json.h"
+#include "store/dashboard_json.h"
 #include "util/text.h"
 
 namespace kernelgate {

@@ -6,6 +6,7 @@
 #include "cli/survey.h"
 #include "gate/condense.h"
 #include "report/history_view.h"
+#include "stats/steps.h"
 #include "store/history_json.h"
 #include "store/import.h"
 #include "store/records.h"
@@ -107,18 +108,26 @@ struct ChangesOptions {
 };
 
 int show_changes(const ChangesOptions& options) {
+  constexpr double kLeastAlarm = 0.005;  // Very quiet series show steps that no one cares about.
   Survey survey(options.survey);
   std::vector<Change> changes;
   std::vector<Tracked> failing;
+  size_t longest = 0;
   for (const Tracked& workload : survey.workloads()) {
     WorkloadPage page = survey.study(workload);
     for (Trend& trend : page.trends) std::ranges::move(trend.changes, std::back_inserter(changes));
+    longest = std::max(longest, page.timeline.visits.size());
     if (survey.newly_fails(page.timeline)) failing.push_back(workload);
   }
   sort_changes(changes);
   const auto old = std::ranges::stable_partition(changes, [](const Change& change) {
-    return change.is_new && change.change < 0 && !change.undone && change.workload != kControlId;
+    return change.is_new && change.change < -kLeastAlarm && !change.undone &&
+           change.workload != kControlId;
   });
+  if (longest < kFewestForSteps)
+    tell(fmt::format("a step takes {} runs to show, and no series has them yet", kFewestForSteps));
+  else if (changes.empty() && !options.survey.pin)
+    tell("slow drift shows only against a release; give --pin");
   print(options.format == "json"
             ? changes_json(changes, failing)
             : render(changes_document(changes, failing, most_rows(options.top)), options.format));

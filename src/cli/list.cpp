@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/selection.h"
 #include "config/load.h"
+#include "gate/rules.h"
 #include "report/plan_view.h"
 #include "store/documents.h"
 
@@ -19,6 +20,7 @@ int run_list(const ListOptions& options) {
   // A matrix is planned on a machine that is none of the targets.
   const Suite suite = load_suite(options.suite.config_path(), options.suite.settings);
   const auto workloads = select_workloads(suite, options.suite.filter);
+  for (const auto& note : idle_rules(suite)) tell(note);
   print(options.format == "json" ? workloads_json(workloads)
                                  : render(list_document(workloads), options.format));
   return kPassed;

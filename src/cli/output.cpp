@@ -126,8 +126,8 @@ int deliver(const Report& report, const std::string& format, const fs::path& out
   for (const ReportFile& file : kReportFiles) {
     if (!out.empty()) write_file(out / file.name, render(report, file.format));
   }
-  print(render(report, format));
   tell_actions(report, out);
+  print(render(report, format));
   constexpr std::array kExitCodes{kPassed, kFailed, kInconclusive};
   return kExitCodes.at(static_cast<size_t>(report.verdict));
 }

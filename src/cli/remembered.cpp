@@ -8,6 +8,9 @@
 namespace kernelgate {
 namespace {
 
+/// From the base, by commit.
+using Distances = std::unordered_map<std::string, size_t>;
+
 std::optional<Tracked> tracked(const History& history, const Workload& workload,
                                const std::string& target) {
   // A pull request's own runs may already be there under the new id.
@@ -30,11 +33,27 @@ std::string distance_note(const std::map<size_t, std::string>& commits_by_distan
                                         count_of(farthest, "commit")));
 }
 
+/// The nearest commit first, and of its runs the latest. With no distances, any commit will do.
+std::vector<const Visit*> usable_visits(const Timeline& timeline, const Distances& distances,
+                                        const std::set<int64_t>& unsound) {
+  std::vector<const Visit*> usable;
+  for (const Visit& visit : timeline.visits) {
+    if (visit.has_details && !visit.disturbed && !visit.dirty && !unsound.contains(visit.run) &&
+        (distances.empty() || distances.contains(visit.commit)))
+      usable.push_back(&visit);
+  }
+  std::ranges::reverse(usable);
+  if (!distances.empty())
+    std::ranges::stable_sort(usable, {},
+                             [&](const Visit* visit) { return distances.at(visit->commit); });
+  return usable;
+}
+
 Remembered baselines_since(int64_t since, const History& history,
                            const std::vector<std::string>& commits,
                            const std::vector<Workload>& workloads, const std::string& target,
                            const Policy& policy) {
-  std::unordered_map<std::string, size_t> distances;
+  Distances distances;
   for (const auto& commit : commits) distances.emplace(commit, distances.size());
   std::set<int64_t> shaken;  // Runs in which the control was off.
   if (const auto control = history.find(target, std::string(kControlId)))
@@ -47,27 +66,24 @@ Remembered baselines_since(int64_t since, const History& history,
     const auto row = tracked(history, workload, target);
     const Timeline timeline = row ? history.timeline(*row, since) : Timeline{};
     const std::string metric = timeline.series.empty() ? "" : timeline.series.front().metric.name;
-    const auto spikes =
-        spiking_runs(timeline, Rules(policy, workload, target).for_metric(metric).slowdown, false);
-    const Visit* best = nullptr;
-    size_t nearest = SIZE_MAX;
-    for (const Visit& visit : timeline.visits) {
-      const auto distance = distances.find(visit.commit);
-      const bool usable = visit.has_details && !visit.disturbed && !visit.dirty &&
-                          !spikes.contains(visit.run) && !shaken.contains(visit.run);
-      if (!usable ||
-          (!commits.empty() && (distance == distances.end() || distance->second > nearest)))
-        continue;
-      best = &visit;
-      nearest = commits.empty() ? 0 : distance->second;
-    }
-    auto baseline = best == nullptr ? std::nullopt : history.baseline(*row, *best);
+    const double tolerance = Rules(policy, workload, target).for_metric(metric).slowdown;
+    auto unsound = spiking_runs(timeline, tolerance, false);
+    unsound.insert(shaken.begin(), shaken.end());
+    const auto usable = usable_visits(timeline, distances, unsound);
+    if (usable.empty()) continue;
+    // A crash has no figures to compare with, should the change mend it.
+    auto best = std::ranges::find(usable, Outcome::Ok, &Visit::outcome);
+    if (best == usable.end()) best = usable.begin();
+    auto baseline = history.baseline(*row, **best);
     if (!baseline) continue;
+    baseline->fails_since = usable.front()->outcome == Outcome::Error;
+    if (spiking_runs(timeline, tolerance, true).contains((*best)->run))
+      found.doubted.insert(workload.id);
     for (const Series& series : timeline.series) {
       if (const auto noise = day_to_day_noise(timeline, series))
         baseline->daily_noise.emplace(series.metric.name, *noise);
     }
-    used[nearest] = best->commit;
+    used[commits.empty() ? 0 : distances.at((*best)->commit)] = (*best)->commit;
     found.baselines[workload.id] = std::move(*baseline);
   }
   found.note =
@@ -77,6 +93,13 @@ Remembered baselines_since(int64_t since, const History& history,
                 "nothing uncommitted. In a shallow clone, fetch more (fetch-depth: 0).",
                 target)
           : distance_note(used, !commits.empty());
+  if (!found.doubted.empty()) {
+    found.note += fmt::format(
+        " For {}, that run is far from those before it, and no later one bears it out. Only a base "
+        "build can tell whether it was disturbed.",
+        found.doubted.size() == 1 ? "`" + *found.doubted.begin() + "`"
+                                  : count_of(found.doubted.size(), "workload"));
+  }
   return found;
 }
 

@@ -8,6 +8,8 @@ namespace kernelgate {
 
 struct Remembered {
   Baselines baselines;
+  /// Ids whose baseline is a step or a spike; it is too soon to say which.
+  std::set<std::string> doubted;
   std::string note;  ///< Where they are from.
 };
 

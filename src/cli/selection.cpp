@@ -33,11 +33,11 @@ std::vector<Workload> Plan::with_control() const {
   return all;
 }
 
-void set_ignored_regions(std::vector<Workload>& workloads, const Policy& policy,
-                         const Target& target) {
+void set_region_rules(std::vector<Workload>& workloads, const Policy& policy,
+                      const Target& target) {
   for (Workload& workload : workloads) {
-    const auto& globs = workload.summary.ignored_regions =
-        Rules(policy, workload, target.name).ignored_regions();
+    workload.summary = Rules(policy, workload, target.name).with_regions(workload.summary);
+    const auto& globs = workload.summary.ignored_regions;
     workload.definition.erase("ignored_regions");
     if (!globs.empty() && workload.profiler != Profiler::None)
       workload.definition["ignored_regions"] = shell_line(globs);
@@ -47,7 +47,7 @@ void set_ignored_regions(std::vector<Workload>& workloads, const Policy& policy,
 Plan make_plan(Suite suite, const SuiteOptions& options) {
   Plan plan{.target = select_target(suite, options.target, detected_arch()),
             .workloads = select_workloads(suite, options.filter)};
-  set_ignored_regions(plan.workloads, suite.policy, plan.target);
+  set_region_rules(plan.workloads, suite.policy, plan.target);
   plan.suite = std::move(suite);
   return plan;
 }

@@ -40,9 +40,8 @@ struct Plan {
   [[nodiscard]] std::vector<Workload> with_control() const;
 };
 
-/// Samples don't say which kernels a region holds, so it is left out when they are taken.
-void set_ignored_regions(std::vector<Workload>& workloads, const Policy& policy,
-                         const Target& target);
+/// Samples don't say which kernels a region holds, so its rules apply when they are taken.
+void set_region_rules(std::vector<Workload>& workloads, const Policy& policy, const Target& target);
 
 Plan make_plan(Suite suite, const SuiteOptions& options);
 Plan load_plan(const SuiteOptions& options);

@@ -69,7 +69,7 @@ std::vector<fs::path> run_side_by_side(const SessionOptions& options, const Plan
   };
   const size_t together = parts.size() - (parts.back().only_gpu ? 0 : 1);
   in_forks(together, measure_part);
-  if (together < parts.size()) measure_part(together);
+  if (together < parts.size() && !interrupted()) measure_part(together);
   return folders;
 }
 

@@ -56,6 +56,8 @@ Survey::Survey(const SurveyOptions& options)
       policy_(options.suite.policy()),
       workloads_(history_.workloads()) {
   const SuiteOptions& suite = options.suite;
+  if (workloads_.empty())
+    throw Error("{} has no runs; add some with `history add`", options.database);
   std::erase_if(workloads_, [&](const Tracked& workload) {
     return workload.target != suite.target.value_or(workload.target) ||
            (!suite.filter.globs.empty() && !matches_any(suite.filter.globs, identity_of(workload)));

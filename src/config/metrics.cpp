@@ -49,6 +49,7 @@ DeclaredMetric read_metric(const Yaml& node, const std::string& name) {
 
 Requirement read_requirement(const Yaml& node, const Scope& scope) {
   static const Regex kCondition(R"(\A\s*(\S.*?)\s*(==|!=|<=|>=|<|>)\s*(\S.*?)\s*\z)");
+  if (node.is_map()) node.fail("expected conditions, such as [completed == 100]");
   const auto parts = kCondition.captures(scope.expanded(node));
   if (parts.empty())
     node.fail(fmt::format("'{}' is not a condition such as 'completed == 100'", node.text()));

@@ -10,8 +10,7 @@ namespace kernelgate {
 
 bool matches_any(const std::vector<std::string>& globs, const Identity& workload) {
   return std::ranges::any_of(globs, [&](const std::string& glob) {
-    return glob == workload.id || glob_matches(glob, workload.id) ||
-           glob_matches(glob, workload.name);
+    return glob_matches(glob, workload.id) || glob_matches(glob, workload.name);
   });
 }
 

@@ -1,6 +1,25 @@
 #include "config/serving.h"
 
+#include "util/text.h"
+
 namespace kernelgate {
+
+namespace {
+
+/// A launcher goes before other arguments, so no shell can read it.
+Command launcher_command(const Yaml& node, const Scope& scope) {
+  if (node.is_list()) return {scope.texts(node)};
+  const std::string line = scope.text(node);
+  if (line.find_first_of("\"'\\$`;|&<>") != std::string::npos)
+    node.fail("no shell reads a launcher; write it as a list, such as [mpirun, -n, 8]");
+  Command command;
+  for (const auto word : split(line, ' ')) {
+    if (!word.empty()) command.words.emplace_back(word);
+  }
+  return command;
+}
+
+}  // namespace
 
 Server read_server(const Yaml& node, const Scope& scope) {
   node.allow_keys({"command", "ready", "stop_grace", "shared"});
@@ -24,11 +43,11 @@ Server read_server(const Yaml& node, const Scope& scope) {
 Launcher read_launcher(const Yaml& node, const Scope& scope, bool has_server) {
   Launcher launcher{.stages = {has_server ? Stage::Server : Stage::Command}};
   if (!node.is_map()) {
-    launcher.command = {scope.texts(node)};
+    launcher.command = launcher_command(node, scope);
     return launcher;
   }
   node.allow_keys({"command", "paths", "runs"});
-  launcher.command = {scope.texts(node.at("command"))};
+  launcher.command = launcher_command(node.at("command"), scope);
   for (const Yaml& path : items_of(node.find("paths"))) {
     path.allow_keys({"here", "there"});
     launcher.paths[scope.text(path.at("here"))] = scope.text(path.at("there"));

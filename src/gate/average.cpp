@@ -43,6 +43,7 @@ void add_kernel(KernelCost& sum, const KernelCost& kernel, double weight) {
     if (same == sum.shapes.end()) same = sum.shapes.insert(same, {shape.grid, shape.workgroup});
     same->calls += weight * shape.calls;
     same->ns += weight * shape.ns;
+    same->scratch_bytes = std::max(same->scratch_bytes, shape.scratch_bytes);
   }
 }
 

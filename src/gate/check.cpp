@@ -99,14 +99,18 @@ class Check {
            (shifts.size() >= kFewestForMedian && median(shifts) < -0.5);
   }
 
+  [[nodiscard]] bool always_pairs(const Trial& trial) const {
+    return job_.always_pair || job_.doubted.contains(trial.workload->id);
+  }
+
   [[nodiscard]] bool baseline_may_acquit(const Trial& trial) const {
-    const bool must_pair = job_.always_pair && trial.witness == Witness::Base;
+    const bool must_pair = always_pairs(trial) && trial.witness == Witness::Base;
     return trial.baseline != nullptr && !must_pair &&
            (baselines_acquit_ || (confirming_ && trial.witness == Witness::None));
   }
 
   [[nodiscard]] bool acquitted(const Trial& trial, const Track& track) const {
-    return baseline_may_acquit(trial) && (confirming_ || !job_.always_pair) &&
+    return baseline_may_acquit(trial) && (confirming_ || !always_pairs(trial)) &&
            std::ssize(track.now) > job_.least_rounds && !track.against_baseline.empty() &&
            overall_call(track.against_baseline) == Call::Pass &&
            lost_rows(metrics_of(*trial.baseline, {}), {&trial.baseline->typical, 1}, track.now,

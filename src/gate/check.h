@@ -11,6 +11,9 @@
 
 namespace kernelgate {
 
+inline constexpr std::string_view kInterruptedReason =
+    "the job was interrupted; continue it with --resume";
+
 struct Job {
   std::vector<Workload> workloads;
   std::optional<Workload> control;
@@ -24,7 +27,8 @@ struct Job {
   /// Ids that it had, where a base was asked for.
   std::set<std::string> due_on_base;
   bool base_is_built = false;
-  bool always_pair = false;  ///< Whatever the baselines say.
+  bool always_pair = false;       ///< Whatever the baselines say.
+  std::set<std::string> doubted;  ///< Ids that are paired even without that.
   int least_rounds = 0;
   uint32_t seed = 0;
 };

@@ -40,6 +40,19 @@ bool same_model(const Device& a, const Device& b) {
   return agree(a.arch, b.arch) && agree(a.name, b.name);
 }
 
+/// The most GPUs that one of the samples ran kernels on; zero if they don't say.
+size_t ranks_in(std::span<const Sample> samples) {
+  size_t most = 0;
+  for (const Sample& sample : samples) {
+    if (!sample.whole || !sample.whole->wall_ns) continue;
+    KernelCost all;
+    for (const auto& [name, kernel] : sample.whole->kernels) all.add_ranks(kernel, 1);
+    std::erase(all.rank_ns, 0);
+    most = std::max({most, all.rank_ns.size(), size_t{1}});
+  }
+  return most;
+}
+
 std::set<Device> devices_in(std::span<const Sample> samples) {
   std::set<Device> devices;
   for (const Sample& sample : samples) devices.insert(sample.devices.begin(), sample.devices.end());
@@ -76,6 +89,11 @@ std::vector<std::string> definition_differences(const Identity& base, const Iden
 std::vector<std::string> gpu_differences(const Origin& base, std::span<const Sample> base_samples,
                                          const Origin& now, std::span<const Sample> new_samples) {
   if (!same_model(base.gpu, now.gpu)) return {change("the GPU", label(base.gpu), label(now.gpu))};
+  const size_t base_ranks = ranks_in(base_samples);
+  const size_t new_ranks = ranks_in(new_samples);
+  if (new_ranks > 0 && new_ranks < base_ranks)
+    return {fmt::format("it ran on {} and now on {}, as if a rank was lost",
+                        count_of(base_ranks, "GPU"), new_ranks)};
   const auto before = devices_in(base_samples);
   const auto after = devices_in(new_samples);
   if (before.empty() || after.empty()) return {};

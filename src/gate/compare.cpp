@@ -136,6 +136,7 @@ void compare_timing(WorkloadResult& result, const Contender& base, const Contend
     result.status = Status::Inconclusive;
     result.reason = doubt;
   }
+  refuse_if_idle(result);
   if (result.window == "all")
     result.notes.emplace_back(
         "Kernel figures are for the whole trace, not for a steady iteration.");
@@ -187,9 +188,12 @@ class Comparison {
       result.status = Status::New;
       result.reason = base == nullptr ? "the base lacks it" : "it failed on the base";
       if (base != nullptr) result.flags.insert(Flag::Fixed);
-
     } else {
       compare_timing(result, *base, now, rules, look_);
+      if (!now_.shortfall.empty() && result.status != Status::Regressed) {
+        result.status = Status::Inconclusive;
+        result.reason = now_.shortfall;
+      }
     }
     add_unmatched_metrics(result, *now.identity, rules, now.samples);
     return result;

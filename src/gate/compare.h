@@ -13,7 +13,8 @@ struct Results {
   Origin origin;
   std::vector<WorkloadRun> workloads;
   Baselines baselines;
-  std::string doubt;  ///< Why nothing can be compared with it, if so.
+  std::string doubt;      ///< Why nothing can be compared with it, if so.
+  std::string shortfall;  ///< Why it cannot pass, if so.
 };
 
 /// The verdicts of a check, from executions that were taken before. Rows are joined by id.

@@ -54,6 +54,17 @@ std::vector<Metric> lost_in(const Trial& trial) {
                    track.now, trial.rules);
 }
 
+void doubt_if_gpus_differ(Trial& trial) {
+  for (const Track& track : trial.tracks) {
+    if (track.basis != Witness::Base || trial.ended || trial.result.status == Status::Regressed)
+      continue;
+    for (const auto& difference : gpu_differences({}, track.witness, {}, track.fresh())) {
+      trial.result.status = Status::Inconclusive;
+      trial.result.reason = "not compared with the base, because " + difference;
+    }
+  }
+}
+
 bool gates(const Finding& finding) {
   return finding.measure.gates;
 }
@@ -82,6 +93,8 @@ class Conclusion {
     add_metrics(result, findings);
     for (const Track& track : trial.tracks) add_evidence(trial, track, findings);
     if (result.status == Status::Regressed) result.reason = regression_reason(result, findings);
+    doubt_if_gpus_differ(trial);
+    refuse_if_idle(result);
     if (!trial.ended) add_lost_rows(result, lost_in(trial), trial.tracks.front().now);
     add_flags(trial, findings);
     add_notes(trial, findings);
@@ -106,7 +119,7 @@ class Conclusion {
     } else if (call != Call::Slower && examiner_.attempts().interrupted() &&
                (unfinished || accuracy_due)) {
       result.status = trial.tracks.front().now.empty() ? Status::Missing : Status::Inconclusive;
-      result.reason = "the job was interrupted; continue it with --resume";
+      result.reason = kInterruptedReason;
     } else if (call == Call::Open) {
       const Finding& finding = most_doubtful(findings);
       result.status = Status::Inconclusive;
@@ -138,6 +151,12 @@ class Conclusion {
     if (compared && !paired) base = {&trial.baseline->typical, 1};
     add_unmatched_metrics(result, *trial.workload, trial.rules, now);
     add_kernels(result, trial.rules, findings, base, now);
+
+    for (const Finding& finding : track.findings) {
+      const auto row = std::ranges::find(result.metrics, finding.measure.name, &MetricResult::name);
+      if (compared && finding.measure.overall() && row != result.metrics.end())
+        row->witness = track.basis;
+    }
 
     // The first track speaks for the workload, unless a later one decided it.
     const bool decisive = compared && status_of(overall_call(track.findings)) == result.status;

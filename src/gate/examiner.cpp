@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gate/comparable.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -11,6 +12,13 @@ namespace {
 constexpr std::string_view kSameCode =
     "the base ran the new code: base.identity prints the same on both sides. "
     "Make the commands and env find the build through {root}";
+
+/// Every Python exception exits with 1, so its type has to agree too.
+bool fail_alike(const Sample& one, const Sample& other) {
+  static const Regex kException(R"(^([\w.]+(?:Error|Exception))\b)");
+  return one.message == other.message &&
+         kException.last_capture(one.log_tail) == kException.last_capture(other.log_tail);
+}
 
 void note_retries(Trial& trial, const Attempt& attempt) {
   if (!attempt.flaky()) return;
@@ -128,13 +136,19 @@ void Examiner::choose_witness(Trial& trial, Witness best) {
 }
 
 Examiner::Precedent Examiner::precedent_of(Trial& trial, Purpose purpose, const Sample& failure) {
-  std::optional<Outcome> stored;
-  if (const auto found = job_.baselines.find(trial.workload->id);
-      found != job_.baselines.end() && trial.differences.empty())
-    stored = purpose == Purpose::Accuracy ? found->second.accuracy : found->second.typical.outcome;
+  const auto outcome_in = [&](const Baselines& baselines) -> std::optional<Outcome> {
+    const auto found = baselines.find(trial.workload->id);
+    if (found == baselines.end() || !trial.differences.empty()) return std::nullopt;
+    const Baseline& baseline = found->second;
+    if (purpose == Purpose::Accuracy) return baseline.accuracy;
+    return baseline.fails_since ? Outcome::Error : baseline.typical.outcome;
+  };
+  // A baseline that the change brings along accepts a slowdown, but no new failure.
+  auto stored = job_.earlier_baselines ? outcome_in(*job_.earlier_baselines) : std::nullopt;
+  if (stored != Outcome::Ok) stored = outcome_in(job_.baselines);
   const bool in_baseline = stored && excuses(*stored, failure.outcome);
   // An old failure is not worth a build in every job.
-  if ((in_baseline && !job_.always_pair && !job_.base_is_built) ||
+  if ((stored == failure.outcome && !job_.always_pair && !job_.base_is_built) ||
       base().state == BaseBuild::State::Absent)
     return {in_baseline};
   if (base().state == BaseBuild::State::SameCode) return {false, std::string(kSameCode)};
@@ -143,7 +157,7 @@ Examiner::Precedent Examiner::precedent_of(Trial& trial, Purpose purpose, const 
   // A workload that the change adds cannot run on the base, and is no less broken for that.
   if (!excuses(before.outcome, failure.outcome) || job_.added.contains(trial.workload->id))
     return {};
-  if (before.outcome == Outcome::Error && before.message != failure.message && !in_baseline)
+  if (before.outcome == Outcome::Error && !fail_alike(before, failure) && !in_baseline)
     return {false, "the base fails in another way, so it cannot tell whose fault that is: " +
                        before.message};
   if (stored == Outcome::Ok)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gate/blind_spots.h"
 #include "gate/kernel_comparison.h"
 #include "gate/kernel_rows.h"
 #include "model/advice.h"
@@ -109,6 +110,14 @@ void add_regions(WorkloadResult& result, const Rules& rules, const Findings& fin
   }
   for (auto& [key, row] : rows) {
     row.delta_ns = row.new_ns - row.base_ns;
+    const auto repeats = [&, &sum = row](const auto& other) {
+      return !other.first.starts_with(kWithin) && other.second.base_ns == sum.base_ns &&
+             other.second.new_ns == sum.new_ns && other.second.status == sum.status;
+    };
+    if (key.starts_with(kWithin)) {
+      if (std::ranges::any_of(rows, repeats)) continue;
+      row.name = "all within " + row.name;
+    }
     if (row.base_ns > 0 || row.new_ns > 0) result.regions.push_back(row);
   }
   std::ranges::stable_sort(result.regions, std::greater(), &RegionResult::delta_ns);
@@ -160,7 +169,10 @@ std::string describe(const Finding& finding, const WorkloadResult& result) {
                          format_percent(fell ? -std::expm1(-shift) : std::expm1(shift)), allowed);
     }
     case Measure::Kind::Region:
-      return fmt::format("region {} is slower by more than {}", shorten(measure.name, 60), allowed);
+      return fmt::format(
+          "region {} is slower by more than {}",
+          shorten(measure.name.substr(measure.name.starts_with(kWithin) ? kWithin.size() : 0), 60),
+          allowed);
     case Measure::Kind::Kernel:
       return fmt::format("kernel {} is slower by more than {} and costs over {} of the kernel time",
                          kernel_label(result, measure.name), allowed,
@@ -220,6 +232,21 @@ void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& fin
   if (!compared) return;
   result.breakdown = breakdown_of(sides->base, sides->now);
   add_regions(result, rules, findings, *sides);
+  for (auto& note : blind_spots(result, rules, *sides, base, now))
+    result.notes.push_back(std::move(note));
+}
+
+void refuse_if_idle(WorkloadResult& result) {
+  const auto count = [&](Status status) {
+    return std::ranges::count(result.kernels, status, &KernelResult::status);
+  };
+  if (count(Status::Removed) == 0 ||
+      count(Status::Removed) + count(Status::Ignored) < std::ssize(result.kernels))
+    return;
+  result.status = Status::Error;
+  result.reason = "only ignored kernels were recorded. Did it fall back to the CPU?";
+  result.change.reset();
+  result.metrics.clear();
 }
 
 void add_advice(WorkloadResult& result, const std::string& command, bool on_amd_gpu) {
@@ -245,8 +272,13 @@ std::string regression_reason(const WorkloadResult& result, const Findings& find
   }
   const bool overall = std::ranges::any_of(
       slower, [](const Finding* finding) { return finding->measure.overall(); });
+  const bool one_region = std::ranges::any_of(slower, [](const Finding* finding) {
+    return finding->measure.kind == Measure::Kind::Region &&
+           !finding->measure.name.starts_with(kWithin);
+  });
   std::erase_if(slower, [&](const Finding* finding) {
-    return overall && finding->measure.kind == Measure::Kind::Kernel;
+    return (overall && finding->measure.kind == Measure::Kind::Kernel) ||
+           (one_region && finding->measure.name.starts_with(kWithin));
   });
   if (slower.size() > kMostNamed)
     std::ranges::stable_sort(slower, std::greater(),

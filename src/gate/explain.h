@@ -25,4 +25,7 @@ void add_advice(WorkloadResult& result, const std::string& command, bool on_amd_
 /// What turned the workload red, in one sentence.
 std::string regression_reason(const WorkloadResult& result, const Findings& findings);
 
+/// Makes it an error if, of the kernels that count, none ran any more.
+void refuse_if_idle(WorkloadResult& result);
+
 }  // namespace kernelgate

@@ -16,34 +16,46 @@ Profiles profiles_in(std::span<const Sample> samples, std::optional<Profile> Sam
   return profiles;
 }
 
-/// If every kernel's calls differ by one factor, one side's "iteration" is several of the other's.
-bool same_iteration(const Profile& a, const Profile& b) {
-  if (a.window != b.window) return false;
-  if (a.window != "steady") return true;
+/// How many of `a`'s iterations make one of `b`'s, if every kernel's calls differ by one factor.
+double iteration_ratio(const Profile& a, const Profile& b) {
+  if (a.window != "steady") return 1;
   std::optional<double> factor;
   for (const auto& [name, kernel] : a.kernels) {
     const auto other = b.kernels.find(name);
     if (other == b.kernels.end()) continue;
     const double ratio = other->second.calls / kernel.calls;
-    if (std::abs(ratio / factor.value_or(ratio) - 1) > kCountSlack) return true;
+    if (std::abs(ratio / factor.value_or(ratio) - 1) > kCountSlack) return 1;
     factor = ratio;
   }
-  return std::abs(factor.value_or(1) - 1) <= kCountSlack;
+  return std::abs(factor.value_or(1) - 1) <= kCountSlack ? 1 : factor.value_or(1);
+}
+
+/// Something that runs every few steps makes those steps one iteration, and the iterations fewer.
+/// If they are not fewer, it is the work that has grown.
+bool is_regrouped(const Profile& a, const Profile& b, double ratio) {
+  const double fewer = std::log(a.iterations.value_or(1) / b.iterations.value_or(1));
+  return fewer / std::log(ratio) > 0.5;
 }
 
 void choose_window(KernelComparison& sides, std::span<const Sample> base,
                    std::span<const Sample> now) {
-  Profiles base_windows = profiles_in(base, &Sample::windowed);
-  Profiles new_windows = profiles_in(now, &Sample::windowed);
-  if (base_windows.size() != sides.base_profiles.size() ||
-      new_windows.size() != sides.new_profiles.size())
+  std::array windows{profiles_in(base, &Sample::windowed), profiles_in(now, &Sample::windowed)};
+  if (windows[0].size() != sides.base_profiles.size() ||
+      windows[1].size() != sides.new_profiles.size())
     return;
-  const auto fits = [&](const Profile* profile) {
-    return same_iteration(*base_windows[0], *profile);
-  };
-  if (!std::ranges::all_of(base_windows, fits) || !std::ranges::all_of(new_windows, fits)) return;
-  sides.base_profiles = std::move(base_windows);
-  sides.new_profiles = std::move(new_windows);
+  const Profile& first = *windows[0][0];
+  for (Profiles& side : windows) {
+    for (const Profile*& profile : side) {
+      if (profile->window != first.window) return;
+      const double ratio = iteration_ratio(first, *profile);
+      if (ratio == 1) continue;
+      if (!is_regrouped(first, *profile, ratio)) return;
+      profile =
+          sides.rescaled.emplace_back(std::make_shared<Profile>(profile->divided(ratio))).get();
+    }
+  }
+  sides.base_profiles = std::move(windows[0]);
+  sides.new_profiles = std::move(windows[1]);
 }
 
 /// Finds the kernels that only some executions ran, and gives the average an entry for each.
@@ -57,12 +69,25 @@ void add_occasional(std::set<std::string>& names, Profile& typical, const Profil
   }
 }
 
+/// The mean time of the calls that were lost, which may all be of one launch shape.
+double lost_call_ns(const KernelCost& base, const KernelCost& now) {
+  ShapeCost lost;
+  for (const ShapeCost& shape : base.shapes) {
+    const ShapeCost* same = now.shape_like(shape);
+    const double calls = std::max(shape.calls - (same != nullptr ? same->calls : 0), 0.0);
+    lost.calls += calls;
+    lost.ns += calls > 0 ? calls * shape.ns / shape.calls : 0;
+  }
+  return lost.calls > 0 ? lost.ns / lost.calls : base.ns / base.calls;
+}
+
 /// The time saved by calls that are no longer made.
 double freed_ns(const ComparedGroup& group) {
   const KernelCost& base = group.base_cost;
   const double saved = std::max(0.0, base.ns - group.new_cost.ns);
-  if (group.lineage == Lineage::Fused || base.calls == 0) return saved;
-  return std::clamp(base.ns * (1 - group.new_cost.calls / base.calls), 0.0, saved);
+  if (group.lineage == Lineage::Fused || group.gave_work || base.calls == 0) return saved;
+  return std::clamp((base.calls - group.new_cost.calls) * lost_call_ns(base, group.new_cost), 0.0,
+                    saved);
 }
 
 void share_offsets(KernelComparison& sides) {
@@ -87,7 +112,7 @@ void share_offsets(KernelComparison& sides) {
     for (ComparedGroup* group : slower) group->offset_ns += need(group) * given / needed;
     pool -= given;
   };
-  const auto is_new = [](const ComparedGroup& group) { return group.lineage == Lineage::New; };
+  const auto is_new = [](const ComparedGroup& group) { return group.base.empty(); };
   const auto took_over = [](const ComparedGroup& group) {
     return group.lineage != Lineage::Same ||
            group.new_cost.calls > group.base_cost.calls * (1 + kCountSlack);
@@ -101,6 +126,25 @@ void share_offsets(KernelComparison& sides) {
 
 double ComparedGroup::allowed_ns(double total_ns) const {
   return std::max(tolerance.slowdown * base_cost.ns, tolerance.impact * total_ns);
+}
+
+const ShapeCost* shape_with_more_scratch(const KernelCost& base, const KernelCost& now) {
+  for (const ShapeCost& shape : now.shapes) {
+    const ShapeCost* old = base.resources.scratch_bytes ? base.shape_like(shape) : nullptr;
+    if (old != nullptr && shape.scratch_bytes > old->scratch_bytes) return &shape;
+  }
+  return nullptr;
+}
+
+KernelCost counted_cost(const Profile& profile, const Rules& rules) {
+  KernelCost sum;
+  for (const auto& [name, kernel] : profile.kernels) {
+    if (rules.for_kernel(name).ignore) continue;
+    sum.calls += kernel.calls;
+    sum.ns += kernel.ns;
+    sum.add_ranks(kernel, 1);
+  }
+  return sum;
 }
 
 KernelCost combined_cost(const Profile& profile, const std::vector<std::string>& names) {

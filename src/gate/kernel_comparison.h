@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -30,11 +31,18 @@ struct KernelComparison {
   Profile now;
   double total_ns = 0;  ///< Of the base, without ignored kernels.
   std::vector<ComparedGroup> groups;
+  std::vector<std::shared_ptr<const Profile>> rescaled;  ///< Those that are in no sample.
 };
 
 /// Nothing unless both sides have a profiled execution.
 std::optional<KernelComparison> compare_kernels(const Rules& rules, std::span<const Sample> base,
                                                 std::span<const Sample> now);
+
+/// The launch shape of `now` that needs more scratch than it did, or null.
+const ShapeCost* shape_with_more_scratch(const KernelCost& base, const KernelCost& now);
+
+/// All kernels of a profile that are not ignored, as if they were one.
+KernelCost counted_cost(const Profile& profile, const Rules& rules);
 
 /// The named kernels of a profile as if they were one.
 KernelCost combined_cost(const Profile& profile, const std::vector<std::string>& names);

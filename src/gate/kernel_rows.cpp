@@ -24,10 +24,8 @@ std::vector<ShapeResult> shape_rows(const KernelCost& base, const KernelCost& no
   ShapeCost base_rest{.calls = base.calls, .ns = base.ns};
   ShapeCost new_rest{.calls = now.calls, .ns = now.ns};
   for (const ShapeCost& shape : now.shapes) {
-    const auto old = std::ranges::find_if(base.shapes, [&](const ShapeCost& other) {
-      return other.grid == shape.grid && other.workgroup == shape.workgroup;
-    });
-    if (old == base.shapes.end()) continue;
+    const ShapeCost* old = base.shape_like(shape);
+    if (old == nullptr) continue;
     rows.push_back({time_change(old->calls, old->ns, shape.calls, shape.ns),
                     format_extent(shape.grid) + " / " + format_extent(shape.workgroup)});
     base_rest = {.calls = base_rest.calls - old->calls, .ns = base_rest.ns - old->ns};
@@ -46,10 +44,7 @@ std::vector<ShapeResult> shape_rows(const KernelCost& base, const KernelCost& no
 /// The costliest shape of `kernel` that `other` does not launch.
 const ShapeCost* own_shape(const KernelCost& kernel, const KernelCost& other) {
   for (const ShapeCost& shape : kernel.shapes) {
-    const auto same = [&](const ShapeCost& known) {
-      return known.grid == shape.grid && known.workgroup == shape.workgroup;
-    };
-    if (std::ranges::none_of(other.shapes, same)) return &shape;
+    if (other.shape_like(shape) == nullptr) return &shape;
   }
   return nullptr;
 }
@@ -63,6 +58,11 @@ std::vector<PropertyChange> property_changes(const KernelCost& base, const Kerne
       changes.push_back({property, std::to_string(*before), std::to_string(*after)});
   };
   count("scratch_bytes", &Resources::scratch_bytes);
+  if (const ShapeCost* shape = changes.empty() ? shape_with_more_scratch(base, now) : nullptr) {
+    changes.push_back({"scratch_bytes",
+                       std::to_string(base.shape_like(*shape)->scratch_bytes.value_or(0)),
+                       std::to_string(shape->scratch_bytes.value_or(0))});
+  }
   const ShapeCost* gone = own_shape(base, now);
   const ShapeCost* came = own_shape(now, base);
   if (gone != nullptr && came != nullptr) {

@@ -27,6 +27,15 @@ bool share_a_word(const std::set<std::string>& a, const std::set<std::string>& b
   return std::ranges::any_of(a, [&](const std::string& word) { return b.contains(word); });
 }
 
+std::set<std::string> words_only_in(const Names& names, const Names& others) {
+  std::set<std::string> only;
+  for (const auto& name : names) only.merge(operation_words(name));
+  for (const auto& name : others) {
+    for (const auto& word : operation_words(name)) only.erase(word);
+  }
+  return only;
+}
+
 /// Each step takes the kernels that it can explain, and leaves the rest to the next.
 class Matcher {
  public:
@@ -38,8 +47,8 @@ class Matcher {
   [[nodiscard]] bool names_differ() const { return base_left_ != now_left_; }
 
   void match_rule(const RenameRule& rule) {
-    const auto is_from = [&](const std::string& name) { return glob_matches(rule.from, name); };
-    const auto is_to = [&](const std::string& name) { return glob_matches(rule.to, name); };
+    const auto is_from = [&](const std::string& name) { return kernel_matches(rule.from, name); };
+    const auto is_to = [&](const std::string& name) { return kernel_matches(rule.to, name); };
     Family family;
     for (const auto& name : base_left_) {
       if (is_from(name) && !now_.kernels.contains(name)) family.base.push_back(name);
@@ -47,7 +56,7 @@ class Matcher {
     for (const auto& name : now_left_) {
       if (is_to(name) && !base_.kernels.contains(name)) family.now.push_back(name);
     }
-    if (!family.base.empty() && !family.now.empty()) add(family.base, family.now);
+    if (!family.base.empty() && !family.now.empty()) add_apart(family);
   }
 
   void match_alternatives(const std::set<std::string>& occasional) {
@@ -109,12 +118,12 @@ class Matcher {
       while (pull(family.base, base_left_, family.now) &&
              pull(family.now, now_left_, family.base)) {
       }
-      add(family.base, family.now);
+      add_apart(family);
     }
     while (!base_left_.empty()) add({*base_left_.begin()}, {});
   }
 
-  /// A fusion often takes over only some of a kernel's calls.
+  /// A fusion often takes over only some of a kernel's calls, and another tile only one shape.
   void find_donors() {
     Names donors;
     for (const auto& [name, kernel] : base_.kernels) {
@@ -122,17 +131,24 @@ class Matcher {
       if (same != now_.kernels.end() && same->second.calls < kernel.calls * (1 - kCountSlack))
         donors.push_back(name);
     }
+    std::set<std::string> all_gained;
     for (KernelGroup& group : groups_) {
       if (group.lineage == Lineage::Same || group.lineage == Lineage::Removed) continue;
-      auto gained = operation_words(group.name());
-      for (const auto& name : group.base) {
-        for (const auto& word : operation_words(name)) gained.erase(word);
-      }
+      const auto gained = words_only_in(group.now, group.base);
+      all_gained.insert(gained.begin(), gained.end());
       for (const auto& name : donors) {
-        if (share_a_word(gained, operation_words(name))) group.donors.push_back(name);
+        const bool is_tile =
+            group.base.empty() && kernel_family(name) == kernel_family(group.name());
+        if (is_tile) group.lineage = Lineage::Split;
+        if (is_tile || share_a_word(gained, operation_words(name))) group.donors.push_back(name);
       }
-      if (group.now.size() == 1 && group.base.size() + group.donors.size() > 1)
+      if (group.lineage != Lineage::Split && group.now.size() == 1 &&
+          group.base.size() + group.donors.size() > 1)
         group.lineage = Lineage::Fused;
+    }
+    for (KernelGroup& group : groups_) {
+      group.gave_work = group.lineage != Lineage::Same &&
+                        share_a_word(words_only_in(group.base, group.now), all_gained);
     }
   }
 
@@ -146,8 +162,10 @@ class Matcher {
     return result;
   }
 
-  void pair_closest(const Family& family, double name_weight) {
-    std::vector<std::tuple<double, const std::string*, const std::string*>> pairs;
+  using Pair = std::tuple<double, const std::string*, const std::string*>;
+
+  [[nodiscard]] std::vector<Pair> closest_first(const Family& family, double name_weight) const {
+    std::vector<Pair> pairs;
     for (const auto& from : family.base) {
       for (const auto& to : family.now) {
         pairs.emplace_back(work_distance(base_.kernels.at(from), now_.kernels.at(to)) +
@@ -156,9 +174,32 @@ class Matcher {
       }
     }
     std::ranges::sort(pairs);
-    for (const auto& [distance, from, to] : pairs) {
+    return pairs;
+  }
+
+  void pair_closest(const Family& family, double name_weight) {
+    for (const auto& [distance, from, to] : closest_first(family, name_weight)) {
       if (base_left_.contains(*from) && now_left_.contains(*to)) add({*from}, {*to});
     }
+  }
+
+  /// Makes as many groups of it as it can, since in one a faster kernel would hide a slower one.
+  /// Those that find no partner join their closest kin.
+  void add_apart(const Family& family) {
+    if (family.base.empty()) return void(add({}, family.now));
+    const auto pairs = closest_first(family, kNameWeight);
+    std::vector<Family> parts;
+    std::map<const std::string*, size_t> places;
+    for (const auto& [distance, from, to] : pairs) {
+      if (places.contains(from) || places.contains(to)) continue;
+      places[from] = places[to] = parts.size();
+      parts.push_back({{*from}, {*to}});
+    }
+    for (const auto& [distance, from, to] : pairs) {
+      if (!places.contains(from)) parts[places[from] = places.at(to)].base.push_back(*from);
+      if (!places.contains(to)) parts[places[to] = places.at(from)].now.push_back(*to);
+    }
+    for (const Family& part : parts) add(part.base, part.now);
   }
 
   KernelGroup& add(Names base, Names now) {

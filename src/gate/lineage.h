@@ -15,6 +15,7 @@ struct KernelGroup {
   Lineage lineage = Lineage::Same;
   /// Kernels of other groups that lost calls to this one.
   std::vector<std::string> donors;
+  bool gave_work = false;  ///< An operation has left its name for another group's.
 
   [[nodiscard]] const std::string& name() const { return now.empty() ? base.front() : now.front(); }
 };

@@ -34,10 +34,7 @@ double log_time(double ns) {
 Measure total_measure(const KernelComparison& sides, const Rules& rules,
                       const Tolerance& tolerance) {
   const auto cost = [&](const Profile& profile) {
-    double ns = 0;
-    for (const auto& [name, kernel] : profile.kernels)
-      ns += rules.for_kernel(name).ignore ? 0 : kernel.ns;
-    return log_time(ns);
+    return log_time(counted_cost(profile, rules).critical_ns());
   };
   Measure measure = time_measure(Measure::Kind::KernelTime, std::string(kKernelTime), tolerance);
   measure.base = each_profile(sides.base_profiles, cost);
@@ -86,9 +83,15 @@ void add_growth_measures(std::vector<Measure>& measures, const KernelComparison&
         group.base.empty() && (growth == Growth::Calls || growth == Growth::Scratch);
     if (!count_in(group.new_cost, growth) || (!from_zero && !count_in(group.base_cost, growth)))
       continue;
+    const ShapeCost* spilling = growth == Growth::Scratch
+                                    ? shape_with_more_scratch(group.base_cost, group.new_cost)
+                                    : nullptr;
     const auto counts = [&](const Profiles& profiles, const std::vector<std::string>& names) {
-      return each_profile(profiles, [&](const Profile& profile) {
-        return count_in(combined_cost(profile, names), growth).value_or(0);
+      return each_profile(profiles, [&](const Profile& profile) -> double {
+        const KernelCost cost = combined_cost(profile, names);
+        const ShapeCost* shape = spilling != nullptr ? cost.shape_like(*spilling) : nullptr;
+        return shape != nullptr ? shape->scratch_bytes.value_or(0)
+                                : count_in(cost, growth).value_or(0);
       });
     };
     measures.push_back({Measure::Kind::Growth, group.name(), name_of(growth), Better::Lower,

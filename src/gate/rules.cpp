@@ -1,8 +1,11 @@
 #include "gate/rules.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "model/kernel_name.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -13,7 +16,11 @@ constexpr double kDefaultKernel = 0.05;
 constexpr double kDefaultImpact = 0.01;
 
 bool selects(const std::string& glob, const std::string& name) {
-  return glob.empty() || glob == name || glob_matches(glob, name);
+  return glob.empty() || glob_matches(glob, name);
+}
+
+bool selects(const std::string& glob, const Identity& workload) {
+  return selects(glob, workload.id) || selects(glob, workload.name);
 }
 
 /// Takes over what the rule sets; `slowdown` is whichever of its fields applies.
@@ -28,9 +35,8 @@ void apply(Tolerance& tolerance, const ToleranceRule& rule, std::optional<double
 Rules::Rules(const Policy& policy, const Identity& workload, const std::string& target)
     : renames_(policy.renames) {
   for (const ToleranceRule& rule : policy.tolerances) {
-    const bool for_workload =
-        selects(rule.match.workload, workload.id) || selects(rule.match.workload, workload.name);
-    if (for_workload && selects(rule.match.target, target)) rules_.push_back(rule);
+    if (selects(rule.match.workload, workload) && selects(rule.match.target, target))
+      rules_.push_back(rule);
   }
 }
 
@@ -47,7 +53,7 @@ Tolerance Rules::for_kernel(const std::string& name) const {
   Tolerance tolerance{kDefaultKernel, kDefaultImpact};
   for (const ToleranceRule& rule : rules_) {
     if (!rule.match.metric.empty() || !rule.match.region.empty() ||
-        !selects(rule.match.kernel, name))
+        (!rule.match.kernel.empty() && !kernel_matches(rule.match.kernel, name)))
       continue;
     apply(tolerance, rule, rule.kernel);
     if (rule.impact || rule.no_more) tolerance.rule = rule.origin;
@@ -68,14 +74,40 @@ std::optional<Tolerance> Rules::for_region(const std::string& name) const {
   return tolerance;
 }
 
-std::vector<std::string> Rules::ignored_regions() const {
-  std::vector<std::string> globs;
+SummaryOptions Rules::with_regions(SummaryOptions options) const {
+  auto& ignored = options.ignored_regions = {};
+  auto& gated = options.gated_regions = {};
   for (const ToleranceRule& rule : rules_) {
-    if (rule.match.region.empty() || !rule.ignore) continue;
-    std::erase(globs, rule.match.region);
-    if (*rule.ignore) globs.push_back(rule.match.region);
+    const std::string& glob = rule.match.region;
+    if (glob.empty()) continue;
+    const bool was_ignored = std::erase(ignored, glob) > 0;
+    std::erase(gated, glob);
+    (rule.ignore.value_or(was_ignored) ? ignored : gated).push_back(glob);
   }
-  return globs;
+  return options;
+}
+
+std::vector<std::string> idle_rules(const Suite& suite) {
+  std::vector<std::string> ids;
+  std::vector<std::string> targets;
+  for (const Workload& workload : suite.workloads) ids.push_back(workload.id);
+  for (const Target& target : suite.targets) targets.push_back(target.name);
+  std::vector<std::string> notes;
+  for (const ToleranceRule& rule : suite.policy.tolerances) {
+    const auto note = [&](const char* what, const std::string& glob, const auto& names) {
+      notes.push_back(fmt::format("{}: `{}` matches no {}, so this rule does nothing; {}",
+                                  rule.origin, glob, what, spelling_hint(glob, names)));
+    };
+    if (std::ranges::none_of(suite.workloads, [&](const Workload& workload) {
+          return selects(rule.match.workload, workload);
+        }))
+      note("workload", rule.match.workload, ids);
+    if (!targets.empty() && std::ranges::none_of(targets, [&](const std::string& target) {
+          return selects(rule.match.target, target);
+        }))
+      note("target", rule.match.target, targets);
+  }
+  return notes;
 }
 
 double log_limit(double tolerance, Better better) {

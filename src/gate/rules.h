@@ -26,14 +26,17 @@ class Rules {
   [[nodiscard]] Tolerance for_kernel(const std::string& name) const;
   /// Nothing unless a rule selects it: regions gate only on request.
   [[nodiscard]] std::optional<Tolerance> for_region(const std::string& name) const;
-  /// The globs of the regions that are to be ignored.
-  [[nodiscard]] std::vector<std::string> ignored_regions() const;
+  /// With the globs of the regions that are ignored and of those that gate.
+  [[nodiscard]] SummaryOptions with_regions(SummaryOptions options) const;
   [[nodiscard]] const std::vector<RenameRule>& renames() const { return renames_; }
 
  private:
   std::vector<ToleranceRule> rules_;
   std::vector<RenameRule> renames_;
 };
+
+/// A note for each rule that selects none of the suite's workloads or targets, as after a rename.
+std::vector<std::string> idle_rules(const Suite& suite);
 
 /// The rise in log cost that a tolerance allows: a rate may fall by it, and a time rise by it.
 double log_limit(double tolerance, Better better);

@@ -127,6 +127,7 @@ Report merge(const std::vector<Report>& reports, const std::vector<std::string>&
   }
   if (reported_targets.size() > 1)
     merged.origin = {merged.origin.commit, merged.origin.dirty, merged.origin.date};
+  if (reported_targets.size() == 1) merged.origin.target = *reported_targets.begin();
   merged.accept_command = join(commands, "\n");
   merged.verdict = verdict_of(merged.workloads);
   return merged;

@@ -46,6 +46,13 @@ bool is_credible(bool majority, double deviation, const Measure& measure) {
   return majority || deviation <= measure.limit / 3;
 }
 
+/// Interference does not pick one side of pairs in random order. So if the base is quiet while the
+/// new side is mostly off its level, that is the new side's own doing.
+bool is_lopsided(const Level& base, const Level& now) {
+  constexpr size_t kFewest = 6;
+  return base.count >= kFewest && 8 * base.kept >= 7 * base.count && !now.holds_most();
+}
+
 double error_of_means(double noise, size_t count, size_t other_count) {
   return noise * std::sqrt(1 / static_cast<double>(count) + 1 / static_cast<double>(other_count));
 }
@@ -75,6 +82,10 @@ Shift shift_from_base(const Measure& measure, Sampling sampling, bool last) {
                  base_mean.value, of_levels.best_gap, true};
   if (std::min(base.count, now.count) < fewest) of_means.size.freedom = 0;
 
+  if (sampling == Sampling::Paired && is_lopsided(base, now)) {
+    of_means.best_gap = median(differences(measure.now, measure.base));
+    return of_means;
+  }
   constexpr double kRisk = 0.01;
   return of_means.size.margin(kRisk) < of_levels.size.margin(kRisk) ? of_means : of_levels;
 }

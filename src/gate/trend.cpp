@@ -18,16 +18,10 @@ constexpr size_t kRecentPoints = 5;
 struct Points {
   std::vector<size_t> visits;
   std::vector<double> scaled;
-  bool logarithmic = true;
+  bool logarithmic;
 
-  Points(const Timeline& timeline, const Series& series, int64_t before = INT64_MAX) {
-    const auto count = [&](auto holds) {
-      return std::ranges::count_if(series.values,
-                                   [&](auto value) { return value && holds(*value); });
-    };
-    logarithmic = count([](double value) { return value < 0; }) == 0 &&
-                  3 * count([](double value) { return value == 0; }) <
-                      count([](double value) { return value > 0; });
+  Points(const Timeline& timeline, const Series& series, int64_t before = INT64_MAX)
+      : logarithmic(series.is_positive()) {
     for (size_t i = 0; i < timeline.visits.size(); ++i) {
       const auto value = series.values[i];
       const Visit& visit = timeline.visits[i];
@@ -89,7 +83,8 @@ std::optional<Change> drift_of(const Timeline& timeline, const Series& series, c
     if (is_pin || (!exact && visit(i).date <= pin.date)) end = i + 1;
     exact = exact || is_pin;
   }
-  if (end == 0 || end + kFewest > points.scaled.size()) return std::nullopt;
+  if (end == 0) end = kFewest;  // The series is younger than the pin.
+  if (end + kFewest > points.scaled.size()) return std::nullopt;
   size_t first = end - std::min(end, kRecentPoints);
   for (const Step& step : find_steps(points.scaled)) {
     if (step.at < end) first = std::max(first, step.at);
@@ -122,11 +117,12 @@ std::vector<Plateau> plateaus_of(const Points& points, const std::vector<Step>& 
   return plateaus;
 }
 
-/// A step's place can move a little as more points come.
+/// A step's place and size can move a little as more points come.
 bool was_seen(const Change& change, const Trend& earlier) {
   constexpr size_t kSlack = 3;
+  constexpr double kLeastOfIt = 0.4;
   return std::ranges::any_of(earlier.changes, [&](const Change& other) {
-    return other.kind == change.kind && other.change * change.change > 0 &&
+    return other.kind == change.kind && other.change / change.change > kLeastOfIt &&
            other.range_visits[0] < change.range_visits[1] + kSlack &&
            change.range_visits[0] < other.range_visits[1] + kSlack;
   });

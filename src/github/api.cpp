@@ -32,8 +32,12 @@ std::optional<double> rate_limit_wait(const HttpResponse& response, int attempt)
 }
 
 std::string remedy_for(const HttpResponse& response) {
-  if (rate_limit_wait(response, 0)) return ". The rate limit lasts longer than --max-wait";
+  if (is_rate_limited(response)) return ". The rate limit lasts longer than --max-wait";
   if (response.status == 401) return ". Check the token in GITHUB_TOKEN";
+  if (const std::string needed = response.header("x-accepted-github-permissions");
+      response.status == 403 && !needed.empty())
+    return fmt::format(". The token needs the permission {}; a fork's is read-only",
+                       shorten(needed, 100));
   if (response.status == 403)
     return ". The token needs write permission, such as 'pull-requests: write'; a fork's is "
            "read-only";
@@ -44,6 +48,10 @@ std::string remedy_for(const HttpResponse& response) {
 }
 
 }  // namespace
+
+bool is_rate_limited(const HttpResponse& response) {
+  return rate_limit_wait(response, 0).has_value();
+}
 
 bool is_transient(const HttpResponse& response) {
   return response.status == 0 || response.status >= 500;

@@ -43,6 +43,8 @@ class GitHubApi {
   double waited_s_ = 0;
 };
 
+bool is_rate_limited(const HttpResponse& response);
+
 /// Whether the server or the network failed, so that the request may or may not have been done.
 bool is_transient(const HttpResponse& response);
 

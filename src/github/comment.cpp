@@ -30,8 +30,17 @@ std::string comments_path(const CommentPlace& place) {
   return fmt::format("/repos/{}/issues/{}/comments", place.repository, place.pull_request);
 }
 
+std::string commit_mark(const std::string& commit) {
+  return fmt::format("\n<!-- commit:{} -->", fingerprint(commit));
+}
+
+struct OwnComment {
+  uint64_t id = 0;
+  bool is_of_head = false;
+};
+
 /// Anyone can paste the marker, so the author has to match too. Comments come oldest first.
-std::optional<uint64_t> find_own_comment(GitHubApi& api, const CommentPlace& place) {
+std::optional<OwnComment> find_own_comment(GitHubApi& api, const CommentPlace& place) {
   std::string page = comments_path(place) + "?per_page=100";
   for (int pages = 0; !page.empty(); ++pages) {
     if (pages == kMostPages)
@@ -43,7 +52,8 @@ std::optional<uint64_t> find_own_comment(GitHubApi& api, const CommentPlace& pla
       const std::string body = comment.text("/body");
       const bool marked = body.substr(0, body.find_first_of("\r\n")) == marker_for(place.key);
       if (marked && lowercase(comment.text("/user/login")) == lowercase(place.author))
-        return comment.integer("/id");
+        return OwnComment{comment.integer("/id").value_or(0),
+                          !place.head.empty() && body.ends_with(commit_mark(place.head))};
     }
     page = GitHubApi::next_page(response);
   }
@@ -54,13 +64,16 @@ std::optional<uint64_t> find_own_comment(GitHubApi& api, const CommentPlace& pla
 
 PostedComment post_comment(GitHubApi& api, CommentPlace place, const std::string& markdown) {
   if (place.author.empty()) place.author = own_login(api);
-  const std::string body = json_object({{"body", marker_for(place.key) + "\n" + markdown}});
+  const std::string body =
+      json_object({{"body", marker_for(place.key) + "\n" + markdown + commit_mark(place.commit)}});
   // A POST that got no clear answer may have worked, so each attempt starts by looking.
   for (int attempt = 0;; ++attempt) {
-    if (const auto id = find_own_comment(api, place)) {
+    if (const auto own = find_own_comment(api, place)) {
+      if (own->is_of_head && place.commit != place.head) return {.outdated = true};
       const HttpResponse response = api.call(
-          "PATCH", fmt::format("/repos/{}/issues/comments/{}", place.repository, *id), body);
-      if (response.ok()) return {attempt > 0, LaxJson(response.body).text("/html_url")};
+          "PATCH", fmt::format("/repos/{}/issues/comments/{}", place.repository, own->id), body);
+      if (response.ok())
+        return {.created = attempt > 0, .url = LaxJson(response.body).text("/html_url")};
       if (response.status != 404) GitHubApi::fail("edit the comment", response);
     }
     const HttpResponse response = api.call("POST", comments_path(place), body);
@@ -68,7 +81,7 @@ PostedComment post_comment(GitHubApi& api, CommentPlace place, const std::string
     if (!response.ok()) GitHubApi::fail("create the comment", response);
 
     const LaxJson comment(response.body);
-    PostedComment posted{true, comment.text("/html_url")};
+    PostedComment posted{.created = true, .url = comment.text("/html_url")};
     if (const auto author = comment.text("/user/login");
         !author.empty() && lowercase(author) != lowercase(place.author)) {
       posted.warning = fmt::format(

@@ -15,10 +15,13 @@ struct CommentPlace {
   uint64_t pull_request = 0;
   std::string key;     ///< Tells this gate's comment from those of others on the pull request.
   std::string author;  ///< The token's login; found out if empty.
+  std::string commit;  ///< That the report is of,
+  std::string head;    ///< and the pull request's latest. Either may be unknown.
 };
 
 struct PostedComment {
   bool created = false;
+  bool outdated = false;  ///< The comment is of a later commit, so it was left alone.
   std::string url;
   std::string warning;
 };

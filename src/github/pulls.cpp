@@ -27,7 +27,7 @@ std::string head_commit_of(GitHubApi& api, const std::string& repository, uint64
   const HttpResponse response =
       api.call("GET", fmt::format("/repos/{}/pulls/{}", repository, pull_request));
   // A token may lack the right to ask, but an outage must not let an older run through.
-  if (response.status == 0 || response.status >= 500)
+  if (is_transient(response) || is_rate_limited(response))
     throw Error("cannot tell whether the pull request has moved on, so nothing is posted");
   return response.ok() ? LaxJson(response.body).text("/head/sha") : "";
 }

@@ -67,10 +67,17 @@ std::string badge_svg(const Overview& overview, int64_t latest) {
   for (const Change& change : overview.slowdowns) {
     if (change.date > latest - kTwoWeeks) slower.emplace(change.target, change.workload);
   }
+  size_t failing = 0;
+  for (const TargetOverview& target : overview.targets) {
+    failing += std::ranges::count_if(target.workloads, [&](const Glance& glance) {
+      return glance.failing && glance.date > latest - kTwoWeeks;
+    });
+  }
+  std::vector<std::string> faults;
+  if (!slower.empty()) faults.push_back(fmt::format("{} slower", slower.size()));
+  if (failing > 0) faults.push_back(fmt::format("{} failing", failing));
   const bool measured = !overview.targets.empty();
-  const std::string text = !measured        ? "no data"
-                           : slower.empty() ? "steady"
-                                            : fmt::format("{} slower", slower.size());
+  const std::string text = !measured ? "no data" : faults.empty() ? "steady" : join(faults, ", ");
   const size_t width = 14 + 7 * text.size();
   return fmt::format(
       R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="20" role="img" aria-label="performance: {1}">
@@ -80,7 +87,7 @@ std::string badge_svg(const Overview& overview, int64_t latest) {
 )svg",
       84 + width, text, width,
       !measured        ? "#777"
-      : slower.empty() ? "#1a7f4b"
+      : faults.empty() ? "#1a7f4b"
                        : "#c9372c",
       84 + width / 2);
 }

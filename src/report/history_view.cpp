@@ -60,6 +60,23 @@ std::string outcome_line(const Bisection& bisection) {
   return "the bad commit is not confirmed as slower than the good one";
 }
 
+/// The search finds where the tolerance is first passed, which need not be the only loss.
+Document remainder_note(const Bisection& bisection) {
+  if (bisection.suspects.empty() || !bisection.evidence || !bisection.evidence->change) return {};
+  const double found = *bisection.evidence->change;
+  const double whole = bisection.steps.front().result.change.value_or(found);
+  double before = 0;
+  for (const auto& [commit, result] : bisection.steps) {
+    if (result.status == Status::Pass) before = result.change.value_or(0);
+  }
+  constexpr double kWorthTelling = 0.02;
+  if (whole > -kWorthTelling || found - before < whole / 2) return {};
+  return {
+      Paragraph{fmt::format("⚠️ That explains only {} of the {} between the two. Bisect again from "
+                            "it, or with another `--tolerance`.",
+                            format_change(found - before), format_change(whole))}};
+}
+
 }  // namespace
 
 Document changes_document(const std::vector<Change>& changes, const std::vector<Tracked>& failing,
@@ -98,7 +115,8 @@ Document bisection_document(const Bisection& bisection) {
   for (const auto& [commit, subject] : bisection.suspects)
     suspects.items.push_back(code_text(commit) + " " + name_text(subject));
   if (!suspects.items.empty()) document.emplace_back(std::move(suspects));
-  Table table{{"Tested", "Against " + short_commit(bisection.good), "Status", ""}, "lrll"};
+  append(document, remainder_note(bisection));
+  Table table{{"Tested", "Workload against " + short_commit(bisection.good), "Status", ""}, "lrll"};
   for (const auto& [commit, result] : bisection.steps) {
     const bool judged = !result.undecided() && result.status != Status::Error;
     table.rows.push_back({code_text(short_commit(commit)),

@@ -146,7 +146,7 @@ Document inspection_document(const Inspection& inspection, size_t most) {
       short_kernel_names({inspection.kernel, inspection.base_kernel.value_or(inspection.kernel)});
   Text title = inspection.kernel.empty() ? "Inside the kernels"
                                          : "Inside " + code_text(labels.at(inspection.kernel));
-  if (inspection.base_kernel)
+  if (inspection.base_kernel && !inspection.kernel.empty())
     title = title + ", which was " + code_text(labels.at(*inspection.base_kernel));
   Document document{Heading{2, inspection.api_calls.empty() ? title : "Time on the host"}};
   if (!inspection.counters.empty()) document.emplace_back(counter_table(inspection.counters));

@@ -53,7 +53,9 @@ std::string inline_markdown(const Text& text) {
     std::string_view separator;
     for (const auto word : split(span.text, ' ')) {
       add(false, std::exchange(separator, " "));
-      add(reads_as_markup(word), word);
+      const size_t punctuation = word.find_last_not_of(".,;") + 1;
+      add(reads_as_markup(word), word.substr(0, punctuation));
+      add(false, word.substr(punctuation));
     }
   }
   std::string result;

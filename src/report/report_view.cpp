@@ -275,7 +275,7 @@ class Section {
                                : static_cast<size_t>(workload->base_executions);
         table.rows.push_back(
             {name_text(workload->id), name_text(metric_label(metric)), interval_phrase(metric),
-             fmt::format("{} / {}", metric.new_values.size(), old), name_of(workload->witness),
+             fmt::format("{} / {}", metric.new_values.size(), old), name_of(metric.witness),
              rule_phrase(metric), metric.detectable ? format_percent(*metric.detectable) : ""});
       }
     }

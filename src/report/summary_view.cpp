@@ -171,11 +171,16 @@ Document region_table(const Summary& summary, size_t most) {
               "lrrrrrrr",
               {},
               true};
+  std::vector<std::string> names;
+  for (const RegionSummary& region :
+       std::span(summary.regions).first(std::min(most, summary.regions.size())))
+    names.push_back(region.name);
+  const auto labels = short_names(names);
   const auto if_any = [](int64_t ns) { return ns > 0 ? ns_cell(ns) : Text(); };
   for (const RegionSummary& region :
        std::span(summary.regions).first(std::min(most, summary.regions.size()))) {
     table.rows.push_back(
-        {code_text(region.name), cell(std::optional(region.count), format_count),
+        {code_text(labels.at(region.name)), cell(std::optional(region.count), format_count),
          ns_cell(region.wall_ns), ns_cell(region.exclusive_wall_ns), ns_cell(region.gpu.kernel_ns),
          if_any(region.gpu.copy_ns), share_cell(region.gpu.kernel_ns, region.exclusive_wall_ns),
          region.gpu.copy_ns > 0 ? share_cell(region.gpu.copy_ns, region.exclusive_wall_ns)

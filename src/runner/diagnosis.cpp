@@ -17,6 +17,9 @@ constexpr std::string_view kSecondSdk =
     "A PyTorch wheel has loaded its own copy of the profiler's library. Use the rocprofv3 of the "
     "wheel's ROCm, or a PyTorch built on the system's";
 
+constexpr std::string_view kNoGpu =
+    "No GPU is visible. Check the driver, access to /dev/kfd and ROCR_VISIBLE_DEVICES";
+
 constexpr std::array kKnownFailures{
     KnownFailure{"Unable to open /dev/kfd",
                  {"The runner cannot open the GPU. Add its user to the group of /dev/kfd and "
@@ -28,9 +31,11 @@ constexpr std::array kKnownFailures{
                   true}},
     KnownFailure{"ROCk module is NOT loaded",
                  {"The amdgpu driver is not loaded on this runner", true}},
-    KnownFailure{
-        "no ROCm-capable device is detected",
-        {"No GPU is visible. Check the driver, access to /dev/kfd and ROCR_VISIBLE_DEVICES", true}},
+    KnownFailure{"no ROCm-capable device is detected", {kNoGpu, true}},
+    KnownFailure{"No HIP GPUs are available", {kNoGpu, true}},
+    KnownFailure{"Cannot connect to the Docker daemon", {"Start Docker on the runner", true}},
+    KnownFailure{"daemon: No such container", {"Start the launcher's container in `setup`", true}},
+    KnownFailure{"Unable to allocate resources", {"Slurm gave no nodes; run again later", true}},
     KnownFailure{"rocprof-trace-decoder library path not found", {kDecoderRemedy, true}},
     KnownFailure{"API version is not compatible",
                  {"The legacy rocprofv2 and the profiler library are from different ROCm installs. "

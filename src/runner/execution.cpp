@@ -5,6 +5,7 @@
 #include "runner/secrets.h"
 #include "runner/server.h"
 #include "util/numbers.h"
+#include "util/text.h"
 
 namespace kernelgate {
 namespace {
@@ -15,7 +16,8 @@ constexpr size_t kSearchedLog = size_t{256} << 20U;
 /// Logs are uploaded and quoted in the report, where no one masks them for us.
 std::string publish(const fs::path& running, const fs::path& log, const StringMap& environment) {
   Secrets(environment).publish_log(running, log);
-  return read_file(log, kSearchedLog);
+  // Progress bars and terminals end lines with a carriage return.
+  return replace_all(replace_all(read_file(log, kSearchedLog), "\r\n", "\n"), "\r", "\n");
 }
 
 }  // namespace

@@ -22,6 +22,9 @@ std::vector<std::string> server_identity(const Workload& workload) {
                     expand(workload.launcher.command.text(), workload.params),
                     std::to_string(workload.gpus.value_or(0))};
   for (const auto& [name, value] : workload.env) parts.push_back(expand(value, workload.params));
+  // It then serves what one cell has prepared.
+  if (contains(join(parts, " "), "{scratch}"))
+    parts.push_back(expand(workload.prepare.text(), workload.params));
   return parts;
 }
 
@@ -141,7 +144,7 @@ std::vector<const Workload*> Runner::company(const Request& request) {
   std::vector workloads{request.workload};
   const auto server = server_identity(*request.workload);
   // Once a cell has been prepared again, its server is no longer the others'.
-  if (server.empty() || request.preparation != 0) return workloads;
+  if (server.empty() || request.preparation != 0 || unshared_.contains(server)) return workloads;
   for (const Workload& other : settings_.workloads) {
     if (other.id != request.workload->id && server_identity(other) == server &&
         !waiting_.contains({other.id, request.side, request.purpose, 0}) &&
@@ -172,6 +175,10 @@ Sample Runner::measure(const Request& request) {
   if (request.purpose == Purpose::Kernels) folder.emplace(work());
   const Execution execution = folder ? capture(request, workloads, folder->path(), std::nullopt)
                                      : executor_.execute(request, workloads, nullptr);
+  if (execution.failure && workloads.size() > 1 && !interrupted()) {
+    unshared_.insert(server_identity(*request.workload));
+    return measure(request);
+  }
   if (execution.failure) return *execution.failure;
 
   std::optional<Trace> trace;

@@ -2,6 +2,7 @@
 
 #include <list>
 #include <map>
+#include <set>
 
 #include "runner/execution.h"
 
@@ -63,6 +64,8 @@ class Runner {
   std::string fault_;
   std::map<std::pair<std::string, Side>, int> preparations_;
   std::map<RequestKey, Sample> waiting_;  ///< Taken while a shared server was up for another.
+  /// Servers that failed while shared. Each cell then starts its own, to show whose fault it is.
+  std::set<std::vector<std::string>> unshared_;
 };
 
 }  // namespace kernelgate

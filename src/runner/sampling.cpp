@@ -124,6 +124,7 @@ Trace recorded_trace(const Workload& workload, const fs::path& capture, const fs
         workload.profiler == Profiler::Onednn ? read_onednn_log(log) : read_capture(capture);
     if (!trace.unterminated.empty() && workload.profiler == Profiler::Rocprofv3)
       throw Error("{} ends in the middle of a line", trace.unterminated.front());
+    if (!trace.shortfall.empty()) throw Error("{}", trace.shortfall);
     for (std::string& name : trace.names) name = secrets.masked(std::move(name));
     return trace;
   } catch (const NoKernels&) {

@@ -11,7 +11,7 @@ namespace {
 sigset_t held_set() {
   sigset_t set;
   sigemptyset(&set);
-  for (const int number : {SIGINT, SIGTERM, SIGCHLD}) sigaddset(&set, number);
+  for (const int number : {SIGINT, SIGQUIT, SIGTERM, SIGCHLD, SIGPIPE}) sigaddset(&set, number);
   struct sigaction hangup {};
   sigaction(SIGHUP, nullptr, &hangup);
   if (hangup.sa_handler != SIG_IGN) sigaddset(&set, SIGHUP);  // Not under nohup.
@@ -29,7 +29,7 @@ bool take_signal(double seconds) {
   const timespec limit{static_cast<time_t>(seconds),
                        std::lround(std::fmod(seconds, 1) * 999'999'999)};
   const int number = sigtimedwait(&set, nullptr, &limit);
-  if (number > 0 && number != SIGCHLD)
+  if (number > 0 && number != SIGCHLD && number != SIGPIPE)
     interrupted_at() = std::min(interrupted_at(), steady_seconds());
   return number > 0;
 }

@@ -6,8 +6,9 @@
 
 namespace kernelgate {
 
-/// While one exists, SIGINT, SIGTERM and SIGHUP don't end the program. They are noted by the
-/// functions below, so that it can stop its workload and write what it has.
+/// While one exists, SIGINT, SIGQUIT, SIGTERM and SIGHUP don't end the program. They are noted by
+/// the functions below, so that it can stop its workload and write what it has. Nor does a closed
+/// pipe.
 class HeldSignals {
  public:
   HeldSignals();

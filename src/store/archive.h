@@ -134,6 +134,15 @@ class JsonWriter {
   Json object_{rapidjson::kObjectType};
 };
 
+/// A list with an object for each index, whose fields `write` gives.
+template <typename Write>
+auto objects(size_t count, Write write) {
+  const auto object = [write](size_t i) { return [write, i](JsonWriter& a) { write(a, i); }; };
+  std::vector<decltype(object(0))> list;
+  for (size_t i = 0; i < count; ++i) list.push_back(object(i));
+  return list;
+}
+
 template <typename T>
 std::string to_json(const T& value, JsonStyle style) {
   JsonPool pool;

@@ -68,6 +68,14 @@ std::string exported_row(const Query& query, bool as_json) {
   return as_json ? "{" + join(cells, ", ") + "}" : join(cells, ",");
 }
 
+/// Other tools write zero for a measurement that failed.
+void fail_at_zeros(Timeline& timeline) {
+  if (timeline.series.empty() || !timeline.series.front().is_positive()) return;
+  for (size_t i = 0; i < timeline.visits.size(); ++i) {
+    if (timeline.series.front().values[i] == 0) timeline.visits[i].outcome = Outcome::Error;
+  }
+}
+
 }  // namespace
 
 History::History(const fs::path& path, IfAbsent if_absent)
@@ -116,7 +124,7 @@ Timeline History::timeline(const Tracked& workload, int64_t since) const {
 
   // The latest run says in which order the metrics come, and which way is better.
   const auto places = visits_by_run(timeline);
-  std::map<std::pair<std::string, std::string>, size_t> known;
+  std::map<std::pair<std::string, std::string>, std::pair<size_t, double>> known;
   Query readings = database_.query(
       "SELECT run, metric, unit, better, value FROM reading WHERE workload = ? AND run >= ? ORDER "
       "BY run DESC, place");
@@ -124,15 +132,19 @@ Timeline History::timeline(const Tracked& workload, int64_t since) const {
   for (readings.with(workload.row, std::ranges::min_element(places)->first); readings.next();) {
     const auto place = places.find(readings.integer(0));
     if (place == places.end()) continue;
+    // Tools switch from microseconds to milliseconds as a time grows.
+    const auto [scale, unit] = in_seconds(readings.string(2));
     const auto [series, is_new] =
-        known.try_emplace({readings.string(1), readings.string(2)}, known.size());
+        known.try_emplace({readings.string(1), unit}, known.size(), scale);
+    const auto [index, series_scale] = series->second;
     if (is_new) {
       timeline.series.push_back({{readings.string(1), readings.string(2),
                                   enum_named<Better>(readings.text(3)).value_or(Better::Higher)}});
       timeline.series.back().values.resize(places.size());
     }
-    timeline.series[series->second].values[place->second] = readings.number(4);
+    timeline.series[index].values[place->second] = readings.number(4) * (scale / series_scale);
   }
+  fail_at_zeros(timeline);
   join_imported(timeline.series);
   return timeline;
 }

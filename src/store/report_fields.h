@@ -66,6 +66,7 @@ void fields(Archive& a, MetricResult& metric) {
   a("machine_change", metric.machine_change);
   a("tolerance", metric.tolerance);
   a.or_null("rule", metric.rule);
+  a("witness", metric.witness);
   a("detectable", metric.detectable);
   a("base_values", metric.base_values);
   a("new_values", metric.new_values);

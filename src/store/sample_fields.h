@@ -63,6 +63,7 @@ void fields(Archive& a, ShapeCost& shape) {
   a("workgroup", shape.workgroup);
   a("calls", shape.calls);
   a("ns", shape.ns);
+  a("scratch_bytes", shape.scratch_bytes);
 }
 
 template <typename Archive>

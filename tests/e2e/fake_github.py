@@ -15,6 +15,7 @@ class FakeGitHub:
         self.comments, self.statuses, self.requests, self.pulls = [], [], [], {}
         self.login = None  # A workflow's token has none.
         self.read_only = False
+        self.may_set_status = True
         self.faults = []
         self.next_id = 2**33
         github = self
@@ -92,6 +93,8 @@ class FakeGitHub:
             if method == "PATCH" and path == f"/issues/comments/{comment['id']}":
                 comment["body"] = body["body"]
                 return 200, comment, {}
+        if path.startswith("/statuses/") and not self.may_set_status:
+            return *forbidden[:2], {"X-Accepted-GitHub-Permissions": "statuses=write"}
         if path.startswith("/statuses/") and len(body["description"]) <= 140:
             self.statuses.append({"sha": path.split("/")[-1], **body})
             return 201, body, {}

@@ -8,7 +8,6 @@ the application, and then writes the capture that ./gpu.json describes:
 
 Beside a ./server.json it becomes the application, as the real one does, and each of the
 application's processes writes its own capture; see server.py.
-
 """
 
 import argparse

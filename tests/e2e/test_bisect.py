@@ -41,6 +41,13 @@ class BisectTest(Case):
         self.assertIn("does not come before", self.gate("bisect", "main", "main~2", code=2).stderr)
         self.assertIn("does not build", self.gate("bisect", commits[2], "main", code=2).stderr)
 
+    def test_it_says_when_the_commit_is_a_small_part_of_the_loss(self):
+        commits = self.plant(1, count=2)
+        self.build(self.new, 30)
+        self.commit()
+        self.assert_has(self.gate("bisect", commits[0], "main").stdout, commits[1],
+                        "explains only -20.00% of the -70.00%")
+
     def test_it_follows_one_kernel(self):
         commits = self.plant(2, count=3)
         self.install_profiler()

@@ -78,6 +78,23 @@ class SummarizeTest(Case):
             self.assertEqual((summary["iterations"], summary["kernel_ns"]), (iterations, ns))
         self.assertIn("whole trace", self.gate("summarize", "c", "--window=region:x").stdout)
 
+    def test_ranks_share_an_iteration_although_one_does_more(self):
+        write_csv(loop(KERNELS, 24), self.new / "c/1")
+        logging = [(name, ns, {"agent": 3}) for name, ns in KERNELS * 4 + [("log", 1000)]]
+        write_csv(loop(logging, 6), self.new / "c/2")
+        summary = self.json("summarize", "c", "--window=steady")
+        self.assertEqual((summary["iterations"], summary["kernel_ns"]), (6, 4_806_000))
+
+    def test_waiting_for_other_ranks_to_start_hides_no_loop(self):
+        write_csv(loop([("ncclDevKernel_Broadcast", 10**9)] + KERNELS * 5, 1), self.new / "c/1")
+        self.assertEqual(self.json("summarize", "c", "--window=steady")["iterations"], 5)
+        self.assertNotIn("nccl", str(self.json("summarize", "c")["advice"]))
+
+    def test_ranges_that_only_launch_are_no_reason_to_narrow_the_scope(self):
+        trace = Trace([Dispatch("k", 20, 10_000, correlation=1)], [Span("step", 0, 10, 1)])
+        write_csv(trace, self.new / "c/1")
+        self.assertNotIn("profiling-scope", str(self.json("summarize", "c")["advice"]))
+
     def test_launch_and_overlap_attribution(self):
         ranges = [Span("parent", 1000, 1100, 1), Span("child", 1020, 1080, 2)]
         write_csv(Trace([Dispatch("k", 1090, 1150, correlation=2)], ranges), self.new / "c/1")
@@ -161,6 +178,43 @@ class CompareTest(Case):
         (region,) = self.compare(side(10_000), side(30_000), 0, rule % "ignore: true")["regions"]
         self.assertEqual((region["status"], region["delta_ns"]), ("ignored", 20_000))
 
+    def test_a_rule_for_a_region_covers_those_nested_in_it(self):
+        def side(ns):
+            trace = loop([("gemm", 90_000), ("add", ns)], regions={"add": "layer"})
+            trace.ranges += [Span("decode", r.start - 5, r.end + 5, 100 + r.correlation)
+                             for r in trace.ranges]
+            return trace
+        rule = "tolerances: [{match: {region: %s}, rate: 2%%}]"
+        self.assertIn("region decode is slower",
+                      self.compare(side(10_000), side(10_400), 1, rule % "decode")["reason"])
+        self.assertIn("`decoder` did nothing",
+                      str(self.compare(side(10_000), side(10_400), 0, rule % "decoder")["notes"]))
+
+    def test_a_spill_in_one_shape_is_seen_beside_a_larger_one(self):
+        def side(scratch):
+            return [("jit", 900, {"scratch": 64}), ("jit", 100, {"grid": 64, "scratch": scratch})]
+        row = self.compare(side(0), side(8), 1, "tolerances: [{no_more: [scratch]}]")
+        self.assertEqual(row["kernels"][0]["changes"],
+                         [{"property": "scratch_bytes", "base": "0", "new": "8"}])
+
+    def test_a_kernel_every_few_steps_does_not_multiply_the_iteration(self):
+        row = self.compare(loop(KERNELS, 24), loop(KERNELS * 4 + [("log", 400)], 9), 0)
+        self.assertEqual((row["window"], row["breakdown"]["kernel_ns"]), ("steady", 100))
+        self.compare(loop(KERNELS, 6), loop(KERNELS * 2 + [("log", 400)], 6), 1)
+
+    def test_growth_that_does_not_gate_is_pointed_out(self):
+        def side(prefill):
+            return loop([("prefill", prefill)] + KERNELS * 9, 1)
+        self.assertIn("kernel time rose by 200.00 µs, most of it in `prefill`",
+                      str(self.compare(side(100_000), side(300_000), 0)["notes"]))
+        self.assertIn("mostly by idle gaps",
+                      str(self.compare(KERNELS, loop(KERNELS, gap=50_000), 0)["notes"]))
+
+    def test_ignored_kernels_alone_are_no_speed_up(self):
+        row = self.compare(KERNELS + [("fill", 9)], [("fill", 9)], 1,
+                           "tolerances: [{match: {kernel: fill}, ignore: true}]")
+        self.assertEqual(row["status"], "error")
+
     def test_several_executions_a_side(self):
         def verdict(base, new, code):
             arguments = []
@@ -198,6 +252,12 @@ class InspectTest(Case):
             self.assertEqual((counter["base"], counter["new"]), (20, 50))
         self.assertIn("+150.00%", self.gate("inspect", "a.csv", "db").stdout)
         self.assertIn("has k", self.gate("inspect", "db", "--kernel", "z", code=2).stderr)
+
+    def test_counters_in_columns(self):
+        self.write("pmc_perf.csv", "Dispatch_ID,GPU_ID,Kernel_Name,Grid_Size,SQ_WAVES\n"
+                                   "0,0,k,64,10\n1,0,k,64,30\n")
+        (counter,) = self.json("inspect", "pmc_perf.csv")["counters"]
+        self.assertEqual((counter["name"], counter["new"]), ("SQ_WAVES", 20))
 
     def test_samples_at_a_reused_address_go_to_their_own_code(self):
         def sample(code_object, offset, index, issued=0):

@@ -138,6 +138,20 @@ class CommentTest(GitHubCase):
         del self.env["GITHUB_TOKEN"]
         self.assertIn("set GITHUB_TOKEN", self.comment(code=2).stderr)
 
+    def test_outside_actions_an_older_report_gives_way_to_the_heads(self):
+        self.github.add_pull(7, "b" * 40)
+        for commit, verdict in (("a", "fail"), ("b", "pass"), ("a", "fail")):
+            self.report(verdict=verdict, commit=commit * 40)
+            self.comment()
+        self.assertEqual(self.github.writes(), ["POST", "PATCH"])
+        self.assertIn("kernelgate: pass", self.github.comments[0]["body"])
+
+    def test_a_refused_status_does_not_cost_the_comment(self):
+        self.report(commit="a" * 40)
+        self.github.may_set_status = False
+        self.assertIn("statuses=write", self.comment("--status", code=2).stderr)
+        self.assertEqual(len(self.github.comments), 1)
+
     def test_a_large_report_keeps_its_verdict_and_its_worst_rows(self):
         kernels = [{"name": f"kernel_{n}_" + "x" * 500, "status": "regressed", "delta_ns": 5}
                    for n in range(20)]

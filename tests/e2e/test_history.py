@@ -231,6 +231,26 @@ class ChangesTest(HistoryCase):
         self.assertEqual(self.changes("--pin", date_of(50)[:10]), [])
         self.gate("history", "changes", "--pin", "v9", code=2)
 
+    def import_nights(self, readings):
+        self.gate("history", "import", self.write("old.csv", "date,commit,workload,value,unit\n" + "".join(
+            f"{date_of(night)},c{night},w,{reading}\n" for night, reading in enumerate(readings))))
+
+    def test_a_series_runs_through_another_unit_of_time(self):
+        self.import_nights(["900,us"] * 10 + ["1.8,ms"] * 10)
+        (step,) = self.changes()
+        self.assertEqual((step["commit"], step["before"], step["after"]), ("c10", 0.9, 1.8))
+
+    def test_an_imported_zero_is_a_failure(self):
+        self.import_nights(["5,tok/s"] * 10 + ["0,tok/s"])
+        self.assertEqual(self.changes("--fail-on-new", code=1), [])
+        self.gate("dashboard", "--out", "site")
+        self.assertIn("1 failing", (self.new / "site/badge.svg").read_text())
+
+    def test_a_tiny_step_is_listed_and_fails_no_job(self):
+        self.import_nights(["1000,tok/s"] * 20 + ["998,tok/s"] * 10)
+        (step,) = self.changes("--fail-on-new", "--new-since", date_of(15))
+        self.assertTrue(step["is_new"])
+
     def test_a_series_runs_through_a_rename_and_leaves_pull_requests_out(self):
         for night in range(30):
             self.night(night, self.workload("old") if night < 12 else
@@ -282,6 +302,23 @@ class BaselineFromHistoryTest(HistoryCase):
         self.measure(50)
         self.write(gpu / "gpu_busy_percent", "0")
         self.assertEqual(self.check(100)["compared_with"], good)
+
+    def test_a_crash_in_the_history_is_known_and_its_mending_is_still_compared(self):
+        self.measure(100)
+        self.commit()
+        self.build(self.new, "none")
+        self.start("run").wait()
+        self.add("kernelgate-out")
+        self.assertEqual(self.check("none", code=3)["flags"], ["known-failure"])
+        self.assertEqual(self.check(80, code=1)["status"], "regressed")
+
+    def test_a_slow_last_night_hides_nothing_from_the_base(self):
+        for rate in (100, 101, 100, 99, 100, 80):
+            self.measure(rate)
+        self.build(self.base, 100)
+        self.build(self.new, 80)
+        self.assertIn("no later one bears it out",
+                      self.gate("check", "--db", "kernelgate.db", "--base-dir", self.base, code=1).stdout)
 
     def test_day_to_day_noise_keeps_a_bad_day_from_being_red(self):
         for rate in (100, 105, 97, 103, 95, 101):

@@ -2,9 +2,10 @@
 
 import json
 import os
+import subprocess
 
 from captures import loop, write_csv
-from harness import KERNELS, Case
+from harness import KERNELS, PROGRAM, Case
 
 
 class AdHocTest(Case):
@@ -72,6 +73,34 @@ class ExcuseTest(Case):
         self.write(self.base / "kernelgate.yaml", (self.new / "kernelgate.yaml").read_text())
         self.assertIn("Is the base built?", self.check(3)["reason"])
 
+    def test_another_exception_is_another_failure(self):
+        self.program(self.base, "echo ImportError: torch; exit 1")
+        self.program(self.new, "echo ImportError: torch; exit 1")
+        self.assertEqual(self.check(0)["flags"], ["known-failure"])
+        self.program(self.new, "echo ValueError: shape; exit 1")
+        self.assertIn("fails in another way", self.check(3)["reason"])
+
+    def test_a_change_cannot_record_its_own_crash_as_known(self):
+        self.program(self.new, "echo Rate: 1")
+        self.gate("baseline", "update")
+        base = self.commit()
+        self.program(self.new, "exit 1")
+        (self.new / "baselines/cpu/w.yaml").unlink()
+        self.gate("baseline", "update")
+        self.commit()
+        event = self.write(self.root / "event.json",
+                           json.dumps({"pull_request": {"number": 1, "base": {"sha": base}}}))
+        self.env.update(GITHUB_EVENT_NAME="pull_request", GITHUB_EVENT_PATH=str(event))
+        self.assertEqual(self.json("check", code=1)["workloads"][0]["flags"], [])
+
+    def test_an_absolute_path_to_the_suite_leads_to_the_bases_own(self):
+        self.write(self.base / "kernelgate.yaml", (self.new / "kernelgate.yaml").read_text())
+        self.suite(top="tolerances: [{rate: 50%}]")
+        self.build(self.base)
+        self.build(self.new, 80)
+        self.gate("check", "--config", self.new / "kernelgate.yaml", "--base-dir", self.base,
+                  "--rules-from-base", code=1)
+
     def test_a_base_at_hand_overrules_an_old_failure(self):
         self.program(self.new, "exit 1")
         self.gate("baseline", "update")
@@ -97,6 +126,19 @@ class ExcuseTest(Case):
         self.gate("baseline", "update")
         self.suite(r"name: w, command: [echo, 'Rate: 1 Peak: 1'], rate: {regex: 'Peak: (\S+)'}")
         self.assertIn("metric.rate was", self.result("check", code=3)["reason"])
+
+    def test_a_rule_that_selects_nothing_is_pointed_out(self):
+        self.suite("name: resnet, command: [echo, 'Rate: 1']", top="""
+            targets: {mi300x: {}}
+            tolerances:
+              - {match: {workload: "res*", target: mi300x}, rate: 2%}
+              - {match: {workload: restnet}, rate: 1%}
+              - {match: {target: mi300}, rate: 1%}""")
+        notes = self.json("check", code=3)["notes"]
+        self.assertEqual(len(notes), 2)
+        self.assert_has(notes[0], "kernelgate.yaml:7", "no workload", "did you mean 'resnet'?")
+        self.assert_has(notes[1], "kernelgate.yaml:8", "no target", "did you mean 'mi300x'?")
+        self.assertIn(notes[0], self.gate("list").stderr)
 
     def test_a_runner_fault_is_no_accuracy_failure(self):
         self.suite("name: w, command: [echo, 'Rate: 1'], "
@@ -144,6 +186,16 @@ class WrongFilesTest(Case):
                            ("Name,Calls,TotalDurationNs,Percentage\nk,1,9,82.6\n", "only 83%")]:
             self.assertIn(sign, self.json("summarize", self.write("c", text))["notes"][0])
 
+    def test_a_lost_rank_or_a_trimmed_table_is_no_gain(self):
+        for side, agents in (("both", (2, 3)), ("one", (2,))):
+            for agent in agents:
+                write_csv(loop([(*kernel, {"agent": agent}) for kernel in KERNELS]),
+                          self.new / side / str(agent))
+        self.assertIn("as if a rank was lost", self.reason("both", "one"))
+        table = "Name,Calls,TotalDurationNs,Percentage\nk,9,80,80\n"
+        self.assertIn("only 80%", self.reason(self.write("all", table + "j,1,20,20\n"),
+                                              self.write("head", table)))
+
     def test_runs_that_are_interrupted_or_empty(self):
         self.suite()
         self.build(self.new)
@@ -166,3 +218,26 @@ class WrongFilesTest(Case):
             self.gate("history", "add", "kernelgate-out")
         (change,) = self.json("history", "changes")["changes"]
         self.assertEqual((change["metric"], change["change"]), ("rate", -0.5))
+
+
+class TerminalTest(Case):
+    def test_a_rate_after_a_progress_bar(self):
+        self.suite(r"name: w, command: [cat, rate.txt], rate: {regex: '^Rate: (\d+)$'}")
+        (self.new / "rate.txt").write_bytes(b"50%\r100%\rRate: 7\r\n")
+        self.assertEqual(self.result("check", code=3)["metrics"][0]["new"], 7)
+
+    def test_a_reader_that_leaves_does_not_end_the_job(self):
+        self.suite(top="teardown: [touch, done]")
+        self.build(self.new)
+        reader, writer = os.pipe()
+        os.close(reader)
+        subprocess.run([PROGRAM, "check"], cwd=self.new, env=self.env, stdout=writer, stderr=writer)
+        os.close(writer)
+        self.assertTrue((self.new / "done").exists())
+        self.assertEqual(json.loads(self.output("report.json"))["workloads"][0]["status"], "new")
+
+    def test_a_launcher_in_one_string(self):
+        self.suite("name: w, launcher: env RATE=7, command: 'echo Rate: $RATE'")
+        self.assertEqual(self.result("check", code=3)["metrics"][0]["new"], 7)
+        self.suite("name: w, launcher: env RATE=$X, command: x")
+        self.assertIn("no shell reads a launcher", self.gate("list", code=2).stderr)

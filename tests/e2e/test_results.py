@@ -90,6 +90,12 @@ class OtherResultsTest(Results):
                          {"m pp512": "pass", "m tg128 flash_attn=0": "pass",
                           "m tg128 flash_attn=1": "regressed"})
 
+    def test_llama_bench_tells_models_of_one_type_apart(self):
+        rows = [{"model_type": "m", "model_filename": f"/models/{name}", "n_prompt": 0, "n_gen": 8,
+                 "avg_ts": rate} for name, rate in (("a.gguf", 1), ("b.gguf", 2))]
+        self.assertEqual(self.rows(json.dumps(rows)), {"m tg8 model_filename=a.gguf": [1],
+                                                       "m tg8 model_filename=b.gguf": [2]})
+
     def test_json_by_pointer_with_an_accuracy_score(self):
         self.workload("results: out.json, metrics: {latency: {json: /runs/0/p50, unit: ms}, "
                       "top1: {json: /top1, better: higher}}")
@@ -108,3 +114,10 @@ class OtherResultsTest(Results):
                           row["kernels"][0]["delta_ns"]), (280, "gpu::gemm", 1e6))
         old = "Summary:\ngpu::gemm: 2ms, 80%\n\nRate: 3.2e+03/sec\nTotal instructions time: 2ms\n"
         self.assertEqual(list(self.rows(old).values()), [[3200]])
+
+    def test_migraphx_after_a_long_listing_and_cut_off(self):
+        listing = "@0 = check_context -> float_type, {}, {}\n" * 50_000
+        report = (SAMPLES / "text/migraphx").read_text()
+        self.assertEqual(list(self.rows(listing + report).values()), [[400]])
+        self.write("result", report + report[:report.index("gpu::code_object")])
+        self.assertIn("ends before its Rate", self.gate("summarize", "result", code=2).stderr)

@@ -68,6 +68,17 @@ class ServerTest(Serving):
             kernels = workload["samples"][0]["whole"]["kernels"]
             self.assertEqual([k["calls"] for k in kernels], [3 * 4] * 2)
 
+    def test_a_cell_that_brings_down_a_shared_server_fails_alone(self):
+        client = f"{sys.executable} -BS {HERE}/server.py ask {{port}}"
+        self.suite(f"name: w, matrix: {{cell: [good, bad]}}, command: '{client} && test {{cell}} = good || "
+                   "(kill $(cat server.pid); sleep 600)', "
+                   f"server: {{command: 'echo $$ >server.pid; exec {client.replace('ask', 'serve')}', "
+                   "ready: {log: listening}, shared: true}",
+                   top="budget: {retries: 0}")
+        self.write("server.json", "{}")
+        self.assertEqual([row["status"] for row in self.json("check", code=1)["workloads"]],
+                         ["new", "error"])
+
 
 class ServerFaultTest(Serving):
     def error(self):

@@ -131,6 +131,16 @@ TEST_F(Check, AnUnluckyTuningIsOutlasted) {
   }));
 }
 
+TEST_F(Check, ASlowdownOfMostExecutionsBesideAQuietBaseIsNoPass) {
+  job.always_pair = true;
+  job.least_rounds = 12;
+  size_t taken = 0;
+  const WorkloadResult result = run([&](const Request& request, size_t) {
+    return request.side == Side::Base || taken++ % 4 == 0 ? 100 : 80;
+  });
+  EXPECT_THAT(result.status, testing::AnyOf(Status::Regressed, Status::Inconclusive));
+}
+
 TEST_F(Check, AloneASteadySlowdownIsRedAndAnErraticOneIsNot) {
   base = BaseBuild::State::Absent;
   EXPECT_EQ(run(0, 90).status, Status::Regressed);

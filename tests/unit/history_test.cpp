@@ -54,6 +54,23 @@ TEST(Steps, ASpikeIsNoneWhereverItIs) {
   }
 }
 
+TEST(Steps, NightsThatAreOftenDisturbedSeldomRaiseOne) {
+  const auto noise = [normal = std::normal_distribution()](std::mt19937& random) mutable {
+    return normal(random) + (random() % 5 == 0 ? 10 : 0);
+  };
+  int alarms = 0;
+  for (unsigned seed = 0; seed < 100; ++seed)
+    alarms += find_steps(pure_noise(noise, seed)).empty() ? 0 : 1;
+  EXPECT_LT(alarms, 4);
+}
+
+TEST(Steps, ShowOnASlope) {
+  auto values = pure_noise(std::normal_distribution(), 1);
+  for (size_t i = 0; i < values.size(); ++i)
+    values[i] += 0.3 * static_cast<double>(i) + (i < 120 ? 0 : 12);
+  EXPECT_THAT(find_steps(values), testing::Contains(Field(&Step::at, 120)));
+}
+
 TEST(Steps, NeedNoNoise) {
   std::vector<double> values(30, 1);
   EXPECT_THAT(find_steps(values), ElementsAre());

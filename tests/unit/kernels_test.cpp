@@ -44,6 +44,17 @@ TEST(Kernels, ANewOneCountsWithItsWholeTime) {
       Status::Pass);
 }
 
+TEST(Kernels, RulesSelectThemAsTablesShowThem) {
+  const auto ignoring = [](const char* glob) {
+    return beside_a_large_kernel({}, {{"void ck::gemm<float>(int)", {1, 500}}},
+                                 {{{.match = {.kernel = glob}, .ignore = true}}});
+  };
+  for (const char* glob : {"void ck::gemm<float>(int)", "gemm<float>", "gemm", "gem*"})
+    EXPECT_EQ(ignoring(glob), Status::Pass) << glob;
+  for (const char* glob : {"gem", "gemm<half>", "float"})
+    EXPECT_EQ(ignoring(glob), Status::Regressed) << glob;
+}
+
 TEST(Kernels, OnlyThoseThatVanishedOrLostCallsOffsetASlowdown) {
   const Kernels base{{"one", {4, 100}}, {"two", {4, 100}}};
   EXPECT_EQ(beside_a_large_kernel(base, {{"one", {4, 150}}, {"two", {4, 50}}}), Status::Regressed);
@@ -87,6 +98,40 @@ TEST(Kernels, FusionsAndSplitsAreShownAsSuch) {
   const WorkloadResult split = compared(fused, apart);
   EXPECT_EQ(split.status, Status::Regressed);
   EXPECT_THAT(split.kernels, testing::Each(testing::Field(&KernelResult::lineage, Lineage::Split)));
+}
+
+TEST(Kernels, AFasterOneHidesNoSlowerOneThatWasRenamedWithIt) {
+  const WorkloadResult result = compared({{"old_prefill", {1, 500}}, {"old_decode", {8, 500}}},
+                                         {{"flash_prefill", {1, 400}}, {"flash_decode", {8, 600}}},
+                                         {.renames = {{"old_*", "flash_*"}}});
+  EXPECT_EQ(result.status, Status::Regressed);
+  EXPECT_EQ(result.kernels.at(0).renamed_from, "old_decode");
+}
+
+TEST(Kernels, ANewTileCanTakeOverOneShape) {
+  const ShapeCost small{.grid = {64, 1, 1}, .calls = 9, .ns = 100};
+  const ShapeCost large{.grid = {4096, 1, 1}, .calls = 1, .ns = 900};
+  const auto with_tile = [&](double ns) {
+    return compared(
+        {{"gemm<64>", {.calls = 10, .ns = 1000, .shapes = {large, small}}}},
+        {{"gemm<64>", {.calls = 9, .ns = 100, .shapes = {small}}}, {"gemm<256>", {1, ns}}});
+  };
+  EXPECT_EQ(with_tile(890).status, Status::Pass);
+  EXPECT_EQ(with_tile(890).kernels.at(0).lineage, Lineage::Split);
+  EXPECT_EQ(with_tile(990).status, Status::Regressed);
+}
+
+TEST(Kernels, AnOperationCanMoveFromOneFusionToAnother) {
+  EXPECT_EQ(beside_a_large_kernel({{"mlir_dot_add", {1, 300}}, {"norm_kernel", {1, 100}}},
+                                  {{"mlir_dot", {1, 200}}, {"add_norm_kernel", {1, 190}}}),
+            Status::Pass);
+}
+
+TEST(Kernels, TheirTotalIsThatOfTheSlowestRank) {
+  const auto ranks = [](double first, double second) {
+    return Kernels{{"k", {.calls = 2, .ns = first + second, .rank_ns = {first, second}}}};
+  };
+  EXPECT_EQ(compared(ranks(100, 100), ranks(96, 104)).status, Status::Regressed);
 }
 
 Kernels any_kernels() {

@@ -5,6 +5,7 @@
 #include "store/baselines.h"
 #include "store/documents.h"
 #include "util/error.h"
+#include "util/text.h"
 #include "util/unicode.h"
 
 namespace kernelgate {
@@ -15,11 +16,23 @@ fs::path stored(const char* name) {
   return fs::path(TESTS_FOLDER) / "stored" / name;
 }
 
+/// Later releases may add fields between them.
+void expect_all_words_kept(const char* name, const std::string& rewritten) {
+  const std::string original = read_file(stored(name));
+  const auto kept = words(rewritten);
+  auto next = kept.begin();
+  for (const auto word : words(original)) {
+    next = std::find(next, kept.end(), word);
+    ASSERT_NE(next, kept.end()) << name << " lost '" << word << "', or something before it";
+    ++next;
+  }
+}
+
 TEST(Store, VersionOneFilesOpenWhole) {
-  const std::string baseline = read_file(stored("baseline-1.yaml"));
-  EXPECT_EQ(baseline_yaml(parse_baseline(baseline, "b.yaml")), baseline);
-  EXPECT_EQ(run_json(read_run(stored("run-1.json"))), read_file(stored("run-1.json")));
-  EXPECT_EQ(report_json(read_report(stored("report-1.json"))), read_file(stored("report-1.json")));
+  expect_all_words_kept("baseline-1.yaml", baseline_yaml(parse_baseline(
+                                               read_file(stored("baseline-1.yaml")), "b.yaml")));
+  expect_all_words_kept("run-1.json", run_json(read_run(stored("run-1.json"))));
+  expect_all_words_kept("report-1.json", report_json(read_report(stored("report-1.json"))));
 }
 
 RC_GTEST_PROP(Store, AnyNameSurvivesABaseline, (const std::string& bytes)) {
