@@ -10,7 +10,7 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 # Debian's own, and not whatever else is first in PATH.
 files '*.py' | xargs -0 /usr/bin/flake8
 files '*.py' ':!tests' | xargs -0 /usr/bin/mypy --strict --ignore-missing-imports --cache-dir /dev/null
-files '*.js' | NODE_PATH=/usr/share/nodejs xargs -0 /usr/bin/eslint
+files '*.js' | NODE_PATH=/usr/share/nodejs xargs -0 /usr/bin/eslint --format unix
 /usr/bin/tsc --project src/report/site
 if ! command -v actionlint >/dev/null; then # Debian and Ubuntu have no package.
   tools=$PWD/${BUILD_DIR:-build}/actionlint
