@@ -81,9 +81,13 @@ std::map<std::string, std::vector<Labelled*>> by_label(std::vector<Labelled>& ke
 std::map<std::string, std::string> short_labels(const std::vector<std::string>& names,
                                                 std::string (*shown)(const std::string&)) {
   std::vector<Labelled> kernels;
-  for (const auto& name : std::set(names.begin(), names.end())) {
-    const std::string label = shown(name);
-    kernels.push_back({name, label.size() <= kLongestLabel ? label : shorten(label, kSharedLabel)});
+  for (const auto& name : std::set(names.begin(), names.end()))
+    kernels.push_back({name, shorten(shown(name), kSharedLabel)});
+  // All are cut at first, so that a long name also shows how it differs from those that fit.
+  for (const auto& [label, group] : by_label(kernels)) distinguish(group);
+  for (Labelled& kernel : kernels) {
+    if (auto whole = shown(kernel.name); whole.size() <= kLongestLabel)
+      kernel = {kernel.name, std::move(whole)};
   }
   for (const auto& [label, group] : by_label(kernels)) distinguish(group);
 

@@ -83,6 +83,14 @@ TEST(KernelNames, AreDemangledAndShortenedButStayDistinct) {
   EXPECT_EQ(labels.at("void ns::add<float>(int)"), "add<float>");
 }
 
+TEST(KernelNames, ACutOneShowsHowItDiffersFromOneThatFits) {
+  const std::string fits = std::string(50, 'k') + "<gemm>";
+  const std::string cut = std::string(50, 'k') + "<winograd, avx512_core>";
+  const auto labels = short_kernel_names({fits, cut});
+  EXPECT_EQ(labels.at(fits), fits);
+  EXPECT_THAT(labels.at(cut), testing::EndsWith("…winograd…"));
+}
+
 TEST(RegionNames, GroupByWhatIsNotANumberOrAnId) {
   EXPECT_EQ(region_key("run=0badf00d11/step 7"), region_key("run=12345678ab/step 12"));
   EXPECT_NE(region_key("prefill 1"), region_key("decode 1"));
