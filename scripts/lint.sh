@@ -14,7 +14,7 @@ files '*.js' | NODE_PATH=/usr/share/nodejs xargs -0 /usr/bin/eslint --format uni
 /usr/bin/tsc --project src/report/site
 if ! command -v actionlint >/dev/null; then # Debian and Ubuntu have no package.
   tools=$PWD/${BUILD_DIR:-build}/actionlint
-  [ -d "$tools/bin" ] || micromamba create -qy -p "$tools" -c conda-forge actionlint
+  [ -d "$tools/bin" ] || micromamba create -y -p "$tools" -c conda-forge actionlint
   PATH=$PATH:$tools/bin
 fi
 actionlint .github/workflows/*.yml examples/workflows/*.yml
