@@ -8,15 +8,15 @@ definition:
   profiler: none
   results: stdout
 target: cpu
-commit: "594a2c9b0ac5d94d46c553f8e295c37bd7aa06ce"
-dirty: true
+commit: d89ab24e868d2994b42bffac2ee123f98fa61e21
+dirty: false
 date: "2026-12-25"
 outcome: ok
-executions: 5
+executions: 20
 disturbed: 0
-seconds: 8
+seconds: 7
 metrics:
-  - {name: summarize_capture/csv/200000/real_time, unit: ns, better: lower, value: 52340738, noise: 0.039}
-  - {name: summarize_capture/rocpd/200000/real_time, unit: ns, better: lower, value: 109076226, noise: 0.06}
-  - {name: summarize_capture/json/200000/real_time, unit: ns, better: lower, value: 426021910, noise: 0.073}
-  - {name: summarize_capture/chrome/200000/real_time, unit: ns, better: lower, value: 1287590813, noise: 0.095}
+  - {name: summarize_capture/csv/200000/real_time, unit: ns, better: lower, value: 43058375, noise: 0.15}
+  - {name: summarize_capture/rocpd/200000/real_time, unit: ns, better: lower, value: 86092420, noise: 0.097}
+  - {name: summarize_capture/json/200000/real_time, unit: ns, better: lower, value: 308218954, noise: 0.13}
+  - {name: summarize_capture/chrome/200000/real_time, unit: ns, better: lower, value: 894482900, noise: 0.11}

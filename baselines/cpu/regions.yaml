@@ -8,13 +8,13 @@ definition:
   profiler: none
   results: stdout
 target: cpu
-commit: "594a2c9b0ac5d94d46c553f8e295c37bd7aa06ce"
-dirty: true
+commit: d89ab24e868d2994b42bffac2ee123f98fa61e21
+dirty: false
 date: "2026-12-25"
 outcome: ok
-executions: 5
+executions: 20
 disturbed: 0
 seconds: 3
 metrics:
-  - {name: attribute_regions/overlap/100000, unit: ns, better: lower, value: 114938840, noise: 0.016}
-  - {name: attribute_regions/launch/100000, unit: ns, better: lower, value: 56044065, noise: 0.018}
+  - {name: attribute_regions/overlap/100000, unit: ns, better: lower, value: 86231777, noise: 0.078}
+  - {name: attribute_regions/launch/100000, unit: ns, better: lower, value: 43034425, noise: 0.087}
