@@ -93,6 +93,8 @@ Database open_history(const fs::path& path) {
   refuse_damaged(database);
   // The journal's deletion is what commits, so the folder has to reach the disk too.
   database.execute("PRAGMA synchronous = EXTRA");
+  // Room for all that a run changes, so that its pages are written and synced once.
+  database.execute("PRAGMA cache_size = -8192");
   if (found == kMigrations.size()) return database;
   {
     Transaction transaction(database);
