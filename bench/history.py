@@ -19,7 +19,7 @@ SCAN = ("import sqlite3; sqlite3.connect('kernelgate.db')"
 def measure(runs: int, folder: Path) -> list[str]:
     subprocess.run([BUILD / "make_history", folder, str(runs)], check=True)
     adding, loading = [], []
-    for _ in range(5):
+    for _ in range(21):
         with open(folder / "run.json", "a") as run:
             run.write("\n")  # It is another run now.
         adding.append(cost_of([PROGRAM, "history", "add", "run.json"], folder))
@@ -27,7 +27,7 @@ def measure(runs: int, folder: Path) -> list[str]:
     (finding,) = in_turns(
         [[PROGRAM, "check", "--db", "kernelgate.db", "--target", "mi300x", "--dry-run"]], folder)
     building, scanning = in_turns([[PROGRAM, "dashboard", "--out", "site"],
-                                   [sys.executable, "-c", SCAN]], folder, 1)
+                                   [sys.executable, "-c", SCAN]], folder)
     first_page = [*(folder / "site").glob("*.*"), folder / "site/kernelgate-data/overview.js"]
     return [f"{runs:,}", f"{(folder / 'kernelgate.db').stat().st_size / 1e6:.0f} MB",
             str(typical(adding)), f"{typical(loading).seconds:.2f} s", str(finding), str(building),
