@@ -40,6 +40,7 @@ std::string as_shown(const std::string& name) {
 
 struct Labelled {
   std::string name;
+  std::string whole;  ///< As it is shown where there is room.
   std::string label;
   size_t extra_words = 0;
 };
@@ -81,13 +82,16 @@ std::map<std::string, std::vector<Labelled*>> by_label(std::vector<Labelled>& ke
 std::map<std::string, std::string> short_labels(const std::vector<std::string>& names,
                                                 std::string (*shown)(const std::string&)) {
   std::vector<Labelled> kernels;
-  for (const auto& name : std::set(names.begin(), names.end()))
-    kernels.push_back({name, shorten(shown(name), kSharedLabel)});
+  for (const auto& name : std::set(names.begin(), names.end())) {
+    const std::string whole = shown(name);
+    kernels.push_back({name, whole, shorten(whole, kSharedLabel)});
+  }
   // All are cut at first, so that a long name also shows how it differs from those that fit.
   for (const auto& [label, group] : by_label(kernels)) distinguish(group);
   for (Labelled& kernel : kernels) {
-    if (auto whole = shown(kernel.name); whole.size() <= kLongestLabel)
-      kernel = {kernel.name, std::move(whole)};
+    if (kernel.whole.size() > kLongestLabel) continue;
+    kernel.label = kernel.whole;
+    kernel.extra_words = 0;
   }
   for (const auto& [label, group] : by_label(kernels)) distinguish(group);
 
