@@ -9,6 +9,7 @@ from typing import NamedTuple, Sequence
 
 BUILD = Path(os.environ.get("BUILD_DIR", Path(__file__).resolve().parent.parent / "build")).resolve()
 PROGRAM = BUILD / "kernelgate"
+TURNS = 5
 Command = Sequence[str | Path]
 
 
@@ -35,7 +36,7 @@ def typical(costs: Sequence[Cost]) -> Cost:
                 max(cost.megabytes for cost in costs))
 
 
-def in_turns(commands: Sequence[Command], folder: Path, rounds: int = 5) -> list[Cost]:
+def in_turns(commands: Sequence[Command], folder: Path) -> list[Cost]:
     """Each command's median time and peak memory. Taking turns spreads the machine's moods."""
-    costs = [[cost_of(command, folder) for command in commands] for _ in range(rounds)]
+    costs = [[cost_of(command, folder) for command in commands] for _ in range(TURNS)]
     return [typical(column) for column in zip(*costs)]
