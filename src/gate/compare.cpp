@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "gate/comparable.h"
-#include "gate/conclude.h"
 #include "gate/explain.h"
 #include "gate/lost_rows.h"
+#include "gate/reasons.h"
 #include "util/text.h"
 
 namespace kernelgate {

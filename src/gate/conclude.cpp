@@ -3,16 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "gate/acceptance.h"
 #include "gate/comparable.h"
 #include "gate/explain.h"
 #include "gate/lost_rows.h"
-#include "model/kernel_name.h"
+#include "gate/reasons.h"
 #include "util/numbers.h"
 #include "util/text.h"
-#include "util/unicode.h"
 
 namespace kernelgate {
 namespace {
@@ -31,7 +29,7 @@ std::string remedy(const Finding& finding, const Trial& trial, bool out_of_time)
           "the machine itself changed speed by about {}, and only a base build can tell that "
           "apart. "
           "Give one, or run again when the machine is as it was",
-          format_change(std::expm1(-finding.machine)));
+          format_change(speed_change(finding.machine)));
     case Doubt::GpuState:
       return "the GPU was busy, or at another performance level than for the baseline. Free or "
              "reset it, or give a base build";
@@ -255,36 +253,6 @@ class Conclusion {
 };
 
 }  // namespace
-
-Status status_of(Call call) {
-  constexpr std::array kStatuses{Status::Inconclusive, Status::Pass, Status::Improved,
-                                 Status::Regressed};
-  return kStatuses.at(static_cast<size_t>(call));
-}
-
-const Finding& most_doubtful(const Findings& findings) {
-  return *std::ranges::max_element(findings, {}, [](const Finding& finding) {
-    return std::tuple(finding.call == Call::Open, finding.measure.gates, finding.measure.overall(),
-                      finding.shift.size.value - finding.measure.limit);
-  });
-}
-
-std::string describe_doubt(const Finding& finding) {
-  const Measure& measure = finding.measure;
-  const Estimate& size = finding.shift.size;
-  const auto executions = count_of(measure.now.size(), "execution");
-  if (!measure.overall())
-    return fmt::format("{} is neither cleared nor confirmed after {}",
-                       shorten(kernel_stem(measure.name), 60), executions);
-  const std::string name = measure.name == kKernelTime ? "kernel time" : measure.name;
-  if (size.freedom == 0)
-    return fmt::format("the speed by {} changed by {}, unconfirmed after {}", name,
-                       format_change(std::expm1(-size.value)), executions);
-  const double margin = size.margin(0.025);
-  return fmt::format("the speed by {} changed by between {} and {} after {}", name,
-                     format_change(std::expm1(-size.value - margin)),
-                     format_change(std::expm1(-size.value + margin)), executions);
-}
 
 Checked conclude(const Job& job, std::vector<Trial>& trials, const Examiner& examiner,
                  bool out_of_time) {

@@ -12,12 +12,4 @@ namespace kernelgate {
 Checked conclude(const Job& job, std::vector<Trial>& trials, const Examiner& examiner,
                  bool out_of_time);
 
-Status status_of(Call call);
-
-/// Which measure is still open, and how far its interval reaches.
-std::string describe_doubt(const Finding& finding);
-
-/// The open finding that comes closest to a regression. There must be one that is open.
-const Finding& most_doubtful(const Findings& findings);
-
 }  // namespace kernelgate

@@ -7,6 +7,11 @@
 
 namespace kernelgate {
 
+Status status_of(Call call);
+
+/// Once a workload is red, its other parts are evidence and need no confirmation of their own.
+Status part_status(const Finding& finding, Status workload);
+
 /// Adds a metric row for each overall finding. The result's status must be set.
 void add_metrics(WorkloadResult& result, const Findings& findings);
 
@@ -18,12 +23,6 @@ void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, con
 /// With no base, every kernel is new.
 void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& findings,
                  std::span<const Sample> base, std::span<const Sample> now);
-
-/// For a regression: where to look next. `command` is a shell line that runs the workload.
-void add_advice(WorkloadResult& result, const std::string& command, bool on_amd_gpu);
-
-/// What turned the workload red, in one sentence.
-std::string regression_reason(const WorkloadResult& result, const Findings& findings);
 
 /// Makes it an error if, of the kernels that count, none ran any more.
 void refuse_if_idle(WorkloadResult& result);

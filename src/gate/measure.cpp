@@ -144,6 +144,10 @@ double value_of(double cost, Better better) {
   return std::exp(better == Better::Higher ? -cost : cost);
 }
 
+double speed_change(double shift) {
+  return std::expm1(-shift);
+}
+
 std::vector<double> metric_costs(const Metric& metric, std::span<const Sample> samples) {
   std::vector<double> costs;
   for (const Sample& sample : samples) {

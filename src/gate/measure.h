@@ -48,6 +48,8 @@ struct Measure {
 
 double cost_of(double value, Better better);
 double value_of(double cost, Better better);
+/// The relative change in speed when a cost rises by `shift`.
+double speed_change(double shift);
 
 /// The metric's cost in each sample that has it.
 std::vector<double> metric_costs(const Metric& metric, std::span<const Sample> samples);

@@ -48,8 +48,8 @@ bool is_settled(std::span<const double> costs, double limit) {
   if (costs.empty()) return true;
   const Level level = settle(costs, level_reach(limit));
   const auto kept = static_cast<double>(level.kept);
-  return kept >= kFewestRecorded &&
-         Estimate{0, level.deviation / std::sqrt(kept), kept - 1}.margin(0.025) <= limit / 6;
+  const Estimate mean{0, level.deviation / std::sqrt(kept), kept - 1};
+  return kept >= kFewestRecorded && mean.margin(kIntervalRisk) <= limit / 6;
 }
 
 bool is_settled(const WorkloadRun& run, Purpose purpose, const Workload& workload,

@@ -41,7 +41,7 @@ struct Points {
   }
 };
 
-double speed_change(double before, double after, Better better) {
+double change_between(double before, double after, Better better) {
   if (better == Better::Lower) std::swap(before, after);
   if (before > 0 && after > 0) return after / before - 1;
   return (after - before) / std::max(std::abs(before), std::abs(after));
@@ -61,7 +61,7 @@ Change change_at(const Timeline& timeline, const Series& series, const Points& p
                 .range = {visit(step.earliest - 1).commit, visit(step.latest).commit},
                 .before = points.value(step.before),
                 .after = points.value(step.after)};
-  change.change = speed_change(change.before, change.after, series.metric.better);
+  change.change = change_between(change.before, change.after, series.metric.better);
   for (size_t i = change.range_visits[0] + 1; i <= change.range_visits[1]; ++i) {
     for (auto& text : environment_changes(timeline, i)) {
       if (std::ranges::count(change.environment, text) == 0)

@@ -11,6 +11,11 @@ namespace kernelgate {
 /// The name of the metric that every profiled workload has.
 inline constexpr std::string_view kKernelTime = "kernel_time";
 
+/// A metric's name as sentences and tables give it.
+inline std::string metric_label(const std::string& name) {
+  return name == kKernelTime ? "kernel time" : name;
+}
+
 enum class Better { Higher, Lower };
 constexpr auto names(Better) {
   return std::array{"higher", "lower"};

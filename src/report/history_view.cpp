@@ -31,7 +31,7 @@ Text remarks(const Change& change) {
 }
 
 void add_rows(Table& table, const Change& change, bool with_target) {
-  const std::string metric = change.metric.name == kKernelTime ? "kernel time" : change.metric.name;
+  const std::string metric = metric_label(change.metric.name);
   table.rows.push_back(
       {format_day(change.date), name_text(with_target ? change.target : ""),
        name_text(change.workload), name_text(metric == "value" ? "" : metric),

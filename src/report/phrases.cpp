@@ -54,10 +54,6 @@ std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> m
   return chosen;
 }
 
-std::string metric_label(const MetricResult& metric) {
-  return metric.name == kKernelTime ? "kernel time" : metric.name;
-}
-
 std::string short_commit(const std::string& commit) {
   return commit.substr(0, std::min<size_t>(commit.find_first_not_of("0123456789abcdef"), 7));
 }

@@ -22,7 +22,6 @@ Text test_name(const WorkloadResult& workload);
 std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> metrics,
                                                  size_t most);
 
-std::string metric_label(const MetricResult& metric);
 std::string short_commit(const std::string& commit);
 
 /// Labels for a workload's kernels and for those that they came from.

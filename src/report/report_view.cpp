@@ -90,7 +90,7 @@ void add_metric_rows(Table& table, std::span<const MetricResult> metrics, size_t
     if (metric->name == kKernelTime &&
         (metric->status == Status::Pass || metric->status == Status::New))
       continue;
-    table.rows.push_back(metric_row("↳ " + name_text(metric_label(*metric)), "", *metric,
+    table.rows.push_back(metric_row("↳ " + name_text(metric_label(metric->name)), "", *metric,
                                     status_mark(metric->status)));
   }
   if (shown.size() < metrics.size())
@@ -274,7 +274,7 @@ class Section {
                                ? metric.base_values.size()
                                : static_cast<size_t>(workload->base_executions);
         table.rows.push_back(
-            {name_text(workload->id), name_text(metric_label(metric)), interval_phrase(metric),
+            {name_text(workload->id), name_text(metric_label(metric.name)), interval_phrase(metric),
              fmt::format("{} / {}", metric.new_values.size(), old), name_of(metric.witness),
              rule_phrase(metric), metric.detectable ? format_percent(*metric.detectable) : ""});
       }

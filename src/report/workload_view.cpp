@@ -38,7 +38,7 @@ List facts(const WorkloadResult& workload, size_t most) {
     const MetricResult& metric = *notable;
     if (!metric.change) continue;
     std::string fact =
-        fmt::format("Speed by {}: {}", metric_label(metric), format_change(*metric.change));
+        fmt::format("Speed by {}: {}", metric_label(metric.name), format_change(*metric.change));
     if (metric.interval) fact += fmt::format(", 95% interval {}", interval_phrase(metric));
     if (metric.machine_change)
       fact +=
@@ -167,7 +167,7 @@ Document workload_document(const WorkloadResult& workload, size_t most) {
   if (Waterfall chart = waterfall(workload, labels); workload.change && !chart.steps.empty())
     document.emplace_back(std::move(chart));
   for (const MetricResult& metric : workload.metrics) {
-    document.emplace_back(Executions{"Executions by " + metric_label(metric), metric.unit,
+    document.emplace_back(Executions{"Executions by " + metric_label(metric.name), metric.unit,
                                      metric.base_values, metric.new_values});
   }
   if (workload.change && !workload.kernels.empty())

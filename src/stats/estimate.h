@@ -4,6 +4,9 @@
 
 namespace kernelgate {
 
+/// The risk on each side of a 95% interval.
+inline constexpr double kIntervalRisk = 0.025;
+
 /// A value whose error follows Student's t distribution.
 struct Estimate {
   double value = 0;
