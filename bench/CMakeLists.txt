@@ -22,4 +22,4 @@ add_executable(score_steps score_steps.cpp)
 target_link_libraries(score_steps PRIVATE kernelgate_report kernelgate_stats kernelgate_store)
 
 add_executable(make_history make_history.cpp)
-target_link_libraries(make_history PRIVATE kernelgate_gate kernelgate_store)
+target_link_libraries(make_history PRIVATE kernelgate_history kernelgate_store)

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <random>
 
-#include "util/sqlite.h"
+#include "util/io/sqlite.h"
 #include "util/text.h"
 
 namespace kernelgate {

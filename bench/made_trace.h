@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "util/files.h"
+#include "util/io/files.h"
 
 namespace kernelgate {
 

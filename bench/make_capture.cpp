@@ -7,7 +7,7 @@
 
 #include "made_trace.h"
 #include "util/enum_names.h"
-#include "util/numbers.h"
+#include "util/parsing/numbers.h"
 
 int main(int argc, char** argv) try {
   using namespace kernelgate;

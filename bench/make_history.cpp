@@ -3,10 +3,10 @@
 
 #include <random>
 
-#include "gate/condense.h"
+#include "history/history_run.h"
 #include "store/documents.h"
-#include "store/history.h"
-#include "util/dates.h"
+#include "store/history/history.h"
+#include "util/parsing/dates.h"
 #include "util/text.h"
 
 namespace kernelgate {

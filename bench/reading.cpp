@@ -5,7 +5,7 @@
 #include "analysis/summarize.h"
 #include "capture/read.h"
 #include "made_trace.h"
-#include "util/byte_source.h"
+#include "util/io/byte_source.h"
 
 namespace kernelgate {
 namespace {

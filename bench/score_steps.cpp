@@ -7,10 +7,10 @@
 #include <functional>
 #include <random>
 
-#include "report/document.h"
+#include "report/render/document.h"
 #include "stats/descriptive.h"
 #include "stats/steps.h"
-#include "store/import.h"
+#include "store/import/import.h"
 
 namespace kernelgate {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <exception>
 
-#include "report/document.h"
+#include "report/render/document.h"
 #include "simulation.h"
-#include "util/numbers.h"
+#include "util/parsing/numbers.h"
 #include "util/text.h"
 
 namespace kernelgate {

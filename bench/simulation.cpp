@@ -4,8 +4,8 @@
 #include <random>
 #include <utility>
 
-#include "gate/check.h"
-#include "gate/record.h"
+#include "gate/baselines/measure_run.h"
+#include "gate/check/check.h"
 #include "stats/descriptive.h"
 #include "stats/estimate.h"
 

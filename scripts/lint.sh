@@ -11,7 +11,7 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 files '*.py' | xargs -0 /usr/bin/flake8
 files '*.py' ':!tests' | xargs -0 /usr/bin/mypy --strict --ignore-missing-imports --cache-dir /dev/null
 files '*.js' | NODE_PATH=/usr/share/nodejs xargs -0 /usr/bin/eslint --format unix
-/usr/bin/tsc --project src/report/site
+/usr/bin/tsc --project src/report/dashboard/site
 if ! command -v actionlint >/dev/null; then # Debian and Ubuntu have no package.
   tools=$PWD/${BUILD_DIR:-build}/actionlint
   [ -d "$tools/bin" ] || micromamba create -y -p "$tools" -c conda-forge actionlint

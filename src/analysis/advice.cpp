@@ -7,7 +7,7 @@
 #include "analysis/collectives.h"
 #include "model/advice.h"
 #include "model/kernel_name.h"
-#include "util/numbers.h"
+#include "util/parsing/numbers.h"
 #include "util/unicode.h"
 
 namespace kernelgate {

@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "util/regex.h"
+#include "util/parsing/regex.h"
 
 namespace kernelgate {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "util/error.h"
-#include "util/regex.h"
+#include "util/parsing/regex.h"
 
 namespace kernelgate {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "util/input.h"
+#include "util/io/input.h"
 #include "util/text.h"
 
 namespace kernelgate {

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "capture/builder.h"
-#include "util/csv.h"
-#include "util/files.h"
+#include "util/io/files.h"
+#include "util/parsing/csv.h"
 
 namespace kernelgate {
 

@@ -2,7 +2,7 @@
 
 #include "capture/builder.h"
 #include "util/error.h"
-#include "util/files.h"
+#include "util/io/files.h"
 
 namespace kernelgate {
 

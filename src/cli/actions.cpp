@@ -3,7 +3,7 @@
 #include <chrono>
 #include <thread>
 
-#include "runner/environment.h"
+#include "runner/process/environment.h"
 #include "util/error.h"
 
 namespace kernelgate {

@@ -3,9 +3,9 @@
 #include "config/load.h"
 #include "config/workload.h"
 
-#include "runner/guess.h"
-#include "runner/mix_ups.h"
-#include "util/regex.h"
+#include "runner/git/wrong_build.h"
+#include "runner/setup/guess.h"
+#include "util/parsing/regex.h"
 
 namespace kernelgate {
 

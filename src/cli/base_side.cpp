@@ -2,7 +2,7 @@
 
 #include "cli/output.h"
 #include "config/load.h"
-#include "runner/mix_ups.h"
+#include "runner/git/wrong_build.h"
 #include "store/baselines.h"
 #include "util/text.h"
 

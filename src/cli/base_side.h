@@ -5,7 +5,7 @@
 
 #include "cli/session.h"
 #include "github/event.h"
-#include "runner/base_checkout.h"
+#include "runner/git/base_checkout.h"
 
 namespace kernelgate {
 

@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "util/error.h"
-#include "util/numbers.h"
+#include "util/parsing/numbers.h"
 #include "util/text.h"
 
 namespace kernelgate {

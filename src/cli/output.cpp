@@ -7,8 +7,8 @@
 
 #include "github/workflow.h"
 #include "report/junit.h"
-#include "report/views.h"
-#include "runner/environment.h"
+#include "report/views/views.h"
+#include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/error.h"
 #include "util/unicode.h"

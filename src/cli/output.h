@@ -6,8 +6,8 @@
 
 #include "cli/options.h"
 #include "model/report.h"
-#include "report/document.h"
-#include "util/files.h"
+#include "report/render/document.h"
+#include "util/io/files.h"
 
 namespace kernelgate {
 

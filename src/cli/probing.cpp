@@ -2,11 +2,11 @@
 
 #include "analysis/inspect.h"
 #include "analysis/summarize.h"
-#include "capture/details.h"
+#include "capture/probes/read_probes.h"
 #include "capture/read.h"
 #include "cli/output.h"
 #include "model/kernel_name.h"
-#include "util/regex.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/output.h"
-#include "util/numbers.h"
+#include "util/parsing/numbers.h"
 #include "util/text.h"
 
 namespace kernelgate {

@@ -2,8 +2,8 @@
 
 #include "cli/output.h"
 #include "cli/side_by_side.h"
-#include "gate/record.h"
-#include "report/plan_view.h"
+#include "gate/baselines/measure_run.h"
+#include "report/views/plan_view.h"
 #include "store/documents.h"
 
 namespace kernelgate {

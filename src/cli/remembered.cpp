@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "gate/trend.h"
+#include "history/trend.h"
 #include "util/text.h"
 
 namespace kernelgate {

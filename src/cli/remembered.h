@@ -2,7 +2,7 @@
 
 // Baselines for `check --db`.
 
-#include "store/history.h"
+#include "store/history/history.h"
 
 namespace kernelgate {
 

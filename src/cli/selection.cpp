@@ -4,7 +4,7 @@
 #include "gate/rules.h"
 #include "runner/runner.h"
 #include "util/error.h"
-#include "util/numbers.h"
+#include "util/parsing/numbers.h"
 #include "util/text.h"
 
 namespace kernelgate {

@@ -7,7 +7,7 @@
 #include "cli/options.h"
 #include "config/select.h"
 #include "model/run.h"
-#include "util/files.h"
+#include "util/io/files.h"
 
 namespace kernelgate {
 

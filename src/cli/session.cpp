@@ -5,8 +5,8 @@
 
 #include "cli/output.h"
 #include "github/event.h"
-#include "runner/environment.h"
-#include "util/dates.h"
+#include "runner/process/environment.h"
+#include "util/parsing/dates.h"
 
 namespace kernelgate {
 

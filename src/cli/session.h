@@ -4,11 +4,11 @@
 
 #include "cli/progress.h"
 #include "cli/selection.h"
-#include "gate/check.h"
-#include "runner/git.h"
+#include "gate/check/check.h"
+#include "runner/git/repository.h"
+#include "runner/process/signals.h"
 #include "runner/runner.h"
-#include "runner/signals.h"
-#include "runner/surroundings.h"
+#include "runner/suite_hooks.h"
 
 namespace kernelgate {
 

@@ -1,7 +1,7 @@
 #include "cli/side_by_side.h"
 
 #include "cli/output.h"
-#include "runner/forks.h"
+#include "runner/process/forks.h"
 #include "store/documents.h"
 
 namespace kernelgate {

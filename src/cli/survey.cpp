@@ -1,8 +1,8 @@
 #include "cli/survey.h"
 
-#include "runner/git.h"
-#include "util/dates.h"
-#include "util/numbers.h"
+#include "runner/git/repository.h"
+#include "util/parsing/dates.h"
+#include "util/parsing/numbers.h"
 #include "util/text.h"
 
 namespace kernelgate {

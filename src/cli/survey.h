@@ -1,9 +1,9 @@
 #pragma once
 
 #include "cli/selection.h"
-#include "gate/trend.h"
+#include "history/trend.h"
 #include "model/dashboard.h"
-#include "store/history.h"
+#include "store/history/history.h"
 
 namespace kernelgate {
 

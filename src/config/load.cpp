@@ -6,7 +6,7 @@
 #include "config/values.h"
 #include "config/workload.h"
 #include "util/error.h"
-#include "util/input.h"
+#include "util/io/input.h"
 #include "util/text.h"
 
 namespace kernelgate {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/suite.h"
-#include "util/files.h"
+#include "util/io/files.h"
 
 namespace kernelgate {
 

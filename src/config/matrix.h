@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "util/yaml.h"
+#include "util/parsing/yaml.h"
 
 namespace kernelgate {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "config/values.h"
-#include "util/files.h"
+#include "util/io/files.h"
 
 namespace kernelgate {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "model/suite.h"
-#include "util/yaml.h"
+#include "util/parsing/yaml.h"
 
 namespace kernelgate {
 

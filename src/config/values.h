@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/command.h"
-#include "util/yaml.h"
+#include "util/parsing/yaml.h"
 
 namespace kernelgate {
 

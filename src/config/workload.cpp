@@ -8,7 +8,7 @@
 #include "config/metrics.h"
 #include "config/serving.h"
 #include "model/sample.h"
-#include "util/numbers.h"
+#include "util/parsing/numbers.h"
 #include "util/text.h"
 #include "util/unicode.h"
 

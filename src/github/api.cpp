@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "util/error.h"
-#include "util/lax_json.h"
-#include "util/numbers.h"
-#include "util/regex.h"
+#include "util/parsing/json_document.h"
+#include "util/parsing/numbers.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 #include "util/unicode.h"
 

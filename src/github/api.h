@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "util/http.h"
+#include "util/io/http.h"
 
 namespace kernelgate {
 

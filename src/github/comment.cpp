@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "util/error.h"
-#include "util/lax_json.h"
-#include "util/regex.h"
+#include "util/parsing/json_document.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "util/files.h"
-#include "util/lax_json.h"
-#include "util/numbers.h"
-#include "util/regex.h"
+#include "util/io/files.h"
+#include "util/parsing/json_document.h"
+#include "util/parsing/numbers.h"
+#include "util/parsing/regex.h"
 
 namespace kernelgate {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/kernel_name.h"
-#include "util/regex.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {

@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "util/regex.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {

@@ -8,7 +8,7 @@
 #include <memory>
 #include <set>
 
-#include "util/regex.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 #include "util/unicode.h"
 

@@ -1,6 +1,6 @@
 #include "model/metric.h"
 
-#include "util/regex.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {

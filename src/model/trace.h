@@ -9,7 +9,7 @@
 
 #include "model/metric.h"
 #include "util/flat_vector.h"
-#include "util/spill_list.h"
+#include "util/io/spill_list.h"
 
 namespace kernelgate {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "report/workload_view.h"
+#include "report/views/workload_view.h"
 #include "util/text.h"
 #include "util/unicode.h"
 

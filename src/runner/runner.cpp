@@ -1,7 +1,7 @@
 #include "runner/runner.h"
 
-#include "runner/results.h"
-#include "runner/sampling.h"
+#include "runner/output/results.h"
+#include "runner/output/sampling.h"
 #include "util/text.h"
 
 namespace kernelgate {

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "runner/execution.h"
+#include "runner/logged_runner.h"
 
 namespace kernelgate {
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "util/error.h"
-#include "util/http.h"
-#include "util/numbers.h"
-#include "util/regex.h"
+#include "util/io/http.h"
+#include "util/parsing/numbers.h"
+#include "util/parsing/regex.h"
 
 namespace kernelgate {
 

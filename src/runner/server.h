@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "runner/process.h"
+#include "runner/process/process.h"
 
 namespace kernelgate {
 

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
-#include "store/archive.h"
-#include "store/sample_fields.h"
-#include "util/input.h"
-#include "util/regex.h"
-#include "util/yaml.h"
+#include "store/json/sample_fields.h"
+#include "store/json/serializer.h"
+#include "util/io/input.h"
+#include "util/parsing/regex.h"
+#include "util/parsing/yaml.h"
 
 namespace kernelgate {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/run.h"
-#include "util/files.h"
+#include "util/io/files.h"
 
 namespace kernelgate {
 

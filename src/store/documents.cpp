@@ -1,9 +1,9 @@
 #include "store/documents.h"
 
-#include "store/envelope.h"
-#include "store/report_fields.h"
-#include "util/input.h"
-#include "util/regex.h"
+#include "store/json/report_fields.h"
+#include "store/json/versioned_file.h"
+#include "util/io/input.h"
+#include "util/parsing/regex.h"
 
 namespace kernelgate {
 

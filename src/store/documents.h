@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "model/checkup.h"
+#include "model/doctor_report.h"
 #include "model/report.h"
 #include "model/run.h"
-#include "util/files.h"
+#include "util/io/files.h"
 
 namespace kernelgate {
 

@@ -1,7 +1,7 @@
 #include "store/journal.h"
 
-#include "store/envelope.h"
-#include "store/sample_fields.h"
+#include "store/json/sample_fields.h"
+#include "store/json/versioned_file.h"
 
 namespace kernelgate {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "model/sample.h"
-#include "util/files.h"
+#include "util/io/files.h"
 
 namespace kernelgate {
 

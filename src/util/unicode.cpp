@@ -5,7 +5,7 @@
 #include <bit>
 #include <numeric>
 
-#include "util/regex.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {

@@ -3,13 +3,13 @@
 #include <map>
 
 #include "analysis/summarize.h"
-#include "capture/details.h"
+#include "capture/probes/read_probes.h"
 #include "capture/read.h"
 #include "config/load.h"
-#include "report/views.h"
+#include "report/views/views.h"
 #include "store/baselines.h"
 #include "store/documents.h"
-#include "store/import.h"
+#include "store/import/import.h"
 
 namespace kernelgate {
 namespace {

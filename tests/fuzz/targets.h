@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "util/files.h"
+#include "util/io/files.h"
 
 namespace kernelgate {
 

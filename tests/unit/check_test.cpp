@@ -1,8 +1,8 @@
-#include "gate/check.h"
+#include "gate/check/check.h"
 
 #include <gmock/gmock.h>
 
-#include "gate/record.h"
+#include "gate/baselines/measure_run.h"
 #include "simulation.h"
 
 namespace kernelgate {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "util/files.h"
+#include "util/io/files.h"
 
 namespace kernelgate {
 

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <random>
 
-#include "gate/bisection.h"
+#include "gate/check/bisection.h"
 #include "stats/ranks.h"
 #include "stats/steps.h"
-#include "util/dates.h"
+#include "util/parsing/dates.h"
 
 namespace kernelgate {
 namespace {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "gate/check.h"
-#include "gate/compare.h"
-#include "gate/record.h"
+#include "gate/baselines/measure_run.h"
+#include "gate/check/check.h"
+#include "gate/compare/compare.h"
 
 namespace kernelgate {
 

@@ -3,10 +3,10 @@
 
 #include <cmath>
 
-#include "gate/bettor.h"
+#include "gate/decide/bettor.h"
+#include "stats/cluster.h"
 #include "stats/descriptive.h"
 #include "stats/estimate.h"
-#include "stats/level.h"
 
 namespace kernelgate {
 namespace {

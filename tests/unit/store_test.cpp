@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
-#include "gate/compare.h"
+#include "gate/compare/compare.h"
 #include "store/baselines.h"
 #include "store/documents.h"
 #include "util/error.h"

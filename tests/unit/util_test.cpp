@@ -4,9 +4,9 @@
 #include "model/command.h"
 #include "model/kernel_name.h"
 #include "model/region_name.h"
-#include "util/csv.h"
-#include "util/files.h"
-#include "util/numbers.h"
+#include "util/io/files.h"
+#include "util/parsing/csv.h"
+#include "util/parsing/numbers.h"
 #include "util/unicode.h"
 
 namespace kernelgate {

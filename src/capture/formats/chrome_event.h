@@ -1,0 +1,57 @@
+#pragma once
+
+#include "capture/parsing/json_records.h"
+#include "model/trace.h"
+
+namespace kernelgate {
+
+/// The fields of a Chrome trace's event that any of its writers gives a meaning.
+struct ChromeEvent {
+  explicit ChromeEvent(JsonRecords events) : records(events) {}
+
+  JsonRecords records;
+  const JsonField* phase = records.field("ph");
+  const JsonField* category = records.field("cat");
+  const JsonField* name = records.field("name");
+  const JsonField* pid = records.field("pid");
+  const JsonField* tid = records.field("tid");
+  const JsonField* start = records.field("ts");
+  const JsonField* duration = records.field("dur");
+  const JsonField* label = records.field("args.name");  ///< Of a process or a thread.
+
+  // PyTorch
+  const JsonField* device = records.field("args.device");
+  const JsonField* rank = records.field("args.rank");
+  const JsonField* correlation = records.field("args.correlation");
+  const JsonField* grid = records.field("args.grid[]");
+  const JsonField* block = records.field("args.block[]");
+  const JsonField* registers = records.field("args.registers per thread");
+  const JsonField* shared_memory = records.field("args.shared memory");
+
+  // XLA
+  const JsonField* correlation_id = records.field("args.correlation_id");
+  const JsonField* kernel_details = records.field("args.kernel_details");
+  const JsonField* copy_details = records.field("args.memcpy_details");
+  const JsonField* fill_details = records.field("args.memset_details");
+  const JsonField* step = records.field("args.step_num");
+
+  // ONNX Runtime
+  const JsonField* provider = records.field("args.provider");
+  std::array<const JsonField*, 3> grid_axes{
+      records.field("args.grid_x"), records.field("args.grid_y"), records.field("args.grid_z")};
+  std::array<const JsonField*, 3> block_axes{
+      records.field("args.block_x"), records.field("args.block_y"), records.field("args.block_z")};
+
+  // The legacy rocprof
+  const JsonField* begin_ns = records.field("args.BeginNs");
+  const JsonField* end_ns = records.field("args.EndNs");
+  const JsonField* kernel_name = records.field("args.KernelName");
+  const JsonField* gpu = records.field("args.gpu-id");
+
+  /// Throws Error if its times are missing or unsound.
+  [[nodiscard]] Event event() const;
+  /// With the grid as the writer gives it, which is mostly in workgroups.
+  [[nodiscard]] Launch launch() const;
+};
+
+}  // namespace kernelgate

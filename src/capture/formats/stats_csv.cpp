@@ -1,0 +1,97 @@
+// The `*_stats.csv` files. All have one header, whether they count kernels, copies or API calls.
+
+#include <array>
+#include <limits>
+
+#include "capture/format.h"
+#include "util/parsing/numbers.h"
+#include "util/parsing/regex.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+enum class Counted { Nothing, Kernels, Copies, Other };
+
+/// Goes by the profiler's file name where it has been kept, and else by the first row.
+Counted counted_in(const FileHead& head) {
+  static const Regex kKernelsFile("kernel[-_]stats");
+  static const Regex kOtherFile("(api|domain|allocation|scratch_memory|hip|hsa)[-_]stats");
+  static const Regex kOtherRow(
+      R"(^(__)?(hip[A-Z]|hsa_|roctx|nccl[A-Z][a-zA-Z]*$|MEMORY_|SCRATCH_|KERNEL_DISPATCH$|[A-Z_]+_API$))");
+  if (!head.has_columns({"Name", "Calls", "TotalDurationNs"})) return Counted::Nothing;
+  const std::string file = lowercase(head.path.filename().string());
+  if (kKernelsFile.found_in(file)) return Counted::Kernels;
+  if (kOtherFile.found_in(file)) return Counted::Other;
+  if (contains(file, "copy_stats")) return Counted::Copies;
+  CsvReader csv(head.path, "Name");
+  const std::string_view first = csv.next() ? csv.text(csv.column("Name")) : "";
+  if (first.starts_with("MEMORY_COPY_")) return Counted::Copies;
+  return kOtherRow.found_in(first) ? Counted::Other : Counted::Kernels;
+}
+
+std::optional<int64_t> figure_in(const CsvReader& csv, std::optional<size_t> column) {
+  constexpr uint64_t kLargest =
+      std::numeric_limits<int64_t>::max() >> 10U;  // Leaves room for sums.
+  const auto value = csv.optional_integer(column);
+  if (value > kLargest) csv.fail("a figure is too large to be a count or a time");
+  return value;
+}
+
+void read_kernel_stats(const fs::path& path, TraceBuilder& builder) {
+  CsvReader csv(path, "Name");
+  const auto stddev = csv.header().find("StdDev");
+  const auto percentage = csv.header().find("Percentage");
+  double listed = 0;
+  while (csv.next()) {
+    if (percentage)
+      listed += parse_number(replace_all(std::string(csv.text(*percentage)), ",", ".")).value_or(0);
+    const std::string_view name = csv.text(csv.column("Name"));
+    if (name == kBarrierName) continue;
+    const auto calls = figure_in(csv, csv.column("Calls"));
+    const auto total = figure_in(csv, csv.column("TotalDurationNs"));
+    if (!calls || *calls == 0 || !total)
+      csv.fail("Calls and TotalDurationNs need values, and Calls above zero");
+    KernelTotals totals{builder.kernel_name(name), *calls, *total,
+                        figure_in(csv, csv.header().find("MinNs")),
+                        figure_in(csv, csv.header().find("MaxNs"))};
+    // The profiler squares the total in 64 bits, so past 2^32 ns its deviation is garbage.
+    if (stddev && *total <= std::numeric_limits<uint32_t>::max())
+      totals.stddev_ns = csv.number(*stddev);
+    builder.trace().totals.push_back(totals);
+  }
+  if (listed > 1 && listed < 99) {
+    builder.trace().shortfall = builder.trace().notes.emplace_back(
+        fmt::format("{} lists only {:.0f}% of the kernel time; it was cut off or trimmed",
+                    path.filename().string(), listed));
+  }
+  builder.use_only_model_of_agents();
+}
+
+void read_copy_stats(const fs::path& path, TraceBuilder& builder) {
+  CsvReader csv(path, "Name");
+  auto& total = builder.trace().totals_copy_ns;
+  while (csv.next()) {
+    total = total.value_or(0) + figure_in(csv, csv.column("TotalDurationNs")).value_or(0);
+    if (total > INT64_MAX / 4) csv.fail("the times add up to centuries");
+  }
+}
+
+template <Counted kWhat>
+bool counts(const FileHead& head) {
+  return counted_in(head) == kWhat;
+}
+
+constexpr std::array kStatsFormats{
+    Format{"kernel statistics", Role::KernelStats, counts<Counted::Kernels>, read_kernel_stats},
+    Format{"copy statistics", Role::CopyStats, counts<Counted::Copies>, read_copy_stats},
+    Format{"statistics of API calls or markers", Role::NoKernels, counts<Counted::Other>, nullptr},
+};
+
+}  // namespace
+
+std::span<const Format> stats_csv_formats() {
+  return kStatsFormats;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,131 @@
+#include "capture/parsing/json_records.h"
+
+#include <list>
+
+#include "capture/parsing/json_scanner.h"
+#include "util/error.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+
+struct JsonNode {
+  std::vector<std::pair<std::string, std::unique_ptr<JsonNode>>> members;
+  std::unique_ptr<JsonNode> items;
+  JsonField* field = nullptr;
+  std::function<void()> handler;
+  std::list<JsonField> fields;  ///< Those of the record that this node is.
+
+  [[nodiscard]] JsonNode* member(std::string_view key) const {
+    for (const auto& [name, node] : members) {
+      if (name.size() == key.size() && name[0] == key[0] && name == key) return node.get();
+    }
+    return nullptr;
+  }
+
+  JsonNode& at(std::string_view path) {
+    if (path.starts_with('.')) path.remove_prefix(1);
+    if (path.empty()) return *this;
+    if (path.starts_with("[]")) {
+      if (!items) items = std::make_unique<JsonNode>();
+      return items->at(path.substr(2));
+    }
+    const std::string_view key = path.substr(0, path.find_first_of(".["));
+    JsonNode* child = member(key);
+    if (child == nullptr)
+      child = members.emplace_back(key, std::make_unique<JsonNode>()).second.get();
+    return child->at(path.substr(key.size()));
+  }
+};
+
+namespace {
+
+/// `node` is null for a value that no one asked for.
+void read_value(JsonScanner& scanner, JsonNode* node, size_t depth) {
+  constexpr size_t kDeepest = 64;
+  if (depth > kDeepest) throw Error("nested more than {} levels deep", kDeepest);
+  JsonField* const field = node ? node->field : nullptr;
+  if (scanner.take('{')) {
+    for (bool more = !scanner.take('}'); more; more = scanner.goes_on('}')) {
+      const std::string_view key = scanner.string(node != nullptr);
+      JsonNode* const member = node ? node->member(key) : nullptr;
+      scanner.expect(':');
+      read_value(scanner, member, depth + 1);
+    }
+  } else if (scanner.take('[')) {
+    for (bool more = !scanner.take(']'); more; more = scanner.goes_on(']'))
+      read_value(scanner, node ? node->items.get() : nullptr, depth + 1);
+  } else if (scanner.peek() == '"') {
+    const std::string_view text = scanner.string(field != nullptr);
+    if (field) field->add(text);
+  } else if (const std::string_view word = scanner.word(); field && word != "null") {
+    field->add(word == "true" ? "1" : word == "false" ? "0" : word);
+  }
+  if (node == nullptr || !node->handler) return;
+  node->handler();
+  for (JsonField& own : node->fields) own.clear();
+}
+
+}  // namespace
+
+std::vector<std::string> JsonField::texts() const {
+  return {values_.begin(), values_.begin() + static_cast<ptrdiff_t>(count_)};
+}
+
+std::optional<uint64_t> JsonField::optional_integer(size_t index) const {
+  return index < count_ ? parse_unsigned(values_[index]) : std::nullopt;
+}
+
+std::optional<uint32_t> JsonField::optional_count(size_t index) const {
+  const auto value = optional_integer(index);
+  if (value > UINT32_MAX) throw Error("{} is too large", path_);
+  return value;
+}
+
+uint64_t JsonField::integer() const {
+  const auto value = optional_integer();
+  if (!value)
+    throw Error("{} is '{}', not a whole number from 0 to 2^64-1", path_, shorten(text(), 40));
+  return *value;
+}
+
+void JsonField::add(std::string_view value) {
+  constexpr size_t kMostValues = 1'000'000;
+  if (count_ == kMostValues) throw Error("{} has more than {} values", path_, kMostValues);
+  if (count_ == values_.size()) values_.emplace_back();
+  values_[count_++] = value;
+}
+
+const JsonField* JsonRecords::field(std::string_view path) {
+  JsonNode& leaf = node_.at(path);
+  if (leaf.field == nullptr) leaf.field = &node_.fields.emplace_back(std::string(path));
+  return leaf.field;
+}
+
+void JsonRecords::each(std::function<void()> handler) {
+  node_.handler = std::move(handler);
+}
+
+JsonLayout::JsonLayout() : root_(std::make_unique<JsonNode>()) {}
+JsonLayout::~JsonLayout() = default;
+
+JsonRecords JsonLayout::records(std::string_view path) {
+  return JsonRecords(root_->at(path));
+}
+
+void JsonLayout::read(const fs::path& path, size_t block_bytes) {
+  JsonScanner scanner(path, block_bytes);
+  try {
+    do {
+      if (!contains("{[", std::string(1, scanner.peek()))) scanner.refuse("an object or an array");
+      read_value(scanner, root_.get(), 0);
+    } while (!scanner.at_end());
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).starts_with(path.string())) throw;
+    throw Error("{}:{}: at byte {}: {}", path.string(), scanner.line(), scanner.offset(),
+                error.what());
+  }
+}
+
+}  // namespace kernelgate

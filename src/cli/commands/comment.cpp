@@ -1,0 +1,137 @@
+#include "github/comment.h"
+
+#include <memory>
+
+#include "cli/actions.h"
+
+#include "cli/output.h"
+#include "cli/program.h"
+#include "cli/selection.h"
+#include "github/pulls.h"
+#include "report/views/views.h"
+#include "runner/process/environment.h"
+#include "store/documents.h"
+#include "util/error.h"
+#include "util/parsing/regex.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+struct CommentOptions {
+  std::string report;
+  std::optional<std::string> repository;
+  std::optional<int> pull_request;
+  std::optional<std::string> api_url;
+  std::optional<std::string> key;
+  std::string author;
+  std::string max_wait = "2m";
+  bool status = false;
+  std::string inconclusive = "warn";
+};
+
+std::string comment_text(const Report& report, const std::string& run_url) {
+  const std::string footer =
+      run_url.empty() ? "" : fmt::format("\n[The run]({}) has the full report.\n", run_url);
+  constexpr size_t kMarkerRoom = 200;
+  return report_markdown(report, kLargestComment - kMarkerRoom - footer.size()) + footer;
+}
+
+CommitStatus status_for(const Report& report, const CommentOptions& options, const std::string& key,
+                        const std::string& run_url) {
+  const std::array states{"success", "failure",
+                          options.inconclusive == "fail" ? "error" : "success"};
+  return {states.at(static_cast<size_t>(report.verdict)), "kernelgate/" + key, verdict_line(report),
+          run_url};
+}
+
+/// Other CI systems may have measured a merge, which is never the head. Their report only gives way
+/// to a comment that is of the head.
+void post_unless_outdated(GitHubApi& api, const CommentPlace& place, bool was_head,
+                          const std::string& text) {
+  const bool moved_on = was_head && !place.head.empty() && place.head != place.commit;
+  const PostedComment posted =
+      moved_on ? PostedComment{.outdated = true} : post_comment(api, place, text);
+  if (posted.outdated) {
+    return tell(fmt::format(
+        "the pull request has moved on to {}, so its comment is left to that commit's run",
+        place.head.substr(0, 12)));
+  }
+  if (!posted.warning.empty()) tell("warning: " + posted.warning);
+  print(log_safe(
+            fmt::format("{} {}", posted.created ? "created" : "updated", printable(posted.url))) +
+        "\n");
+}
+
+int run_comment(const CommentOptions& options) {
+  const Report report =
+      read_report(fs::is_directory(options.report) ? fs::path(options.report) / "report.json"
+                                                   : fs::path(options.report));
+  ActionsEvent event = read_event(own_environment());
+  event.repository = options.repository.value_or(event.repository);
+  if (!Regex(R"(\A[\w-][\w.-]*/[\w.-]*\w[\w.-]*\z)").found_in(event.repository))
+    throw Error("which repository? Give --repo OWNER/NAME, or set GITHUB_REPOSITORY");
+  auto pull_request =
+      options.pull_request ? std::optional<uint64_t>(*options.pull_request) : event.pull_request;
+  if (!pull_request && event.name.empty() && !options.status)
+    throw Error("which pull request? Give --pr NUMBER");
+  const bool second_stage = event.name == "workflow_run";
+  refuse_if_forged(report, event);
+  if (!pull_request && !second_stage && !options.status) {
+    tell(fmt::format("a {} event has no pull request to comment on", event.name));
+    return kPassed;
+  }
+
+  GitHubApi api =
+      connect_to_github(options.api_url, seconds_option("--max-wait", options.max_wait));
+  if (second_stage)
+    pull_request =
+        verified_pull_request(api, event, pull_request ? pull_request : report.pull_request);
+  const std::string key = options.key.value_or(
+      second_stage || report.origin.target.empty() ? "report" : report.origin.target);
+  const std::string measured = report.head_commit.empty() ? event.head_commit : report.head_commit;
+  const std::string commit = measured.empty() ? report.origin.commit : measured;
+  // Each needs a permission of its own, so the refusal of one must not cost the other.
+  std::exception_ptr refusal;
+  try {
+    if (options.status)
+      set_status(api, event.repository, commit, status_for(report, options, key, event.run_url));
+  } catch (const Error&) {
+    refusal = std::current_exception();
+  }
+  if (pull_request) {
+    const std::string head =
+        commit.empty() || second_stage ? "" : head_commit_of(api, event.repository, *pull_request);
+    post_unless_outdated(api, {event.repository, *pull_request, key, options.author, commit, head},
+                         !measured.empty(), comment_text(report, event.run_url));
+  }
+  if (refusal) std::rethrow_exception(refusal);
+  return kPassed;
+}
+
+}  // namespace
+
+void add_comment_command(Options& program) {
+  const auto values = std::make_shared<CommentOptions>();
+  Options options = program.command(
+      "comment", "Create or update the pull request's comment; the token is in GITHUB_TOKEN",
+      "kernelgate comment kernelgate-out/report.json --repo owner/name --pr 12",
+      [values] { return run_comment(*values); });
+  options.option("REPORT", values->report, "A report.json");
+  options.option("--repo OWNER/NAME", values->repository,
+                 "The repository (default: from GitHub Actions)");
+  options.number("--pr NUMBER", values->pull_request, 1,
+                 "The pull request (default: from GitHub Actions)");
+  options.option("--api-url URL", values->api_url,
+                 "The API's address (default: GITHUB_API_URL, else github.com's)");
+  options.option("--key KEY", values->key,
+                 "Tells this comment from other gates' (default: the target)");
+  options.option("--author LOGIN", values->author,
+                 "Whose comment to edit (default: the token's owner)");
+  options.option("--max-wait DURATION", values->max_wait, "For rate limits and retries together");
+  options.flag("--status", values->status, "Also set a commit status");
+  options.choice("--inconclusive WHAT", values->inconclusive, {"warn", "fail"},
+                 "What an inconclusive result does to that status");
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,75 @@
+#include "report/dashboard/dashboard.h"
+
+#include <memory>
+
+#include "cli/output.h"
+#include "cli/program.h"
+#include "cli/survey.h"
+#include "store/json/dashboard_json.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+struct DashboardOptions {
+  SurveyOptions survey;
+  std::string out = "kernelgate-site";
+};
+
+/// Keeps the first page small, however long the history is.
+void keep_latest(std::vector<Change>& slowdowns) {
+  constexpr size_t kMostSlowdowns = 400;
+  sort_changes(slowdowns);
+  slowdowns.resize(std::min(slowdowns.size(), kMostSlowdowns));
+}
+
+int write_dashboard(const DashboardOptions& options) {
+  Survey survey(options.survey);
+  const fs::path out = options.out;
+  const fs::path data = out / "kernelgate-data";
+  if (fs::exists(out / "index.html") && !fs::exists(data))
+    throw Error("--out {}: another site is there; name a folder of its own", options.out);
+  fs::remove_all(data);
+  const auto write_data = [&](const std::string& name, const std::string& json) {
+    write_derived_file(data / (name + ".js"),
+                       fmt::format("kernelgateData[\"{}\"] = {}", name, json));
+  };
+
+  Overview overview{survey.history().repository()};
+  for (const Tracked& workload : survey.workloads()) {
+    WorkloadPage page = survey.study(workload);
+    if (page.timeline.visits.empty()) continue;
+    page.kernels = survey.history().kernels(page.timeline);
+    for (size_t i = 0; i < page.timeline.visits.size(); ++i)
+      page.environment_changes.push_back(environment_changes(page.timeline, i));
+    if (overview.targets.empty() || overview.targets.back().name != workload.target)
+      overview.targets.push_back({workload.target, {}, survey.history().health(workload.target)});
+    write_data(overview.targets.back().workloads.emplace_back(glance_at(page)).page,
+               page_json(page));
+    for (const Trend& trend : page.trends) {
+      std::ranges::copy_if(
+          trend.changes, std::back_inserter(overview.slowdowns), [](const Change& change) {
+            return change.change < 0 && !change.undone && change.workload != kControlId;
+          });
+    }
+  }
+  write_derived_file(out / "badge.svg", badge_svg(overview, survey.latest()));
+  keep_latest(overview.slowdowns);
+  write_data("overview", overview_json(overview));
+  for (const auto& [name, content] : site_files()) write_derived_file(out / name, content);
+  print(fmt::format("wrote {}\n", (out / "index.html").string()));
+  return kPassed;
+}
+
+}  // namespace
+
+void add_dashboard_command(Options& program) {
+  const auto values = std::make_shared<DashboardOptions>();
+  Options options = program.command("dashboard", "Write a static site from the history",
+                                    "kernelgate dashboard --db kernelgate.db --out site",
+                                    [values] { return write_dashboard(*values); });
+  values->survey.declare(options);
+  options.option("--out DIR", values->out, "Where the site goes");
+}
+
+}  // namespace kernelgate

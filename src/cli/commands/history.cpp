@@ -1,0 +1,234 @@
+#include <memory>
+
+#include "capture/file_groups.h"
+#include "cli/output.h"
+#include "cli/program.h"
+#include "cli/survey.h"
+#include "history/history_run.h"
+#include "report/views/history_view.h"
+#include "stats/steps.h"
+#include "store/history/records.h"
+#include "store/import/import.h"
+#include "store/json/history_json.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+struct StoreOptions {
+  std::string database = SurveyOptions().database;
+  std::vector<std::string> files;
+  std::optional<std::string> runs;
+
+  void declare(Options& options, const std::string& what) {
+    options.option("FILE", files, what);
+    add_database_option(options, database);
+    options.option("--runs DIR", runs, "Also write a small file for each run there, to keep");
+  }
+
+  /// The files come first, since the database can be rebuilt from them.
+  size_t store(std::span<const Record> records, History& history) const {
+    for (const Record& record : runs ? records : records.first(0)) write_record(record, *runs);
+    return history.add(records);
+  }
+
+  void tell_added(size_t added, size_t all) const {
+    print(fmt::format(
+        "added {} to {}{}\n", count_of(added, "run"), database,
+        added == all ? "" : fmt::format(", which already had the other {}", all - added)));
+  }
+};
+
+std::vector<fs::path> run_files(const std::vector<std::string>& paths) {
+  std::vector<fs::path> files;
+  for (const fs::path path : paths) {
+    const size_t before = files.size();
+    for (const fs::path& file : files_under(path)) {
+      if (file == path || file.filename() == "run.json" || !record_key_in(file).empty())
+        files.push_back(file);
+    }
+    if (files.size() == before) throw Error("{}: no run.json or stored run in it", path.string());
+  }
+  return files;
+}
+
+int add_runs(const StoreOptions& options, const SuiteOptions& suite) {
+  constexpr size_t kRunsAtOnce = 16;
+  const Policy policy = suite.policy();
+  const auto files = run_files(options.files);
+  History history(options.database, History::IfAbsent::Create);
+  std::vector<Record> records;
+  size_t added = 0;
+  for (const fs::path& file : files) {
+    if (!options.runs && history.has(record_key_in(file))) continue;
+    records.push_back(read_record(file, [&](const Run& run) { return condense(run, policy); }));
+    if (records.size() == kRunsAtOnce) added += options.store(std::exchange(records, {}), history);
+  }
+  options.tell_added(added + options.store(records, history), files.size());
+  return kPassed;
+}
+
+struct ImportOptions {
+  StoreOptions store;
+  ImportSettings settings;
+  std::vector<std::string> directions;
+  std::string date_order;
+  std::string decimal_mark;
+};
+
+int import_files(ImportOptions options) {
+  ImportSettings& settings = options.settings;
+  settings.date_order = enum_named<DateOrder>(options.date_order);
+  settings.decimal_mark = enum_named<DecimalMark>(options.decimal_mark);
+  for (const auto& text : options.directions) {
+    const size_t equals = text.rfind('=');
+    const auto better = enum_named<Better>(text.substr(equals + 1));
+    if (!better)
+      throw Error("--better {}: expected higher, lower, GLOB=higher or GLOB=lower", text);
+    settings.directions.emplace_back(equals == std::string::npos ? "*" : text.substr(0, equals),
+                                     *better);
+  }
+  std::vector<Record> records;
+  for (const auto& file : options.store.files) {
+    Imported imported = import_history(file, settings);
+    tell(fmt::format("{}: {}", file, count_of(imported.points, "value")));
+    for (const auto& note : imported.notes) tell(note);
+    std::ranges::move(imported.records, std::back_inserter(records));
+  }
+  History history(options.store.database, History::IfAbsent::Create);
+  options.store.tell_added(options.store.store(records, history), records.size());
+  return kPassed;
+}
+
+struct ChangesOptions {
+  SurveyOptions survey;
+  bool fail_on_new = false;
+  std::optional<int> top;
+  std::string format = "text";
+};
+
+int show_changes(const ChangesOptions& options) {
+  constexpr double kLeastAlarm = 0.005;  // Very quiet series show steps that no one cares about.
+  Survey survey(options.survey);
+  std::vector<Change> changes;
+  std::vector<Tracked> failing;
+  size_t longest = 0;
+  for (const Tracked& workload : survey.workloads()) {
+    WorkloadPage page = survey.study(workload);
+    for (Trend& trend : page.trends) std::ranges::move(trend.changes, std::back_inserter(changes));
+    longest = std::max(longest, page.timeline.visits.size());
+    if (survey.newly_fails(page.timeline)) failing.push_back(workload);
+  }
+  sort_changes(changes);
+  const auto old = std::ranges::stable_partition(changes, [](const Change& change) {
+    return change.is_new && change.change < -kLeastAlarm && !change.undone &&
+           change.workload != kControlId;
+  });
+  if (longest < kFewestForSteps)
+    tell(fmt::format("a step takes {} runs to show, and no series has them yet", kFewestForSteps));
+  else if (changes.empty() && !options.survey.pin)
+    tell("slow drift shows only against a release; give --pin");
+  print(options.format == "json"
+            ? changes_json(changes, failing)
+            : render(changes_document(changes, failing, most_rows(options.top)), options.format));
+  return options.fail_on_new && (old.size() < changes.size() || !failing.empty()) ? kFailed
+                                                                                  : kPassed;
+}
+
+void add_add_command(Options& history) {
+  const auto values = std::make_shared<std::pair<StoreOptions, SuiteOptions>>();
+  Options options =
+      history.command("add", "Store runs, or rebuild the history from a folder of them",
+                      "kernelgate history add kernelgate-out/run.json --runs data/runs\nkernelgate "
+                      "history add data/runs",
+                      [values] { return add_runs(values->first, values->second); });
+  values->first.declare(options, "A run.json, or a folder to search for runs");
+  options.option("--config FILE", values->second.config,
+                 "The suite, whose tolerances tell which executions were disturbed");
+}
+
+void add_import_command(Options& history) {
+  const auto values = std::make_shared<ImportOptions>();
+  Options options = history.command("import", "Store another tool's history",
+                                    "kernelgate history import data.js\nkernelgate history import "
+                                    "old.csv --target mi300x --better '*latency*=lower'",
+                                    [values] { return import_files(*values); });
+  values->store.declare(
+      options, "github-action-benchmark's data.js, or CSV with date,commit,workload,value");
+  options.option("--target NAME", values->settings.target, "The target that it was measured on");
+  options.option("--repo-url URL", values->settings.repository, "For links to commits");
+  options.option("--better [GLOB=]WAY", values->directions,
+                 "higher or lower, in place of what the unit says; can be repeated");
+  options.choice("--date-order ORDER", values->date_order, names_of<DateOrder>(), "For 01/02/2026");
+  options.choice("--decimal MARK", values->decimal_mark, names_of<DecimalMark>(), "For 1,234");
+}
+
+void add_changes_command(Options& history) {
+  const auto values = std::make_shared<ChangesOptions>();
+  Options options = history.command("changes", "Find the steps in every series",
+                                    "kernelgate history changes --pin v2.0 --fail-on-new",
+                                    [values] { return show_changes(*values); });
+  values->survey.declare(options);
+  options.flag("--fail-on-new", values->fail_on_new,
+               "Exit with 1 if a slowdown or a failure is new");
+  options.option("--new-since DATE", values->survey.new_since,
+                 "What only runs from then on show is new (default: the latest run)");
+  add_top_option(options, values->top);
+  options.choice("--format NAME", values->format, {"text", "markdown", "json"}, "What to print");
+}
+
+void add_export_command(Options& history) {
+  struct Values {
+    std::string database = SurveyOptions().database;
+    std::string view = name_of(HistoryView::Measurements);
+    std::string format = "csv";
+  };
+  const auto values = std::make_shared<Values>();
+  Options options =
+      history.command("export", "Print one of the history's views",
+                      "kernelgate history export --view kernels > kernels.csv", [values] {
+                        History(values->database)
+                            .export_view(enum_named<HistoryView>(values->view).value(),
+                                         values->format == "json", print);
+                        return kPassed;
+                      });
+  add_database_option(options, values->database);
+  options.choice("--view NAME", values->view, names_of<HistoryView>(), "Which");
+  options.choice("--format NAME", values->format, {"csv", "json"}, "What to print");
+}
+
+void add_prune_command(Options& history) {
+  struct Values {
+    std::string database = SurveyOptions().database;
+    std::string before;
+    bool kernels_only = false;
+  };
+  const auto values = std::make_shared<Values>();
+  Options options = history.command(
+      "prune", "Remove old runs from the database; their files stay",
+      "kernelgate history prune 2025-01-01 --kernels-only", [values] {
+        const int64_t before = date_option("prune", values->before);
+        const size_t runs = History(values->database).prune(before, values->kernels_only);
+        print(fmt::format("removed {}{}\n", values->kernels_only ? "the kernels of " : "",
+                          count_of(runs, "run")));
+        return kPassed;
+      });
+  options.option("DATE", values->before, "What was measured before it goes");
+  add_database_option(options, values->database);
+  options.flag("--kernels-only", values->kernels_only, "Keep their metrics");
+}
+
+}  // namespace
+
+void add_history_command(Options& program) {
+  Options history =
+      program.command("history", "Keep runs in SQLite, and find what changed over time",
+                      "kernelgate history add kernelgate-out/run.json");
+  add_add_command(history);
+  add_import_command(history);
+  add_changes_command(history);
+  add_export_command(history);
+  add_prune_command(history);
+}
+
+}  // namespace kernelgate

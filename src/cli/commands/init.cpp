@@ -1,0 +1,80 @@
+#include <memory>
+
+#include "cli/output.h"
+#include "cli/program.h"
+#include "cli/selection.h"
+#include "report/generated/starter_files.h"
+#include "runner/git/repository.h"
+#include "runner/setup/guess.h"
+#include "runner/setup/trial_run.h"
+#include "util/error.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+struct InitOptions {
+  SuiteOptions suite;
+  std::optional<std::string> build;
+  std::vector<std::string> command;
+};
+
+bool is_taken(const fs::path& path) {
+  return fs::exists(fs::symlink_status(path));
+}
+
+std::string findings(const Starter& starter) {
+  const std::string rate =
+      starter.metrics.empty() ? "each row of the benchmark" : describe_guess(starter.metrics);
+  return fmt::format(
+      "Profiler: {}{}\nGated on: {}\nBuild:    {}\n", name_of(starter.profiler),
+      starter.profiler == Profiler::None ? " (found no AMD GPU with rocprofv3)" : "", rate,
+      starter.build.empty() ? "none found; set base.build if there is one" : starter.build);
+}
+
+int run_init(const InitOptions& options) {
+  const fs::path suite = options.suite.config_path();
+  const auto repository = Repository::at(fs::current_path());
+  const fs::path folder = repository ? repository->prefix() : fs::path();
+  const fs::path workflow =
+      fs::path(".github/workflows/kernelgate.yml").lexically_proximate(folder / ".");
+  StringMap inputs;
+  if (!folder.empty()) inputs["working-directory"] = folder;
+  if (options.suite.config) inputs["config"] = suite;
+  if (options.command.empty()) throw Error("name the workload: kernelgate init -- COMMAND");
+  if (is_taken(suite))
+    throw Error("{} exists; add the workload there, or name another file with --config",
+                suite.string());
+  tell("running " + shell_line(options.command));
+  Starter starter = try_command(options.command);
+  starter.build = options.build.value_or(starter.build);
+
+  write_file(suite, starter_suite(starter));
+  std::string written = fmt::format("\nWrote {}.\n", suite.string());
+  if (is_taken(workflow)) {
+    written += fmt::format("Left {} as it is.\n", workflow.string());
+  } else {
+    write_file(workflow, starter_workflow(starter, inputs));
+    written += fmt::format("Wrote {}; put in your runner's labels and the action's repository.\n",
+                           workflow.string());
+  }
+  const std::string config = options.suite.config ? " --config " + shell_quote(suite.string()) : "";
+  print(findings(starter) + written +
+        fmt::format("\nNext:\n  kernelgate baseline update{0}\n  kernelgate check{0}\n", config));
+  return kPassed;
+}
+
+}  // namespace
+
+void add_init_command(Options& program) {
+  const auto values = std::make_shared<InitOptions>();
+  Options options = program.command(
+      "init", "Try a command, and write a suite and a workflow for it",
+      "kernelgate init -- python3 benchmark.py --batch 64", [values] { return run_init(*values); });
+  options.option("--config FILE", values->suite.config,
+                 "The suite to write (default: kernelgate.yaml)");
+  options.option("--build SCRIPT", values->build, "What builds the project (default: guessed)");
+  options.trailing(values->command);
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,62 @@
+#include <memory>
+
+#include "capture/file_groups.h"
+#include "cli/actions.h"
+#include "cli/output.h"
+#include "cli/program.h"
+#include "gate/check/shards.h"
+#include "runner/process/environment.h"
+#include "store/documents.h"
+#include "util/error.h"
+#include "util/io/input.h"
+
+namespace kernelgate {
+namespace {
+
+struct MergeOptions {
+  std::vector<std::string> reports;
+  std::vector<std::string> targets;
+  std::string out = "kernelgate-out";
+  std::string format = "text";
+};
+
+int run_merge(const MergeOptions& options) {
+  constexpr size_t kMostBytes = size_t{256} << 20U;
+  const ActionsEvent event = read_event(own_environment());
+  std::vector<Report> reports;
+  size_t bytes = 0;
+  std::error_code unknown;
+  for (const fs::path path : options.reports) {
+    for (const fs::path& file : files_under(path)) {
+      const bool is_own = !fs::equivalent(path, options.out, unknown) &&
+                          fs::equivalent(file.parent_path(), options.out, unknown);
+      if (file != path && (file.filename() != "report.json" || is_own)) continue;
+      refuse_if_forged(reports.emplace_back(read_report(file)), event);
+      bytes += read_text(file, kMostBytes).size();
+      if (bytes > kMostBytes)
+        throw Error("refused: the reports together are larger than {} MB", kMostBytes >> 20U);
+    }
+  }
+  Report merged = merge(reports, options.targets);
+  if (reports.empty()) {
+    merged.head_commit = event.head_commit;
+    merged.notes.emplace_back("Nothing was reported. Did the jobs that measure fail before that?");
+  }
+  return deliver(merged, options.format, prepare_out(options.out));
+}
+
+}  // namespace
+
+void add_merge_command(Options& program) {
+  const auto values = std::make_shared<MergeOptions>();
+  Options options = program.command("merge", "Join the reports of shards and targets",
+                                    "kernelgate merge artifacts/ --target mi300x --target mi250",
+                                    [values] { return run_merge(*values); });
+  options.option("REPORT", values->reports, "A report.json, or a folder to search for them");
+  options.option("--target NAME", values->targets,
+                 "A target that must have reported; can be repeated");
+  options.option("--out DIR", values->out, "Where the joined report goes");
+  add_report_format(options, values->format);
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,75 @@
+#include "analysis/summarize.h"
+
+#include <memory>
+
+#include "capture/read.h"
+#include "cli/output.h"
+#include "cli/program.h"
+#include "cli/selection.h"
+#include "cli/window_options.h"
+#include "config/load.h"
+#include "report/views/views.h"
+#include "store/documents.h"
+
+namespace kernelgate {
+namespace {
+
+struct SummarizeOptions {
+  std::string capture;
+  WindowOptions window;
+  SuiteOptions suite;
+  bool group_regions = false;
+  std::optional<int> top;
+  std::string format = "text";
+};
+
+/// The flops and bytes that the chosen workloads give for their kernels.
+std::vector<KernelWork> work_in_suite(const SuiteOptions& options) {
+  std::vector<KernelWork> work;
+  if (!options.config && options.filter.globs.empty()) return work;
+  for (const Workload& workload :
+       select_workloads(load_suite(options.config_path(), options.settings), options.filter)) {
+    for (const KernelWork& kernel : workload.summary.work) {
+      const auto same = std::ranges::find(work, kernel.kernel, &KernelWork::kernel);
+      if (same != work.end() && (same->flops != kernel.flops || same->bytes != kernel.bytes)) {
+        throw Error("the workloads give different work for the kernel {}; choose one with --only",
+                    kernel.kernel);
+      }
+      work.push_back(kernel);
+    }
+  }
+  return work;
+}
+
+int run_summarize(const SummarizeOptions& options) {
+  const SummaryOptions how = options.window.applied_to(
+      {.group_regions = options.group_regions, .work = work_in_suite(options.suite)});
+  const Summary summary = summarize(read_capture(options.capture), how);
+  const size_t most = most_rows(options.top);
+  print(options.format == "json" ? summary_json(summary)
+                                 : render(summary_document(summary, most), options.format));
+  for (const auto& note : summary.notes) {
+    if (options.format == "json") tell("note: " + note);
+  }
+  return kPassed;
+}
+
+}  // namespace
+
+void add_summarize_command(Options& program) {
+  const auto values = std::make_shared<SummarizeOptions>();
+  Options options =
+      program.command("summarize", "Show the kernels and regions of one capture, with advice",
+                      "kernelgate summarize rocprof-output --window steady",
+                      [values] { return run_summarize(*values); });
+  options.option("CAPTURE", values->capture, "A profiler's file, or a folder of them");
+  values->window.declare(options, "all");
+  options.flag("--group-regions", values->group_regions,
+               "Join ranges that differ only by a number or an id");
+  add_top_option(options, values->top);
+  options.choice("--format NAME", values->format, {"text", "markdown", "json", "html"},
+                 "What to print");
+  values->suite.declare_config(options);
+}
+
+}  // namespace kernelgate

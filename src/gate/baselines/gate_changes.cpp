@@ -1,0 +1,203 @@
+#include "gate/baselines/gate_changes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gate/verdict/comparable.h"
+#include "model/kernel_name.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+/// The figures of a baseline that a reviewer wants to see, by name.
+StringMap headline_figures(const Baseline& baseline) {
+  const Sample& typical = baseline.typical;
+  if (!typical.ok()) return {{"outcome", name_of(typical.outcome)}};
+  StringMap figures;
+  for (const auto& [name, value] : typical.metrics) figures[name] = format_value(value);
+  if (const auto& profile = typical.measured())
+    figures["kernel time"] = format_ns(profile->kernel_ns());
+  if (baseline.accuracy) figures["accuracy"] = name_of(*baseline.accuracy);
+  return figures;
+}
+
+bool same_kernels(const Sample& a, const Sample& b) {
+  const auto same = [](const auto& x, const auto& y) {
+    return x.first == y.first && x.second.ns == y.second.ns &&
+           x.second.resources == y.second.resources;
+  };
+  const auto same_in = [&](const std::optional<Profile>& x, const std::optional<Profile>& y) {
+    return x && y ? std::ranges::equal(x->kernels, y->kernels, same) : !x && !y;
+  };
+  return same_in(a.whole, b.whole) && same_in(a.windowed, b.windowed);
+}
+
+bool same_figures(const Baseline& a, const Baseline& b) {
+  return a.typical.metrics == b.typical.metrics && headline_figures(a) == headline_figures(b) &&
+         same_kernels(a.typical, b.typical);
+}
+
+std::string describe(const Tolerance& tolerance) {
+  if (tolerance.ignore) return "ignored";
+  std::string text = format_percent(tolerance.slowdown);
+  if (tolerance.impact > 0) text += ", impact " + format_percent(tolerance.impact);
+  for (const Growth growth : tolerance.no_more) text += ", no more " + name_of(growth);
+  return text;
+}
+
+bool is_looser(const Tolerance& earlier, const Tolerance& now) {
+  const auto dropped = [&](Growth growth) { return std::ranges::count(now.no_more, growth) == 0; };
+  return !earlier.ignore &&
+         (now.ignore || now.slowdown > earlier.slowdown || now.impact > earlier.impact ||
+          std::ranges::any_of(earlier.no_more, dropped));
+}
+
+void add_loosened(std::vector<GateChange>& changes, const Workload& workload, const Rules& earlier,
+                  const Rules& now, const Profile& known) {
+  const auto compare = [&](const std::string& what, const Tolerance& before,
+                           const Tolerance& after) {
+    if (is_looser(before, after))
+      changes.push_back({workload.id, "tolerance of " + what, describe(before), describe(after)});
+  };
+  for (const Metric& metric : workload.metrics)
+    compare(metric.name, earlier.for_metric(metric.name), now.for_metric(metric.name));
+  if (workload.profiler == Profiler::None) return;
+  const std::string total(kKernelTime);
+  compare("kernel time", earlier.for_metric(total), now.for_metric(total));
+  const auto in_general = std::pair(describe(earlier.for_kernel("")), describe(now.for_kernel("")));
+  compare("single kernels", earlier.for_kernel(""), now.for_kernel(""));
+  for (const auto& [name, kernel] : known.kernels) {
+    if (std::pair(describe(earlier.for_kernel(name)), describe(now.for_kernel(name))) == in_general)
+      continue;
+    compare("kernel " + kernel_stem(name), earlier.for_kernel(name), now.for_kernel(name));
+  }
+  for (const auto& [key, region] : known.regions) {
+    const auto before = earlier.for_region(region.name);
+    const auto after = now.for_region(region.name);
+    if (before || (after && after->ignore))
+      compare("region " + region.name, before.value_or(now.for_metric(total)),
+              after.value_or(Tolerance{.ignore = true}));
+  }
+}
+
+void add_dropped_checks(std::vector<GateChange>& changes, const Workload& before,
+                        const Workload& after) {
+  const auto add_if = [&](bool dropped, const std::string& what,
+                          const std::string& now = "removed") {
+    if (dropped) changes.push_back({after.id, what, "gated", now});
+  };
+  const auto spelling = [](const AccuracyCheck& check) {
+    return std::tuple(check.command.text(), check.pass, check.fail);
+  };
+  add_if(before.accuracy && !after.accuracy, "accuracy check");
+  add_if(
+      before.accuracy && after.accuracy && spelling(*before.accuracy) != spelling(*after.accuracy),
+      "accuracy check", "edited");
+  add_if(std::ranges::count(screening_purposes(before), Purpose::Kernels) >
+             std::ranges::count(screening_purposes(after), Purpose::Kernels),
+         "kernels");
+  for (const Metric& metric : before.metrics)
+    add_if(std::ranges::count(after.metrics, metric.name, &Metric::name) == 0,
+           "metric " + metric.name);
+  for (const auto& tag : before.tags)
+    add_if(std::ranges::count(after.tags, tag) == 0, "tag " + tag);
+  for (const Requirement& requirement : before.requirements)
+    add_if(std::ranges::count(after.requirements, requirement) == 0,
+           "requirement on " + requirement.left);
+}
+
+/// One row for a change that holds for many workloads.
+std::vector<GateChange> merge_alike(const std::vector<GateChange>& changes) {
+  constexpr size_t kMostListed = 3;
+  std::map<std::array<std::string, 3>, std::set<std::string>> groups;
+  for (const GateChange& change : changes)
+    groups[{change.what, change.base, change.now}].insert(change.workload);
+  std::vector<GateChange> merged;
+  for (const auto& [change, ids] : groups) {
+    merged.push_back({ids.size() > kMostListed ? count_of(ids.size(), "workload")
+                                               : join({ids.begin(), ids.end()}, ", "),
+                      change[0], change[1], change[2]});
+  }
+  return merged;
+}
+
+}  // namespace
+
+std::vector<Measure> accepted_measures(const Job& job, const Trial& trial,
+                                       std::span<const Sample> base) {
+  if (!job.earlier_baselines || trial.baseline == nullptr) return {};
+  const auto earlier = job.earlier_baselines->find(trial.workload->id);
+  if (earlier != job.earlier_baselines->end()) {
+    if (same_figures(earlier->second, *trial.baseline)) return {};
+    if (definition_differences(earlier->second, *trial.baseline).empty())
+      base = {&earlier->second.typical, 1};
+  }
+  return measures_of(*trial.workload, trial.rules, base, {&trial.baseline->typical, 1});
+}
+
+std::vector<GateChange> baseline_changes(const Job& job) {
+  std::vector<GateChange> changes;
+  if (!job.earlier_baselines) return changes;
+  for (const Workload& workload : job.workloads) {
+    const auto figures = [&](const Baselines& baselines) {
+      return baselines.contains(workload.id) ? headline_figures(baselines.at(workload.id))
+                                             : StringMap{};
+    };
+    const StringMap before = figures(*job.earlier_baselines);
+    const StringMap after = figures(job.baselines);
+    const size_t known = changes.size();
+    std::map<std::string, GateChange> rows;
+    const auto row = [&](const std::string& name) -> GateChange& {
+      return rows.try_emplace(name, GateChange{workload.id, "baseline " + name, "none", "none"})
+          .first->second;
+    };
+    for (const auto& [name, value] : before) row(name).base = value;
+    for (const auto& [name, value] : after) row(name).now = value;
+    for (const auto& [name, change] : rows) {
+      if (change.base != change.now) changes.push_back(change);
+    }
+    if (changes.size() == known && !before.empty() &&
+        !same_figures(job.earlier_baselines->at(workload.id), job.baselines.at(workload.id))) {
+      changes.push_back({workload.id, "baseline details", "", "edited"});
+    }
+  }
+  return changes;
+}
+
+std::vector<GateChange> suite_changes(const Suite& earlier, const Suite& now,
+                                      const std::string& target, const Baselines& baselines) {
+  std::vector<GateChange> changes;
+  for (const Workload& before : earlier.workloads) {
+    const auto after = std::ranges::find_if(
+        now.workloads, [&](const Workload& workload) { return workload.continues(before.id); });
+    if (!before.gate) continue;
+    if (after == now.workloads.end() || !after->gate) {
+      changes.push_back({before.id, "workload", "gated",
+                         after == now.workloads.end() ? "removed" : "gate: false"});
+      continue;
+    }
+    add_dropped_checks(changes, before, *after);
+    const Profile known = baselines.contains(after->id)
+                              ? baselines.at(after->id).typical.whole.value_or(Profile{})
+                              : Profile{};
+    add_loosened(changes, *after, Rules(earlier.policy, before, target),
+                 Rules(now.policy, *after, target), known);
+  }
+  const auto add_if_lower = [&](const char* what, double before, double after, auto format) {
+    if (after < before) changes.push_back({"all", what, format(before), format(after)});
+  };
+  add_if_lower("false_alarm_rate", earlier.policy.false_alarm_rate, now.policy.false_alarm_rate,
+               [](double rate) { return fmt::format("{:g}%", 100 * rate); });
+  add_if_lower("budget.rounds", earlier.policy.budget.rounds, now.policy.budget.rounds,
+               [](double rounds) { return fmt::format("{}", rounds); });
+  add_if_lower(
+      "budget.time", earlier.policy.budget.time_s, now.policy.budget.time_s,
+      [](double seconds) { return std::isinf(seconds) ? "unlimited" : format_duration(seconds); });
+  return merge_alike(changes);
+}
+
+}  // namespace kernelgate

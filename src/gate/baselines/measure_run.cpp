@@ -1,0 +1,203 @@
+#include "gate/baselines/measure_run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "gate/check/attempt.h"
+#include "gate/decide/quantity.h"
+#include "gate/kernels/average.h"
+#include "stats/cluster.h"
+#include "stats/descriptive.h"
+#include "stats/estimate.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+/// Below this many undisturbed executions among many, there is no quiet level to speak of.
+constexpr size_t kFewestForLevel = 3;
+/// A tolerance holds when it is at least this many times the noise.
+constexpr double kTolerancePerNoise = 2;
+
+double kernel_time_limit(const Rules& rules) {
+  return log_limit(rules.for_metric(std::string(kKernelTime)).slowdown, Better::Lower);
+}
+
+Level metric_level(const Metric& metric, std::span<const double> costs, const Rules& rules) {
+  return settle(costs,
+                level_reach(log_limit(rules.for_metric(metric.name).slowdown, metric.better)));
+}
+
+/// The windows where every profiled execution has one; else nothing.
+Profiles profiles_of(const WorkloadRun& run, std::optional<Profile> Sample::*kind) {
+  Profiles profiles;
+  for (const Sample& sample : run.samples) {
+    const auto& profile = sample.*kind;
+    if (sample.whole && !profile) return {};
+    if (profile) profiles.push_back(&*profile);
+  }
+  return profiles;
+}
+
+/// Whether more executions would add little: the level is known to a sixth of the tolerance.
+bool is_settled(std::span<const double> costs, double limit) {
+  if (costs.empty()) return true;
+  const Level level = settle(costs, level_reach(limit));
+  const auto kept = static_cast<double>(level.kept);
+  const Estimate mean{0, level.deviation / std::sqrt(kept), kept - 1};
+  return kept >= kFewestRecorded && mean.margin(kIntervalRisk) <= limit / 6;
+}
+
+bool is_settled(const WorkloadRun& run, Purpose purpose, const Workload& workload,
+                const Rules& rules) {
+  const auto metrics = metrics_of(run, run.samples);
+  if (purpose == timing_purposes(workload).front() && !metrics.empty()) {
+    return std::ranges::all_of(metrics, [&](const Metric& metric) {
+      const Tolerance tolerance = rules.for_metric(metric.name);
+      return is_settled(metric_costs(metric, run.samples),
+                        tolerance.ignore ? INFINITY : log_limit(tolerance.slowdown, metric.better));
+    });
+  }
+  std::vector<double> costs;
+  const Profiles windows = profiles_of(run, &Sample::windowed);
+  for (const Profile* profile : windows.empty() ? profiles_of(run, &Sample::whole) : windows)
+    costs.push_back(std::log1p(profile->kernel_ns()));
+  return is_settled(costs, kernel_time_limit(rules));
+}
+
+struct Schedule {
+  const Workload* workload;
+  Purpose purpose;
+  WorkloadRun* run;
+};
+
+}  // namespace
+
+Run record(const Job& job, const Recording& recording, const Execute& execute) {
+  std::vector<Workload> workloads = job.workloads;
+  if (job.control) workloads.push_back(*job.control);
+  Run run{job.origin};
+  run.workloads.reserve(workloads.size());
+  std::vector<Schedule> open;
+  for (const Workload& workload : workloads) {
+    WorkloadRun& recorded = run.workloads.emplace_back(WorkloadRun{workload});
+    recorded.renamed_from = workload.renamed_from;
+    for (const Purpose purpose : timing_purposes(workload))
+      open.push_back({&workload, purpose, &recorded});
+  }
+
+  Attempts attempts(execute, job.policy.budget.retries);
+  std::mt19937 random(job.seed);
+  for (int round = 0; round < recording.executions.value_or(kMostRecorded) && !open.empty();
+       ++round) {
+    std::vector<Schedule> next;
+    for (const Schedule& schedule : open) {
+      if (lasting_failure(*schedule.run)) continue;
+      const Attempt attempt = attempts.make({schedule.workload, Side::New, schedule.purpose,
+                                             std::min(round, recording.preparations - 1)});
+      if (attempts.interrupted()) break;
+      auto& samples = schedule.run->samples;
+      samples.insert(samples.end(), attempt.retried.begin(), attempt.retried.end());
+      samples.push_back(attempt.sample);
+      const Rules rules(job.policy, *schedule.workload, job.origin.target);
+      if (recording.executions ||
+          !is_settled(*schedule.run, schedule.purpose, *schedule.workload, rules))
+        next.push_back(schedule);
+    }
+    open = std::move(next);
+    std::shuffle(open.begin(), open.end(), random);
+  }
+  for (size_t i = 0; i < workloads.size(); ++i) {
+    if (!workloads[i].accuracy) continue;
+    const Sample sample =
+        attempts.make({&workloads[i], Side::New, Purpose::Accuracy, recording.preparations - 1})
+            .sample;
+    if (!attempts.interrupted()) run.workloads[i].accuracy = sample;
+  }
+  run.complete = !attempts.interrupted();
+  std::erase_if(run.workloads,
+                [](const WorkloadRun& workload) { return workload.samples.empty(); });
+  return run;
+}
+
+Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& rules) {
+  Baseline baseline{run, origin};
+  if (run.accuracy) baseline.accuracy = run.accuracy->outcome;
+  Sample& typical = baseline.typical;
+  if (const auto failure = lasting_failure(run)) {
+    typical = {failure->outcome, failure->message};
+    return baseline;
+  }
+
+  const auto count = [&](size_t kept, size_t all) {
+    if (baseline.executions > 0) return;
+    baseline.executions = static_cast<int>(kept);
+    baseline.disturbed = static_cast<int>(all - kept);
+  };
+  baseline.metrics = metrics_of(run, run.samples);
+  for (const Metric& metric : baseline.metrics) {
+    const auto costs = metric_costs(metric, run.samples);
+    if (costs.empty()) continue;
+    Level level = metric_level(metric, costs, rules);
+    if (level.kept < kFewestForLevel && costs.size() >= 2 * kFewestForLevel)
+      level = settle(costs, INFINITY);
+    typical.metrics[metric.name] = value_of(level.mean, metric.better);
+    baseline.metric_noise[metric.name] = level.deviation;
+    count(level.kept, level.count);
+  }
+  for (const auto kind : {&Sample::windowed, &Sample::whole}) {
+    const Profiles profiles = profiles_of(run, kind);
+    if (profiles.empty()) continue;
+    const Profiles kept = undisturbed(profiles, kernel_time_limit(rules));
+    typical.*kind = average(kept);
+    count(kept.size(), profiles.size());
+  }
+  std::vector<double> seconds;
+  for (const Sample& sample : run.samples) {
+    if (!sample.ok()) continue;
+    seconds.push_back(sample.seconds);
+    if (!sample.rows.empty()) typical.losses = sample.losses;
+    if (!sample.devices.empty()) typical.devices = sample.devices;
+    if (sample.machine) typical.machine = {.performance_level = sample.machine->performance_level};
+  }
+  if (!seconds.empty()) typical.seconds = median(seconds);
+  return baseline;
+}
+
+std::vector<std::string> baseline_warnings(const Baseline& baseline, const Rules& rules) {
+  const Sample& typical = baseline.typical;
+  if (!typical.ok()) return {"recorded as a known failure: " + typical.message};
+  std::vector<std::string> warnings;
+  if (baseline.accuracy.value_or(Outcome::Ok) != Outcome::Ok)
+    warnings.emplace_back("its accuracy check fails, which is recorded as a known failure");
+  for (const auto& [row, loss] : typical.losses)
+    warnings.push_back(fmt::format("{} has no result: {}", row, loss.reason));
+  if (baseline.executions < static_cast<int>(kFewestForLevel)) {
+    warnings.push_back(
+        fmt::format("rests on {}, too few to tell a disturbed one; measure it afresh",
+                    count_of(static_cast<size_t>(baseline.executions), "execution")));
+  } else if (baseline.disturbed >= baseline.executions) {
+    warnings.push_back(fmt::format("{} of {} executions were disturbed; is the machine shared?",
+                                   baseline.disturbed, baseline.disturbed + baseline.executions));
+  }
+  auto noises = baseline.metric_noise;
+  if (const auto& profile = typical.measured()) noises[std::string(kKernelTime)] = profile->noise;
+  for (const auto& [name, noise] : noises) {
+    const Tolerance tolerance = rules.for_metric(name);
+    if (tolerance.ignore || baseline.id == kControlId ||
+        kTolerancePerNoise * noise <= tolerance.slowdown)
+      continue;
+    warnings.push_back(
+        fmt::format("{} is too noisy for its tolerance of {}: it varies by {}. It could hold {}, "
+                    "or less beside a base build",
+                    name, format_percent(tolerance.slowdown), format_percent(noise),
+                    format_percent(std::ceil(100 * kTolerancePerNoise * noise) / 100)));
+  }
+  return warnings;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gate/check/check.h"
+#include "gate/rules.h"
+
+namespace kernelgate {
+
+struct Recording {
+  std::optional<int> executions;  ///< Of each kind. By default as many as the noise calls for.
+  int preparations = 1;
+};
+
+inline constexpr int kFewestRecorded = 5;
+inline constexpr int kMostRecorded = 20;
+
+/// Measures the job's workloads and its control in rounds, so that a burst hits none throughout.
+Run record(const Job& job, const Recording& recording, const Execute& execute);
+
+/// The average of the undisturbed executions. A workload that failed gets a baseline that says so.
+Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& rules);
+
+/// Why the baseline should not be trusted as it is.
+std::vector<std::string> baseline_warnings(const Baseline& baseline, const Rules& rules);
+
+}  // namespace kernelgate

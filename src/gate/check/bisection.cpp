@@ -1,0 +1,55 @@
+#include "gate/check/bisection.h"
+
+#include <cmath>
+#include <set>
+
+namespace kernelgate {
+namespace {
+
+/// The untested commit nearest the middle of [first, bad). Broken commits come in stretches, so
+/// their neighbours come last.
+std::optional<size_t> next_to_test(size_t first, size_t bad, const std::set<size_t>& skipped) {
+  std::optional<size_t> best;
+  double best_score = 0;
+  for (size_t i = first; i < bad; ++i) {
+    if (skipped.contains(i)) continue;
+    size_t room = std::min(i - first + 1, bad - i);
+    for (const size_t other : skipped)
+      room = std::min(room, std::max(i, other) - std::min(i, other));
+    const auto score = static_cast<double>(room * std::min(i - first + 1, bad - i));
+    if (score <= best_score) continue;
+    best = i;
+    best_score = score;
+  }
+  return best;
+}
+
+}  // namespace
+
+Bisection bisect(const std::string& good, const std::vector<std::string>& commits,
+                 const TestCommit& test) {
+  Bisection found{.good = good};
+  size_t first = 0;
+  size_t bad = commits.size();
+  std::set<size_t> skipped;
+  for (std::optional next = commits.size() - 1; next; next = next_to_test(first, bad, skipped)) {
+    const auto result = test(commits[*next]);
+    found.interrupted = !result;
+    if (!result) break;
+    found.steps.push_back({commits[*next], *result});
+    if (result->status == Status::Regressed) {
+      bad = *next;
+      found.evidence = result;
+    } else if (!found.evidence) {
+      break;
+    } else if (result->status == Status::Pass || result->status == Status::Improved) {
+      first = *next + 1;
+    } else {
+      skipped.insert(*next);
+    }
+  }
+  for (size_t i = first; found.evidence && i <= bad; ++i) found.suspects.push_back({commits[i]});
+  return found;
+}
+
+}  // namespace kernelgate

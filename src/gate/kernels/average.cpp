@@ -1,0 +1,104 @@
+#include "gate/kernels/average.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/region_name.h"
+#include "stats/cluster.h"
+#include "stats/descriptive.h"
+
+namespace kernelgate {
+namespace {
+
+struct Spread {
+  double mean;
+  double noise;
+};
+
+/// `values` are those that are present, out of `count`.
+Spread spread_of(std::vector<double> values, size_t count) {
+  values.resize(count);
+  const double centre = mean(values);
+  return {centre, centre > 0 ? deviation(values) / centre : 0};
+}
+
+std::optional<double> mean_of(const Profiles& profiles, std::optional<double> Profile::*field) {
+  double sum = 0;
+  for (const Profile* profile : profiles) {
+    const auto value = profile->*field;
+    if (!value) return std::nullopt;
+    sum += *value;
+  }
+  return sum / static_cast<double>(profiles.size());
+}
+
+void add_kernel(KernelCost& sum, const KernelCost& kernel, double weight) {
+  sum.calls += weight * kernel.calls;
+  sum.add_ranks(kernel, weight);
+  sum.resources = peak(sum.resources, kernel.resources);
+  for (const ShapeCost& shape : kernel.shapes) {
+    auto same = std::ranges::find_if(sum.shapes, [&](const ShapeCost& known) {
+      return known.grid == shape.grid && known.workgroup == shape.workgroup;
+    });
+    if (same == sum.shapes.end()) same = sum.shapes.insert(same, {shape.grid, shape.workgroup});
+    same->calls += weight * shape.calls;
+    same->ns += weight * shape.ns;
+    same->scratch_bytes = std::max(same->scratch_bytes, shape.scratch_bytes);
+  }
+}
+
+}  // namespace
+
+Profile average(const Profiles& profiles) {
+  if (profiles.size() == 1) return *profiles[0];
+  const size_t count = profiles.size();
+  Profile result{.window = profiles[0]->window,
+                 .iterations = mean_of(profiles, &Profile::iterations),
+                 .copy_ns = mean_of(profiles, &Profile::copy_ns),
+                 .busy_ns = mean_of(profiles, &Profile::busy_ns),
+                 .wall_ns = mean_of(profiles, &Profile::wall_ns),
+                 .wait_ns = mean_of(profiles, &Profile::wait_ns)};
+  std::vector<double> totals;
+  std::map<std::string, std::vector<double>> kernel_times;
+  std::map<std::string, std::vector<double>> region_times;
+  for (const Profile* profile : profiles) {
+    totals.push_back(profile->kernel_ns());
+    for (const auto& [name, kernel] : profile->kernels) {
+      add_kernel(result.kernels[name], kernel, 1 / static_cast<double>(count));
+      kernel_times[name].push_back(kernel.ns);
+    }
+    for (const auto& [key, region] : profile->regions) {
+      RegionCost& sum = result.regions[key];
+      sum.name = sum.name.empty() ? region.name : region_group_name({sum.name, region.name});
+      sum.wall_ns += region.wall_ns / static_cast<double>(count);
+      region_times[key].push_back(region.kernel_ns);
+    }
+  }
+  result.noise = spread_of(totals, count).noise;
+  for (auto& [name, kernel] : result.kernels) {
+    const Spread spread = spread_of(kernel_times[name], count);
+    kernel.ns = spread.mean;
+    kernel.noise = spread.noise;
+    std::ranges::stable_sort(kernel.shapes, std::greater(), &ShapeCost::ns);
+  }
+  for (auto& [key, region] : result.regions) {
+    const Spread spread = spread_of(region_times[key], count);
+    region.kernel_ns = spread.mean;
+    region.noise = spread.noise;
+  }
+  return result;
+}
+
+Profiles undisturbed(const Profiles& profiles, double limit) {
+  std::vector<double> costs;
+  for (const Profile* profile : profiles) costs.push_back(std::log1p(profile->kernel_ns()));
+  const Level level = settle(costs, level_reach(limit));
+  if (!level.holds_most() && level.kept < 3) return profiles;
+  Profiles kept;
+  for (size_t i = 0; i < profiles.size(); ++i) {
+    if (level.holds(costs[i])) kept.push_back(profiles[i]);
+  }
+  return kept;
+}
+
+}  // namespace kernelgate

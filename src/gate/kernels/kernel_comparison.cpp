@@ -1,0 +1,201 @@
+#include "gate/kernels/kernel_comparison.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gate/kernels/name_similarity.h"
+
+namespace kernelgate {
+namespace {
+
+Profiles profiles_in(std::span<const Sample> samples, std::optional<Profile> Sample::*kind) {
+  Profiles profiles;
+  for (const Sample& sample : samples) {
+    if (const auto& profile = sample.*kind) profiles.push_back(&*profile);
+  }
+  return profiles;
+}
+
+/// How many of `a`'s iterations make one of `b`'s, if every kernel's calls differ by one factor.
+double iteration_ratio(const Profile& a, const Profile& b) {
+  if (a.window != "steady") return 1;
+  std::optional<double> factor;
+  for (const auto& [name, kernel] : a.kernels) {
+    const auto other = b.kernels.find(name);
+    if (other == b.kernels.end()) continue;
+    const double ratio = other->second.calls / kernel.calls;
+    if (std::abs(ratio / factor.value_or(ratio) - 1) > kCountSlack) return 1;
+    factor = ratio;
+  }
+  return std::abs(factor.value_or(1) - 1) <= kCountSlack ? 1 : factor.value_or(1);
+}
+
+/// Something that runs every few steps makes those steps one iteration, and the iterations fewer.
+/// If they are not fewer, it is the work that has grown.
+bool is_regrouped(const Profile& a, const Profile& b, double ratio) {
+  const double fewer = std::log(a.iterations.value_or(1) / b.iterations.value_or(1));
+  return fewer / std::log(ratio) > 0.5;
+}
+
+void choose_window(KernelComparison& sides, std::span<const Sample> base,
+                   std::span<const Sample> now) {
+  std::array windows{profiles_in(base, &Sample::windowed), profiles_in(now, &Sample::windowed)};
+  if (windows[0].size() != sides.base_profiles.size() ||
+      windows[1].size() != sides.new_profiles.size())
+    return;
+  const Profile& first = *windows[0][0];
+  for (Profiles& side : windows) {
+    for (const Profile*& profile : side) {
+      if (profile->window != first.window) return;
+      const double ratio = iteration_ratio(first, *profile);
+      if (ratio == 1) continue;
+      if (!is_regrouped(first, *profile, ratio)) return;
+      profile =
+          sides.rescaled.emplace_back(std::make_shared<Profile>(profile->divided(ratio))).get();
+    }
+  }
+  sides.base_profiles = std::move(windows[0]);
+  sides.new_profiles = std::move(windows[1]);
+}
+
+/// Finds the kernels that only some executions ran, and gives the average an entry for each.
+void add_occasional(std::set<std::string>& names, Profile& typical, const Profiles& profiles) {
+  std::map<std::string_view, size_t> executions;
+  for (const Profile* profile : profiles) {
+    for (const auto& [name, kernel] : profile->kernels) ++executions[name];
+  }
+  for (const auto& [name, count] : executions) {
+    if (count < profiles.size()) typical.kernels.try_emplace(*names.emplace(name).first);
+  }
+}
+
+/// The mean time of the calls that were lost, which may all be of one launch shape.
+double lost_call_ns(const KernelCost& base, const KernelCost& now) {
+  ShapeCost lost;
+  for (const ShapeCost& shape : base.shapes) {
+    const ShapeCost* same = now.shape_like(shape);
+    const double calls = std::max(shape.calls - (same != nullptr ? same->calls : 0), 0.0);
+    lost.calls += calls;
+    lost.ns += calls > 0 ? calls * shape.ns / shape.calls : 0;
+  }
+  return lost.calls > 0 ? lost.ns / lost.calls : base.ns / base.calls;
+}
+
+/// The time saved by calls that are no longer made.
+double freed_ns(const ComparedGroup& group) {
+  const KernelCost& base = group.base_cost;
+  const double saved = std::max(0.0, base.ns - group.new_cost.ns);
+  if (group.lineage == Lineage::Fused || group.gave_work || base.calls == 0) return saved;
+  return std::clamp((base.calls - group.new_cost.calls) * lost_call_ns(base, group.new_cost), 0.0,
+                    saved);
+}
+
+void share_offsets(KernelComparison& sides) {
+  double freed = 0;
+  double saved_by_renames = 0;  // A rename can be a fusion in disguise, but only among new kernels.
+  std::vector<ComparedGroup*> slower;
+  for (ComparedGroup& group : sides.groups) {
+    if (group.tolerance.ignore) continue;
+    const double saved = group.base_cost.ns - group.new_cost.ns;
+    freed += freed_ns(group);
+    if (group.lineage != Lineage::Same && saved > 0) saved_by_renames += saved - freed_ns(group);
+    if (-saved > group.allowed_ns(sides.total_ns)) slower.push_back(&group);
+  }
+  const auto share = [&](double& pool, auto takes) {
+    const auto need = [&](const ComparedGroup* group) {
+      return takes(*group) ? group->new_cost.ns - group->base_cost.ns - group->offset_ns : 0;
+    };
+    double needed = 0;
+    for (const ComparedGroup* group : slower) needed += need(group);
+    const double given = std::min(pool, needed);
+    if (given <= 0) return;
+    for (ComparedGroup* group : slower) group->offset_ns += need(group) * given / needed;
+    pool -= given;
+  };
+  const auto is_new = [](const ComparedGroup& group) { return group.base.empty(); };
+  const auto took_over = [](const ComparedGroup& group) {
+    return group.lineage != Lineage::Same ||
+           group.new_cost.calls > group.base_cost.calls * (1 + kCountSlack);
+  };
+  share(freed, took_over);
+  share(saved_by_renames, is_new);
+  share(freed, [](const ComparedGroup&) { return true; });
+}
+
+}  // namespace
+
+double ComparedGroup::allowed_ns(double total_ns) const {
+  return std::max(tolerance.slowdown * base_cost.ns, tolerance.impact * total_ns);
+}
+
+const ShapeCost* shape_with_more_scratch(const KernelCost& base, const KernelCost& now) {
+  for (const ShapeCost& shape : now.shapes) {
+    const ShapeCost* old = base.resources.scratch_bytes ? base.shape_like(shape) : nullptr;
+    if (old != nullptr && shape.scratch_bytes > old->scratch_bytes) return &shape;
+  }
+  return nullptr;
+}
+
+KernelCost counted_cost(const Profile& profile, const Rules& rules) {
+  KernelCost sum;
+  for (const auto& [name, kernel] : profile.kernels) {
+    if (rules.for_kernel(name).ignore) continue;
+    sum.calls += kernel.calls;
+    sum.ns += kernel.ns;
+    sum.add_ranks(kernel, 1);
+  }
+  return sum;
+}
+
+KernelCost combined_cost(const Profile& profile, const std::vector<std::string>& names) {
+  KernelCost sum;
+  double noise_ns = 0;
+  for (const auto& name : names) {
+    const auto found = profile.kernels.find(name);
+    if (found == profile.kernels.end()) continue;
+    const KernelCost& kernel = found->second;
+    sum.calls += kernel.calls;
+    sum.ns += kernel.ns;
+    sum.add_ranks(kernel, 1);
+    sum.resources = peak(sum.resources, kernel.resources);
+    if (names.size() == 1) sum.shapes = kernel.shapes;
+    noise_ns += kernel.noise * kernel.ns;
+  }
+  if (sum.ns > 0) sum.noise = noise_ns / sum.ns;
+  return sum;
+}
+
+std::optional<KernelComparison> compare_kernels(const Rules& rules, std::span<const Sample> base,
+                                                std::span<const Sample> now) {
+  KernelComparison sides{profiles_in(base, &Sample::whole), profiles_in(now, &Sample::whole)};
+  if (sides.base_profiles.empty() || sides.new_profiles.empty()) return std::nullopt;
+  choose_window(sides, base, now);
+  const double limit =
+      log_limit(rules.for_metric(std::string(kKernelTime)).slowdown, Better::Lower);
+  sides.base = average(undisturbed(sides.base_profiles, limit));
+  sides.now = average(undisturbed(sides.new_profiles, limit));
+  std::set<std::string> occasional;
+  add_occasional(occasional, sides.base, sides.base_profiles);
+  add_occasional(occasional, sides.now, sides.new_profiles);
+
+  // An ignored kernel is never matched with one that counts.
+  for (const bool ignored : {false, true}) {
+    const auto part = [&](Profile profile) {
+      std::erase_if(profile.kernels, [&](const auto& kernel) {
+        return rules.for_kernel(kernel.first).ignore != ignored;
+      });
+      return profile;
+    };
+    for (const KernelGroup& group :
+         match_kernels(part(sides.base), part(sides.now), rules.renames(), occasional)) {
+      sides.groups.push_back({group, rules.for_kernel(group.name()),
+                              combined_cost(sides.base, group.base),
+                              combined_cost(sides.now, group.now)});
+      if (!ignored) sides.total_ns += sides.groups.back().base_cost.ns;
+    }
+  }
+  share_offsets(sides);
+  return sides;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,99 @@
+#include "gate/verdict/blind_spots.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/kernel_name.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+using Notes = std::vector<std::string>;
+
+void add_absent_regions(Notes& notes, const Rules& rules, const KernelComparison& sides) {
+  for (const auto& glob : rules.with_regions({}).gated_regions) {
+    const std::string key = std::string(kWithin) + glob;
+    const auto is_selected = [&](const auto& region) {
+      return glob_matches(glob, region.second.name);
+    };
+    if (sides.now.regions.empty() || std::ranges::any_of(sides.base.regions, is_selected)) continue;
+    notes.push_back(fmt::format("The rule for the region `{}` did nothing: {}.", glob,
+                                sides.now.regions.contains(key)
+                                    ? "the old side lacks it. If that is a baseline, update it"
+                                    : "no such range holds kernels"));
+  }
+}
+
+/// By kernel, in the last execution that has a window.
+std::map<std::string, double> ns_outside_window(const Rules& rules,
+                                                std::span<const Sample> samples) {
+  std::map<std::string, double> outside;
+  for (const Sample& sample : samples) {
+    if (!sample.whole || !sample.windowed) continue;
+    outside.clear();
+    for (const auto& [name, kernel] : sample.whole->kernels) {
+      if (!rules.for_kernel(name).ignore) outside[name] = kernel.ns;
+    }
+    for (const auto& [name, kernel] : sample.windowed->kernels) {
+      if (outside.contains(name))
+        outside[name] -= kernel.ns * sample.windowed->iterations.value_or(1);
+    }
+  }
+  return outside;
+}
+
+/// An automatic window can be one layer of a model, or its decoding without its prefill.
+void add_growth_outside(Notes& notes, const Rules& rules, const KernelComparison& sides,
+                        std::span<const Sample> base, std::span<const Sample> now) {
+  constexpr double kWorthTelling = 0.05;
+  if (sides.now.window != "steady") return;
+  auto added = ns_outside_window(rules, now);
+  double all_before = sides.total_ns * sides.base.iterations.value_or(1);
+  for (const auto& [name, ns] : ns_outside_window(rules, base)) {
+    added[name] -= ns;
+    all_before += ns;
+  }
+  double sum = 0;
+  for (const auto& [name, ns] : added) sum += ns;
+  if (added.empty() || sum <= kWorthTelling * all_before) return;
+  const auto most =
+      std::ranges::max_element(added, {}, [](const auto& kernel) { return kernel.second; });
+  notes.push_back(fmt::format(
+      "Outside the steady window, kernel time rose by {}, most of it in `{}`. That does not gate; "
+      "`window: all` or a region would.",
+      format_ns(sum), shorten(kernel_stem(most->first), 60)));
+}
+
+/// Gaps under a profiler vary too much to gate, and only a metric sees them.
+void add_growth_between(Notes& notes, const WorkloadResult& result) {
+  constexpr double kWorthTelling = 0.25;
+  const bool has_metric = std::ranges::any_of(
+      result.metrics, [](const MetricResult& metric) { return metric.name != kKernelTime; });
+  if (has_metric || !result.breakdown || result.window == "all" ||
+      result.status == Status::Regressed)
+    return;
+  const Breakdown& parts = *result.breakdown;
+  if (parts.copy_ns + parts.idle_ns <= kWorthTelling * parts.base_ns) return;
+  notes.push_back(
+      fmt::format("An iteration went from {} to {}, mostly by {}. Only a `rate` would gate that.",
+                  format_ns(parts.base_ns), format_ns(parts.new_ns),
+                  parts.copy_ns > parts.idle_ns ? "copies" : "idle gaps"));
+}
+
+}  // namespace
+
+std::vector<std::string> blind_spots(const WorkloadResult& result, const Rules& rules,
+                                     const KernelComparison& sides, std::span<const Sample> base,
+                                     std::span<const Sample> now) {
+  Notes notes;
+  add_absent_regions(notes, rules, sides);
+  add_growth_outside(notes, rules, sides, base, now);
+  add_growth_between(notes, result);
+  return notes;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "gate/kernels/kernel_comparison.h"
+
+namespace kernelgate {
+
+/// Notes on what the verdict does not cover: a rule for a region that is not there, and what has
+/// grown where nothing gates. The result has its metrics and its breakdown.
+std::vector<std::string> blind_spots(const WorkloadResult& result, const Rules& rules,
+                                     const KernelComparison& sides, std::span<const Sample> base,
+                                     std::span<const Sample> now);
+
+}  // namespace kernelgate

@@ -1,0 +1,194 @@
+#include "gate/verdict/result_rows.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gate/kernels/kernel_comparison.h"
+#include "gate/kernels/kernel_rows.h"
+#include "gate/verdict/blind_spots.h"
+#include "model/region_name.h"
+#include "stats/descriptive.h"
+
+namespace kernelgate {
+namespace {
+
+/// The worst status among the findings about one kernel or region.
+Status status_among(const Findings& findings, const std::string& name, bool region,
+                    Status workload) {
+  Status worst = Status::Pass;
+  for (const Finding& finding : findings) {
+    const Measure& measure = finding.measure;
+    if (measure.overall() || (measure.kind == Measure::Kind::Region) != region ||
+        measure.name != name)
+      continue;
+    const Status status = part_status(finding, workload);
+    if (worst != Status::Regressed && status != Status::Pass) worst = status;
+  }
+  return worst;
+}
+
+std::vector<double> values_of(std::vector<double> costs, Better better) {
+  for (double& cost : costs) cost = value_of(cost, better);
+  return costs;
+}
+
+MetricResult metric_row(const Finding& finding, Status workload) {
+  const Measure& measure = finding.measure;
+  const Estimate& size = finding.shift.size;
+  const double shift = size.value + finding.accepted;
+  MetricResult row{
+      .name = measure.name,
+      .unit = measure.unit,
+      .better = measure.better,
+      .status = part_status(finding, workload),
+      .base = value_of(finding.shift.base_cost, measure.better),
+      .now = value_of(finding.shift.base_cost + shift + finding.machine, measure.better),
+      .change = speed_change(shift),
+      .tolerance = measure.tolerance.slowdown,
+      .rule = measure.tolerance.rule,
+      .base_values = values_of(measure.base, measure.better),
+      .new_values = values_of(measure.now, measure.better)};
+  if (finding.machine != 0) row.machine_change = speed_change(finding.machine);
+  if (size.freedom > 0) {
+    const double margin = size.margin(kIntervalRisk);
+    row.interval = {speed_change(shift + margin), speed_change(shift - margin)};
+    if (finding.call == Call::Pass) row.detectable = -speed_change(finding.detectable());
+  }
+  return row;
+}
+
+Status kernel_status(const ComparedGroup& group, const KernelComparison& sides,
+                     const Findings& findings, Status workload) {
+  if (group.tolerance.ignore) return Status::Ignored;
+  if (group.now.empty()) return Status::Removed;
+  const Status status = status_among(findings, group.name(), false, workload);
+  if (status != Status::Pass) return status;
+  if (group.base.empty()) return Status::New;
+  return group.base_cost.ns - group.new_cost.ns > group.allowed_ns(sides.total_ns)
+             ? Status::Improved
+             : Status::Pass;
+}
+
+void add_regions(WorkloadResult& result, const Rules& rules, const Findings& findings,
+                 const KernelComparison& sides) {
+  std::map<std::string, RegionResult> rows;
+  for (const auto& [key, region] : sides.base.regions)
+    rows[key] = {region.name, Status::Removed, region.kernel_ns};
+  for (const auto& [key, region] : sides.now.regions) {
+    const auto [row, is_new] = rows.try_emplace(key, RegionResult{region.name, Status::New});
+    row->second.new_ns = region.kernel_ns;
+    if (!is_new) row->second.name = region_group_name({row->second.name, region.name});
+    if (!is_new) row->second.status = status_among(findings, key, true, result.status);
+    if (rules.for_region(region.name).value_or(Tolerance{}).ignore)
+      row->second.status = Status::Ignored;
+  }
+  for (auto& [key, row] : rows) {
+    row.delta_ns = row.new_ns - row.base_ns;
+    const auto repeats = [&, &sum = row](const auto& other) {
+      return !other.first.starts_with(kWithin) && other.second.base_ns == sum.base_ns &&
+             other.second.new_ns == sum.new_ns && other.second.status == sum.status;
+    };
+    if (key.starts_with(kWithin)) {
+      if (std::ranges::any_of(rows, repeats)) continue;
+      row.name = "all within " + row.name;
+    }
+    if (row.base_ns > 0 || row.new_ns > 0) result.regions.push_back(row);
+  }
+  std::ranges::stable_sort(result.regions, std::greater(), &RegionResult::delta_ns);
+}
+
+std::optional<Breakdown> breakdown_of(const Profile& base, const Profile& now) {
+  if (!base.wall_ns || !now.wall_ns || !base.busy_ns || !now.busy_ns) return std::nullopt;
+  const double busy = *now.busy_ns - *base.busy_ns;
+  Breakdown parts{.base_ns = *base.wall_ns,
+                  .new_ns = *now.wall_ns,
+                  .kernel_ns = now.kernel_ns() - base.kernel_ns(),
+                  .copy_ns = now.copy_ns.value_or(0) - base.copy_ns.value_or(0),
+                  .wait_ns = now.wait_ns.value_or(0) - base.wait_ns.value_or(0),
+                  .idle_ns = *now.wall_ns - *base.wall_ns - busy};
+  parts.overlap_ns = busy - parts.kernel_ns - parts.copy_ns - parts.wait_ns;
+  return parts;
+}
+
+}  // namespace
+
+Status status_of(Call call) {
+  constexpr std::array kStatuses{Status::Inconclusive, Status::Pass, Status::Improved,
+                                 Status::Regressed};
+  return kStatuses.at(static_cast<size_t>(call));
+}
+
+Status part_status(const Finding& finding, Status workload) {
+  if (!finding.measure.gates && workload != Status::Regressed)
+    return finding.call == Call::Pass ? Status::Pass : Status::Ignored;
+  if (finding.call == Call::Faster) return Status::Improved;
+  if (finding.call == Call::Pass) return Status::Pass;
+  if (workload != Status::Regressed) return Status::Inconclusive;
+  const Estimate& size = finding.shift.size;
+  if (finding.call == Call::Slower) return Status::Regressed;
+  if (size.value <= finding.measure.limit) return Status::Pass;
+  return size.value > size.margin(kIntervalRisk) ? Status::Regressed : Status::Inconclusive;
+}
+
+void add_metrics(WorkloadResult& result, const Findings& findings) {
+  for (const Finding& finding : findings) {
+    if (finding.measure.overall()) result.metrics.push_back(metric_row(finding, result.status));
+  }
+  if (!result.metrics.empty()) result.change = result.metrics.front().change;
+}
+
+void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, const Rules& rules,
+                           std::span<const Sample> now) {
+  const auto add = [&](const Metric& metric, const std::vector<double>& costs) {
+    if (costs.empty() || std::ranges::count(result.metrics, metric.name, &MetricResult::name) > 0)
+      return;
+    result.metrics.push_back(
+        {.name = metric.name,
+         .unit = metric.unit,
+         .better = metric.better,
+         .status = rules.for_metric(metric.name).ignore ? Status::Ignored : Status::New,
+         .now = value_of(median(costs), metric.better),
+         .new_values = values_of(costs, metric.better)});
+  };
+  for (const Metric& metric : metrics_of(workload, now)) add(metric, metric_costs(metric, now));
+  if (const auto sides = compare_kernels(rules, now, now); sides && sides->total_ns > 0) {
+    add({std::string(kKernelTime), "ns", Better::Lower}, {std::log(sides->total_ns)});
+  }
+}
+
+void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& findings,
+                 std::span<const Sample> base, std::span<const Sample> now) {
+  auto sides = compare_kernels(rules, base, now);
+  const bool compared = sides.has_value();
+  if (!compared) sides = compare_kernels(rules, now, now);
+  if (!sides) return;
+  result.window = sides->now.window;
+  for (ComparedGroup& group : sides->groups) {
+    if (!compared) group = {{{}, group.now, Lineage::New}, group.tolerance, {}, group.new_cost};
+    for (KernelResult& row : kernel_rows(group, sides->now)) {
+      row.status = kernel_status(group, *sides, findings, result.status);
+      result.kernels.push_back(std::move(row));
+    }
+  }
+  std::ranges::stable_sort(result.kernels, std::greater(), &KernelResult::delta_ns);
+  if (!compared) return;
+  result.breakdown = breakdown_of(sides->base, sides->now);
+  add_regions(result, rules, findings, *sides);
+  for (auto& note : blind_spots(result, rules, *sides, base, now))
+    result.notes.push_back(std::move(note));
+}
+
+void refuse_if_idle(WorkloadResult& result) {
+  const auto count = [&](Status status) {
+    return std::ranges::count(result.kernels, status, &KernelResult::status);
+  };
+  if (count(Status::Removed) == 0 ||
+      count(Status::Removed) + count(Status::Ignored) < std::ssize(result.kernels))
+    return;
+  result.status = Status::Error;
+  result.reason = "only ignored kernels were recorded. Did it fall back to the CPU?";
+  result.change.reset();
+  result.metrics.clear();
+}
+
+}  // namespace kernelgate

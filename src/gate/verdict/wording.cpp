@@ -1,0 +1,143 @@
+#include "gate/verdict/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gate/verdict/result_rows.h"
+#include "model/advice.h"
+#include "model/kernel_name.h"
+#include "model/region_name.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+/// Whether the first metric fell while kernel time rose by well under as much.
+bool host_is_cause(const WorkloadResult& result) {
+  const auto total = std::ranges::find(result.metrics, kKernelTime, &MetricResult::name);
+  if (total == result.metrics.end() || total == result.metrics.begin()) return false;
+  const MetricResult& first = result.metrics.front();
+  return first.status == Status::Regressed && total->status != Status::Regressed &&
+         total->change.value_or(0) > first.change.value_or(0) / 2 &&
+         std::ranges::count(result.kernels, Status::Regressed, &KernelResult::status) == 0;
+}
+
+std::string kernel_label(const WorkloadResult& result, const std::string& name) {
+  std::vector<std::string> all{name};
+  for (const KernelResult& kernel : result.kernels) all.push_back(kernel.name);
+  const auto row = std::ranges::find(result.kernels, name, &KernelResult::name);
+  const bool on_one = row != result.kernels.end() && row->rank;
+  return short_kernel_names(all).at(name) +
+         (on_one ? fmt::format(" on rank {}", row->rank.value_or(0)) : "");
+}
+
+std::string describe(const Finding& finding, const WorkloadResult& result) {
+  const Measure& measure = finding.measure;
+  const double shift = finding.shift.size.value + finding.accepted;
+  const auto allowed = format_percent(measure.tolerance.slowdown);
+  switch (measure.kind) {
+    case Measure::Kind::Metric:
+    case Measure::Kind::KernelTime: {
+      const bool fell = measure.better == Better::Higher;
+      return fmt::format("{} {} {} (tolerance {})", metric_label(measure.name),
+                         fell ? "fell" : "rose",
+                         format_percent(fell ? -speed_change(shift) : std::expm1(shift)), allowed);
+    }
+    case Measure::Kind::Region:
+      return fmt::format(
+          "region {} is slower by more than {}",
+          shorten(measure.name.substr(measure.name.starts_with(kWithin) ? kWithin.size() : 0), 60),
+          allowed);
+    case Measure::Kind::Kernel:
+      return fmt::format("kernel {} is slower by more than {} and costs over {} of the kernel time",
+                         kernel_label(result, measure.name), allowed,
+                         format_percent(measure.tolerance.impact));
+    case Measure::Kind::Growth:
+      return fmt::format("{} of kernel {} rose from {} to {}, which {} forbids", measure.unit,
+                         kernel_label(result, measure.name), format_count(finding.shift.base_cost),
+                         format_count(finding.shift.base_cost + finding.shift.size.value),
+                         measure.tolerance.rule);
+  }
+  return {};
+}
+
+}  // namespace
+
+void add_advice(WorkloadResult& result, const std::string& command, bool on_amd_gpu) {
+  if (result.status != Status::Regressed || !on_amd_gpu) return;
+  const auto worst = std::ranges::find(result.kernels, Status::Regressed, &KernelResult::status);
+  if (worst != result.kernels.end()) {
+    result.advice.push_back(
+        hotspot_advice(fmt::format("{} added the most time.", kernel_label(result, worst->name)),
+                       worst->name, command));
+  } else if (host_is_cause(result)) {
+    result.advice.push_back(host_advice(command));
+  }
+}
+
+std::string regression_reason(const WorkloadResult& result, const Findings& findings) {
+  constexpr size_t kMostNamed = 2;
+  std::vector<const Finding*> slower;
+  for (const Finding& finding : findings) {
+    const bool shown_red =
+        finding.measure.overall() && part_status(finding, result.status) == Status::Regressed;
+    if (finding.measure.gates && (finding.call == Call::Slower || shown_red))
+      slower.push_back(&finding);
+  }
+  const bool overall = std::ranges::any_of(
+      slower, [](const Finding* finding) { return finding->measure.overall(); });
+  const bool one_region = std::ranges::any_of(slower, [](const Finding* finding) {
+    return finding->measure.kind == Measure::Kind::Region &&
+           !finding->measure.name.starts_with(kWithin);
+  });
+  std::erase_if(slower, [&](const Finding* finding) {
+    return (overall && finding->measure.kind == Measure::Kind::Kernel) ||
+           (one_region && finding->measure.name.starts_with(kWithin));
+  });
+  if (slower.size() > kMostNamed)
+    std::ranges::stable_sort(slower, std::greater(),
+                             [](const Finding* finding) { return finding->shift.size.value; });
+  std::vector<std::string> causes;
+  for (const Finding* finding : slower) {
+    if (causes.size() < kMostNamed) causes.push_back(describe(*finding, result));
+  }
+  if (slower.size() > kMostNamed)
+    causes.push_back(fmt::format("{} more", slower.size() - kMostNamed));
+  std::string reason = join(causes, "; ");
+  const auto worst = std::ranges::find(result.kernels, Status::Regressed, &KernelResult::status);
+  if (overall && worst != result.kernels.end())
+    reason += "; led by " + kernel_label(result, worst->name);
+  if (host_is_cause(result))
+    reason += "; the kernels did not slow down with it, so the host or the launches are the cause";
+  return reason;
+}
+
+const Finding& most_doubtful(const Findings& findings) {
+  return *std::ranges::max_element(findings, {}, [](const Finding& finding) {
+    return std::tuple(finding.call == Call::Open, finding.measure.gates, finding.measure.overall(),
+                      finding.shift.size.value - finding.measure.limit);
+  });
+}
+
+std::string describe_doubt(const Finding& finding) {
+  const Measure& measure = finding.measure;
+  const Estimate& size = finding.shift.size;
+  const auto executions = count_of(measure.now.size(), "execution");
+  if (!measure.overall())
+    return fmt::format("{} is neither cleared nor confirmed after {}",
+                       shorten(kernel_stem(measure.name), 60), executions);
+  const std::string name = metric_label(measure.name);
+  if (size.freedom == 0)
+    return fmt::format("the speed by {} changed by {}, unconfirmed after {}", name,
+                       format_change(speed_change(size.value)), executions);
+  const double margin = size.margin(kIntervalRisk);
+  return fmt::format("the speed by {} changed by between {} and {} after {}", name,
+                     format_change(speed_change(size.value + margin)),
+                     format_change(speed_change(size.value - margin)), executions);
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,239 @@
+#include "history/trend.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "gate/verdict/result_rows.h"
+#include "stats/descriptive.h"
+#include "stats/steps.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+constexpr size_t kRecentPoints = 5;
+
+/// The values that say something of the code, on a scale where noise is even.
+struct Points {
+  std::vector<size_t> visits;
+  std::vector<double> scaled;
+  bool logarithmic;
+
+  Points(const Timeline& timeline, const Series& series, int64_t before = INT64_MAX)
+      : logarithmic(series.is_positive()) {
+    for (size_t i = 0; i < timeline.visits.size(); ++i) {
+      const auto value = series.values[i];
+      const Visit& visit = timeline.visits[i];
+      if (!value || visit.disturbed || visit.date >= before || (logarithmic && *value == 0))
+        continue;
+      visits.push_back(i);
+      scaled.push_back(logarithmic ? std::log(*value) : *value);
+    }
+  }
+
+  [[nodiscard]] double value(double level) const { return logarithmic ? std::exp(level) : level; }
+  [[nodiscard]] std::span<const double> between(size_t from, size_t to) const {
+    return std::span(scaled).subspan(from, to - from);
+  }
+  [[nodiscard]] std::span<const double> latest(size_t most, size_t from = 0) const {
+    return std::span(scaled).last(std::min(most, scaled.size() - from));
+  }
+};
+
+double change_between(double before, double after, Better better) {
+  if (better == Better::Lower) std::swap(before, after);
+  if (before > 0 && after > 0) return after / before - 1;
+  return (after - before) / std::max(std::abs(before), std::abs(after));
+}
+
+Change change_at(const Timeline& timeline, const Series& series, const Points& points,
+                 const Step& step) {
+  const auto visit = [&](size_t point) { return timeline.visits[points.visits[point]]; };
+  Change change{.target = timeline.workload.target,
+                .workload = timeline.workload.id,
+                .metric = series.metric,
+                .visit = points.visits[step.at],
+                .commit = visit(step.at).commit,
+                .subject = visit(step.at).subject,
+                .date = visit(step.at).date,
+                .range_visits = {points.visits[step.earliest - 1], points.visits[step.latest]},
+                .range = {visit(step.earliest - 1).commit, visit(step.latest).commit},
+                .before = points.value(step.before),
+                .after = points.value(step.after)};
+  change.change = change_between(change.before, change.after, series.metric.better);
+  for (size_t i = change.range_visits[0] + 1; i <= change.range_visits[1]; ++i) {
+    for (auto& text : environment_changes(timeline, i)) {
+      if (std::ranges::count(change.environment, text) == 0)
+        change.environment.push_back(std::move(text));
+    }
+  }
+  return change;
+}
+
+/// From the level at the pin to the latest, if that is worse by more than the tolerance and noise.
+std::optional<Change> drift_of(const Timeline& timeline, const Series& series, const Points& points,
+                               const Pin& pin, double tolerance) {
+  constexpr size_t kFewest = 3;
+  const auto visit = [&](size_t point) { return timeline.visits[points.visits[point]]; };
+  size_t end = 0;  // Past the last point of the pinned release.
+  bool exact = false;
+  for (size_t i = 0; i < points.visits.size(); ++i) {
+    const bool is_pin = visit(i).commit == pin.commit;
+    if (is_pin || (!exact && visit(i).date <= pin.date)) end = i + 1;
+    exact = exact || is_pin;
+  }
+  if (end == 0) end = kFewest;  // The series is younger than the pin.
+  if (end + kFewest > points.scaled.size()) return std::nullopt;
+  size_t first = end - std::min(end, kRecentPoints);
+  for (const Step& step : find_steps(points.scaled)) {
+    if (step.at < end) first = std::max(first, step.at);
+  }
+  const auto then = points.between(first, end);
+  const auto now = points.latest(kRecentPoints, end);
+  const size_t last = points.scaled.size() - 1;
+  Change drift = change_at(timeline, series, points, {last, end, last, median(then), median(now)});
+  drift.kind = ChangeKind::Drift;
+  // Three errors of a difference of medians.
+  const double doubt =
+      3.75 * point_noise(points.scaled) *
+      std::sqrt(1 / static_cast<double>(then.size()) + 1 / static_cast<double>(now.size()));
+  if (drift.change >= -tolerance || std::abs(median(now) - median(then)) <= doubt)
+    return std::nullopt;
+  return drift;
+}
+
+std::vector<Plateau> plateaus_of(const Points& points, const std::vector<Step>& steps) {
+  std::vector<Plateau> plateaus;
+  for (size_t i = 0, from = 0; i <= steps.size() && !points.scaled.empty(); ++i) {
+    const size_t to = i < steps.size() ? steps[i].at : points.scaled.size();
+    const auto stretch = points.between(from, to);
+    const double reach = 2 * std::max(robust_deviation(stretch), point_noise(stretch));
+    plateaus.push_back({points.visits[from], points.visits[to - 1],
+                        points.value(median(stretch) - reach),
+                        points.value(median(stretch) + reach)});
+    from = to;
+  }
+  return plateaus;
+}
+
+/// A step's place and size can move a little as more points come.
+bool was_seen(const Change& change, const Trend& earlier) {
+  constexpr size_t kSlack = 3;
+  constexpr double kLeastOfIt = 0.4;
+  return std::ranges::any_of(earlier.changes, [&](const Change& other) {
+    return other.kind == change.kind && other.change / change.change > kLeastOfIt &&
+           other.range_visits[0] < change.range_visits[1] + kSlack &&
+           change.range_visits[0] < other.range_visits[1] + kSlack;
+  });
+}
+
+Trend trend_in(const Timeline& timeline, const Series& series, const Points& points,
+               const std::optional<Pin>& pin, double tolerance) {
+  const auto steps = find_steps(points.scaled);
+  Trend trend{.plateaus = plateaus_of(points, steps)};
+  for (const Step& step : steps) {
+    const double latest = median(points.latest(kRecentPoints, steps.back().at));
+    Change& change = trend.changes.emplace_back(change_at(timeline, series, points, step));
+    change.undone =
+        &step != &steps.back() &&
+        (latest - std::midpoint(step.before, step.after)) * (step.after - step.before) < 0;
+  }
+  if (auto drift = pin ? drift_of(timeline, series, points, *pin, tolerance) : std::nullopt)
+    trend.changes.push_back(std::move(*drift));
+  return trend;
+}
+
+}  // namespace
+
+Trend trend_of(const Timeline& timeline, const Series& series, const Rules& rules,
+               const TrendSettings& settings) {
+  const double tolerance = rules.for_metric(series.metric.name).slowdown;
+  const Points points(timeline, series);
+  Trend trend = trend_in(timeline, series, points, settings.pin, tolerance);
+  if (trend.changes.empty() || !settings.new_from) return trend;
+  const Trend earlier = trend_in(timeline, series, Points(timeline, series, *settings.new_from),
+                                 settings.pin, tolerance);
+  for (Change& change : trend.changes) change.is_new = !was_seen(change, earlier);
+  return trend;
+}
+
+void add_moved_kernels(Change& change, const Timeline& timeline, const Rules& rules,
+                       const VisitDetails& details) {
+  constexpr size_t kRunsEachSide = 3;
+  constexpr size_t kMostKernels = 5;
+  constexpr double kLeastShare = 0.05;
+  const auto samples = [&](size_t visit, bool forward) {
+    std::vector<Sample> found;
+    for (size_t tried = 0; tried < kRunsEachSide && visit < timeline.visits.size();
+         ++tried, forward ? ++visit : --visit) {
+      const Visit& at = timeline.visits[visit];
+      auto baseline = at.has_details && !at.disturbed ? details(at) : std::nullopt;
+      if (baseline && baseline->typical.whole) found.push_back(std::move(baseline->typical));
+    }
+    return found;
+  };
+  const auto before = samples(change.range_visits[0], false);
+  const auto after = samples(change.range_visits[1], change.kind == ChangeKind::Step);
+  if (before.empty() || after.empty()) return;
+  WorkloadResult result;
+  add_kernels(result, rules, {}, before, after);
+  if (change.change > 0) std::ranges::reverse(result.kernels);
+  double total_ns = 0;
+  for (const KernelResult& kernel : result.kernels) total_ns += kernel.base_ns;
+  // Of what the change would be if kernels were all that there is to it.
+  const double expected_ns = total_ns * (1 / (1 + change.change) - 1);
+  for (KernelResult& kernel : result.kernels) {
+    if (change.kernels.size() < kMostKernels && kernel.delta_ns / expected_ns >= kLeastShare)
+      change.kernels.push_back(std::move(kernel));
+  }
+}
+
+std::vector<std::string> environment_changes(const Timeline& timeline, size_t visit) {
+  constexpr size_t kReach = 8;
+  const auto& visits = timeline.visits;
+  std::vector<std::string> changes;
+  if (visit == 0 || visits[visit].environment == visits[visit - 1].environment) return changes;
+  const size_t from = visit - std::min(visit, kReach);
+  const size_t to = std::min(visit + kReach, visits.size());
+  for (size_t place = 0; place < split(visits[visit].environment, '|').size(); ++place) {
+    const auto part = [&](size_t i) {
+      const auto parts = split(visits[i].environment, '|');
+      return place < parts.size() && parts[place] != "unknown" ? parts[place] : "";
+    };
+    size_t switches = 0;
+    for (size_t i = from + 1; i < to; ++i) switches += part(i) != part(i - 1) ? 1 : 0;
+    const bool fleeting = switches > 2 && 3 * switches > to - from;
+    if (!fleeting && part(visit) != part(visit - 1) && !part(visit).empty() &&
+        !part(visit - 1).empty())
+      changes.push_back(std::string(part(visit - 1)) + " → " + std::string(part(visit)));
+  }
+  return changes;
+}
+
+std::optional<double> day_to_day_noise(const Timeline& timeline, const Series& series) {
+  constexpr size_t kLately = 60;
+  const Points points(timeline, series);
+  if (!points.logarithmic || points.scaled.size() < kRecentPoints) return std::nullopt;
+  return point_noise(points.latest(kLately));
+}
+
+std::set<int64_t> spiking_runs(const Timeline& timeline, double tolerance, bool latest_too) {
+  constexpr size_t kLongestSpike = 2;
+  std::set<int64_t> runs;
+  if (timeline.series.empty()) return runs;
+  const Points points(timeline, timeline.series.front());
+  const size_t count = points.scaled.size();
+  const double far = std::max(std::log1p(tolerance), 4 * point_noise(points.scaled));
+  for (size_t i = 2; i < count; ++i) {
+    const double level = median(points.between(i - std::min(i, kRecentPoints), i));
+    const auto near = [&](double value) { return std::abs(value - level) <= far; };
+    const auto next = points.between(i + 1, std::min(i + 1 + kLongestSpike, count));
+    if (!near(points.scaled[i]) &&
+        (std::ranges::any_of(next, near) || (latest_too && next.empty())))
+      runs.insert(timeline.visits[points.visits[i]].run);
+  }
+  return runs;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,90 @@
+#include "report/generated/starter_files.h"
+
+#include <fmt/format.h>
+
+#include "util/parsing/json_document.h"
+#include "util/parsing/regex.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+constexpr std::string_view kStarterSuite =
+    R"(# What kernelgate measures. docs/configuration.md, installed with it, explains every key.
+version: 1
+
+# How to build another commit. With it, a suspect is measured in turns with the base, so that a busy
+# GPU or an old baseline cannot turn the check red.
+{base}
+
+# These are the defaults. A kernel is red if it is slower by `kernel`, and that costs `impact` of all
+# kernel time.
+tolerances:
+  - {{rate: 3%, kernel: 5%, impact: 1%}}
+
+workloads:
+  - name: {name}
+    command: [{command}]
+    profiler: {profiler} # rocprofv3, onednn, files or none. Without one, a red names no kernel.
+    {rate}
+    # matrix: {{batch: [1, 64]}} # One workload for each value; write "{{batch}}" in the command.
+    # accuracy: {{command: [python3, verify.py], pass: PASSED, fail: FAILED}}
+)";
+
+std::string yaml_text(const std::string& text) {
+  static const Regex kPlain(R"(\A(--?)?[\w./][\w./=-]*\z)");
+  static const Regex kOneLine(R"(\A[ -~]*\z)");
+  if (kPlain.found_in(text) && lowercase(text) != "null") return text;
+  return kOneLine.found_in(text) ? "'" + replace_all(text, "'", "''") + "'" : json_quote(text);
+}
+
+std::string metric_text(const Metric& metric) {
+  return fmt::format("{{regex: {}{}, better: {}}}", yaml_text(metric.regex),
+                     metric.unit.empty() ? "" : ", unit: " + yaml_text(metric.unit),
+                     name_of(metric.better));
+}
+
+std::string metric_lines(const std::vector<Metric>& metrics) {
+  if (metrics.empty()) return "results: stdout # Each row of the benchmark is judged by itself.";
+  if (metrics[0].regex == kMigraphxRate) return "rate: migraphx";
+  if (metrics[0].regex.empty())
+    return R"(rate: wall # The command's duration. If it prints a rate, use {regex: 'Rate: (\S+)'}.)";
+  if (metrics.size() == 1) return "rate: " + metric_text(metrics[0]);
+  std::string lines = "metrics: # Remove those that should not gate.";
+  for (const Metric& metric : metrics)
+    lines += fmt::format("\n      {}: {}", yaml_text(metric.name), metric_text(metric));
+  return lines;
+}
+
+}  // namespace
+
+std::string starter_suite(const Starter& starter) {
+  std::vector<std::string> words;
+  std::ranges::transform(starter.command, std::back_inserter(words), yaml_text);
+  const std::string base =
+      starter.build.empty() ? "# base:\n#   build: make"
+                            : "base:\n  build: " + yaml_text(literal_script(starter.build).text());
+  return fmt::format(
+      kStarterSuite, fmt::arg("base", base), fmt::arg("name", yaml_text(starter.name)),
+      fmt::arg("command", join(words, ", ")), fmt::arg("profiler", name_of(starter.profiler)),
+      fmt::arg("rate", metric_lines(starter.metrics)));
+}
+
+std::string starter_workflow(const Starter& starter, const StringMap& inputs) {
+  static const StringMap kFiles{
+#include "workflow_files.inc"
+  };
+  const std::string build =
+      inputs.contains("working-directory")
+          ? fmt::format("cd {} && {}", shell_quote(inputs.at("working-directory")), starter.build)
+          : starter.build;
+  std::string workflow =
+      replace_all(kFiles.at("gate.yml"), "- run: scripts/build.sh",
+                  starter.build.empty() ? "# - run: make" : "- run: " + yaml_text(build));
+  if (!inputs.empty()) workflow += "        with:\n";
+  for (const auto& [name, value] : inputs)
+    workflow += fmt::format("          {}: {}\n", name, yaml_text(value));
+  return workflow;
+}
+
+}  // namespace kernelgate

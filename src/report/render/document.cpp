@@ -1,0 +1,81 @@
+#include "report/render/document.h"
+
+#include <algorithm>
+
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+constexpr size_t kLongestName = 200;
+constexpr size_t kLongestProse = 1500;
+
+Text styled(std::string_view text, Span::Style style) {
+  Text result;
+  if (!text.empty()) result.spans.push_back({shorten(printable(text), kLongestName), style});
+  return result;
+}
+
+}  // namespace
+
+std::string Text::plain() const {
+  std::string text;
+  for (const Span& span : spans) text += shorten(printable(span.text), kLongestProse);
+  return text;
+}
+
+Text operator+(Text left, const Text& right) {
+  left.spans.insert(left.spans.end(), right.spans.begin(), right.spans.end());
+  return left;
+}
+
+Text name_text(std::string_view name) {
+  return styled(name, Span::Style::Name);
+}
+
+Text code_text(std::string_view code) {
+  return styled(code, Span::Style::Code);
+}
+
+Text number_text(std::string shown, double value) {
+  Text text(std::move(shown));
+  text.sort_key = value;
+  return text;
+}
+
+void Table::drop_empty_columns() {
+  for (auto column = std::ssize(header) - 1; column >= 0; --column) {
+    if (std::ranges::any_of(rows,
+                            [&](const auto& row) { return !row.begin()[column].plain().empty(); }))
+      continue;
+    header.erase(header.begin() + column);
+    alignment.erase(alignment.begin() + column);
+    for (auto& row : rows) row.erase(row.begin() + column);
+  }
+}
+
+void append(Document& document, Document more) {
+  document.insert(document.end(), std::make_move_iterator(more.begin()),
+                  std::make_move_iterator(more.end()));
+}
+
+std::vector<Span> resolved_spans(const Text& text) {
+  std::vector<Span> spans;
+  for (const Span& span : text.spans) {
+    const std::string clean = shorten(printable(span.text), kLongestProse);
+    const auto parts = split(clean, '`');
+    if (span.style != Span::Style::Prose || parts.size() % 2 == 0 || contains(clean, "``")) {
+      spans.push_back({clean, span.style});
+      continue;
+    }
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (!parts[i].empty())
+        spans.push_back(
+            {std::string(parts[i]), i % 2 == 0 ? Span::Style::Prose : Span::Style::Code});
+    }
+  }
+  return spans;
+}
+
+}  // namespace kernelgate

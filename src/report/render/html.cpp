@@ -1,0 +1,167 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/render/document.h"
+#include "report/render/html_assets.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (const char c : valid_utf8(text))
+    result += contains("&<>\"'#", {&c, 1}) ? fmt::format("&#{};", static_cast<int>(c))
+                                           : std::string(1, c);
+  return result;
+}
+
+std::string inline_html(const Text& text) {
+  std::string html;
+  for (const Span& span : resolved_spans(text)) {
+    html += span.style == Span::Style::Code ? "<code>" + escaped(span.text) + "</code>"
+                                            : escaped(span.text);
+  }
+  return html;
+}
+
+/// Maps values onto 0 to 100 percent of a track.
+struct Axis {
+  double low = 0;
+  double high = 0;
+
+  void include(double value) {
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  [[nodiscard]] double percent(double value) const {
+    return high > low ? 100 * (value - low) / (high - low) : 50;
+  }
+};
+
+std::string chart_row(std::string_view label, const std::string& marks, std::string_view value) {
+  return fmt::format(
+      R"(<span class="label" title="{0}">{0}</span><span class="track">{1}</span><span class="value">{2}</span>)"
+      "\n",
+      escaped(label), marks, escaped(value));
+}
+
+struct HtmlRenderer {
+  std::string operator()(const Heading& heading) const {
+    return fmt::format("<h{0}>{1}</h{0}>\n", heading.level - 1, inline_html(heading.text));
+  }
+  std::string operator()(const Paragraph& paragraph) const {
+    return "<p>" + inline_html(paragraph.text) + "</p>\n";
+  }
+  std::string operator()(const CodeBlock& code) const {
+    return "<pre>" + escaped(log_safe(code.text)) + "</pre>\n";
+  }
+
+  std::string operator()(const List& list) const {
+    std::string html;
+    for (const Text& item : list.items) html += "<li>" + inline_html(item) + "</li>\n";
+    return "<ul>\n" + html + "</ul>\n";
+  }
+
+  std::string operator()(const Table& table) const {
+    const auto side = [&](size_t column) {
+      return table.alignment[column] == 'r' ? R"( class="r")" : "";
+    };
+    std::string html = R"(<div class="scroll"><table><thead><tr>)";
+    for (size_t i = 0; i < table.header.size(); ++i) {
+      html += fmt::format(
+          fmt::runtime(table.sortable ? "<th{}><button>{}</button></th>" : "<th{}>{}</th>"),
+          side(i), escaped(table.header[i]));
+    }
+    html += "</tr></thead><tbody>\n";
+    for (const auto& row : table.rows) {
+      html += "<tr>";
+      for (size_t i = 0; i < row.size(); ++i) {
+        const auto key = row[i].sort_key;
+        html += fmt::format("<td{}{}>{}</td>", side(i),
+                            key ? fmt::format(R"( data-key="{}")", *key) : "", inline_html(row[i]));
+      }
+      html += "</tr>\n";
+    }
+    return html + "</tbody></table></div>\n";
+  }
+
+  std::string operator()(const Waterfall& chart) const {
+    Axis axis;
+    double total = 0;
+    for (const auto& step : chart.steps) axis.include(total += step.ns);
+    const auto bar = [&](std::string_view label, double from, double ns, const char* kind) {
+      const double left = axis.percent(std::min(from, from + ns));
+      return chart_row(label,
+                       fmt::format(R"(<i class="bar {}" style="left:{:.2f}%;width:{:.2f}%"></i>)",
+                                   kind, left, axis.percent(std::max(from, from + ns)) - left),
+                       format_signed_ns(ns));
+    };
+    std::string html;
+    double reached = 0;
+    for (const auto& step : chart.steps)
+      html += bar(step.label, std::exchange(reached, reached + step.ns), step.ns,
+                  step.ns > 0 ? "slower" : "faster");
+    return R"(<figure><figcaption>Where the time went</figcaption><div class="chart">)" + html +
+           bar("Total", 0, total, "total") + "</div></figure>\n";
+  }
+
+  std::string operator()(const Executions& chart) const {
+    if (chart.now.empty()) return "";
+    Axis axis{chart.now[0], chart.now[0]};
+    for (const auto* side : {&chart.base, &chart.now}) {
+      for (const double value : *side) axis.include(value);
+    }
+    const auto shown = [&](double value) { return format_quantity(value, chart.unit); };
+    const auto dots = [&](const char* label, const std::vector<double>& values) {
+      if (values.empty()) return std::string();
+      std::string marks;
+      for (const double value : values)
+        marks += fmt::format(R"(<i class="dot {}" style="left:{:.2f}%" title="{}"></i>)",
+                             lowercase(label), axis.percent(value), escaped(shown(value)));
+      const auto [low, high] = std::ranges::minmax(values);
+      return chart_row(fmt::format("{} ({})", label, values.size()), marks,
+                       low == high ? shown(low) : shown(low) + " – " + shown(high));
+    };
+    return fmt::format(
+        R"(<figure><figcaption>{}</figcaption><div class="chart">{}{}</div></figure>)"
+        "\n",
+        escaped(chart.title), dots("Old", chart.base), dots("New", chart.now));
+  }
+
+  std::string operator()(const Fold& fold) const {
+    return fmt::format("<details{}><summary>{}</summary>\n{}</details>\n",
+                       fold.essential ? " open" : "", escaped(fold.summary), (*this)(fold.content));
+  }
+
+  std::string operator()(const Document& document) const {
+    std::string html;
+    for (const Block& block : document) html += std::visit(*this, block);
+    return html;
+  }
+};
+
+}  // namespace
+
+std::string render_html(const Document& document) {
+  const auto* heading = document.empty() ? nullptr : std::get_if<Heading>(&document.front());
+  return fmt::format(R"(<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>{}</title>
+<style>{}</style>
+<main>
+{}</main>
+<script>{}</script>
+</html>
+)",
+                     escaped(heading == nullptr ? "kernelgate" : heading->text.plain()), kPageStyle,
+                     HtmlRenderer()(document), kSortScript);
+}
+
+}  // namespace kernelgate

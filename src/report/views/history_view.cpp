@@ -1,0 +1,132 @@
+#include "report/views/history_view.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/views/phrases.h"
+#include "report/views/workload_view.h"
+#include "util/parsing/dates.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+/// Imported histories may have versions or build numbers in place of commits.
+std::string commit_label(const std::string& commit) {
+  const std::string abbreviated = short_commit(commit);
+  return abbreviated.size() == 7 ? abbreviated : shorten(commit, 20);
+}
+
+Text remarks(const Change& change) {
+  std::vector<std::string> parts;
+  if (change.is_new) parts.emplace_back("new");
+  if (change.undone) parts.emplace_back("undone since");
+  if (change.kind == ChangeKind::Drift) parts.emplace_back("drift");
+  if (!change.environment.empty())
+    parts.push_back("came with " + shorten(join(change.environment, ", "), 90));
+  return name_text(join(parts, "; "));
+}
+
+void add_rows(Table& table, const Change& change, bool with_target) {
+  const std::string metric = metric_label(change.metric.name);
+  table.rows.push_back(
+      {format_day(change.date), name_text(with_target ? change.target : ""),
+       name_text(change.workload), name_text(metric == "value" ? "" : metric),
+       code_text(commit_label(change.range[0]) + ".." + commit_label(change.range[1])),
+       name_text(format_quantity(change.before, change.metric.unit)),
+       name_text(format_quantity(change.after, change.metric.unit)),
+       fmt::format("{} {}", format_change(change.change),
+                   status_mark(change.change < 0 ? Status::Regressed : Status::Improved)),
+       remarks(change)});
+  const auto labels = kernel_labels({.kernels = change.kernels});
+  for (const KernelResult& kernel : change.kernels) {
+    table.rows.push_back({"", "", "↳ " + code_text(labels.at(kernel.name)), "", "",
+                          format_ns(kernel.base_ns), format_ns(kernel.new_ns),
+                          format_signed_ns(kernel.delta_ns), kernel_cause(kernel)});
+  }
+}
+
+std::string outcome_line(const Bisection& bisection) {
+  if (bisection.interrupted) return "interrupted; continue with --resume";
+  if (bisection.suspects.size() == 1) return "found the commit";
+  if (!bisection.suspects.empty())
+    return fmt::format("it is one of {} commits; the others could not be judged",
+                       bisection.suspects.size());
+  if (!bisection.steps.empty() && bisection.steps.front().result.status == Status::Error)
+    return "the bad commit could not be measured";
+  return "the bad commit is not confirmed as slower than the good one";
+}
+
+/// The search finds where the tolerance is first passed, which need not be the only loss.
+Document remainder_note(const Bisection& bisection) {
+  if (bisection.suspects.empty() || !bisection.evidence || !bisection.evidence->change) return {};
+  const double found = *bisection.evidence->change;
+  const double whole = bisection.steps.front().result.change.value_or(found);
+  double before = 0;
+  for (const auto& [commit, result] : bisection.steps) {
+    if (result.status == Status::Pass) before = result.change.value_or(0);
+  }
+  constexpr double kWorthTelling = 0.02;
+  if (whole > -kWorthTelling || found - before < whole / 2) return {};
+  return {
+      Paragraph{fmt::format("⚠️ That explains only {} of the {} between the two. Bisect again from "
+                            "it, or with another `--tolerance`.",
+                            format_change(found - before), format_change(whole))}};
+}
+
+}  // namespace
+
+Document changes_document(const std::vector<Change>& changes, const std::vector<Tracked>& failing,
+                          size_t most) {
+  const auto slower = static_cast<size_t>(
+      std::ranges::count_if(changes, [](const Change& change) { return change.change < 0; }));
+  Document document{Heading{2, changes.empty()
+                                   ? "No series has changed its level"
+                                   : fmt::format("{} and {}", count_of(slower, "slowdown"),
+                                                 count_of(changes.size() - slower, "gain"))}};
+  List failures;
+  for (const Tracked& workload : failing)
+    failures.items.push_back("❌ " + name_text(workload.id) + " has begun to fail on " +
+                             name_text(workload.target) + ".");
+  if (!failing.empty()) document.emplace_back(std::move(failures));
+  if (changes.empty()) return document;
+  const bool several_targets = std::ranges::any_of(
+      changes, [&](const Change& change) { return change.target != changes.front().target; });
+  Table table{{"Date", "Target", "Workload", "Metric", "Commits", "Before", "After", "Change", ""},
+              "lllllrrrl"};
+  for (size_t i = 0; i < std::min(most, changes.size()); ++i)
+    add_rows(table, changes[i], several_targets);
+  table.drop_empty_columns();
+  document.emplace_back(std::move(table));
+  if (changes.size() > most) {
+    document.emplace_back(Paragraph{
+        fmt::format("{} more are left out; `--top 0` shows all.", changes.size() - most)});
+  }
+  return document;
+}
+
+Document bisection_document(const Bisection& bisection) {
+  constexpr size_t kMostKernels = 10;
+  Document document{Heading{2, "kernelgate bisect: " + outcome_line(bisection)}};
+  List suspects;
+  for (const auto& [commit, subject] : bisection.suspects)
+    suspects.items.push_back(code_text(commit) + " " + name_text(subject));
+  if (!suspects.items.empty()) document.emplace_back(std::move(suspects));
+  append(document, remainder_note(bisection));
+  Table table{{"Tested", "Workload against " + short_commit(bisection.good), "Status", ""}, "lrll"};
+  for (const auto& [commit, result] : bisection.steps) {
+    const bool judged = !result.undecided() && result.status != Status::Error;
+    table.rows.push_back({code_text(short_commit(commit)),
+                          result.change ? format_change(*result.change) : "", status_phrase(result),
+                          name_text(judged ? "" : shorten(result.reason, 120))});
+  }
+  table.drop_empty_columns();
+  if (!table.rows.empty()) document.emplace_back(std::move(table));
+  if (bisection.evidence) append(document, workload_document(*bisection.evidence, kMostKernels));
+  return document;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,135 @@
+#include "report/views/phrases.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/kernel_name.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+
+namespace kernelgate {
+
+std::string status_mark(Status status) {
+  constexpr std::array kMarks{"✅", "🔆", "🔴", "⚠️", "🆕", "⚠️", "❌", "➖", "➖"};
+  return kMarks.at(static_cast<size_t>(status));
+}
+
+std::string status_phrase(const WorkloadResult& workload) {
+  std::vector<std::string> remarks;
+  for (const Flag flag : workload.flags) remarks.push_back(replace_all(name_of(flag), "-", " "));
+  if (!workload.gate) remarks.emplace_back("not gated");
+  const bool excused =
+      workload.status == Status::Error && workload.flags.contains(Flag::KnownFailure);
+  std::string phrase = excused ? "➖" : status_mark(workload.status);
+  if (workload.status != Status::Pass) phrase += " " + name_of(workload.status);
+  return remarks.empty() ? phrase : fmt::format("{} ({})", phrase, join(remarks, ", "));
+}
+
+Text test_name(const WorkloadResult& workload) {
+  if (workload.name.empty()) return name_text(workload.id);
+  std::string name = workload.name;
+  for (const auto& [key, value] : workload.params) {
+    if (key != "batch") name += fmt::format("/{}={}", key, value);
+  }
+  return name_text(name);
+}
+
+std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> metrics,
+                                                 size_t most) {
+  constexpr size_t kMoreWhenNeeded = 5;
+  std::vector<const MetricResult*> chosen;
+  for (const MetricResult& metric : metrics) chosen.push_back(&metric);
+  if (chosen.size() <= most) return chosen;
+  const auto is_quiet = [](const MetricResult* metric) {
+    return metric->status == Status::Pass || metric->status == Status::New ||
+           metric->status == Status::Ignored;
+  };
+  std::ranges::stable_sort(chosen, {}, [&](const MetricResult* metric) {
+    return std::pair(is_quiet(metric), metric->change.value_or(-1));
+  });
+  const auto loud = static_cast<size_t>(std::ranges::find_if(chosen, is_quiet) - chosen.begin());
+  chosen.resize(std::clamp(loud, most, kMoreWhenNeeded * most));
+  return chosen;
+}
+
+std::string short_commit(const std::string& commit) {
+  return commit.substr(0, std::min<size_t>(commit.find_first_not_of("0123456789abcdef"), 7));
+}
+
+KernelLabels kernel_labels(const WorkloadResult& workload) {
+  std::vector<std::string> all;
+  for (const KernelResult& kernel : workload.kernels) {
+    all.push_back(kernel.name);
+    all.push_back(kernel.renamed_from.value_or(kernel.name));
+    all.insert(all.end(), kernel.related.begin(), kernel.related.end());
+  }
+  return short_kernel_names(all);
+}
+
+std::string kernel_cause(const KernelResult& kernel) {
+  constexpr double kMainCause = 0.8;
+  if (kernel.lineage == Lineage::New || kernel.lineage == Lineage::Removed)
+    return name_of(kernel.lineage);
+  std::string calls = fmt::format("{} calls ({} → {})", kernel.more_calls_ns > 0 ? "more" : "fewer",
+                                  format_count(kernel.base_calls), format_count(kernel.new_calls));
+  if (kernel.base_calls == kernel.new_calls) calls = "other launch shapes";
+  std::string speed = kernel.slower_calls_ns > 0 ? "slower calls" : "faster calls";
+  const double both = std::abs(kernel.more_calls_ns) + std::abs(kernel.slower_calls_ns);
+  if (both == 0) return "";
+  if (std::abs(kernel.slower_calls_ns) >= kMainCause * both) return speed;
+  return std::abs(kernel.more_calls_ns) >= kMainCause * both
+             ? calls
+             : fmt::format("{} and {}", calls, speed);
+}
+
+Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels) {
+  constexpr size_t kMostRelated = 3;
+  Text text;
+  const auto add = [&](const Text& part) { text = text + (text.spans.empty() ? "" : "; ") + part; };
+  if (kernel.lineage == Lineage::Fused || kernel.lineage == Lineage::Split) {
+    add(name_of(kernel.lineage) + " from ");
+    for (size_t i = 0; i < std::min(kernel.related.size(), kMostRelated); ++i)
+      text = text + (i == 0 ? "" : " + ") + code_text(labels.at(kernel.related[i]));
+    if (kernel.related.size() > kMostRelated)
+      text = text + fmt::format(" and {} more", kernel.related.size() - kMostRelated);
+  } else if (kernel.renamed_from) {
+    add("was " + code_text(labels.at(*kernel.renamed_from)));
+  }
+  const StringMap titles{{"scratch_bytes", "scratch"},
+                         {"vgprs", "VGPRs"},
+                         {"accum_vgprs", "AGPRs"},
+                         {"sgprs", "SGPRs"},
+                         {"lds_bytes", "LDS"}};
+  for (const auto& [property, base, now] : kernel.changes) {
+    const bool spills = property == "scratch_bytes" && base == "0";
+    add(fmt::format("{} {} → {}{}{}", titles.contains(property) ? titles.at(property) : property,
+                    base, now, property.ends_with("_bytes") ? " B" : "",
+                    spills ? " (now spills registers)" : ""));
+  }
+  if (kernel.offset_ns > 0 && kernel.offset_ns >= kernel.delta_ns / 10)
+    add(format_ns(kernel.offset_ns) + " is made up for by calls that went away");
+  return text;
+}
+
+std::string evidence_phrase(const WorkloadResult& workload) {
+  const auto now = count_of(static_cast<size_t>(workload.new_executions), "execution");
+  if (workload.witness == Witness::Base)
+    return fmt::format("{}, each paired with one of the base build", now);
+  return fmt::format("{} against {} taken earlier{}", now, workload.base_executions,
+                     workload.witness == Witness::Control ? ", each paired with the control" : "");
+}
+
+std::string interval_phrase(const MetricResult& metric) {
+  return metric.interval ? fmt::format("{} to {}", format_change((*metric.interval)[0]),
+                                       format_change((*metric.interval)[1]))
+                         : "";
+}
+
+std::string rule_phrase(const MetricResult& metric) {
+  return metric.tolerance ? fmt::format("{} ({})", format_percent(*metric.tolerance), metric.rule)
+                          : "";
+}
+
+}  // namespace kernelgate

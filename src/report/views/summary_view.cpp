@@ -1,0 +1,232 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/kernel_name.h"
+#include "report/views/views.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+constexpr size_t kShapesPerKernel = 3;
+
+template <typename Number, typename Format>
+Text cell(std::optional<Number> value, Format format) {
+  return value ? number_text(format(static_cast<double>(*value)), static_cast<double>(*value))
+               : Text();
+}
+
+template <typename Number>
+Text ns_cell(Number value) {
+  return cell(std::optional(value), format_ns);
+}
+
+Text share_cell(int64_t part, int64_t whole) {
+  return whole > 0 ? cell(std::optional(static_cast<double>(part) / static_cast<double>(whole)),
+                          format_percent)
+                   : Text();
+}
+
+std::string shape_label(const Launch& launch) {
+  return format_extent(launch.grid) + " / " + format_extent(launch.workgroup);
+}
+
+List overview(const Summary& summary) {
+  std::map<Device, int> models;
+  for (const DeviceSummary& device : summary.devices) ++models[device.device];
+  List list;
+  for (const auto& [device, count] : models) {
+    if (device != Device{})
+      list.items.push_back((count > 1 ? fmt::format("{} devices: ", count) : "Device: ") +
+                           name_text(trim(device.arch + " " + device.name)));
+  }
+  if (summary.iterations)
+    list.items.emplace_back(
+        fmt::format("Window: {}, {}", summary.window.text(),
+                    count_of(static_cast<size_t>(*summary.iterations), "iteration")));
+  std::string times = "Time: kernels " + format_ns(static_cast<double>(summary.kernel_ns));
+  for (const auto& [label, ns] : {std::pair("copies", summary.copy_ns),
+                                  {"busy", summary.busy_ns},
+                                  {"wall", summary.wall_ns}}) {
+    if (ns > 0)
+      times += fmt::format(", {} {}", label, format_ns(static_cast<double>(ns.value_or(0))));
+  }
+  list.items.emplace_back(times);
+  for (const auto& note : summary.notes) list.items.emplace_back("Note: " + note);
+  return list;
+}
+
+std::vector<Text> timing_row(Text name, const Timing& timing) {
+  return {std::move(name),          cell(std::optional(timing.calls), format_count),
+          ns_cell(timing.total_ns), cell(std::optional(timing.share), format_percent),
+          ns_cell(timing.mean_ns),  ns_cell(timing.median_ns),
+          ns_cell(timing.min_ns),   ns_cell(timing.max_ns),
+          ns_cell(timing.stddev_ns)};
+}
+
+std::vector<Text> launch_row(Text name, Text shape, const Timing& timing,
+                             const Resources& resources) {
+  return {std::move(name),
+          std::move(shape),
+          cell(timing.calls_per_s, format_si),
+          cell(timing.work_items_per_s, format_si),
+          cell(resources.vgprs, format_count),
+          cell(resources.accum_vgprs > 0U ? resources.accum_vgprs : std::nullopt, format_count),
+          cell(resources.sgprs, format_count),
+          cell(resources.lds_bytes, format_count),
+          cell(resources.scratch_bytes, format_count)};
+}
+
+Document kernel_tables(const Summary& summary, size_t most) {
+  std::vector<std::string> all;
+  for (const KernelSummary& kernel : summary.kernels) all.push_back(kernel.name);
+  const auto labels = short_kernel_names(all);
+  Table times{{"Kernel", "Calls", "Total", "Share", "Mean", "Median", "Min", "Max", "Deviation"},
+              "lrrrrrrrr"};
+  Table launches{{"Kernel", "Grid / workgroup", "Calls/s", "Work-items/s", "VGPRs", "AGPRs",
+                  "SGPRs", "LDS B", "Scratch B", "TFLOP/s", "GB/s"},
+                 "llrrrrrrrrr"};
+  const size_t most_shapes = most == kEverything ? most : kShapesPerKernel;
+  for (const KernelSummary& kernel :
+       std::span(summary.kernels).first(std::min(most, summary.kernels.size()))) {
+    const Text label = code_text(labels.at(kernel.name));
+    const auto& shapes = kernel.shapes;
+    std::string shape = shapes.size() > 1 ? count_of(shapes.size(), "shape") : "";
+    if (shapes.size() == 1 && shapes[0].launch.grid[0] > 0) shape = shape_label(shapes[0].launch);
+    times.rows.push_back(timing_row(label, kernel.timing));
+    auto& row =
+        launches.rows.emplace_back(launch_row(label, shape, kernel.timing, kernel.resources));
+    row.insert(row.end(), {cell(kernel.tflops, format_value), cell(kernel.gb_per_s, format_value)});
+    for (size_t i = 0; shapes.size() > 1 && i < std::min(shapes.size(), most_shapes); ++i) {
+      times.rows.push_back(timing_row("↳ " + shape_label(shapes[i].launch), shapes[i].timing));
+      launches.rows
+          .emplace_back(launch_row("↳", shape_label(shapes[i].launch), shapes[i].timing,
+                                   shapes[i].launch.resources))
+          .resize(launches.header.size());
+    }
+  }
+  times.sortable = launches.sortable = times.rows.size() <= std::min(most, summary.kernels.size());
+  times.drop_empty_columns();
+  launches.drop_empty_columns();
+  Document document{times};
+  if (summary.kernels.size() > most)
+    document.emplace_back(Paragraph{count_of(summary.kernels.size() - most, "smaller kernel") +
+                                    " left out; `--top 0` shows all, with every shape."});
+  document.emplace_back(
+      Fold{"Launches, with rates per second of the kernel's own time", {launches}});
+  return document;
+}
+
+Document device_table(const Summary& summary) {
+  if (!summary.balance) return {};
+  const Balance& balance = *summary.balance;
+  Table table{{"Rank", "Kernels", "Work", "Waiting", "Others wait for it"}, "rrrrr", {}, true};
+  const auto if_waiting = [&](int64_t ns) { return balance.wait_ns > 0 ? ns_cell(ns) : Text(); };
+  for (const DeviceSummary& device : summary.devices) {
+    table.rows.push_back({std::to_string(device.rank), ns_cell(device.kernel_ns.value_or(0)),
+                          if_waiting(device.kernel_ns.value_or(0) - device.wait_ns),
+                          if_waiting(device.wait_ns), if_waiting(device.awaited_ns)});
+  }
+  table.drop_empty_columns();
+  Document document{Heading{3, fmt::format("{} with an imbalance of {}",
+                                           count_of(summary.devices.size(), "device"),
+                                           format_percent(balance.imbalance))},
+                    table};
+  if (balance.awaited_rank) {
+    document.emplace_back(Paragraph{fmt::format(
+        "Of the kernel time, {} is work and {} is waiting in collectives, most of it for rank {}.",
+        format_ns(static_cast<double>(balance.work_ns)),
+        format_ns(static_cast<double>(balance.wait_ns)), *balance.awaited_rank)});
+  }
+  return document;
+}
+
+Document result_table(const Summary& summary, size_t most) {
+  if (summary.rows.empty()) return {};
+  Table table{{"Result", "Lowest", "Highest", "Repetitions", "Better", ""}, "lrrrll"};
+  for (const auto& [metric, values, loss] :
+       std::span(summary.rows).first(std::min(most, summary.rows.size()))) {
+    const auto [low, high] =
+        values.empty() ? std::ranges::minmax_result<double>{} : std::ranges::minmax(values);
+    table.rows.push_back({name_text(metric.name), loss ? "" : format_quantity(low, metric.unit),
+                          low == high ? "" : format_quantity(high, metric.unit),
+                          std::to_string(values.size()), name_of(metric.better),
+                          name_text(loss.value_or(Loss{}).reason)});
+  }
+  if (std::ranges::all_of(summary.rows, [](const ResultRow& row) { return row.values.size() < 2; }))
+    table.header[1] = "Value";
+  table.drop_empty_columns();
+  Document document{
+      Heading{summary.kernels.empty() ? 2 : 3, count_of(summary.rows.size(), "result")}, table};
+  if (summary.rows.size() > most) document.emplace_back(Paragraph{"`--top 0` shows all."});
+  return document;
+}
+
+Document region_table(const Summary& summary, size_t most) {
+  if (summary.regions.empty()) return {};
+  Table table{{"Region", "Ranges", "Wall", "Exclusive", "Kernels", "Copies", "Kernels / exclusive",
+               "Copies / exclusive"},
+              "lrrrrrrr",
+              {},
+              true};
+  std::vector<std::string> names;
+  for (const RegionSummary& region :
+       std::span(summary.regions).first(std::min(most, summary.regions.size())))
+    names.push_back(region.name);
+  const auto labels = short_names(names);
+  const auto if_any = [](int64_t ns) { return ns > 0 ? ns_cell(ns) : Text(); };
+  for (const RegionSummary& region :
+       std::span(summary.regions).first(std::min(most, summary.regions.size()))) {
+    table.rows.push_back(
+        {code_text(labels.at(region.name)), cell(std::optional(region.count), format_count),
+         ns_cell(region.wall_ns), ns_cell(region.exclusive_wall_ns), ns_cell(region.gpu.kernel_ns),
+         if_any(region.gpu.copy_ns), share_cell(region.gpu.kernel_ns, region.exclusive_wall_ns),
+         region.gpu.copy_ns > 0 ? share_cell(region.gpu.copy_ns, region.exclusive_wall_ns)
+                                : Text()});
+  }
+  table.rows.push_back({"(in no region)", "", "", "", ns_cell(summary.unranged.kernel_ns),
+                        if_any(summary.unranged.copy_ns), "", ""});
+  table.drop_empty_columns();
+  Document document{
+      Heading{3, fmt::format("{} by {}, covering {} of the time",
+                             count_of(summary.regions.size(), "region"),
+                             name_of(summary.attribution.value_or(Attribution::Overlap)),
+                             format_percent(summary.region_coverage.value_or(0)))},
+      table};
+  if (summary.regions.size() > most)
+    document.emplace_back(Paragraph{
+        "`--group-regions` joins ranges that differ only by a number, and `--top 0` shows all."});
+  return document;
+}
+
+}  // namespace
+
+Document advice_document(const std::vector<Advice>& advice) {
+  Document document;
+  for (const auto& [id, severity, text] : advice) {
+    const size_t end = text.find('\n');
+    document.emplace_back(
+        Paragraph{fmt::format("{} ({}): {}", severity == Severity::Warning ? "⚠️ Warning" : "Note",
+                              id, text.substr(0, end))});
+    if (end != std::string::npos) document.emplace_back(CodeBlock{text.substr(end + 1)});
+  }
+  return document;
+}
+
+Document summary_document(const Summary& summary, size_t most) {
+  if (summary.kernels.empty() && !summary.rows.empty()) return result_table(summary, most);
+  Document document{Heading{2, fmt::format("{} dispatches of {}",
+                                           format_count(static_cast<double>(summary.dispatches)),
+                                           count_of(summary.kernels.size(), "kernel"))},
+                    overview(summary)};
+  append(document, kernel_tables(summary, most));
+  append(document, device_table(summary));
+  append(document, result_table(summary, most));
+  append(document, region_table(summary, most));
+  append(document, advice_document(summary.advice));
+  return document;
+}
+
+}  // namespace kernelgate

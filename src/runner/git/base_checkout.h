@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "runner/git/repository.h"
+#include "runner/process/lock.h"
+#include "runner/runner.h"
+
+namespace kernelgate {
+
+/// A built worktree of one commit, kept in the user's cache for later jobs. Other jobs leave it
+/// alone for as long as this exists.
+class BaseCheckout {
+ public:
+  /// Checks out and builds unless that was done before, and makes it the runner's base.
+  /// Throws Error, with the end of the log, if the build fails.
+  BaseCheckout(const Repository& repository, const std::string& commit,
+               const BaseSettings& settings, const StringMap& vars, Runner& runner,
+               const fs::path& log, const Announce& announce);
+
+  [[nodiscard]] const fs::path& root() const { return root_; }
+
+ private:
+  fs::path folder_;
+  fs::path root_;
+  FileLock in_use_;
+};
+
+}  // namespace kernelgate

@@ -1,0 +1,48 @@
+#include "runner/gpu/gpu_turn.h"
+
+#include <fmt/format.h>
+
+#include "runner/process/environment.h"
+#include "runner/process/signals.h"
+#include "util/parsing/numbers.h"
+
+namespace kernelgate {
+namespace {
+
+fs::path lock_path(const Gpu& gpu, const char* ending) {
+  const std::string folder = environment_value("KERNELGATE_LOCK_DIR");
+  return fs::path(folder.empty() ? "/tmp" : folder) /
+         fmt::format("kernelgate-gpu-{}.{}", gpu.id, ending);
+}
+
+}  // namespace
+
+GpuTurn::GpuTurn(const Gpu& gpu, double& patience_s, const Announce& announce)
+    : lock_(lock_path(gpu, "lock")) {
+  const HeldSignals held;
+  {
+    // Whoever waits holds the turnstile, so that the holder cannot take the GPU again at once.
+    FileLock turnstile(lock_path(gpu, "next"));
+    if (!turnstile.try_lock() || !lock_.try_lock()) {
+      announce("waiting for another kernelgate to finish its turn on the GPU");
+      if (!turnstile.lock() || !lock_.lock()) return;
+    }
+  }
+  // The load is an average, which our own last execution can keep up for a moment.
+  constexpr double kPollSeconds = 0.1;
+  constexpr double kWorthTelling = 1;
+  const double start = steady_seconds();
+  double waited = 0;
+  for (state_ = read_state(gpu); state_.busy && waited < patience_s && !interrupted();
+       state_ = read_state(gpu)) {
+    wait_for_event(kPollSeconds);
+    const bool told = waited >= kWorthTelling;
+    waited = steady_seconds() - start;
+    if (!told && waited >= kWorthTelling)
+      announce(fmt::format("the GPU is busy; waiting for up to {}", format_duration(patience_s)));
+  }
+  state_.waited_s = waited;
+  patience_s -= waited;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,168 @@
+#include "runner/gpu/rocprofv3.h"
+
+#include <algorithm>
+
+#include "runner/gpu/diagnosis.h"
+#include "runner/process/process.h"
+#include "util/parsing/regex.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+fs::path rocm_folder(const StringMap& environment) {
+  for (const char* name : {"ROCM_PATH", "ROCM_HOME"}) {
+    if (environment.contains(name) && !environment.at(name).empty()) return environment.at(name);
+  }
+  return "/opt/rocm";
+}
+
+void append(std::vector<std::string>& line, const std::vector<std::string>& more) {
+  line.insert(line.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+fs::path Rocprofv3::locate(const std::string& configured, const fs::path& directory,
+                           const StringMap& environment) {
+  const std::string named = configured.empty() && environment.contains("ROCPROF")
+                                ? environment.at("ROCPROF")
+                                : configured;
+  if (!named.empty()) {
+    if (const auto program = find_program(named, directory, environment)) return *program;
+    throw RunnerFault("rocprofv3 not found: {} names {}, which does not exist",
+                      configured.empty() ? "ROCPROF" : "profiler_path", named);
+  }
+  const fs::path in_rocm = rocm_folder(environment) / "bin/rocprofv3";
+  for (const std::string& name : {std::string("rocprofv3"), in_rocm.string()}) {
+    if (const auto program = find_program(name, directory, environment)) return *program;
+  }
+  throw RunnerFault(
+      "rocprofv3 not found in PATH or at {}. Install ROCm's rocprofiler-sdk, name it with "
+      "profiler_path or ROCPROF, "
+      "or set 'profiler: none' to gate on rates alone",
+      in_rocm.string());
+}
+
+Rocprofv3 Rocprofv3::at(const fs::path& program, const StringMap& environment) {
+  return {program, rocm_version(program, environment),
+          run_for_output({{program, "--help"}, fs::current_path(), environment})};
+}
+
+Rocprofv3 Rocprofv3::behind(const FarSide& far, const std::string& configured) {
+  constexpr const char* kScript = R"sh(
+program=${1:-${ROCPROF:-$(command -v rocprofv3 || echo "${ROCM_PATH:-/opt/rocm}/bin/rocprofv3")}}
+command -v "$program" >/dev/null || { echo "$program does not exist" >&2; exit 1; }
+echo "<found>$program<in>$(cat "$(dirname "$(readlink -f "$program")")/../.info/version" 2>/dev/null)<end>"
+exec "$program" --help)sh";
+  const Output output = run_for_output(far.invocation({"sh", "-c", kScript, "sh", configured}));
+  const auto found = Regex("<found>(.*)<in>(.*)<end>").captures(output.text);
+  if (found.empty()) {
+    throw RunnerFault(
+        "rocprofv3 not found behind the launcher, which {}: {}. Check the launcher and its paths, "
+        "or name the far side's rocprofv3 with profiler_path",
+        output.exit.description, last_lines(output.errors + output.text, 1));
+  }
+  return {found[0], found[1], output};
+}
+
+Rocprofv3::Rocprofv3(fs::path program, std::string rocm, const Output& help)
+    : program_(std::move(program)), rocm_(std::move(rocm)), help_(help.text + help.errors) {
+  if (!help.exit.ok())
+    throw RunnerFault("{} --help {}: {}", program_.string(), help.exit.description,
+                      last_lines(help_, 1));
+  if (!knows("--kernel-trace") || !knows("--output-format")) {
+    throw RunnerFault(
+        "{} is not rocprofv3: its --help lacks --kernel-trace or --output-format. ROCm 6.2 or "
+        "later has it",
+        program_.string());
+  }
+}
+
+std::string Rocprofv3::sdk_version(const StringMap& environment) const {
+  if (!knows("--version")) return "";
+  const Output output = run_for_output({{program_, "--version"}, fs::current_path(), environment});
+  return Regex(R"(^ *version: *(\S+))").last_capture(output.text).value_or("");
+}
+
+bool Rocprofv3::knows(const std::string& word) const {
+  return Regex(R"((^|[^\w-]))" + regex_quote(word) + R"(($|[^\w-]))").found_in(help_);
+}
+
+std::vector<std::string> Rocprofv3::probe_flags(const ProbeSettings& settings,
+                                                const fs::path& folder) const {
+  const auto require = [&](const std::string& word, std::string_view since) {
+    if (!knows(word))
+      throw RunnerFault("this rocprofv3 has no {}; it needs ROCm {} or later", word, since);
+  };
+  std::vector<std::string> flags;
+  switch (settings.probe) {
+    case Probe::Host:
+      return {"--kernel-trace", "--marker-trace", "--hip-trace"};
+    case Probe::PcSampling: {
+      const bool stochastic = settings.sampling_method == "stochastic";
+      require("--pc-sampling-method", "6.4");
+      // The parser of 6.4 already lists the method, which works from 7.0 on.
+      if (stochastic && !knows("--version"))
+        throw RunnerFault("stochastic PC sampling needs ROCm 7.0 or later; use host_trap");
+      return {"--kernel-trace",         "--pc-sampling-beta-enabled",
+              "--pc-sampling-method",   settings.sampling_method,
+              "--pc-sampling-unit",     stochastic ? "cycles" : "time",
+              "--pc-sampling-interval", stochastic ? "1048576" : "100"};
+    }
+    case Probe::ThreadTrace:
+      if (!knows("--att"))
+        throw RunnerFault(
+            "this rocprofv3 has no --att, which needs ROCm 7.0 or later and the decoder. {}",
+            kDecoderRemedy);
+      flags = {"--att"};
+      break;
+    case Probe::Counters:
+      flags = {"--pmc"};
+      append(flags, settings.counters);
+      if (knows("--pmc")) break;
+      write_file(folder / "counters.txt", fmt::format("pmc: {}\n", join(settings.counters, " ")));
+      flags = {"-i", folder / "counters.txt"};
+  }
+  if (knows("--kernel-include-regex") && !settings.kernel_regex.empty())
+    flags.push_back("--kernel-include-regex=" + settings.kernel_regex);
+  return flags;
+}
+
+std::vector<std::string> Rocprofv3::prefix(const fs::path& folder,
+                                           const std::vector<std::string>& extra,
+                                           bool several_hosts,
+                                           const std::optional<ProbeSettings>& probe) const {
+  std::vector<std::string> line{program_};
+  if (probe) append(line, probe_flags(*probe, folder));
+  // The stats file is not needed for its figures, but it gives away a trace that was cut short.
+  for (const char* flag : {"--kernel-trace", "--marker-trace", "--memory-copy-trace", "--stats"}) {
+    if (!probe && knows(flag)) line.emplace_back(flag);
+  }
+  append(line, extra);
+  const auto sets_format = [](const std::string& argument) {
+    return argument == "-f" || argument.starts_with("--output-format");
+  };
+  if (std::ranges::none_of(extra, sets_format)) {
+    // CSV holds no copy of the environment, as rocpd does. Only JSON says where a PC sample was.
+    const bool needs_json = probe && probe->probe == Probe::PcSampling;
+    append(line, {"--output-format", needs_json                        ? "json"
+                                     : knows("rocpd") && !knows("csv") ? "rocpd"
+                                                                       : "csv"});
+  }
+  // %hostname% came with --runtime-trace.
+  append(line, {"-d", folder, "-o",
+                several_hosts && knows("--runtime-trace") ? "%hostname%@%pid%" : "%pid%", "--"});
+  return line;
+}
+
+std::string rocm_version(const std::optional<fs::path>& rocprofv3, const StringMap& environment) {
+  std::error_code ignored;
+  const fs::path folder = rocprofv3 ? fs::canonical(*rocprofv3, ignored).parent_path().parent_path()
+                                    : rocm_folder(environment);
+  const fs::path file = folder / ".info/version";
+  return fs::is_regular_file(file, ignored) ? last_lines(read_file(file), 1) : "";
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,143 @@
+#include "runner/invocation_builder.h"
+
+#include "runner/process/environment.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+StringMap environment_with(const std::vector<StringMap>& settings, const StringMap& values) {
+  StringMap environment = scrubbed(own_environment());
+  for (const StringMap& layer : settings) apply_settings(environment, layer, values);
+  return environment;
+}
+
+StringMap capturing_settings(const Workload& workload, const Capturing& capturing) {
+  if (capturing.probe || workload.profiler == Profiler::Rocprofv3)
+    return {{"ROCPROF_TMPDIR", capturing.spool}};
+  if (workload.profiler == Profiler::Onednn)
+    return {{"ONEDNN_VERBOSE", "1"}, {"ONEDNN_VERBOSE_TIMESTAMP", "1"}};
+  return {{"KERNELGATE_CAPTURE_DIR", capturing.folder}};
+}
+
+}  // namespace
+
+Commands::Commands(Workplace place, fs::path work)
+    : place_(std::move(place)), work_(std::move(work)), gpus_(find_gpus(sysfs_root())) {}
+
+StringMap Commands::values(Side side, const Workload* workload) const {
+  StringMap values = workload == nullptr ? StringMap{} : workload->params;
+  values["root"] = side == Side::Base ? base_root_ : new_root_;
+  values["side"] = name_of(side);
+  values["scratch"] =
+      work_ / fmt::format("{}-{}", name_of(side),
+                          workload == nullptr ? "suite" : fingerprint(workload->id));
+  // A variable may itself be a path in the checkout.
+  const StringMap built_in = values;
+  for (const auto& [name, value] : place_.vars) values.try_emplace(name, expand(value, built_in));
+  if (workload != nullptr && workload->server) values.try_emplace("port", std::to_string(port_));
+  return values;
+}
+
+std::vector<StringMap> Commands::settings(Side side, const Workload* workload) const {
+  std::vector layers{place_.target.env};
+  if (workload != nullptr) layers.push_back(workload->env);
+  if (side == Side::Base || new_root_ != place_.root) layers.push_back(place_.base_env);
+  return layers;
+}
+
+std::vector<Gpu> Commands::gpus(Side side, const Workload* workload) const {
+  if (place_.target.name == "cpu") return {};
+  const auto visible =
+      visible_gpus(gpus_, environment_with(settings(side, workload), values(side, workload)));
+  const auto rest =
+      std::span(visible).subspan(std::min(place_.only_gpu.value_or(0), visible.size()));
+  const auto wanted = rest.first(
+      std::min<size_t>(workload == nullptr ? 1 : workload->gpus.value_or(1), rest.size()));
+  return {wanted.begin(), wanted.end()};
+}
+
+Invocation Commands::local(const Command& command, Side side, const Workload* workload) const {
+  const StringMap known = values(side, workload);
+  fs::create_directories(known.at("scratch"));
+  Invocation result{command.arguments(known), known.at("root"),
+                    environment_with(settings(side, workload), known)};
+  if (workload == nullptr) return result;
+  result.timeout_s = workload->timeout_s;
+  // A launcher may lead to other GPUs than these.
+  if ((workload->gpus || place_.only_gpu) && workload->launcher.command.empty())
+    show_only(result.environment, gpus(side, workload));
+  return result;
+}
+
+StringMap Commands::far_values(const FarSide& far, Side side, const Workload& workload) const {
+  StringMap known = values(side, &workload);
+  for (auto& [name, value] : known) value = far.path(value);
+  return known;
+}
+
+std::optional<FarSide> Commands::far_side(Stage stage, const Workload& workload, Side side) const {
+  const Launcher& launcher = workload.launcher;
+  if (launcher.command.empty() || !launcher.stages.contains(stage)) return std::nullopt;
+  // What is mounted where does not depend on the side.
+  StringMap mounted = values(side, &workload);
+  mounted["root"] = place_.root;
+  StringMap paths;
+  for (const auto& [here, there] : launcher.paths)
+    paths[place_.root / expand(here, mounted)] = expand(there, mounted);
+  FarSide far(local(launcher.command, side, &workload), paths);
+  const StringMap known = far_values(far, side, workload);
+  for (const StringMap& layer : settings(side, &workload)) far.set(layer, known);
+  return far;
+}
+
+const Rocprofv3& Commands::profiler(const Workload& workload) {
+  // Both sides get the new side's profiler.
+  const auto far = far_side(workload.profiled_stage(), workload, Side::New);
+  const Invocation here = local({}, Side::New, &workload);
+  const std::string configured =
+      expand(workload.profiler_path,
+             far ? far_values(*far, Side::New, workload) : values(Side::New, &workload));
+  const std::string key =
+      far ? shell_line(workload.launcher.command.arguments(values(Side::New, &workload))) + "\n" +
+                configured
+          : Rocprofv3::locate(configured, place_.root, here.environment).string();
+  if (!profilers_.contains(key))
+    profilers_.emplace(
+        key, far ? Rocprofv3::behind(*far, configured) : Rocprofv3::at(key, here.environment));
+  return profilers_.at(key);
+}
+
+Invocation Commands::staged(Stage stage, const Workload& workload, Side side,
+                            const Capturing* capturing) {
+  auto far = far_side(stage, workload, side);
+  const StringMap known = far ? far_values(*far, side, workload) : values(side, &workload);
+  const auto there = [&](const std::string& path) { return far ? far->path(path) : path; };
+  const bool profiled = capturing != nullptr && stage == workload.profiled_stage();
+  std::vector<std::string> arguments;
+  if (profiled && (capturing->probe || workload.profiler == Profiler::Rocprofv3)) {
+    arguments = profiler(workload).prefix(capturing->folder,
+                                          Command{workload.profiler_args}.arguments(known),
+                                          far.has_value(), capturing->probe);
+    std::ranges::transform(arguments, arguments.begin(), there);
+  }
+  std::ranges::copy(workload.command_of(stage).arguments(known), std::back_inserter(arguments));
+
+  // A server's client may write its results into the capture too.
+  const bool records = profiled || (capturing != nullptr && workload.profiler == Profiler::Files);
+  Invocation result = local({}, side, &workload);
+  for (const auto& [name, value] :
+       records ? capturing_settings(workload, *capturing) : StringMap{}) {
+    result.environment[name] = value;
+    if (far) far->set({{name, "{value}"}}, {{"value", there(value)}});
+  }
+  result.arguments = arguments;
+  return far ? far->invocation(arguments) : result;
+}
+
+std::string detected_arch() {
+  const auto visible = visible_gpus(find_gpus(sysfs_root()), own_environment());
+  return visible.empty() ? "" : visible.front().device.arch;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+
+#include "model/run.h"
+#include "runner/gpu/gpu.h"
+#include "runner/gpu/rocprofv3.h"
+#include "runner/launcher_shell.h"
+
+namespace kernelgate {
+
+struct Workplace {
+  fs::path root;  ///< The new side's checkout.
+  StringMap vars;
+  Target target;
+  StringMap base_env;
+  std::optional<size_t> only_gpu;  ///< Among the visible ones, when others are in use beside it.
+};
+
+/// What is to be recorded of one command.
+struct Capturing {
+  fs::path folder;
+  fs::path spool;  ///< For the profiler's temporary files.
+  std::optional<ProbeSettings> probe;
+};
+
+/// Turns a suite's commands into what is executed: placeholders, environment, GPUs, profiler and
+/// launcher.
+class Commands {
+ public:
+  /// Scratch folders go below `work`.
+  Commands(Workplace place, fs::path work);
+
+  /// Must come before anything is asked of the base side.
+  void set_base(const fs::path& root) { base_root_ = root; }
+  /// Makes another commit the new side. It was built as a base is, and runs as one does.
+  void set_built_new(const fs::path& root) { new_root_ = root; }
+  void set_port(int port) { port_ = port; }
+
+  /// The placeholders' values, for a workload or, with none, for the suite.
+  [[nodiscard]] StringMap values(Side side, const Workload* workload) const;
+  /// On this machine, whatever the launcher.
+  [[nodiscard]] Invocation local(const Command& command, Side side,
+                                 const Workload* workload = nullptr) const;
+  /// One of a workload's commands, behind its launcher if that runs this stage. Throws RunnerFault.
+  Invocation staged(Stage stage, const Workload& workload, Side side,
+                    const Capturing* capturing = nullptr);
+
+  /// Those that it runs on, as far as this machine has them.
+  [[nodiscard]] std::vector<Gpu> gpus(Side side, const Workload* workload) const;
+  /// The one where the workload's profiled command runs. Throws RunnerFault.
+  const Rocprofv3& profiler(const Workload& workload);
+  [[nodiscard]] std::optional<FarSide> far_side(Stage stage, const Workload& workload,
+                                                Side side) const;
+  [[nodiscard]] const Target& target() const { return place_.target; }
+
+ private:
+  /// The suite's settings of the environment, in the order in which they apply.
+  [[nodiscard]] std::vector<StringMap> settings(Side side, const Workload* workload) const;
+  [[nodiscard]] StringMap far_values(const FarSide& far, Side side, const Workload& workload) const;
+
+  Workplace place_;
+  fs::path work_;
+  fs::path new_root_ = place_.root;
+  fs::path base_root_;
+  int port_ = 0;
+  std::vector<Gpu> gpus_;
+  std::map<std::string, Rocprofv3> profilers_;
+};
+
+/// The architecture of the GPU that a program started from here would use; empty if there is none.
+std::string detected_arch();
+
+}  // namespace kernelgate

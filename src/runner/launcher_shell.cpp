@@ -1,0 +1,97 @@
+#include "runner/launcher_shell.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cmath>
+
+#include "runner/process/environment.h"
+#include "runner/process/secrets.h"
+#include "runner/process/signals.h"
+#include "util/parsing/numbers.h"
+#include "util/parsing/regex.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+/// Ending `docker exec` ends nothing inside, so the processes are found by a mark in their
+/// environment. Its arguments are the mark and the seconds of grace.
+constexpr std::string_view kStopScript = R"sh(
+marked() { grep -ls "KERNELGATE_MARK=$1" /proc/[0-9]*/environ | cut -d/ -f3; }
+kill -TERM $(marked "$1") 2>/dev/null
+left=$(($2 * 10))
+while [ -n "$(marked "$1")" ]; do
+  [ $left -gt 0 ] || { kill -KILL $(marked "$1"); exit 99; }
+  left=$((left - 1))
+  sleep 0.1
+done)sh";
+
+std::vector<std::string> with_script(std::vector<std::string> launcher, std::string_view script,
+                                     const std::vector<std::string>& arguments) {
+  launcher.insert(launcher.end(), {"sh", "-c", std::string(script), "sh"});
+  launcher.insert(launcher.end(), arguments.begin(), arguments.end());
+  return launcher;
+}
+
+}  // namespace
+
+FarSide::FarSide(Invocation launcher, StringMap paths)
+    : launcher_(std::move(launcher)), paths_(std::move(paths)) {}
+
+std::string FarSide::path(const std::string& here) const {
+  // A longer folder comes after those that it is in, and so wins.
+  std::string result = here;
+  for (const auto& [near, far] : paths_) {
+    const std::string folder = (fs::path(near) / "").lexically_normal();
+    if (here + "/" == folder) result = far;
+    if (here.starts_with(folder)) result = fs::path(far) / here.substr(folder.size());
+  }
+  return result;
+}
+
+void FarSide::set(const StringMap& settings, const StringMap& values) {
+  static const Regex kShellName(R"(\A[A-Za-z_]\w*\z)");
+  const auto reference = [](const std::string& name) {
+    if (!kShellName.found_in(name)) return shell_quote(environment_value(name));
+    return fmt::format("${{{}-{}}}", name,
+                       is_secret(name) ? "" : shell_quote(environment_value(name)));
+  };
+  const auto literal = [&](const std::string& text) { return shell_quote(expand(text, values)); };
+  for (const auto& [name, setting] : settings) {
+    if (is_secret(name) || !kShellName.found_in(name)) continue;
+    exports_ +=
+        fmt::format("{0}={1}; export {0}; ", name, fill_setting(setting, literal, reference));
+    // A launcher that passes our environment on would have it applied twice.
+    if (!contains(setting, "${" + name + "}")) continue;
+    launcher_.environment.erase(name);
+    if (own_environment().contains(name)) launcher_.environment[name] = environment_value(name);
+  }
+}
+
+Invocation FarSide::invocation(const std::vector<std::string>& arguments) const {
+  const std::string mark = fingerprint(fmt::format("{} {}", getpid(), steady_seconds()));
+  // Without SPT_NOENV, Python's setproctitle overwrites the mark.
+  const std::string script = fmt::format(
+      R"(cd {0} || {{ echo {1} {0}; exit 125; }}; {2}export KERNELGATE_MARK={3} SPT_NOENV=1; exec "$@")",
+      shell_quote(path(launcher_.directory)), kNoFarFolder, exports_, mark);
+  Invocation result = launcher_;
+  result.arguments = with_script(launcher_.arguments, script, arguments);
+  result.stop_arguments = with_script(launcher_.arguments, kStopScript, {mark});
+  return result;
+}
+
+int64_t FarSide::clock_offset_ns() const {
+  constexpr double kSameClockSeconds = 1;
+  const double before = static_cast<double>(clock_ns(CLOCK_BOOTTIME)) / 1e9;
+  const Output output = run_for_output(invocation({"cat", "/proc/uptime"}));
+  const double after = static_cast<double>(clock_ns(CLOCK_BOOTTIME)) / 1e9;
+  const auto uptime =
+      parse_number(Regex(R"((\d+\.\d+) \d)").last_capture(output.text).value_or(""));
+  if (!uptime || (*uptime > before - kSameClockSeconds && *uptime < after + kSameClockSeconds))
+    return 0;
+  // A launcher takes longer to start a command than to return from it.
+  return std::llround((*uptime - after) * 1e9);
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,123 @@
+#include "runner/logged_runner.h"
+
+#include "runner/output/results.h"
+#include "runner/process/environment.h"
+#include "runner/process/secrets.h"
+#include "runner/server.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+/// Patterns are looked for in this much of a log's end.
+constexpr size_t kSearchedLog = size_t{256} << 20U;
+
+/// Logs are uploaded and quoted in the report, where no one masks them for us.
+std::string publish(const fs::path& running, const fs::path& log, const StringMap& environment) {
+  Secrets(environment).publish_log(running, log);
+  // Progress bars and terminals end lines with a carriage return.
+  return replace_all(replace_all(read_file(log, kSearchedLog), "\r\n", "\n"), "\r", "\n");
+}
+
+}  // namespace
+
+Executor::Executor(Commands& commands, fs::path logs, Announce announce)
+    : commands_(commands), logs_(std::move(logs)), announce_(std::move(announce)) {}
+
+fs::path Executor::open_log(Invocation& invocation, const Request& request,
+                            const std::string& label) {
+  const fs::path stem = logs_ / safe_relative_path(request.workload->id) /
+                        fmt::format("{}-{}", name_of(request.side), label);
+  fs::create_directories(stem.parent_path());
+  last_log_ = fmt::format("{}-{}.log", stem.string(), ++log_counts_[stem]);
+  invocation.output = fs::path(last_log_).replace_extension("running");
+  if (announce_) announce_(describe(invocation));
+  return last_log_;
+}
+
+Finished Executor::run(Stage stage, const Request& request, const std::string& label,
+                       const Capturing* capturing, Child* server) {
+  const Workload& workload = *request.workload;
+  Invocation invocation = commands_.staged(stage, workload, request.side, capturing);
+  Finished finished{.log_file = open_log(invocation, request, label)};
+  const fs::path running = invocation.output;
+  const bool has_results = stage == Stage::Command && !workload.results.empty();
+  const fs::path results =
+      has_results ? results_file(workload, commands_.values(request.side, &workload)) : fs::path();
+  if (has_results) fs::remove(results);
+  if (has_results && workload.results == kStandardOutput)
+    invocation.errors = std::exchange(invocation.output, results);
+  {
+    finished.boot_time.start = clock_ns(CLOCK_BOOTTIME);
+    finished.epoch_time.start = clock_ns(CLOCK_REALTIME);
+    Child child(invocation);
+    finished.exit = child.wait(server);
+    finished.boot_time.end = clock_ns(CLOCK_BOOTTIME);
+    finished.epoch_time.end = clock_ns(CLOCK_REALTIME);
+  }
+  if (invocation.output != running) append_file(running, read_file(results, kSearchedLog));
+  finished.log = publish(running, finished.log_file, invocation.environment);
+  return finished;
+}
+
+void Executor::serve(Execution& execution, const Request& request, const std::string& label,
+                     const Capturing* capturing, const std::function<void(Child&)>& run_clients) {
+  const Workload& workload = *request.workload;
+  const Server& settings = workload.server.value();
+  commands_.set_port(free_port());
+  Invocation invocation = commands_.staged(Stage::Server, workload, request.side, capturing);
+  execution.profiled_log = open_log(invocation, request, label + "-server");
+  Child server(invocation);
+  auto exit =
+      wait_until_ready(server, invocation.output,
+                       {expand(settings.ready_url, commands_.values(request.side, &workload)),
+                        settings.ready_log, settings.ready_timeout_s});
+  if (!exit) {
+    run_clients(server);
+    exit = server.poll();
+    if (exit) exit->description += " while its client ran";
+  }
+  // Only a server that did its work has a capture worth waiting for.
+  const bool graceful = server.stop(exit ? 1 : settings.stop_grace_s);
+  const std::string log =
+      publish(invocation.output, execution.profiled_log, invocation.environment);
+  if (interrupted()) exit = Exit::interruption();
+  if (exit) {
+    execution.failure = failed_sample("the server", *exit, log);
+  } else if (!graceful && capturing != nullptr) {
+    execution.failure = failed_sample(Outcome::Error,
+                                      fmt::format("the server had to be killed after {}, so its "
+                                                  "capture may be incomplete; raise stop_grace",
+                                                  format_duration(settings.stop_grace_s)),
+                                      log);
+  }
+}
+
+Execution Executor::execute(const Request& request, std::span<const Workload* const> workloads,
+                            const Capturing* capturing) {
+  const std::string label =
+      capturing && capturing->probe ? name_of(capturing->probe->probe) : name_of(request.purpose);
+  const Stage stage = request.purpose == Purpose::Accuracy ? Stage::Accuracy : Stage::Command;
+  Execution execution;
+  if (!request.workload->server) {
+    execution.profiled_log =
+        execution.commands.emplace_back(run(stage, request, label, capturing)).log_file;
+    return execution;
+  }
+  serve(execution, request, label, capturing, [&](Child& server) {
+    for (const Workload* workload : workloads) {
+      if (server.poll() || interrupted()) return;
+      execution.commands.push_back(
+          run(stage, {workload, request.side, request.purpose}, label, capturing, &server));
+    }
+  });
+  if (execution.failure || !capturing || workloads.empty()) return execution;
+  const auto far = commands_.far_side(Stage::Server, *request.workload, request.side);
+  const int64_t offset = far ? far->clock_offset_ns() : 0;
+  for (Finished& command : execution.commands)
+    command.boot_time = {command.boot_time.start + offset, command.boot_time.end + offset};
+  return execution;
+}
+
+}  // namespace kernelgate

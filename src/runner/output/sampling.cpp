@@ -1,0 +1,162 @@
+#include "runner/output/sampling.h"
+
+#include <set>
+
+#include "analysis/profiles.h"
+#include "capture/read.h"
+#include "runner/gpu/diagnosis.h"
+#include "runner/output/results.h"
+#include "util/io/input.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+using Figures = std::map<std::string, double>;
+
+void expect_results(const fs::path& results) {
+  if (!fs::exists(results) || fs::is_empty(results)) {
+    throw Error(
+        "the command exited with 0, but its results are {}. A filter that matches no benchmark "
+        "does that",
+        fs::exists(results) ? "empty" : "not in " + results.filename().string());
+  }
+}
+
+/// Metrics and counts alike.
+Figures read_figures(const Workload& workload, const Finished& command, const fs::path& results) {
+  constexpr size_t kLargestResults = size_t{256} << 20U;
+  std::optional<LaxJson> json;
+  if (workload.reads_json()) {
+    expect_results(results);
+    if (const std::string fault = json.emplace(read_whole_text(results, kLargestResults)).fault();
+        !fault.empty())
+      throw Error("the results in {}: {}", results.filename().string(), fault);
+  }
+  Figures figures;
+  for (const auto* list : {&workload.metrics, &workload.counts}) {
+    for (const Metric& metric : *list) {
+      const double value = figures[metric.name] =
+          read_metric(metric, command.log, command.exit, json);
+      if (value <= 0 && (list == &workload.metrics || metric.name == workload.per))
+        throw Error("{}: '{}' is not a number above zero", metric.name, value);
+    }
+  }
+  return figures;
+}
+
+void check_requirements(const Workload& workload, const Figures& figures) {
+  for (const auto& [left, relation, right] : workload.requirements) {
+    const double a = figures.at(left);
+    const double b = figures.contains(right) ? figures.at(right) : parse_number(right).value_or(0);
+    const std::array holds{a == b, a != b, a <= b, a >= b, (a < b), (a > b)};
+    if (holds.at(static_cast<size_t>(relation))) continue;
+    throw Error("it is required that {} {} {}, but {} is {}{}", left, name_of(relation), right,
+                left, a, figures.contains(right) ? fmt::format(" and {} is {}", right, b) : "");
+  }
+}
+
+size_t active_devices(const Trace& trace) {
+  std::vector<bool> active(trace.devices.size());
+  for (const ProcessTrace& process : trace.processes) {
+    for (const Dispatch& dispatch : process.dispatches)
+      active[trace.variants[dispatch.variant].device] = true;
+  }
+  return static_cast<size_t>(std::ranges::count(active, true));
+}
+
+/// Nothing where all of the trace counts.
+std::optional<Trace> clients_part(const Workload& workload, const Finished& client,
+                                  const Trace& trace) {
+  if (!workload.server || !trace.has_kernels()) return std::nullopt;
+  for (const Interval& time : {client.boot_time, client.epoch_time}) {
+    if (Trace part = part_of(trace, time); part.has_kernels()) return part;
+  }
+  // A framework's profiler has a clock of its own, and the client switches it on.
+  if (workload.profiler == Profiler::Files && !workload.server->shared) return std::nullopt;
+  throw Error("the server's capture has no kernel from the time when the client ran");
+}
+
+void add_kernels(Sample& sample, const Workload& workload, const Finished& command,
+                 const Trace& whole) {
+  const auto part = clients_part(workload, command, whole);
+  const Trace& trace = part ? *part : whole;
+  const size_t devices = trace.totals.empty() ? active_devices(trace) : trace.processes.size();
+  if (trace.has_kernels() && static_cast<int>(devices) < workload.gpus.value_or(0)) {
+    throw Error(
+        "the capture has kernels of {} of the {} GPUs. A rank was lost, or ended before it wrote "
+        "its capture",
+        devices, workload.gpus.value_or(0));
+  }
+  add_profiles(sample, trace, workload.summary);
+}
+
+/// They stand in for kernels where there is no profiler, and for regions where there is one.
+void add_migraphx_operators(Sample& sample, const Workload& workload, const fs::path& log) {
+  const auto is_migraphx = [](const Metric& metric) { return metric.regex == kMigraphxRate; };
+  if (std::ranges::none_of(workload.metrics, is_migraphx)) return;
+  const Trace report = read_migraphx_log(log);
+  if (workload.profiler == Profiler::None) return add_profiles(sample, report, {});
+  for (auto* profile : {&sample.whole, &sample.windowed}) {
+    for (const KernelTotals& totals : *profile ? report.totals : std::vector<KernelTotals>{}) {
+      const std::string name = "operator " + report.names[totals.name];
+      (*profile)->regions[name] = {name, static_cast<double>(totals.total_ns)};
+    }
+  }
+}
+
+std::vector<ResultRow> rows_in(const fs::path& results) {
+  expect_results(results);
+  auto rows = read_capture(results).rows;
+  if (rows.empty())
+    throw Error("{} is a capture, and holds no results; see 'profiler: files'",
+                results.filename().string());
+  return rows;
+}
+
+}  // namespace
+
+Trace recorded_trace(const Workload& workload, const fs::path& capture, const fs::path& log,
+                     const Secrets& secrets) {
+  try {
+    Trace trace =
+        workload.profiler == Profiler::Onednn ? read_onednn_log(log) : read_capture(capture);
+    if (!trace.unterminated.empty() && workload.profiler == Profiler::Rocprofv3)
+      throw Error("{} ends in the middle of a line", trace.unterminated.front());
+    if (!trace.shortfall.empty()) throw Error("{}", trace.shortfall);
+    for (std::string& name : trace.names) name = secrets.masked(std::move(name));
+    return trace;
+  } catch (const NoKernels&) {
+    throw Error("the command exited with 0, but no kernels were recorded. Likely causes: {}",
+                causes_of_no_kernels(workload.profiler));
+  } catch (const Error& error) {
+    throw Error("the capture is damaged: {}",
+                replace_all(error.what(), capture.string() + "/", ""));
+  }
+}
+
+Sample sample_of(const Workload& workload, Purpose purpose, const Finished& command,
+                 const Trace* trace, const fs::path& results) {
+  const bool gives_metrics = purpose == timing_purposes(workload).front();
+  const bool needs_figures =
+      gives_metrics || !workload.per.empty() || !workload.requirements.empty();
+  const Figures figures = needs_figures ? read_figures(workload, command, results) : Figures{};
+  check_requirements(workload, figures);
+
+  Sample sample;
+  if (trace != nullptr) add_kernels(sample, workload, command, *trace);
+  add_migraphx_operators(sample, workload, command.log_file);
+  if (!workload.per.empty()) divide_by(sample, workload.per, figures.at(workload.per));
+  if (!gives_metrics) return sample;
+  for (const Metric& metric : workload.metrics)
+    sample.metrics[metric.name] = figures.at(metric.name);
+  if (trace != nullptr) add_rows(sample, trace->rows);
+  if (!workload.results.empty() && !workload.reads_json()) add_rows(sample, rows_in(results));
+  if (!sample.rows.empty() && sample.losses.size() == sample.rows.size())
+    throw Error("no row has a result; {} {}", sample.losses.begin()->first,
+                sample.losses.begin()->second.reason);
+  return sample;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "util/io/files.h"
+
+namespace kernelgate {
+
+/// An advisory lock on a file, which the system releases when its holder dies.
+class FileLock {
+ public:
+  enum class Mode { Exclusive, Shared };
+
+  /// Creates the file if need be, so that every user can lock it. Throws Error if that fails.
+  explicit FileLock(const fs::path& path);
+
+  bool try_lock(Mode mode = Mode::Exclusive);
+  /// Waits for the lock, unless the program is interrupted first.
+  bool lock(Mode mode = Mode::Exclusive);
+
+ private:
+  Descriptor file_;
+};
+
+}  // namespace kernelgate

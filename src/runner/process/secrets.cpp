@@ -1,0 +1,119 @@
+#include "runner/process/secrets.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include "capture/file_groups.h"
+#include "runner/process/environment.h"
+#include "util/error.h"
+#include "util/io/input.h"
+#include "util/io/sqlite.h"
+#include "util/parsing/regex.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+void clear_environments(const fs::path& rocpd) {
+  Database database(rocpd, Database::Access::Write);
+  std::vector<std::string> tables;
+  for (Query names = database.query("SELECT name FROM sqlite_master WHERE type = 'table' AND name "
+                                    "GLOB 'rocpd_info_process*'");
+       names.next();)
+    tables.push_back(names.string(0));
+  for (const auto& table : tables) {
+    database.execute(
+        fmt::format("UPDATE {} SET environment = '{{}}', extdata = '{{}}', command = ''",
+                    sql_identifier(table)));
+  }
+  database.execute("VACUUM");  // Free pages keep what they held.
+}
+
+}  // namespace
+
+bool is_secret(const std::string& name) {
+  static const Regex kSecret(
+      R"((?i)TOKEN($|_)|SECRET|PASSWORD|PASSWD|CREDENTIAL|(^|_)(API)?KEY($|_)|_PAT$|_JWT|(^|_)AUTH$)");
+  return kSecret.found_in(name);
+}
+
+Secrets::Secrets(const StringMap& environment) {
+  // A shorter value is a setting, and masking it garbles the log.
+  constexpr size_t kShortest = 6;
+  for (const StringMap* variables : {&environment, &own_environment()}) {
+    for (const auto& [name, value] : *variables) {
+      if (!is_secret(name)) continue;
+      for (const auto line : split(value, '\n')) {
+        if (trim(line).size() >= kShortest) values_.emplace_back(trim(line));
+      }
+    }
+  }
+  std::ranges::sort(values_, std::greater(), &std::string::size);
+}
+
+std::string Secrets::masked(std::string text) const {
+  for (const auto& value : values_) {
+    if (contains(text, value)) text = replace_all(std::move(text), value, "***");
+  }
+  return text;
+}
+
+bool Secrets::copy_masked(const fs::path& from, const fs::path& to) const {
+  const size_t overlap = values_.empty() ? 0 : values_.front().size();
+  std::ifstream input(from);
+  std::ofstream output(to);
+  std::string block(size_t{1} << 16U, '\0');
+  std::string pending;
+  bool found = false;
+  while (input) {
+    input.read(block.data(), std::ssize(block));
+    pending.append(block, 0, static_cast<size_t>(input.gcount()));
+    const size_t before = pending.size();
+    pending = masked(std::move(pending));
+    found = found || pending.size() != before;
+    // The end may be the start of a secret.
+    const size_t ready = pending.size() - (input ? std::min(overlap, pending.size()) : 0);
+    output.write(pending.data(), static_cast<std::streamsize>(ready));
+    pending.erase(0, ready);
+  }
+  if (!input.eof() || !output.flush())
+    throw Error("cannot copy {} to {}: {}", from.string(), to.string(), system_error_text());
+  return found;
+}
+
+void Secrets::publish_log(const fs::path& from, const fs::path& to) const {
+  if (values_.empty()) return fs::rename(from, to);
+  copy_masked(from, to);
+  fs::remove(from);
+}
+
+bool Secrets::publish_database(const fs::path& from, const fs::path& to) const {
+  try {
+    clear_environments(from);
+  } catch (const Error&) {
+    return false;
+  }
+  // Masking would break its structure.
+  return !copy_masked(from, to) || !fs::remove(to);
+}
+
+std::vector<std::string> Secrets::publish_capture(const fs::path& from, const fs::path& to) const {
+  std::vector<std::string> withheld;
+  for (const fs::path& file : files_under(from)) {
+    const fs::path copy = to / file.lexically_relative(from);
+    fs::create_directories(copy.parent_path());
+    bool published = false;
+    if (fs::is_symlink(file) || file.string().ends_with("_config.json")) {
+      published = false;
+    } else if (is_database(file)) {
+      published = publish_database(file, copy);
+    } else if (is_plain_text(file)) {
+      copy_masked(file, copy);
+      published = true;
+    }
+    if (!published) withheld.push_back(file.filename());
+  }
+  return withheld;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,205 @@
+#include "runner/setup/doctor.h"
+
+#include <grp.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "runner/gpu/diagnosis.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+std::string value_in(const StringMap& environment, const std::string& name) {
+  return environment.contains(name) ? environment.at(name) : "";
+}
+
+/// The ROCm install that holds this folder, if one does.
+std::optional<fs::path> install_above(const fs::path& folder) {
+  std::error_code ignored;
+  const fs::path real = fs::canonical(folder, ignored);
+  for (const fs::path& root : {real, real.parent_path()}) {
+    if (!real.empty() && fs::exists(root / ".info/version", ignored)) return root;
+  }
+  return std::nullopt;
+}
+
+Observation mixed_installs(const fs::path& profiler, const StringMap& environment) {
+  std::map<fs::path, std::set<std::string>> users;
+  const auto note = [&](const fs::path& folder, const std::string& user) {
+    if (const auto install = install_above(folder)) users[*install].insert(user);
+  };
+  note(fs::canonical(profiler).parent_path(), "rocprofv3");
+  for (const char* name : {"ROCM_PATH", "ROCM_HOME", "HIP_PATH", "PATH", "LD_LIBRARY_PATH"}) {
+    const std::string folders = value_in(environment, name);
+    for (const auto folder : split(folders, ':')) note(folder, name);
+  }
+  if (users.size() <= 1) return {"rocm", Health::Ok, "no two ROCm installs are mixed"};
+  std::vector<std::string> parts;
+  for (const auto& [install, names] : users) {
+    parts.push_back(
+        fmt::format("{} ({})", install.string(), join({names.begin(), names.end()}, ", ")));
+  }
+  return {"rocm", Health::Warning, "ROCm installs are mixed: " + join(parts, " and "),
+          "Point all of these at one install. A profiler and a runtime of different versions can "
+          "crash or record nothing"};
+}
+
+Observation decoder(const fs::path& profiler, const StringMap& environment) {
+  const std::string search =
+      fmt::format("{}:{}:{}", value_in(environment, "ROCPROF_ATT_LIBRARY_PATH"),
+                  value_in(environment, "LD_LIBRARY_PATH"),
+                  (fs::canonical(profiler).parent_path().parent_path() / "lib").string());
+  for (const auto folder : split(search, ':')) {
+    const fs::path library = fs::path(folder) / "librocprof-trace-decoder.so";
+    if (!folder.empty() && access(library.c_str(), R_OK) == 0)
+      return {"decoder", Health::Ok, library};
+  }
+  return {"decoder", Health::Warning, "no thread-trace decoder; only `inspect --att` needs it",
+          std::string(kDecoderRemedy)};
+}
+
+void examine_profiler(Checkup& checkup, const Workload& workload, Runner& runner) {
+  const StringMap environment = runner.commands().local({}, Side::New, &workload).environment;
+  try {
+    const Rocprofv3& profiler = runner.commands().profiler(workload);
+    const fs::path& program = profiler.program();
+    const std::string& rocm = profiler.rocm();
+    if (!workload.launcher.command.empty())
+      return checkup.push_back({"profiler", Health::Ok, program.string() + " behind the launcher"});
+    const std::string sdk = profiler.sdk_version(environment);
+    checkup.push_back({"profiler", Health::Ok,
+                       fmt::format("{}, {}, ROCm {}", program.string(),
+                                   sdk.empty() ? "SDK before 1.0" : "SDK " + sdk,
+                                   rocm.empty() ? "unknown" : rocm)});
+    checkup.push_back(mixed_installs(program, environment));
+    checkup.push_back(decoder(program, environment));
+  } catch (const RunnerFault& fault) {
+    const std::string text = fault.what();
+    const size_t end = text.find(". ");
+    checkup.push_back({"profiler",
+                       workload.launcher.command.empty() ? Health::Problem : Health::Warning,
+                       text.substr(0, end),
+                       end == std::string::npos ? "Install ROCm's rocprofiler-sdk, 6.2 or later"
+                                                : text.substr(end + 2)});
+  }
+}
+
+Observation device_access(const std::vector<Gpu>& gpus) {
+  const fs::path dev = sysfs_root().parent_path() / "dev";
+  std::vector<fs::path> nodes{dev / "kfd"};
+  for (const Gpu& gpu : gpus) nodes.push_back(dev / "dri" / gpu.folder.parent_path().filename());
+  for (const fs::path& node : nodes) {
+    struct stat status {};
+    if (stat(node.c_str(), &status) != 0) {
+      return {"devices", Health::Problem, node.string() + " does not exist",
+              "Give a container --device=/dev/kfd --device=/dev/dri"};
+    }
+    if (access(node.c_str(), R_OK | W_OK) == 0) continue;
+    const group* owner = getgrgid(status.st_gid);
+    return {"devices", Health::Problem, node.string() + " cannot be opened by this user",
+            fmt::format("Add the user to the group {} and log in again; give a container "
+                        "--group-add {}",
+                        owner == nullptr ? std::to_string(status.st_gid) : owner->gr_name,
+                        status.st_gid)};
+  }
+  return {"devices", Health::Ok, "/dev/kfd and the render nodes can be opened"};
+}
+
+Observation visibility(const StringMap& environment) {
+  std::vector<std::string> settings;
+  std::set<std::string> hip_values;
+  for (const char* name : kHipVisibility) {
+    if (value_in(environment, name).empty()) continue;
+    settings.push_back(fmt::format("{}={}", name, environment.at(name)));
+    hip_values.insert(environment.at(name));
+  }
+  const bool by_runtime = environment.contains("ROCR_VISIBLE_DEVICES");
+  if (by_runtime)
+    settings.push_back("ROCR_VISIBLE_DEVICES=" + environment.at("ROCR_VISIBLE_DEVICES"));
+  if (hip_values.size() + (by_runtime ? 1 : 0) <= 1)
+    return {"visibility", Health::Ok, settings.empty() ? "no GPU is hidden" : join(settings, ", ")};
+  return {"visibility", Health::Warning, join(settings, " and ") + " conflict",
+          "Set only one. The others count among the GPUs that ROCR_VISIBLE_DEVICES leaves"};
+}
+
+Observation neighbours(const Gpu& gpu) {
+  const MachineState state = read_state(gpu);
+  const std::string text =
+      fmt::format("other processes on the GPU: {}; its load: {}",
+                  state.other_processes ? std::to_string(*state.other_processes) : "unknown",
+                  state.load_percent ? fmt::format("{}%", *state.load_percent) : "unknown");
+  if (!state.busy && state.other_processes.value_or(0) == 0) return {"users", Health::Ok, text};
+  return {"users", Health::Warning, text,
+          "`amd-smi process` names them. A shared GPU makes checks slow or inconclusive"};
+}
+
+Observation target_match(const Suite& suite, const Target& target, const Gpu& gpu) {
+  const std::string& arch = gpu.device.arch;
+  if (!target.arch.empty() && target.arch != arch && target.name != "cpu") {
+    return {"target", Health::Problem,
+            fmt::format("{} needs a {} GPU, and this is a {}", target.name, target.arch, arch),
+            "Choose another --target, or another runner"};
+  }
+  if (suite.targets.empty() || std::ranges::count(suite.targets, target.name, &Target::name) > 0)
+    return {"target", Health::Ok, target.name};
+  return {"target", Health::Warning, fmt::format("the suite has no target for a {}", arch),
+          "Add one under `targets`"};
+}
+
+Observation disk_space(const fs::path& folder) {
+  constexpr double kTooLittle = 1e9;
+  constexpr double kEnough = 10e9;
+  const auto free = static_cast<double>(fs::space(folder).available);
+  const std::string text = fmt::format("{}B free for logs and captures", format_si(free));
+  if (free >= kEnough) return {"disk", Health::Ok, text};
+  return {"disk", free < kTooLittle ? Health::Problem : Health::Warning, text,
+          "A capture can take gigabytes. Free some space, or give --out on another disk"};
+}
+
+void examine_gpus(Checkup& checkup, const Suite& suite, const Target& target,
+                  const StringMap& environment, bool needed) {
+  const auto all = find_gpus(sysfs_root());
+  const auto gpus = visible_gpus(all, environment);
+  if (gpus.empty()) {
+    checkup.push_back({"gpus", needed ? Health::Problem : Health::Ok,
+                       all.empty() ? "the driver shows no AMD GPU" : "every GPU is hidden",
+                       !needed ? ""
+                       : all.empty()
+                           ? "Load the amdgpu driver, or choose a profiler that needs no AMD GPU"
+                           : "Correct the *_VISIBLE_DEVICES variables; they count from 0"});
+  } else {
+    const Device& first = gpus.front().device;
+    checkup.insert(checkup.end(), {{"gpus", Health::Ok,
+                                    fmt::format("{} of {} visible; the first is {} ({})",
+                                                gpus.size(), all.size(), first.name, first.arch)},
+                                   target_match(suite, target, gpus.front()),
+                                   device_access(gpus),
+                                   neighbours(gpus.front())});
+  }
+  if (!all.empty()) checkup.push_back(visibility(environment));
+}
+
+}  // namespace
+
+Checkup examine_runner(const Suite& suite, const std::vector<Workload>& workloads,
+                       const Target& target, Runner& runner) {
+  const Workload any;
+  const auto profiled = std::ranges::find(workloads, Profiler::Rocprofv3, &Workload::profiler);
+  const Workload& typical = profiled != workloads.end() ? *profiled
+                            : workloads.empty()         ? any
+                                                        : workloads.front();
+  const bool uses_rocm = typical.profiler == Profiler::Rocprofv3;
+  const bool needs_gpu = uses_rocm || (!target.arch.empty() && target.arch != "cpu");
+  Checkup checkup;
+  if (uses_rocm) examine_profiler(checkup, typical, runner);
+  examine_gpus(checkup, suite, target, runner.commands().local({}, Side::New, &typical).environment,
+               needs_gpu && typical.launcher.command.empty());
+  checkup.push_back(disk_space(runner.work()));
+  return checkup;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,82 @@
+#include "runner/setup/trial_run.h"
+
+#include "capture/format.h"
+#include "runner/invocation_builder.h"
+#include "runner/process/environment.h"
+
+#include "runner/git/wrong_build.h"
+#include "runner/setup/guess.h"
+#include "util/parsing/regex.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+bool has_rocprofv3(const StringMap& environment) {
+  try {
+    return !Rocprofv3::locate("", fs::current_path(), environment).empty();
+  } catch (const RunnerFault&) {
+    return false;
+  }
+}
+
+Profiler likely_profiler(const std::string& log, const fs::path& capture,
+                         const StringMap& environment) {
+  if (has_rocprofv3(environment) && !detected_arch().empty()) return Profiler::Rocprofv3;
+  if (!fs::is_empty(capture)) return Profiler::Files;
+  return Regex(R"(^(onednn|dnnl)_verbose,.*\bexec,)").found_in(log) ? Profiler::Onednn
+                                                                    : Profiler::None;
+}
+
+std::string likely_build() {
+  if (fs::exists("scripts/build.sh")) return "scripts/build.sh";
+  if (fs::exists("CMakeLists.txt"))
+    return "cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel "
+           "\"$(nproc)\"";
+  return fs::exists("Makefile") ? "make" : "";
+}
+
+std::string likely_name(const std::vector<std::string>& command) {
+  static const Regex kScript(R"(\A[^ ]+\.(py|sh|onnx|mxr|gguf)\z)");
+  const auto script =
+      std::ranges::find_if(command, [](const std::string& word) { return kScript.found_in(word); });
+  return script == command.end() ? fs::path(command.front()).filename() : fs::path(*script).stem();
+}
+
+}  // namespace
+
+Starter try_command(const std::vector<std::string>& command) {
+  constexpr size_t kSearched = size_t{16} << 20U;
+  const TempDir folder;
+  const TempDir capture;
+  Invocation invocation{command,
+                        fs::current_path(),
+                        scrubbed(own_environment()),
+                        Workload().timeout_s,
+                        folder.path() / "output",
+                        folder.path() / "errors"};
+  invocation.environment["ONEDNN_VERBOSE"] = "1";
+  invocation.environment["KERNELGATE_CAPTURE_DIR"] = capture.path();
+  const Exit exit = run_process(invocation);
+  const std::string log =
+      read_file(invocation.errors, kSearched) + read_file(invocation.output, kSearched);
+  if (!exit.ok())
+    throw Error("the command {}, so nothing was written\n{}", exit.description,
+                last_lines(log, 10));
+
+  Starter starter{likely_name(command), portable_command(command).words,
+                  likely_profiler(log, capture.path(), invocation.environment), guess_metrics(log),
+                  likely_build()};
+  const Format* format = format_of(invocation.output);
+  if (Regex("^Total instructions time: ").found_in(log)) {
+    starter.metrics = {migraphx_rate()};
+  } else if (format != nullptr && format->role == Role::Results) {
+    starter.metrics.clear();
+  } else if (Regex(R"(^Benchmark +Time +CPU +Iterations)").found_in(log)) {
+    starter.command.emplace_back("--benchmark_format=json");
+    starter.metrics.clear();
+  }
+  return starter;
+}
+
+}  // namespace kernelgate

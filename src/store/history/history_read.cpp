@@ -1,0 +1,243 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "store/history/history.h"
+#include "store/history/history_schema.h"
+#include "store/history/records.h"
+#include "util/error.h"
+#include "util/parsing/csv.h"
+#include "util/parsing/dates.h"
+#include "util/parsing/json_document.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+const fs::path& existing(const fs::path& path) {
+  if (!fs::exists(path)) {
+    throw Error(
+        "{}: no such history; start one with `kernelgate history add`, or name it with --db",
+        path.string());
+  }
+  return path;
+}
+
+std::unordered_map<int64_t, size_t> visits_by_run(const Timeline& timeline) {
+  std::unordered_map<int64_t, size_t> places;
+  for (const Visit& visit : timeline.visits) places.emplace(visit.run, places.size());
+  return places;
+}
+
+/// A definition that changed can move results as a new ROCm can, so it is one more part.
+std::string with_definition(std::string environment, std::string_view definition) {
+  constexpr ptrdiff_t kOtherParts = 4;
+  if (definition.empty()) return environment;
+  const auto lacking = std::max<ptrdiff_t>(kOtherParts - std::ranges::count(environment, '|'), 1);
+  return environment.append(static_cast<size_t>(lacking), '|')
+      .append("definition ")
+      .append(definition);
+}
+
+/// Imported numbers that name no metric are the past of the workload's first one.
+void join_imported(std::vector<Series>& all) {
+  const auto is_nameless = [](const Series& series) { return series.metric.name == "value"; };
+  const auto old = std::ranges::find_if(all, is_nameless);
+  const auto first = std::ranges::find_if_not(all, is_nameless);
+  if (old == all.end() || first == all.end() || first->metric.name == kKernelTime ||
+      old->metric.better != first->metric.better ||
+      (!old->metric.unit.empty() && !first->metric.unit.empty() &&
+       old->metric.unit != first->metric.unit))
+    return;
+  for (size_t i = 0; i < old->values.size(); ++i) {
+    if (!first->values[i]) first->values[i] = old->values[i];
+  }
+  all.erase(old);
+}
+
+std::string exported_row(const Query& query, bool as_json) {
+  std::vector<std::string> cells;
+  for (int i = 0; i < query.columns(); ++i) {
+    std::string cell = as_json ? "null" : "";
+    if (query.is_text(i)) {
+      cell = as_json ? json_quote(query.text(i)) : csv_cell(query.text(i));
+    } else if (!query.is_null(i)) {
+      cell = fmt::format("{}", query.number(i));
+    }
+    cells.push_back(as_json ? json_quote(query.column_name(i)) + ": " + cell : cell);
+  }
+  return as_json ? "{" + join(cells, ", ") + "}" : join(cells, ",");
+}
+
+/// Other tools write zero for a measurement that failed.
+void fail_at_zeros(Timeline& timeline) {
+  if (timeline.series.empty() || !timeline.series.front().is_positive()) return;
+  for (size_t i = 0; i < timeline.visits.size(); ++i) {
+    if (timeline.series.front().values[i] == 0) timeline.visits[i].outcome = Outcome::Error;
+  }
+}
+
+}  // namespace
+
+History::History(const fs::path& path, IfAbsent if_absent)
+    : database_(open_history(if_absent == IfAbsent::Refuse ? existing(path) : path)) {}
+
+bool History::has(const std::string& key) const {
+  return database_.query("SELECT 1 FROM run WHERE key = ?").with(key).next();
+}
+
+std::vector<Tracked> History::workloads() const {
+  std::vector<Tracked> all;
+  for (Query query = database_.query("SELECT id, target, name FROM workload ORDER BY target, name");
+       query.next();)
+    all.push_back({query.integer(0), query.string(1), query.string(2)});
+  return all;
+}
+
+std::optional<Tracked> History::find(const std::string& target, const std::string& id) const {
+  Query query = database_.query("SELECT id FROM workload WHERE target = ? AND name = ?");
+  return query.with(target, id).next() ? std::optional(Tracked{query.integer(0), target, id})
+                                       : std::nullopt;
+}
+
+int64_t History::start_of_latest(const std::string& target, int runs) const {
+  Query query = database_.query(
+      "SELECT position FROM run WHERE target = ? AND NOT pull_request ORDER BY position DESC LIMIT "
+      "1 OFFSET ?");
+  return query.with(target, runs).next() ? query.integer(0) : INT64_MIN;
+}
+
+Timeline History::timeline(const Tracked& workload, int64_t since) const {
+  Timeline timeline{workload};
+  Query visits = database_.query(R"(
+      SELECT id, sha, subject, date, environment, definition, outcome, accuracy, disturbed, dirty,
+        EXISTS (SELECT 1 FROM detail WHERE workload = ?1 AND detail.run = id)
+      FROM run CROSS JOIN result ON id = result.run
+      WHERE workload = ?1 AND NOT pull_request AND position >= ?2
+      ORDER BY position, date, sequence, id)");
+  for (visits.with(workload.row, since); visits.next();) {
+    timeline.visits.push_back({visits.integer(0), visits.string(1), visits.string(2),
+                               visits.integer(3), with_definition(visits.string(4), visits.text(5)),
+                               enum_named<Outcome>(visits.text(6)).value_or(Outcome::Error),
+                               enum_named<Outcome>(visits.text(7)), visits.integer(8) != 0,
+                               visits.integer(9) != 0, visits.integer(10) != 0});
+  }
+
+  // The latest run says in which order the metrics come, and which way is better.
+  const auto places = visits_by_run(timeline);
+  std::map<std::pair<std::string, std::string>, std::pair<size_t, double>> known;
+  Query readings = database_.query(
+      "SELECT run, metric, unit, better, value FROM reading WHERE workload = ? AND run >= ? ORDER "
+      "BY run DESC, place");
+  if (places.empty()) return timeline;
+  for (readings.with(workload.row, std::ranges::min_element(places)->first); readings.next();) {
+    const auto place = places.find(readings.integer(0));
+    if (place == places.end()) continue;
+    // Tools switch from microseconds to milliseconds as a time grows.
+    const auto [scale, unit] = in_seconds(readings.string(2));
+    const auto [series, is_new] =
+        known.try_emplace({readings.string(1), unit}, known.size(), scale);
+    const auto [index, series_scale] = series->second;
+    if (is_new) {
+      timeline.series.push_back({{readings.string(1), readings.string(2),
+                                  enum_named<Better>(readings.text(3)).value_or(Better::Higher)}});
+      timeline.series.back().values.resize(places.size());
+    }
+    timeline.series[index].values[place->second] = readings.number(4) * (scale / series_scale);
+  }
+  fail_at_zeros(timeline);
+  join_imported(timeline.series);
+  return timeline;
+}
+
+KernelHistory History::kernels(const Timeline& timeline) const {
+  KernelHistory history;
+  history.visits.resize(timeline.visits.size());
+  const auto places = visits_by_run(timeline);
+  std::unordered_map<int64_t, size_t> known;
+  Query name = database_.query("SELECT name FROM kernel WHERE id = ?");
+  Query times =
+      database_.query("SELECT run, kernel, calls, ns FROM kernel_time WHERE workload = ?");
+  for (times.with(timeline.workload.row); times.next();) {
+    const auto place = places.find(times.integer(0));
+    if (place == places.end()) continue;
+    const auto [kernel, is_new] = known.try_emplace(times.integer(1), known.size());
+    if (is_new) history.names.push_back(name.with(kernel->first).next() ? name.string(0) : "");
+    history.visits[place->second].push_back({kernel->second, times.number(2), times.number(3)});
+  }
+  return history;
+}
+
+std::optional<Baseline> History::baseline(const Tracked& workload, const Visit& visit) const {
+  Query query = database_.query(R"(SELECT entry, gpu_arch, gpu_name, rocm
+      FROM detail JOIN run ON id = detail.run WHERE workload = ? AND id = ?)");
+  if (!query.with(workload.row, visit.run).next()) return std::nullopt;
+  Entry entry;
+  try {
+    entry = unpack_entry(query.text(0));
+  } catch (const Error& error) {
+    throw DamagedDatabase(database_.file(), error.what());
+  }
+  Baseline baseline{entry,
+                    {visit.commit, visit.dirty, format_date(visit.date), workload.target,
+                     Device{query.string(1), query.string(2)}, query.string(3)},
+                    std::move(entry.typical)};
+  baseline.executions = entry.executions;
+  baseline.accuracy = entry.accuracy;
+  for (const auto& [metric, value, noise] : entry.readings) {
+    if (metric.name == kKernelTime || value <= 0) continue;
+    baseline.metrics.push_back(metric);
+    baseline.typical.metrics[metric.name] = value;
+    baseline.metric_noise[metric.name] = noise;
+  }
+  return baseline;
+}
+
+std::vector<RunnerDay> History::health(const std::string& target) const {
+  std::vector<RunnerDay> days;
+  Query query = database_.query(R"(
+      SELECT date / 86400 * 86400 AS day, count(*), avg(noise), avg(inconclusive), avg(flaky),
+        avg(disturbed)
+      FROM result JOIN run ON id = result.run
+        LEFT JOIN reading ON (reading.workload, reading.run, place) = (result.workload, id, 0)
+      WHERE target = ? AND definition != '' GROUP BY day ORDER BY day)");
+  for (query.with(target); query.next();) {
+    days.push_back({query.integer(0), static_cast<int>(query.integer(1)), query.optional_number(2),
+                    query.number(3), query.number(4), query.number(5)});
+  }
+  return days;
+}
+
+std::map<std::string, int64_t> History::commits() const {
+  std::map<std::string, int64_t> dates;
+  for (Query query =
+           database_.query("SELECT sha, max(date) FROM run WHERE NOT pull_request GROUP BY sha");
+       query.next();)
+    dates[query.string(0)] = query.integer(1);
+  return dates;
+}
+
+std::string History::repository() const {
+  Query query = database_.query(
+      "SELECT repository FROM run WHERE repository != '' AND NOT pull_request ORDER BY date DESC "
+      "LIMIT 1");
+  return query.next() ? query.string(0) : "";
+}
+
+void History::export_view(HistoryView view, bool as_json,
+                          const std::function<void(std::string_view)>& write) const {
+  constexpr size_t kPiece = size_t{1} << 16U;
+  Query query = database_.query("SELECT * FROM " + name_of(view));
+  std::vector<std::string> columns;
+  for (int i = 0; i < query.columns(); ++i) columns.push_back(query.column_name(i));
+  std::string text = as_json
+                         ? fmt::format(R"({{"schema": 1, "kind": "{}", "rows": [)", name_of(view))
+                         : join(columns, ",");
+  for (bool first = true; query.next(); first = false) {
+    text += as_json && !first ? ",\n" : "\n";
+    text += exported_row(query, as_json);
+    if (text.size() > kPiece) write(std::exchange(text, ""));
+  }
+  write(text + (as_json ? "\n]}\n" : "\n"));
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,110 @@
+#include "store/history/history_schema.h"
+
+#include <array>
+#include <fstream>
+
+#include "util/error.h"
+
+namespace kernelgate {
+namespace {
+
+constexpr std::string_view kApplicationId = "KGAT";
+
+/// The n-th takes a history from version n to n + 1. A released one is never edited.
+constexpr std::array kMigrations{R"(
+PRAGMA application_id = 0x4B474154;
+CREATE TABLE run (
+  id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, target TEXT NOT NULL, sha TEXT NOT NULL,
+  subject TEXT NOT NULL, repository TEXT NOT NULL, date INTEGER NOT NULL,
+  position INTEGER NOT NULL, sequence INTEGER NOT NULL, pull_request INTEGER NOT NULL,
+  dirty INTEGER NOT NULL, gpu_arch TEXT NOT NULL, gpu_name TEXT NOT NULL, rocm TEXT NOT NULL,
+  environment TEXT NOT NULL);
+CREATE TABLE workload (
+  id INTEGER PRIMARY KEY, target TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (target, name));
+CREATE TABLE result (
+  workload INTEGER NOT NULL, run INTEGER NOT NULL, outcome TEXT NOT NULL, accuracy TEXT,
+  executions INTEGER NOT NULL, disturbed INTEGER NOT NULL, inconclusive INTEGER NOT NULL,
+  flaky INTEGER NOT NULL, definition TEXT NOT NULL, PRIMARY KEY (workload, run)) WITHOUT ROWID;
+CREATE TABLE reading (
+  workload INTEGER NOT NULL, run INTEGER NOT NULL, place INTEGER NOT NULL, metric TEXT NOT NULL,
+  unit TEXT NOT NULL, better TEXT NOT NULL, value REAL NOT NULL, noise REAL,
+  PRIMARY KEY (workload, run, place)) WITHOUT ROWID;
+CREATE TABLE kernel (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+CREATE TABLE kernel_time (
+  workload INTEGER NOT NULL, run INTEGER NOT NULL, kernel INTEGER NOT NULL, calls REAL NOT NULL,
+  ns REAL NOT NULL, PRIMARY KEY (workload, run, kernel)) WITHOUT ROWID;
+CREATE TABLE detail (
+  workload INTEGER NOT NULL, run INTEGER NOT NULL, entry BLOB NOT NULL, UNIQUE (workload, run));
+
+CREATE VIEW results AS
+  SELECT run.key AS run, strftime('%Y-%m-%dT%H:%M:%SZ', date, 'unixepoch') AS date, sha,
+    workload.target, name AS workload, outcome, accuracy, executions, disturbed, inconclusive,
+    flaky, pull_request, environment
+  FROM result JOIN run ON run.id = result.run JOIN workload ON workload.id = result.workload;
+CREATE VIEW measurements AS
+  SELECT run.key AS run, strftime('%Y-%m-%dT%H:%M:%SZ', date, 'unixepoch') AS date, sha,
+    workload.target, name AS workload, metric, value, unit, better, noise, disturbed, pull_request,
+    environment
+  FROM reading JOIN result USING (workload, run)
+    JOIN run ON run.id = reading.run JOIN workload ON workload.id = reading.workload;
+CREATE VIEW kernels AS
+  SELECT run.key AS run, strftime('%Y-%m-%dT%H:%M:%SZ', date, 'unixepoch') AS date, sha,
+    workload.target, workload.name AS workload, kernel.name AS kernel, calls, ns, pull_request
+  FROM kernel_time JOIN kernel ON kernel.id = kernel_time.kernel
+    JOIN run ON run.id = kernel_time.run JOIN workload ON workload.id = kernel_time.workload;
+)"};
+
+/// By the file's header, since SQLite may write to a database that it merely opens.
+void refuse_foreign(const fs::path& path) {
+  constexpr size_t kIdOffset = 68;
+  if (!fs::exists(path) || fs::is_empty(path)) return;
+  std::string header(kIdOffset + kApplicationId.size(), '\0');
+  std::ifstream(path).read(header.data(), std::ssize(header));
+  if (!is_database(path) || !header.ends_with(kApplicationId))
+    throw Error("{}: not a kernelgate history; name another file with --db", path.string());
+}
+
+size_t version_of(const Database& database) {
+  Query query = database.query("PRAGMA user_version");
+  query.next();
+  const auto version = static_cast<size_t>(query.integer(0));
+  if (version > kMigrations.size()) {
+    throw Error("{}: version {} is from a later kernelgate; upgrade this one", database.file(),
+                version);
+  }
+  return version;
+}
+
+/// In a larger file this takes too long, and damage is found when a command comes across it.
+void refuse_damaged(const Database& database) {
+  constexpr uintmax_t kLargestChecked = uintmax_t{16} << 20U;
+  if (fs::file_size(database.file()) > kLargestChecked) return;
+  Query check = database.query("PRAGMA quick_check(1)");
+  if (!check.next() || check.text(0) != "ok") throw DamagedDatabase(database.file(), check.text(0));
+}
+
+}  // namespace
+
+Database open_history(const fs::path& path) {
+  refuse_foreign(path);
+  if (path.has_parent_path()) fs::create_directories(path.parent_path());
+  Database database(path, Database::Access::Write);
+  const size_t found = version_of(database);
+  refuse_damaged(database);
+  // The journal's deletion is what commits, so the folder has to reach the disk too.
+  database.execute("PRAGMA synchronous = EXTRA");
+  // Room for all that a run changes, so that its pages are written and synced once.
+  database.execute("PRAGMA cache_size = -8192");
+  if (found == kMigrations.size()) return database;
+  {
+    Transaction transaction(database);
+    for (size_t version = version_of(database); version < kMigrations.size(); ++version) {
+      database.execute(kMigrations.at(version));
+      database.execute(fmt::format("PRAGMA user_version = {}", version + 1));
+    }
+    transaction.commit();
+  }
+  return database;
+}
+
+}  // namespace kernelgate

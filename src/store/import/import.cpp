@@ -1,0 +1,112 @@
+#include "store/import/import.h"
+
+#include <algorithm>
+
+#include "util/error.h"
+#include "util/io/input.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+/// The user's word, else the unit's or the file's.
+std::optional<Better> direction_for(const ImportedPoint& point, const ImportSettings& settings) {
+  std::optional<Better> better = point.better ? point.better : direction_of(point.unit);
+  for (const auto& [glob, given] : settings.directions) {
+    if (glob_matches(glob, point.workload)) better = given;
+  }
+  return better;
+}
+
+/// Of the content, so that a longer copy of the same history adds only what is new. The direction
+/// is left out, so that it can be corrected.
+std::string content_key(const Record& record, size_t repeat) {
+  std::vector<std::string> rows;
+  for (const Entry& entry : record.workloads) {
+    rows.push_back(entry.id);
+    for (const auto& [metric, value, noise] : entry.readings)
+      rows.push_back(fmt::format("{}\n{}\n{}\n{}", entry.id, metric.name, metric.unit, value));
+  }
+  std::ranges::sort(rows);
+  rows.insert(rows.end(), {record.origin.target, record.origin.date, record.origin.commit,
+                           record.context.environment, std::to_string(repeat)});
+  return fingerprint(join(rows, "\n"));
+}
+
+/// Points of one date, commit and machine are one run. A series that repeats there starts another.
+class RunGatherer {
+ public:
+  void add(const ImportedPoint& point, Better better) {
+    const std::string run =
+        fmt::format("{}\n{}\n{}\n{}\n{}", point.target, point.date, point.commit,
+                    point.context.environment, point.context.pull_request);
+    const size_t repeat = repeats_[{run, point.workload, point.metric}]++;
+    const auto [place, is_new_run] = runs_.try_emplace({run, repeat}, records_.size());
+    if (is_new_run) {
+      records_.push_back({"",
+                          {point.commit, false, format_date(point.date), point.target},
+                          point.context,
+                          sequences_[point.date]++});
+    }
+    auto& entries = records_[place->second].workloads;
+    const auto [at, is_new] = entries_.try_emplace({place->second, point.workload}, entries.size());
+    if (is_new) entries.push_back({{point.workload, point.workload}});
+    Entry& entry = entries[at->second];
+    entry.executions = 1;
+    if (point.value) entry.readings.push_back({{point.metric, point.unit, better}, *point.value});
+    entry.typical.outcome = entry.readings.empty() ? Outcome::Error : Outcome::Ok;
+  }
+
+  std::vector<Record> finish() {
+    for (const auto& [run, place] : runs_)
+      records_[place].key = content_key(records_[place], run.second);
+    return std::move(records_);
+  }
+
+ private:
+  std::vector<Record> records_;
+  std::map<std::array<std::string, 3>, size_t> repeats_;
+  std::map<std::pair<std::string, size_t>, size_t> runs_;
+  std::map<std::pair<size_t, std::string>, size_t> entries_;
+  std::map<int64_t, int> sequences_;
+};
+
+}  // namespace
+
+Imported import_history(const fs::path& path, const ImportSettings& settings) {
+  const std::string head(trim(read_text(path, 256)));
+  auto points = head.starts_with("window.") || head.starts_with('{')
+                    ? read_benchmark_data(path, settings)
+                    : read_history_csv(path, settings);
+  if (points.empty()) throw Error("{}: holds no results", path.string());
+  if (std::ranges::is_sorted(points, std::greater(), &ImportedPoint::date) &&
+      points.front().date > points.back().date)
+    std::ranges::reverse(points);
+
+  RunGatherer gatherer;
+  std::set<std::string> undirected;
+  size_t lacking = 0;
+  for (ImportedPoint& point : points) {
+    if (point.target.empty()) point.target = kImportedTarget;
+    if (point.metric.empty()) point.metric = "value";
+    if (!settings.repository.empty()) point.context.repository = settings.repository;
+    const auto better = direction_for(point, settings);
+    if (!better) undirected.insert(point.unit.empty() ? "no unit" : "'" + point.unit + "'");
+    lacking += point.value.value_or(0) == 0 ? 1 : 0;
+    gatherer.add(point, better.value_or(Better::Higher));
+  }
+  Imported imported{gatherer.finish(), points.size()};
+  if (!undirected.empty()) {
+    imported.notes.push_back(
+        fmt::format("for {}, higher is taken as better; if it is not, import again with --better",
+                    join({undirected.begin(), undirected.end()}, ", ")));
+  }
+  if (lacking > 0) {
+    imported.notes.push_back(
+        fmt::format("{} empty or zero, which among positive values counts as a failed measurement",
+                    lacking == 1 ? "1 value is" : fmt::format("{} values are", lacking)));
+  }
+  return imported;
+}
+
+}  // namespace kernelgate

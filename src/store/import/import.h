@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+
+#include "model/history.h"
+#include "util/io/files.h"
+#include "util/parsing/dates.h"
+
+namespace kernelgate {
+
+enum class DecimalMark { Point, Comma };
+constexpr auto names(DecimalMark) {
+  return std::array{"point", "comma"};
+}
+
+struct ImportSettings {
+  std::string target;
+  std::string repository;
+  std::vector<std::pair<std::string, Better>> directions;  ///< By workload glob; the last wins.
+  std::optional<DateOrder> date_order;
+  std::optional<DecimalMark> decimal_mark;
+};
+
+/// One value of another tool's history.
+struct ImportedPoint {
+  int64_t date = 0;
+  std::string commit;
+  std::string workload;
+  std::optional<double> value;  ///< Nothing if it could not be measured.
+  std::string unit;
+  std::optional<Better> better;
+  std::string metric;
+  std::string target;
+  RunContext context;
+};
+
+struct Imported {
+  std::vector<Record> records;
+  size_t points = 0;
+  std::vector<std::string> notes;
+};
+
+/// Reads github-action-benchmark's data.js or CSV, told by content. Throws Error, with the line or
+/// the entry, for what is damaged or ambiguous.
+Imported import_history(const fs::path& path, const ImportSettings& settings);
+
+std::vector<ImportedPoint> read_history_csv(const fs::path& path, const ImportSettings& settings);
+std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
+                                               const ImportSettings& settings);
+
+}  // namespace kernelgate

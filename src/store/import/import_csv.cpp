@@ -1,0 +1,148 @@
+#include <algorithm>
+
+#include "store/import/import.h"
+#include "util/error.h"
+#include "util/parsing/csv.h"
+#include "util/parsing/numbers.h"
+#include "util/parsing/regex.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+std::optional<double> parse_value(std::string_view cell, DecimalMark mark) {
+  static const Regex kSpacing(R"((\d)[ '’\x{A0}\x{202F}](\d{3}))");
+  std::string text(trim(cell));
+  if (text.find_first_not_of("0123456789.,") != std::string::npos) {
+    text = kSpacing.replace_all(kSpacing.replace_all(text, "\\1\\2"), "\\1\\2");
+    text = replace_all(text, "−", "-");
+  }
+  for (char& c : text) {
+    if (mark == DecimalMark::Comma && (c == ',' || c == '.')) c = c == ',' ? '.' : ',';
+  }
+  return parse_number(text);
+}
+
+bool is_gap(std::string_view cell) {
+  static const std::set<std::string> kGaps{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"};
+  return kGaps.contains(lowercase(trim(cell)));
+}
+
+/// One of two ways to read a column, chosen by the cells that can be read in only one.
+template <typename Way>
+class Convention {
+ public:
+  template <typename Parse>
+  void consider(std::string_view cell, size_t line, Parse parse) {
+    if (proven_) return;
+    const auto first = parse(cell, Way{0});
+    const auto second = parse(cell, Way{1});
+    if (first.has_value() != second.has_value()) proven_ = first ? Way{0} : Way{1};
+    if (first != second && doubt_.empty()) doubt_ = fmt::format("{}: '{}'", line, cell);
+  }
+
+  [[nodiscard]] Way choice(const fs::path& path, std::optional<Way> given, std::optional<Way> usual,
+                           std::string_view option) const {
+    for (const auto& way : {given, proven_, usual}) {
+      if (way) return *way;
+    }
+    if (doubt_.empty()) return Way{0};
+    throw Error("{}:{} is ambiguous, and no other row tells; give {} {}", path.string(), doubt_,
+                option, join(names_of<Way>(), " or "));
+  }
+
+ private:
+  std::optional<Way> proven_;
+  std::string doubt_;
+};
+
+class HistoryTable {
+ public:
+  explicit HistoryTable(const fs::path& path)
+      : reader_(path, "workload", false),
+        date_(reader_.column("date")),
+        commit_(reader_.header().find("sha") && !reader_.header().find("commit")
+                    ? reader_.column("sha")
+                    : reader_.column("commit")),
+        workload_(reader_.column("workload")),
+        value_(reader_.column("value")) {}
+
+  std::pair<DateOrder, DecimalMark> conventions(const fs::path& path, const ImportSettings& given) {
+    Convention<DateOrder> order;
+    Convention<DecimalMark> mark;
+    bool has_comma = false;
+    for (std::string last_date; reader_.next(); last_date = reader_.text(date_)) {
+      if (reader_.text(date_) != last_date)
+        order.consider(reader_.text(date_), reader_.line(), parse_date);
+      mark.consider(reader_.text(value_), reader_.line(), parse_value);
+      has_comma = has_comma || contains(reader_.text(value_), ",");
+    }
+    const bool may_be_continental = has_comma || reader_.header().separator() == ';';
+    return {order.choice(path, given.date_order, {}, "--date-order"),
+            mark.choice(path, given.decimal_mark,
+                        may_be_continental ? std::nullopt : std::optional(DecimalMark::Point),
+                        "--decimal")};
+  }
+
+  std::vector<ImportedPoint> points(DateOrder order, DecimalMark mark) {
+    std::vector<ImportedPoint> points;
+    for (std::string last_date; reader_.next(); last_date = reader_.text(date_)) {
+      const bool same_date = !points.empty() && reader_.text(date_) == last_date;
+      const auto date = same_date ? points.back().date : parse_date(reader_.text(date_), order);
+      if (!date) refuse(date_, "a date such as 2026-01-31 or 2026-01-31T12:00:00Z");
+      const auto value = parse_value(reader_.text(value_), mark);
+      if (!value && !is_gap(reader_.text(value_)))
+        refuse(value_, "a number with a decimal " + name_of(mark));
+      if (text(workload_).empty()) refuse(workload_, "a name");
+      const auto better = enum_named<Better>(lowercase(text(better_)));
+      if (!better && !text(better_).empty()) refuse(*better_, "higher or lower");
+      points.push_back(
+          {*date,
+           text(commit_),
+           text(workload_),
+           value,
+           text(unit_),
+           better,
+           text(metric_),
+           text(target_),
+           {.pull_request = text(pull_request_) == "1", .environment = text(environment_)}});
+    }
+    return points;
+  }
+
+ private:
+  [[nodiscard]] std::string text(std::optional<size_t> column) const {
+    return column ? valid_utf8(csv_cell_text(trim(reader_.text(*column)))) : "";
+  }
+
+  [[noreturn]] void refuse(size_t column, const std::string& expected) const {
+    reader_.fail(fmt::format("{} is '{}'; expected {}", reader_.header().names()[column],
+                             shorten(reader_.text(column), 60), expected));
+  }
+
+  CsvReader reader_;
+  size_t date_;
+  size_t commit_;
+  size_t workload_;
+  size_t value_;
+  std::optional<size_t> unit_ = reader_.header().find("unit");
+  std::optional<size_t> better_ = reader_.header().find("better");
+  std::optional<size_t> metric_ = reader_.header().find("metric");
+  std::optional<size_t> target_ = reader_.header().find("target");
+  std::optional<size_t> environment_ = reader_.header().find("environment");
+  std::optional<size_t> pull_request_ = reader_.header().find("pull_request");
+};
+
+}  // namespace
+
+std::vector<ImportedPoint> read_history_csv(const fs::path& path, const ImportSettings& settings) {
+  const auto [order, mark] = HistoryTable(path).conventions(path, settings);
+  auto points = HistoryTable(path).points(order, mark);
+  for (ImportedPoint& point : points) {
+    if (!settings.target.empty()) point.target = settings.target;
+  }
+  return points;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,68 @@
+#include "store/import/import.h"
+#include "util/error.h"
+#include "util/io/input.h"
+#include "util/parsing/json_document.h"
+#include "util/parsing/regex.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+std::optional<Better> tool_direction(const std::string& tool, const std::string& unit) {
+  if (tool == "customBiggerIsBetter" || tool == "customSmallerIsBetter") {
+    // Teams mix rates and times under one of these, so a unit that tells comes first.
+    return direction_of(unit).value_or(tool == "customBiggerIsBetter" ? Better::Higher
+                                                                      : Better::Lower);
+  }
+  if (direction_of(unit) || tool.empty()) return std::nullopt;
+  return tool == "benchmarkjs" || tool == "pytest" ? Better::Higher : Better::Lower;
+}
+
+/// Rows that Google Benchmark derives from the others, and that have no direction.
+bool is_spread_row(const std::string& tool, const std::string& name) {
+  static const Regex kSpread(R"(_(stddev|cv|BigO|RMS)\z)");
+  return tool == "googlecpp" && kSpread.found_in(name);
+}
+
+}  // namespace
+
+std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
+                                               const ImportSettings& settings) {
+  const std::string text = read_whole_text(path, size_t{1} << 30U);
+  std::string_view json =
+      trim(std::string_view(text).substr(std::min(text.find('{'), text.size())));
+  if (json.ends_with(';')) json.remove_suffix(1);
+  const LaxJson data(json);
+  if (!data.fault().empty()) throw Error("{}: {}", path.string(), data.fault());
+  const auto suites = data.members("/entries");
+  if (data.has("/schema"))
+    throw Error("{}: this is kernelgate's own; use `kernelgate history add`", path.string());
+
+  std::vector<ImportedPoint> points;
+  for (const auto& [suite, runs] : suites) {
+    const std::string prefix = suites.size() > 1 && !settings.target.empty() ? suite + "/" : "";
+    size_t index = 0;
+    for (const LaxJson& run : runs.items()) {
+      const std::string place = fmt::format("{}: entry {} of '{}'", path.string(), ++index, suite);
+      const auto date =
+          parse_date(run.has("/date") ? run.spelling("/date") : run.text("/commit/timestamp"));
+      if (!date) throw Error("{} has no date", place);
+      const std::string message = run.text("/commit/message");
+      const std::string tool = run.text("/tool");
+      const RunContext context{.commit_date = run.text("/commit/timestamp"),
+                               .subject = message.substr(0, message.find('\n')),
+                               .repository = data.text("/repoUrl")};
+      for (const LaxJson& bench : run.items("/benches")) {
+        const std::string name = bench.text("/name");
+        if (name.empty()) throw Error("{} has a benchmark with no name", place);
+        if (is_spread_row(tool, name)) continue;
+        points.push_back({*date, run.text("/commit/id"), prefix + name, bench.number("/value"),
+                          bench.text("/unit"), tool_direction(tool, bench.text("/unit")), "",
+                          settings.target.empty() ? suite : settings.target, context});
+      }
+    }
+  }
+  return points;
+}
+
+}  // namespace kernelgate

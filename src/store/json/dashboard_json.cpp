@@ -1,0 +1,119 @@
+#include "store/json/dashboard_json.h"
+
+#include "model/kernel_name.h"
+#include "store/json/change_fields.h"
+#include "store/json/versioned_file.h"
+
+namespace kernelgate {
+
+template <typename Archive>
+void fields(Archive& a, Plateau& plateau) {
+  a("first", plateau.first);
+  a("last", plateau.last);
+  a("low", plateau.low);
+  a("high", plateau.high);
+}
+
+template <typename Archive>
+void fields(Archive& a, RunnerDay& day) {
+  a("date", day.date);
+  a("results", day.results);
+  a("noise", day.noise);
+  a("inconclusive", day.inconclusive);
+  a("flaky", day.flaky);
+  a("disturbed", day.disturbed);
+}
+
+template <typename Archive>
+void fields(Archive& a, Glance& glance) {
+  a("id", glance.id);
+  a("page", glance.page);
+  a("unit", glance.unit);
+  a("date", glance.date);
+  a("value", glance.value);
+  a("failing", glance.failing);
+  a("change", glance.change ? std::optional(rounded(*glance.change, 3)) : std::nullopt);
+  a("sparkline", glance.sparkline);
+}
+
+template <typename Archive>
+void fields(Archive& a, TargetOverview& target) {
+  a("name", target.name);
+  a.required("workloads", target.workloads);
+  a.required("health", target.health);
+}
+
+namespace {
+
+auto brief_changes(const std::vector<Change>& changes) {
+  return objects(changes.size(), [&changes](JsonWriter& a, size_t i) {
+    Change change = changes[i];
+    std::vector<std::string> names;
+    for (const KernelResult& kernel : std::exchange(change.kernels, {}))
+      names.push_back(kernel.name);
+    const auto labels = short_kernel_names(names);
+    fields(a, change);
+    a("visit", change.visit);
+    a("moved", objects(names.size(), [&](JsonWriter& row, size_t k) {
+        row("label", labels.at(names[k]));
+        row("ns", changes[i].kernels[k].delta_ns);
+      }));
+  });
+}
+
+/// Kernel, calls and time of each in turn, since there can be millions.
+std::vector<double> flat_times(const std::vector<KernelHistory::Time>& times) {
+  constexpr int kDigits = 4;
+  std::vector<double> flat;
+  flat.reserve(3 * times.size());
+  for (const auto& [kernel, calls, ns] : times)
+    flat.insert(flat.end(),
+                {static_cast<double>(kernel), rounded(calls, kDigits), rounded(ns, kDigits)});
+  return flat;
+}
+
+}  // namespace
+
+std::string overview_json(const Overview& overview) {
+  const auto content = [&](JsonWriter& a) {
+    a("repository", overview.repository);
+    a.required("slowdowns", brief_changes(overview.slowdowns));
+    a.required("targets", overview.targets);
+  };
+  return document_json("overview", content, JsonStyle::Stored);
+}
+
+std::string page_json(const WorkloadPage& page) {
+  const Timeline& timeline = page.timeline;
+  const auto visit = [&](JsonWriter& a, size_t i) {
+    const Visit& run = timeline.visits[i];
+    a("commit", run.commit);
+    a.or_null("subject", run.subject);
+    a("date", run.date);
+    a("outcome", run.outcome);
+    a("accuracy", run.accuracy);
+    if (run.disturbed) a("disturbed", true);
+    a("environment", page.environment_changes[i]);
+    a("kernels", flat_times(page.kernels.visits[i]));
+  };
+  const auto series = [&](JsonWriter& a, size_t i) {
+    Metric metric = timeline.series[i].metric;
+    fields(a, metric);
+    a.required("values", timeline.series[i].values);
+    a.required("plateaus", page.trends[i].plateaus);
+    a.required("changes", brief_changes(page.trends[i].changes));
+  };
+  const auto labels = short_kernel_names(page.kernels.names);
+  const auto kernel = [&](JsonWriter& a, size_t i) {
+    a("name", page.kernels.names[i]);
+    a("label", labels.at(page.kernels.names[i]));
+  };
+  const auto content = [&](JsonWriter& a) {
+    a.required("visits", objects(timeline.visits.size(), visit));
+    a.required("series", objects(timeline.series.size(), series));
+    a.required("kernels", objects(page.kernels.names.size(), kernel));
+  };
+  return document_json("page", content, JsonStyle::Stored);
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,13 @@
+#pragma once
+
+// The data of the dashboard's scripts, as report/dashboard/site/types.d.ts describes it. It is no
+// contract.
+
+#include "model/dashboard.h"
+
+namespace kernelgate {
+
+std::string overview_json(const Overview& overview);
+std::string page_json(const WorkloadPage& page);
+
+}  // namespace kernelgate

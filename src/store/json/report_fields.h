@@ -1,0 +1,196 @@
+#pragma once
+
+// The JSON form of a report. These keys are a format.
+
+#include "model/report.h"
+#include "store/json/sample_fields.h"
+
+namespace kernelgate {
+
+template <typename Archive>
+void fields(Archive& a, Advice& advice) {
+  a("id", advice.id);
+  a("severity", advice.severity);
+  a("text", advice.text);
+}
+
+template <typename Archive>
+void fields(Archive& a, Instruction& instruction) {
+  a("code_object", instruction.code_object);
+  a("offset", instruction.offset);
+  a("text", instruction.text);
+  a.or_null("source", instruction.source);
+  a("samples", instruction.samples);
+  a("stalled", instruction.stalled);
+  a("latency", instruction.latency);
+  a("idle", instruction.idle);
+  a("stall_reasons", instruction.stall_reasons);
+}
+
+template <typename Archive>
+void fields(Archive& a, ComparedValue& value) {
+  a("name", value.name);
+  a("base", value.base);
+  a("new", value.now);
+  a("base_calls", value.base_calls);
+  a("new_calls", value.new_calls);
+}
+
+template <typename Archive>
+void fields(Archive& a, Listing& listing) {
+  a("probe", listing.probe);
+  a("base", listing.base);
+  a("new", listing.now);
+}
+
+template <typename Archive>
+void fields(Archive& a, Inspection& inspection) {
+  a.or_null("kernel", inspection.kernel);
+  a("base_kernel", inspection.base_kernel);
+  a("counters", inspection.counters);
+  a("listings", inspection.listings);
+  a("api_calls", inspection.api_calls);
+  a("notes", inspection.notes);
+}
+
+template <typename Archive>
+void fields(Archive& a, MetricResult& metric) {
+  a.required("name", metric.name);
+  a("unit", metric.unit);
+  a("better", metric.better);
+  a("base", metric.base);
+  a("new", metric.now);
+  a("change", metric.change);
+  a("interval", metric.interval);
+  a("status", metric.status);
+  a("machine_change", metric.machine_change);
+  a("tolerance", metric.tolerance);
+  a.or_null("rule", metric.rule);
+  a("witness", metric.witness);
+  a("detectable", metric.detectable);
+  a("base_values", metric.base_values);
+  a("new_values", metric.new_values);
+}
+
+template <typename Archive>
+void time_change_fields(Archive& a, TimeChange& change) {
+  a("base_ns", change.base_ns);
+  a("new_ns", change.new_ns);
+  a("delta_ns", change.delta_ns);
+  a("base_calls", change.base_calls);
+  a("new_calls", change.new_calls);
+  a("more_calls_ns", change.more_calls_ns);
+  a("slower_calls_ns", change.slower_calls_ns);
+}
+
+template <typename Archive>
+void fields(Archive& a, ShapeResult& shape) {
+  a("shape", shape.shape);
+  time_change_fields(a, shape);
+}
+
+template <typename Archive>
+void fields(Archive& a, PropertyChange& change) {
+  a("property", change.property);
+  a("base", change.base);
+  a("new", change.now);
+}
+
+template <typename Archive>
+void fields(Archive& a, KernelResult& kernel) {
+  a.required("name", kernel.name);
+  a("renamed_from", kernel.renamed_from);
+  a("status", kernel.status);
+  time_change_fields(a, kernel);
+  a("offset_ns", kernel.offset_ns);
+  a("lineage", kernel.lineage);
+  a("related", kernel.related);
+  a("rank", kernel.rank);
+  a("changes", kernel.changes);
+  a("shapes", kernel.shapes);
+}
+
+template <typename Archive>
+void fields(Archive& a, RegionResult& region) {
+  a.required("name", region.name);
+  a("status", region.status);
+  a("base_ns", region.base_ns);
+  a("new_ns", region.new_ns);
+  a("delta_ns", region.delta_ns);
+}
+
+template <typename Archive>
+void fields(Archive& a, Breakdown& breakdown) {
+  a("base_ns", breakdown.base_ns);
+  a("new_ns", breakdown.new_ns);
+  a("kernel_ns", breakdown.kernel_ns);
+  a("copy_ns", breakdown.copy_ns);
+  a("wait_ns", breakdown.wait_ns);
+  a("idle_ns", breakdown.idle_ns);
+  a("overlap_ns", breakdown.overlap_ns);
+}
+
+template <typename Archive>
+void fields(Archive& a, WorkloadResult& workload) {
+  a.required("id", workload.id);
+  a("name", workload.name);
+  a("params", workload.params);
+  a("batch", workload.batch);
+  a("target", workload.target);
+  a("gate", workload.gate);
+  a.required("status", workload.status);
+  a("reason", workload.reason);
+  a("flags", workload.flags);
+  a("change", workload.change);
+  a("executions", workload.executions);
+  a("new_executions", workload.new_executions);
+  a("base_executions", workload.base_executions);
+  a("witness", workload.witness);
+  a.or_null("compared_with", workload.compared_with);
+  a("notes", workload.notes);
+  a.or_null("log_tail", workload.log_tail);
+  a("accuracy", workload.accuracy);
+  a.or_null("accuracy_message", workload.accuracy_message);
+  a.or_null("accuracy_log_tail", workload.accuracy_log_tail);
+  a("metrics", workload.metrics);
+  a("window", workload.window);
+  a("breakdown", workload.breakdown);
+  a("kernels", workload.kernels);
+  a("regions", workload.regions);
+  a("advice", workload.advice);
+  a("inspection", workload.inspection);
+}
+
+template <typename Archive>
+void fields(Archive& a, GateChange& change) {
+  a("workload", change.workload);
+  a("what", change.what);
+  a("base", change.base);
+  a("new", change.now);
+}
+
+template <typename Archive>
+void fields(Archive& a, Shard& shard) {
+  a.required("index", shard.index);
+  a.required("count", shard.count);
+  a("elsewhere", shard.elsewhere);
+  a.check(1 <= shard.index && shard.index <= shard.count && shard.count <= kMostShards,
+          "there is no such shard");
+}
+
+template <typename Archive>
+void fields(Archive& a, Report& report) {
+  a.required("verdict", report.verdict);
+  fields(a, report.origin);
+  a("pull_request", report.pull_request);
+  a.or_null("head_commit", report.head_commit);
+  a("shard", report.shard);
+  a("seed", report.seed);
+  a("false_alarm_rate", report.false_alarm_rate);
+  a("notes", report.notes);
+  a("gate_changes", report.gate_changes);
+  a.or_null("accept_command", report.accept_command);
+  a.required("workloads", report.workloads);
+}
+
+}  // namespace kernelgate

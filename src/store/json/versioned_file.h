@@ -1,0 +1,58 @@
+#pragma once
+
+// What every JSON document has around its content: `schema` and `kind`.
+
+#include "store/json/serializer.h"
+#include "util/flat_vector.h"
+#include "util/io/files.h"
+
+namespace kernelgate {
+
+inline constexpr int kSchema = 1;
+
+template <typename T>
+std::string document_json(const std::string& kind, const T& content,
+                          JsonStyle style = JsonStyle::Readable) {
+  JsonPool pool;
+  JsonWriter writer(pool, style);
+  writer("schema", kSchema);
+  writer("kind", kind);
+  return json_text(writer.finish_with(content), style);
+}
+
+/// Every function throws Error, with the file and the field, for a document that is damaged, of
+/// another kind or from a later kernelgate.
+class StoredDocument {
+ public:
+  /// With `strangers_limit`, it has at most that many bytes, and no shape that is costly to read.
+  explicit StoredDocument(const fs::path& path, std::optional<size_t> strangers_limit = {});
+
+  /// Empty if it does not say.
+  [[nodiscard]] const std::string& kind() const { return kind_; }
+  /// Of its text.
+  [[nodiscard]] const std::string& fingerprint() const { return fingerprint_; }
+
+  template <typename T>
+  [[nodiscard]] T as(const std::string& kind) const {
+    if (!kind_.empty() && kind_ != kind)
+      throw Error("{}: this is a {}, and a {} is needed", file_, kind_, kind);
+    try {
+      T value;
+      JsonReader(tree_).read(value);
+      return value;
+    } catch (const FieldError& error) {
+      throw Error("{}: {}", file_, error.what());
+    }
+  }
+
+ private:
+  std::string file_;
+  std::string text_;
+  std::string fingerprint_;
+  FlatVector<char> room_;  ///< For the tree. Huge pages are much quicker to get.
+  JsonPool pool_;
+  rapidjson::Document tree_;
+  std::string kind_;
+};
+
+}  // namespace kernelgate

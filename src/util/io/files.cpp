@@ -1,0 +1,134 @@
+#include "util/io/files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cctype>
+#include <cstdlib>
+#include <utility>
+
+#include "util/error.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+bool write_all(const Descriptor& file, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t written = write(file.get(), content.data(), content.size());
+    if (written < 0) return false;
+    content.remove_prefix(static_cast<size_t>(written));
+  }
+  return true;
+}
+
+void create_parent(const fs::path& path) {
+  std::error_code ignored;  // Opening the file reports the failure.
+  fs::create_directories(path.parent_path(), ignored);
+}
+
+void replace_file(const fs::path& path, std::string_view content, bool durably) {
+  create_parent(path);
+  const std::string draft = fmt::format("{}.{}.tmp", path.string(), getpid());
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file || !write_all(file, content) || (durably && fdatasync(file.get()) != 0) ||
+      rename(draft.c_str(), path.c_str()) != 0) {
+    const std::string cause = system_error_text();
+    unlink(draft.c_str());
+    throw Error("{}: cannot write: {}", path.string(), cause);
+  }
+}
+
+std::string safe_segment(std::string_view segment) {
+  constexpr size_t kLongest = 200;  // File systems stop at 255, and callers add an extension.
+  std::string result;
+  for (const char c : segment) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool plain =
+        std::isalnum(byte) != 0 || contains("_-=+,@", {&c, 1}) || (c == '.' && !result.empty());
+    result += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  if (result.size() > kLongest) return result.substr(0, kLongest) + "~" + fingerprint(segment);
+  return result.empty() ? "%" : result;
+}
+
+}  // namespace
+
+Descriptor::Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+  std::swap(fd_, other.fd_);
+  return *this;
+}
+
+Descriptor::~Descriptor() {
+  if (fd_ >= 0) close(fd_);
+}
+
+TempDir::TempDir(const fs::path& parent) {
+  std::string pattern = fs::absolute(parent / "kernelgate-XXXXXX");
+  create_parent(pattern);
+  if (mkdtemp(pattern.data()) == nullptr) {
+    throw Error("{}: cannot create a folder here: {}", parent.string(), system_error_text());
+  }
+  path_ = pattern;
+}
+
+TempDir::~TempDir() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::string system_error_text() {
+  return std::generic_category().message(errno);
+}
+
+std::string read_file(const fs::path& path, size_t limit) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw Error("{}: cannot read: {}", path.string(), system_error_text());
+  if (limit != std::string::npos) lseek(file.get(), -static_cast<off_t>(limit), SEEK_END);
+  std::string content;
+  std::array<char, 16384> block;
+  while (const ssize_t count = read(file.get(), block.data(), block.size())) {
+    if (count < 0) throw Error("{}: cannot read: {}", path.string(), system_error_text());
+    content.append(block.data(), static_cast<size_t>(count));
+  }
+  return content;
+}
+
+std::string last_lines(std::string_view text, size_t count) {
+  constexpr size_t kLongestLine = 300;
+  constexpr size_t kSearched = 1 << 20;
+  text = trim(text.substr(text.size() - std::min(text.size(), kSearched)));
+  const auto lines = split(text, '\n');
+  std::vector<std::string> last;
+  for (size_t i = lines.size() - std::min(count, lines.size()); i < lines.size(); ++i) {
+    last.push_back(shorten(printable(lines[i]), kLongestLine));
+  }
+  return join(last, "\n");
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  replace_file(path, content, true);
+}
+
+void write_derived_file(const fs::path& path, std::string_view content) {
+  replace_file(path, content, false);
+}
+
+void append_file(const fs::path& path, std::string_view content) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (!file || !write_all(file, content)) {
+    throw Error("{}: cannot write: {}", path.string(), system_error_text());
+  }
+}
+
+fs::path safe_relative_path(std::string_view name) {
+  fs::path path;
+  for (const auto segment : split(name, '/')) path /= safe_segment(segment);
+  return path;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,120 @@
+#include "util/io/input.h"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <fstream>
+#include <utility>
+
+#include "util/error.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+constexpr unsigned kInputBlock = 1U << 16U;
+constexpr size_t kLargestConverted = size_t{256} << 20U;
+
+std::string from_utf16(std::string bytes, const std::string& name) {
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"),
+                                                          iconv_close);
+  std::string text(bytes.size() * 2, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  size_t in_left = bytes.size();
+  size_t out_left = text.size();
+  iconv(converter.get(), &in, &in_left, &out, &out_left);
+  if (in_left != 0) throw Error("{}: damaged UTF-16; save the file as UTF-8", name);
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+}  // namespace
+
+Input::Input(const fs::path& path) : name_(path), source_(path), verbatim_(!source_.compressed()) {
+  refill();
+  const auto take_all = [&](const char* form) {
+    while (refill()) {
+      if (buffer_.size() > kLargestConverted)
+        throw Error("{}: too large to read {}; save it as UTF-8 with newlines", name_, form);
+    }
+    verbatim_ = false;
+  };
+  if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF")) {
+    take_all("as UTF-16");
+    buffer_ = from_utf16(std::move(buffer_), name_);
+  }
+  // As Excel on a Mac saves CSV.
+  if (contains(buffer_, "\r") &&
+      buffer_.find_first_of(std::string_view("\n\0", 2)) == std::string::npos) {
+    take_all("with carriage returns between its lines");
+    std::ranges::replace(buffer_, '\r', '\n');
+  }
+  if (buffer_.starts_with("\uFEFF")) position_ = 3;
+}
+
+bool Input::refill() {
+  buffer_.erase(0, position_);
+  passed_ += std::exchange(position_, 0);
+  const size_t kept = buffer_.size();
+  buffer_.resize(kept + kInputBlock);
+  buffer_.resize(kept + source_.read(std::span(buffer_).subspan(kept)));
+  return buffer_.size() > kept;
+}
+
+size_t Input::read(std::span<char> buffer) {
+  const size_t count = buffer_.copy(buffer.data(), buffer.size(), position_);
+  position_ += count;
+  return count + source_.read(buffer.subspan(count));
+}
+
+std::optional<std::string_view> Input::read_line() {
+  size_t end = buffer_.find('\n', position_);
+  while (end == std::string::npos) {
+    const size_t searched = buffer_.size() - position_;
+    if (searched > kLongestLine) {
+      throw Error("{}:{}: the line is longer than {} MB", name_, line_number_ + 1,
+                  kLongestLine >> 20U);
+    }
+    if (!refill()) break;
+    end = buffer_.find('\n', searched);
+  }
+  if (position_ == buffer_.size()) return std::nullopt;
+  line_unterminated_ = end == std::string::npos;
+  auto line = std::string_view(buffer_).substr(position_, end - position_);
+  position_ = line_unterminated_ ? buffer_.size() : end + 1;
+  ++line_number_;
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  return line;
+}
+
+bool is_plain_text(const fs::path& path) {
+  std::string start(4096, ' ');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return std::ranges::none_of(start, [](unsigned char c) { return c < '\t' || c == 0x1F; });
+}
+
+std::string read_text(const fs::path& path, size_t limit) {
+  Input input(path);
+  std::string text;
+  std::error_code unknown;
+  size_t wanted = fs::is_regular_file(path, unknown) ? fs::file_size(path) : kInputBlock;
+  for (size_t size = 0; size < limit; wanted = size) {
+    text.resize(std::min(size + wanted + 1, limit));
+    size += input.read(std::span(text).subspan(size));
+    if (size == text.size()) continue;
+    text.resize(size);
+    break;
+  }
+  return text;
+}
+
+std::string read_whole_text(const fs::path& path, size_t limit) {
+  std::string text = read_text(path, limit + 1);
+  if (text.size() > limit) {
+    throw Error("{}: larger than the limit of {} MB", path.string(), limit >> 20U);
+  }
+  return text;
+}
+
+}  // namespace kernelgate

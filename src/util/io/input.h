@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "util/io/byte_source.h"
+
+namespace kernelgate {
+
+/// Streams a file's text as UTF-8, through gzip, zstd, a byte order mark or UTF-16.
+/// Every function throws Error if the file is unreadable or its compressed data is cut off.
+class Input {
+ public:
+  static constexpr size_t kLongestLine = size_t{16} << 20U;
+
+  explicit Input(const fs::path& path);
+
+  /// Returns how much of the buffer it filled; zero at the end.
+  size_t read(std::span<char> buffer);
+
+  /// The next line without its ending, valid until the next call.
+  std::optional<std::string_view> read_line();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] size_t line_number() const { return line_number_; }
+  /// Whether the line last read ended with the file instead of a newline.
+  [[nodiscard]] bool line_unterminated() const { return line_unterminated_; }
+  /// Where the next line starts in the file, if that holds the text as it is.
+  [[nodiscard]] std::optional<size_t> file_offset() const {
+    return verbatim_ ? std::optional(passed_ + position_) : std::nullopt;
+  }
+
+ private:
+  bool refill();
+
+  std::string name_;
+  ByteSource source_;
+  bool verbatim_;
+  size_t passed_ = 0;
+  std::string buffer_;
+  size_t position_ = 0;
+  size_t line_number_ = 0;
+  bool line_unterminated_ = false;
+};
+
+/// Whether the file starts like text that is neither compressed nor in UTF-16.
+bool is_plain_text(const fs::path& path);
+
+/// Up to `limit` bytes from the start of the file's text.
+std::string read_text(const fs::path& path, size_t limit);
+
+/// All of a file's text. Throws Error if there is more than `limit`.
+std::string read_whole_text(const fs::path& path, size_t limit);
+
+}  // namespace kernelgate
