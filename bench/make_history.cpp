@@ -76,9 +76,9 @@ class Project {
 void make_history(const fs::path& folder, int runs, size_t workloads) {
   Project project(workloads);
   History history(folder / "kernelgate.db", History::IfAbsent::Create);
-  std::vector<Record> records;
+  std::vector<HistoryRun> records;
   for (int night = 0; night < runs; ++night) {
-    records.emplace_back(condense(project.night(night, 2), {})).key =
+    records.emplace_back(to_history_run(project.night(night, 2), {})).key =
         fingerprint(std::to_string(night));
     if (records.size() == 32 || night + 1 == runs) history.add(std::exchange(records, {}));
   }

@@ -210,15 +210,15 @@ double Score::executions_per_workload() const {
 Score score_gate(const World& world, Witness witness, int jobs, uint32_t seed) {
   Machine machine(world, seed);
   Job job = machine.job(witness);
-  const Lab lab{[&](const Request& request) { return machine.execute(request); },
-                [&] {
-                  return BaseBuild{witness == Witness::Base ? BaseBuild::State::Ready
-                                                            : BaseBuild::State::Absent};
-                }};
+  const CheckHooks lab{[&](const Request& request) { return machine.execute(request); },
+                       [&] {
+                         return BaseBuild{witness == Witness::Base ? BaseBuild::State::Ready
+                                                                   : BaseBuild::State::Absent};
+                       }};
   const auto learn = [&] {
     machine.begin_baseline_day();
-    const Run run =
-        record(job, {.preparations = world.unlucky_tuning > 0 ? kMostRecorded : 1}, lab.execute);
+    const Run run = measure_run(job, {.preparations = world.unlucky_tuning > 0 ? kMostRecorded : 1},
+                                lab.execute);
     for (const WorkloadRun& workload : run.workloads)
       job.baselines[workload.id] = baseline_of(workload, {}, Rules({}, workload, ""));
   };

@@ -106,7 +106,7 @@ bool BaseSide::runs_new_code(Runner& runner) const {
   if (settings_.identity.empty()) return false;
   const auto identity = [&](Side side) {
     const Output output =
-        run_for_output(runner.commands().local(settings_.identity, side, &identity_scope_));
+        run_for_output(runner.invocations().local(settings_.identity, side, &identity_scope_));
     if (!output.exit.ok())
       throw Error("base.identity {} on the {} side: {}", output.exit.description, name_of(side),
                   last_lines(output.errors, 1));
@@ -115,19 +115,19 @@ bool BaseSide::runs_new_code(Runner& runner) const {
   return identity(Side::Base) == identity(Side::New);
 }
 
-BaseBuild BaseSide::provide(Session& session) {
+BaseBuild BaseSide::provide(JobContext& context) {
   if (!wanted_) return {};
   try {
     if (!dir_.empty()) {
-      session.runner().commands().set_base(dir_);
+      context.runner().invocations().set_base(dir_);
     } else if (repository_ && !commit_.empty()) {
-      checkout_.emplace(*repository_, commit_, settings_, vars_, session.runner(),
-                        session.out() / "base-build.log", tell);
+      checkout_.emplace(*repository_, commit_, settings_, vars_, context.runner(),
+                        context.out() / "base-build.log", tell);
     } else {
       throw Error("{}", fault_);
     }
     provided_ = true;
-    return {runs_new_code(session.runner()) ? BaseBuild::State::SameCode : BaseBuild::State::Ready,
+    return {runs_new_code(context.runner()) ? BaseBuild::State::SameCode : BaseBuild::State::Ready,
             commit_};
   } catch (const std::runtime_error& error) {
     if (interrupted()) return {BaseBuild::State::Interrupted};
@@ -138,8 +138,8 @@ BaseBuild BaseSide::provide(Session& session) {
 }
 
 std::vector<std::string> BaseSide::warnings(const std::vector<Workload>& workloads,
-                                            Session& session) const {
-  const Commands& commands = session.runner().commands();
+                                            JobContext& context) const {
+  const InvocationBuilder& invocations = context.runner().invocations();
   const auto edited = repository_ && !commit_.empty() ? repository_->changed_since(commit_)
                                                       : std::vector<fs::path>{};
   std::vector<std::string> found;
@@ -149,10 +149,10 @@ std::vector<std::string> BaseSide::warnings(const std::vector<Workload>& workloa
     }
   };
   if (provided_)
-    first_of([&](const Workload& workload) { return shared_code_warning(commands, workload); });
+    first_of([&](const Workload& workload) { return shared_code_warning(invocations, workload); });
   if (repository_)
     first_of([&](const Workload& workload) {
-      return stale_build_warning(commands, workload, *repository_, edited);
+      return stale_build_warning(invocations, workload, *repository_, edited);
     });
   return found;
 }

@@ -32,11 +32,11 @@ class BaseSide {
   [[nodiscard]] std::vector<std::string> ancestry() const;
 
   /// Builds it if need be, and makes it the runner's base.
-  BaseBuild provide(Session& session);
+  BaseBuild provide(JobContext& context);
 
   /// Signs that the two sides did not run the code that they stand for.
   [[nodiscard]] std::vector<std::string> warnings(const std::vector<Workload>& workloads,
-                                                  Session& session) const;
+                                                  JobContext& context) const;
 
   /// Nothing where the base's files are not known.
   [[nodiscard]] std::optional<Baselines> baselines(const fs::path& folder, const Plan& plan) const;

@@ -9,7 +9,7 @@
 namespace kernelgate {
 
 void RecordingOptions::declare(Options& options) {
-  session.declare(options);
+  context.declare(options);
   options.number("--executions N", executions, 1,
                  fmt::format("Of each workload (default: {} to {}, as its noise calls for)",
                              kFewestRecorded, kMostRecorded));
@@ -20,20 +20,20 @@ void RecordingOptions::declare(Options& options) {
 }
 
 Run record_run(const RecordingOptions& options, const Plan& plan) {
-  const auto record_part = [&](const Plan& part, Session& session, const Shard& /*place*/) {
+  const auto record_part = [&](const Plan& part, JobContext& context, const Shard& /*place*/) {
     Progress progress(part.with_control(), {}, timing_purposes,
                       options.executions.value_or(kFewestRecorded));
-    const RunContext context = session.context();
-    Run run = record(session.job(part), {options.executions, options.preparations.value_or(1)},
-                     session.executor(progress));
-    run.context = context;
-    write_file(session.out() / "run.json", run_json(run));
+    const RunContext run_context = context.run_context();
+    Run run = measure_run(context.job(part), {options.executions, options.preparations.value_or(1)},
+                          context.executor(progress));
+    run.context = run_context;
+    write_file(context.out() / "run.json", run_json(run));
     return run;
   };
-  Session session(options.session, plan);
-  if (!runs_side_by_side(plan, session)) return record_part(plan, session, {});
-  Run run = joined_run(run_side_by_side(options.session, plan, session, record_part));
-  write_file(session.out() / "run.json", run_json(run));
+  JobContext context(options.context, plan);
+  if (!runs_side_by_side(plan, context)) return record_part(plan, context, {});
+  Run run = joined_run(run_side_by_side(options.context, plan, context, record_part));
+  write_file(context.out() / "run.json", run_json(run));
   return run;
 }
 

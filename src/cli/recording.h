@@ -8,7 +8,7 @@ namespace kernelgate {
 
 /// The options of `run` and `baseline update`.
 struct RecordingOptions {
-  SessionOptions session;
+  JobOptions context;
   std::optional<int> executions;
   std::optional<int> preparations;
   std::string format = "text";

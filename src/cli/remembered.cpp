@@ -11,12 +11,12 @@ namespace {
 /// From the base, by commit.
 using Distances = std::unordered_map<std::string, size_t>;
 
-std::optional<Tracked> tracked(const History& history, const Workload& workload,
-                               const std::string& target) {
+std::optional<WorkloadKey> tracked(const History& history, const Workload& workload,
+                                   const std::string& target) {
   // A pull request's own runs may already be there under the new id.
   for (const auto& id : workload.renamed_from) {
     auto earlier = history.find(target, id);
-    if (earlier && !history.timeline(*earlier).visits.empty()) return earlier;
+    if (earlier && !history.timeline(*earlier).points.empty()) return earlier;
   }
   return history.find(target, workload.id);
 }
@@ -34,25 +34,25 @@ std::string distance_note(const std::map<size_t, std::string>& commits_by_distan
 }
 
 /// The nearest commit first, and of its runs the latest. With no distances, any commit will do.
-std::vector<const Visit*> usable_visits(const Timeline& timeline, const Distances& distances,
-                                        const std::set<int64_t>& unsound) {
-  std::vector<const Visit*> usable;
-  for (const Visit& visit : timeline.visits) {
-    if (visit.has_details && !visit.disturbed && !visit.dirty && !unsound.contains(visit.run) &&
-        (distances.empty() || distances.contains(visit.commit)))
-      usable.push_back(&visit);
+std::vector<const HistoryPoint*> usable_points(const Timeline& timeline, const Distances& distances,
+                                               const std::set<int64_t>& unsound) {
+  std::vector<const HistoryPoint*> usable;
+  for (const HistoryPoint& point : timeline.points) {
+    if (point.has_details && !point.disturbed && !point.dirty && !unsound.contains(point.run) &&
+        (distances.empty() || distances.contains(point.commit)))
+      usable.push_back(&point);
   }
   std::ranges::reverse(usable);
   if (!distances.empty())
-    std::ranges::stable_sort(usable, {},
-                             [&](const Visit* visit) { return distances.at(visit->commit); });
+    std::ranges::stable_sort(
+        usable, {}, [&](const HistoryPoint* point) { return distances.at(point->commit); });
   return usable;
 }
 
-Remembered baselines_since(int64_t since, const History& history,
-                           const std::vector<std::string>& commits,
-                           const std::vector<Workload>& workloads, const std::string& target,
-                           const Policy& policy) {
+HistoryBaselines baselines_since(int64_t since, const History& history,
+                                 const std::vector<std::string>& commits,
+                                 const std::vector<Workload>& workloads, const std::string& target,
+                                 const Policy& policy) {
   Distances distances;
   for (const auto& commit : commits) distances.emplace(commit, distances.size());
   std::set<int64_t> shaken;  // Runs in which the control was off.
@@ -60,7 +60,7 @@ Remembered baselines_since(int64_t since, const History& history,
     shaken = spiking_runs(history.timeline(*control, since),
                           Rules({}, {}, "").for_metric("").slowdown, true);
 
-  Remembered found;
+  HistoryBaselines found;
   std::map<size_t, std::string> used;
   for (const Workload& workload : workloads) {
     const auto row = tracked(history, workload, target);
@@ -69,16 +69,16 @@ Remembered baselines_since(int64_t since, const History& history,
     const double tolerance = Rules(policy, workload, target).for_metric(metric).slowdown;
     auto unsound = spiking_runs(timeline, tolerance, false);
     unsound.insert(shaken.begin(), shaken.end());
-    const auto usable = usable_visits(timeline, distances, unsound);
+    const auto usable = usable_points(timeline, distances, unsound);
     if (usable.empty()) continue;
     // A crash has no figures to compare with, should the change mend it.
-    auto best = std::ranges::find(usable, Outcome::Ok, &Visit::outcome);
+    auto best = std::ranges::find(usable, Outcome::Ok, &HistoryPoint::outcome);
     if (best == usable.end()) best = usable.begin();
     auto baseline = history.baseline(*row, **best);
     if (!baseline) continue;
     baseline->fails_since = usable.front()->outcome == Outcome::Error;
     if (spiking_runs(timeline, tolerance, true).contains((*best)->run))
-      found.doubted.insert(workload.id);
+      found.force_pairing.insert(workload.id);
     for (const Series& series : timeline.series) {
       if (const auto noise = day_to_day_noise(timeline, series))
         baseline->daily_noise.emplace(series.metric.name, *noise);
@@ -93,24 +93,25 @@ Remembered baselines_since(int64_t since, const History& history,
                 "nothing uncommitted. In a shallow clone, fetch more (fetch-depth: 0).",
                 target)
           : distance_note(used, !commits.empty());
-  if (!found.doubted.empty()) {
+  if (!found.force_pairing.empty()) {
     found.note += fmt::format(
         " For {}, that run is far from those before it, and no later one bears it out. Only a base "
         "build can tell whether it was disturbed.",
-        found.doubted.size() == 1 ? "`" + *found.doubted.begin() + "`"
-                                  : count_of(found.doubted.size(), "workload"));
+        found.force_pairing.size() == 1 ? "`" + *found.force_pairing.begin() + "`"
+                                        : count_of(found.force_pairing.size(), "workload"));
   }
   return found;
 }
 
 }  // namespace
 
-Remembered remembered_baselines(const History& history, const std::vector<std::string>& commits,
-                                const std::vector<Workload>& workloads, const std::string& target,
-                                const Policy& policy) {
+HistoryBaselines baselines_from_history(const History& history,
+                                        const std::vector<std::string>& commits,
+                                        const std::vector<Workload>& workloads,
+                                        const std::string& target, const Policy& policy) {
   constexpr int kRecentRuns = 120;
-  Remembered recent = baselines_since(history.start_of_latest(target, kRecentRuns), history,
-                                      commits, workloads, target, policy);
+  HistoryBaselines recent = baselines_since(history.start_of_latest(target, kRecentRuns), history,
+                                            commits, workloads, target, policy);
   const auto is_settled = [&](const Workload& workload) {
     return recent.baselines.contains(workload.id) || !tracked(history, workload, target);
   };

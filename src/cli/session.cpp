@@ -10,7 +10,7 @@
 
 namespace kernelgate {
 
-void SessionOptions::declare(Options& options) {
+void JobOptions::declare(Options& options) {
   SuiteOptions::declare(options);
   options.option("--out DIR", out, "Where results and logs go");
   options.number("--seed N", seed, 0, "Makes the order of executions repeatable");
@@ -19,7 +19,7 @@ void SessionOptions::declare(Options& options) {
   options.flag("-v,--verbose", verbose, "Show every command and its environment");
 }
 
-Session::Session(const SessionOptions& options, const Plan& plan)
+JobContext::JobContext(const JobOptions& options, const Plan& plan)
     : out_(prepare_out(options.out)),
       seed_(options.seed ? static_cast<uint32_t>(*options.seed)
                          : std::random_device()() % INT32_MAX),
@@ -32,9 +32,9 @@ Session::Session(const SessionOptions& options, const Plan& plan)
            options.verbose,
            options.keep_captures,
            tell}),
-      surroundings_(plan.suite, runner_, out_, tell) {}
+      hooks_(plan.suite, runner_, out_, tell) {}
 
-Job Session::job(const Plan& plan) {
+Job JobContext::job(const Plan& plan) {
   Job job{plan.workloads, plan.suite.control, plan.suite.policy, plan.suite.vars,
           runner_.machine(plan.workloads)};
   job.seed = seed_;
@@ -46,7 +46,7 @@ Job Session::job(const Plan& plan) {
   return job;
 }
 
-RunContext Session::context() const {
+RunContext JobContext::run_context() const {
   const ActionsEvent event = read_event(own_environment());
   RunContext context{.pull_request = event.pull_request || event.name.starts_with("pull_request") ||
                                      event.name == "merge_group",
@@ -60,7 +60,7 @@ RunContext Session::context() const {
   return context;
 }
 
-Execute Session::executor(Progress& progress) {
+Execute JobContext::executor(Progress& progress) {
   return [this, &progress](const Request& request) {
     progress.starting(request);
     Sample sample = runner_.execute(request);

@@ -13,7 +13,7 @@
 namespace kernelgate {
 
 /// The options of every command that executes workloads.
-struct SessionOptions : SuiteOptions {
+struct JobOptions : SuiteOptions {
   std::string out = "kernelgate-out";
   std::optional<int> seed;
   bool verbose = false;
@@ -24,20 +24,20 @@ struct SessionOptions : SuiteOptions {
 
 /// Everything that executing workloads takes. While it exists, a signal stops the workload instead
 /// of the program.
-class Session {
+class JobContext {
  public:
-  Session(const SessionOptions& options, const Plan& plan);
+  JobContext(const JobOptions& options, const Plan& plan);
 
   [[nodiscard]] const fs::path& out() const { return out_; }
   [[nodiscard]] const std::optional<Repository>& repository() const { return repository_; }
   Runner& runner() { return runner_; }
-  [[nodiscard]] bool is_set_up() const { return surroundings_.fault().empty(); }
+  [[nodiscard]] bool is_set_up() const { return hooks_.fault().empty(); }
 
   /// A job for the plan, with no baselines yet.
   [[nodiscard]] Job job(const Plan& plan);
 
   /// What the history will want to know of a run.
-  [[nodiscard]] RunContext context() const;
+  [[nodiscard]] RunContext run_context() const;
 
   /// Executes requests and shows the progress. It is valid as long as the session and `progress`.
   Execute executor(Progress& progress);
@@ -48,7 +48,7 @@ class Session {
   uint32_t seed_;
   std::optional<Repository> repository_;
   Runner runner_;
-  Surroundings surroundings_;
+  SuiteHooks hooks_;
 };
 
 }  // namespace kernelgate

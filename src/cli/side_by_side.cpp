@@ -7,10 +7,10 @@
 namespace kernelgate {
 namespace {
 
-size_t usable_gpus(const Plan& plan, Session& session) {
+size_t usable_gpus(const Plan& plan, JobContext& context) {
   Workload greedy;
   greedy.gpus = plan.suite.parallel;
-  return session.runner().commands().gpus(Side::New, &greedy).size();
+  return context.runner().invocations().gpus(Side::New, &greedy).size();
 }
 
 bool fits_any_gpu(const Workload& workload) {
@@ -38,17 +38,17 @@ std::vector<Plan> parts_of(const Plan& plan, size_t gpus) {
 
 }  // namespace
 
-bool runs_side_by_side(const Plan& plan, Session& session) {
-  return session.is_set_up() && usable_gpus(plan, session) > 1 &&
+bool runs_side_by_side(const Plan& plan, JobContext& context) {
+  return context.is_set_up() && usable_gpus(plan, context) > 1 &&
          std::ranges::any_of(plan.workloads, fits_any_gpu);
 }
 
-std::vector<fs::path> run_side_by_side(const SessionOptions& options, const Plan& plan,
-                                       Session& session, const MeasurePart& measure) {
-  const auto parts = parts_of(plan, usable_gpus(plan, session));
+std::vector<fs::path> run_side_by_side(const JobOptions& options, const Plan& plan,
+                                       JobContext& context, const MeasurePart& measure) {
+  const auto parts = parts_of(plan, usable_gpus(plan, context));
   std::vector<fs::path> folders;
   for (const Plan& part : parts) {
-    folders.push_back(session.out() /
+    folders.push_back(context.out() /
                       (part.only_gpu ? fmt::format("gpu-{}", *part.only_gpu) : "gpus"));
     fs::remove(folders.back() / "run.json");
   }
@@ -58,11 +58,11 @@ std::vector<fs::path> run_side_by_side(const SessionOptions& options, const Plan
       if (std::ranges::count(parts[index].workloads, workload.id, &Workload::id) == 0)
         place.elsewhere.push_back(workload.id);
     }
-    SessionOptions own = options;
+    JobOptions own = options;
     own.out = folders[index];
     try {
-      Session part_session(own, parts[index]);
-      measure(parts[index], part_session, place);
+      JobContext part_context(own, parts[index]);
+      measure(parts[index], part_context, place);
     } catch (const std::exception& error) {
       tell(std::string("error: ") + error.what());
     }

@@ -7,15 +7,15 @@
 namespace kernelgate {
 
 /// Measures one part with a session of its own, and leaves its files in that session's folder.
-using MeasurePart = std::function<void(const Plan& part, Session& session, const Shard& place)>;
+using MeasurePart = std::function<void(const Plan& part, JobContext& context, const Shard& place)>;
 
 /// Whether the plan has work for more than one GPU.
-bool runs_side_by_side(const Plan& plan, Session& session);
+bool runs_side_by_side(const Plan& plan, JobContext& context);
 
 /// Gives each GPU its workloads, always the same ones, and then runs those that need more than one.
 /// Returns each part's folder.
-std::vector<fs::path> run_side_by_side(const SessionOptions& options, const Plan& plan,
-                                       Session& session, const MeasurePart& measure);
+std::vector<fs::path> run_side_by_side(const JobOptions& options, const Plan& plan,
+                                       JobContext& context, const MeasurePart& measure);
 
 /// The runs in those folders as one. It is incomplete if one is lacking.
 Run joined_run(const std::vector<fs::path>& folders);

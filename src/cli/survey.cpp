@@ -11,7 +11,7 @@ namespace {
 constexpr int64_t kSecondsPerDay = int64_t{24} * 60 * 60;
 
 /// The history keeps only the id, in which matrix values follow the name.
-Identity identity_of(const Tracked& workload) {
+Identity identity_of(const WorkloadKey& workload) {
   return {workload.id, contains(workload.id, "=")
                            ? workload.id.substr(0, workload.id.rfind('/', workload.id.find('=')))
                            : workload.id};
@@ -43,7 +43,7 @@ int64_t date_option(const std::string& option, const std::string& text) {
   return *date;
 }
 
-void SurveyOptions::declare(Options& options) {
+void ChangeFinderOptions::declare(Options& options) {
   add_database_option(options, database);
   options.option("--config FILE", suite.config, "The suite, for its tolerances and renames");
   options.option("--only GLOB", suite.filter.globs, "Only these workloads; can be repeated");
@@ -51,14 +51,14 @@ void SurveyOptions::declare(Options& options) {
   options.option("--pin RELEASE", pin, "Also report drift since this tag, commit or date");
 }
 
-Survey::Survey(const SurveyOptions& options)
+ChangeFinder::ChangeFinder(const ChangeFinderOptions& options)
     : history_(options.database),
       policy_(options.suite.policy()),
       workloads_(history_.workloads()) {
   const SuiteOptions& suite = options.suite;
   if (workloads_.empty())
     throw Error("{} has no runs; add some with `history add`", options.database);
-  std::erase_if(workloads_, [&](const Tracked& workload) {
+  std::erase_if(workloads_, [&](const WorkloadKey& workload) {
     return workload.target != suite.target.value_or(workload.target) ||
            (!suite.filter.globs.empty() && !matches_any(suite.filter.globs, identity_of(workload)));
   });
@@ -69,7 +69,7 @@ Survey::Survey(const SurveyOptions& options)
   if (options.new_since) settings_.new_from = date_option("--new-since", *options.new_since);
 }
 
-const std::vector<Change>& Survey::control_steps(const std::string& target) {
+const std::vector<Change>& ChangeFinder::control_steps(const std::string& target) {
   const auto [steps, is_new] = control_steps_.try_emplace(target);
   const auto control = is_new ? history_.find(target, std::string(kControlId)) : std::nullopt;
   if (!control) return steps->second;
@@ -79,25 +79,26 @@ const std::vector<Change>& Survey::control_steps(const std::string& target) {
   return steps->second;
 }
 
-WorkloadPage Survey::study(const Tracked& workload) {
+WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
   WorkloadPage page{history_.timeline(workload)};
   const Timeline& timeline = page.timeline;
   const Rules rules(policy_, identity_of(workload), workload.target);
   TrendSettings settings = settings_;
   int64_t last = 0;
-  for (const Visit& visit : timeline.visits) last = std::max(last, visit.date);
+  for (const HistoryPoint& point : timeline.points) last = std::max(last, point.date);
   // What is no longer measured would otherwise stay new for ever.
   if (!settings.new_from && last > latest_ - kSecondsPerDay) settings.new_from = last;
 
   for (const Series& series : timeline.series) {
     for (Change& change :
          page.trends.emplace_back(trend_of(timeline, series, rules, settings)).changes) {
-      add_moved_kernels(change, timeline, rules,
-                        [&](const Visit& visit) { return history_.baseline(workload, visit); });
+      add_moved_kernels(change, timeline, rules, [&](const HistoryPoint& point) {
+        return history_.baseline(workload, point);
+      });
       for (const Change& control : control_steps(workload.target)) {
         if (workload.id != kControlId && control.change * change.change > 0 &&
-            control.date > timeline.visits[change.range_visits[0]].date &&
-            control.date <= timeline.visits[change.range_visits[1]].date)
+            control.date > timeline.points[change.range_points[0]].date &&
+            control.date <= timeline.points[change.range_points[1]].date)
           change.environment.push_back("the control " + format_change(control.change));
       }
     }
@@ -105,14 +106,14 @@ WorkloadPage Survey::study(const Tracked& workload) {
   return page;
 }
 
-bool Survey::newly_fails(const Timeline& timeline) const {
-  const auto works = [](const Visit& visit) {
-    return visit.outcome == Outcome::Ok && visit.accuracy.value_or(Outcome::Ok) == Outcome::Ok;
+bool ChangeFinder::newly_fails(const Timeline& timeline) const {
+  const auto works = [](const HistoryPoint& point) {
+    return point.outcome == Outcome::Ok && point.accuracy.value_or(Outcome::Ok) == Outcome::Ok;
   };
-  const auto worked = std::find_if(timeline.visits.rbegin(), timeline.visits.rend(), works);
-  if (worked == timeline.visits.rbegin() || worked == timeline.visits.rend()) return false;
+  const auto worked = std::find_if(timeline.points.rbegin(), timeline.points.rend(), works);
+  if (worked == timeline.points.rbegin() || worked == timeline.points.rend()) return false;
   const int64_t since =
-      settings_.new_from.value_or(std::max(timeline.visits.back().date, latest_ - kSecondsPerDay));
+      settings_.new_from.value_or(std::max(timeline.points.back().date, latest_ - kSecondsPerDay));
   return worked.base()->date >= since;
 }
 

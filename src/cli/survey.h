@@ -13,7 +13,7 @@ void add_database_option(Options& options, std::string& database);
 int64_t date_option(const std::string& option, const std::string& text);
 
 /// The options of the commands that read every series.
-struct SurveyOptions {
+struct ChangeFinderOptions {
   std::string database = "kernelgate.db";
   SuiteOptions suite;
   std::optional<std::string> pin;
@@ -23,18 +23,18 @@ struct SurveyOptions {
 };
 
 /// Finds the changes of a history, one workload at a time.
-class Survey {
+class ChangeFinder {
  public:
   /// Throws Error if there is no such history, or the options select nothing in it.
-  explicit Survey(const SurveyOptions& options);
+  explicit ChangeFinder(const ChangeFinderOptions& options);
 
   [[nodiscard]] const History& history() const { return history_; }
-  [[nodiscard]] const std::vector<Tracked>& workloads() const { return workloads_; }
+  [[nodiscard]] const std::vector<WorkloadKey>& workloads() const { return workloads_; }
   /// When the latest run was measured.
   [[nodiscard]] int64_t latest() const { return latest_; }
 
   /// The timeline and its trends.
-  WorkloadPage study(const Tracked& workload);
+  WorkloadPage study(const WorkloadKey& workload);
   /// Whether it cannot be measured or is inaccurate, and that is new as a change would be.
   [[nodiscard]] bool newly_fails(const Timeline& timeline) const;
 
@@ -43,7 +43,7 @@ class Survey {
 
   History history_;
   Policy policy_;
-  std::vector<Tracked> workloads_;
+  std::vector<WorkloadKey> workloads_;
   TrendSettings settings_;
   int64_t latest_ = 0;
   std::map<std::string, std::vector<Change>> control_steps_;

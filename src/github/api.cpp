@@ -112,7 +112,7 @@ std::string GitHubApi::next_page(const HttpResponse& response) {
 
 void GitHubApi::fail(const std::string& action, const HttpResponse& response) {
   if (response.status == 0) throw Error("cannot {}: {}", action, response.body);
-  const LaxJson answer(response.body);
+  const JsonDocument answer(response.body);
   const std::string detail = answer.text("/errors/0/message");
   throw Error("cannot {}: GitHub answered {}: {}{}", action, response.status,
               shorten(answer.text("/message") + (detail.empty() ? "" : ", " + detail), 300),

@@ -22,7 +22,7 @@ std::string own_login(GitHubApi& api) {
   const HttpResponse response = api.call("GET", "/user");
   if (is_transient(response)) GitHubApi::fail("reach GitHub", response);
   // A workflow's token is refused here.
-  const std::string login = response.ok() ? LaxJson(response.body).text("/login") : "";
+  const std::string login = response.ok() ? JsonDocument(response.body).text("/login") : "";
   return login.empty() ? "github-actions[bot]" : login;
 }
 
@@ -46,9 +46,9 @@ std::optional<OwnComment> find_own_comment(GitHubApi& api, const CommentPlace& p
     if (pages == kMostPages)
       throw Error("the pull request has more than {} pages of comments", kMostPages);
     const HttpResponse response = api.call("GET", page);
-    const LaxJson comments(response.body);
+    const JsonDocument comments(response.body);
     if (!response.ok() || !comments.is_list()) GitHubApi::fail("list the comments", response);
-    for (const LaxJson& comment : comments.items()) {
+    for (const JsonDocument& comment : comments.items()) {
       const std::string body = comment.text("/body");
       const bool marked = body.substr(0, body.find_first_of("\r\n")) == marker_for(place.key);
       if (marked && lowercase(comment.text("/user/login")) == lowercase(place.author))
@@ -73,14 +73,14 @@ PostedComment post_comment(GitHubApi& api, CommentPlace place, const std::string
       const HttpResponse response = api.call(
           "PATCH", fmt::format("/repos/{}/issues/comments/{}", place.repository, own->id), body);
       if (response.ok())
-        return {.created = attempt > 0, .url = LaxJson(response.body).text("/html_url")};
+        return {.created = attempt > 0, .url = JsonDocument(response.body).text("/html_url")};
       if (response.status != 404) GitHubApi::fail("edit the comment", response);
     }
     const HttpResponse response = api.call("POST", comments_path(place), body);
     if (is_transient(response) && api.back_off(attempt)) continue;
     if (!response.ok()) GitHubApi::fail("create the comment", response);
 
-    const LaxJson comment(response.body);
+    const JsonDocument comment(response.body);
     PostedComment posted{.created = true, .url = comment.text("/html_url")};
     if (const auto author = comment.text("/user/login");
         !author.empty() && lowercase(author) != lowercase(place.author)) {

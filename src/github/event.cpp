@@ -14,7 +14,7 @@ ActionsEvent read_event(const StringMap& environment) {
     return environment.contains(name) ? environment.at(name) : "";
   };
   const std::string path = variable("GITHUB_EVENT_PATH");
-  const LaxJson payload(path.empty() ? "" : read_file(path));
+  const JsonDocument payload(path.empty() ? "" : read_file(path));
   ActionsEvent event{.name = variable("GITHUB_EVENT_NAME"),
                      .repository = variable("GITHUB_REPOSITORY"),
                      .pull_request = payload.integer("/pull_request/number"),

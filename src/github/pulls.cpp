@@ -29,7 +29,7 @@ std::string head_commit_of(GitHubApi& api, const std::string& repository, uint64
   // A token may lack the right to ask, but an outage must not let an older run through.
   if (is_transient(response) || is_rate_limited(response))
     throw Error("cannot tell whether the pull request has moved on, so nothing is posted");
-  return response.ok() ? LaxJson(response.body).text("/head/sha") : "";
+  return response.ok() ? JsonDocument(response.body).text("/head/sha") : "";
 }
 
 uint64_t verified_pull_request(GitHubApi& api, const ActionsEvent& event,
@@ -43,8 +43,8 @@ uint64_t verified_pull_request(GitHubApi& api, const ActionsEvent& event,
                                    event.repository, query_value(owner + ":" + event.head_branch)));
   if (!response.ok() && response.status != 404)
     GitHubApi::fail("look up the pull request", response);
-  const LaxJson answer(response.body);
-  for (const LaxJson& pull : claimed ? std::vector{answer} : answer.items()) {
+  const JsonDocument answer(response.body);
+  for (const JsonDocument& pull : claimed ? std::vector{answer} : answer.items()) {
     const auto number = pull.integer("/number");
     if (number && pull.text("/head/sha") == event.head_commit &&
         pull.text("/head/repo/full_name") == event.head_repository)

@@ -8,8 +8,8 @@
 namespace kernelgate {
 namespace {
 
-Entry entry_for(const WorkloadRun& run, Baseline baseline) {
-  Entry entry{run, run.renamed_from};
+HistoryResult entry_for(const WorkloadRun& run, Baseline baseline) {
+  HistoryResult entry{run, run.renamed_from};
   for (const Metric& metric : baseline.metrics) {
     if (baseline.typical.metrics.contains(metric.name)) {
       entry.readings.push_back({metric, baseline.typical.metrics.at(metric.name),
@@ -36,8 +36,8 @@ Entry entry_for(const WorkloadRun& run, Baseline baseline) {
 
 }  // namespace
 
-Record condense(const Run& run, const Policy& policy) {
-  Record record{.origin = run.origin, .context = run.context};
+HistoryRun to_history_run(const Run& run, const Policy& policy) {
+  HistoryRun record{.origin = run.origin, .context = run.context};
   std::vector<const WorkloadRun*> measured;
   for (const WorkloadRun& workload : run.workloads) {
     if (!workload.samples.empty()) measured.push_back(&workload);
@@ -45,7 +45,7 @@ Record condense(const Run& run, const Policy& policy) {
   record.workloads.resize(measured.size());
   for_each_index(measured.size(), [&](size_t i) {
     const WorkloadRun& workload = *measured[i];
-    Entry& entry = record.workloads[i] = entry_for(
+    HistoryResult& entry = record.workloads[i] = entry_for(
         workload, baseline_of(workload, run.origin, Rules(policy, workload, run.origin.target)));
     entry.disturbed = entry.disturbed || !run.complete;
   });

@@ -5,6 +5,6 @@
 namespace kernelgate {
 
 /// Averages each workload's undisturbed executions. The record has no key yet.
-Record condense(const Run& run, const Policy& policy);
+HistoryRun to_history_run(const Run& run, const Policy& policy);
 
 }  // namespace kernelgate

@@ -15,19 +15,19 @@ namespace {
 constexpr size_t kRecentPoints = 5;
 
 /// The values that say something of the code, on a scale where noise is even.
-struct Points {
-  std::vector<size_t> visits;
+struct Values {
+  std::vector<size_t> points;
   std::vector<double> scaled;
   bool logarithmic;
 
-  Points(const Timeline& timeline, const Series& series, int64_t before = INT64_MAX)
+  Values(const Timeline& timeline, const Series& series, int64_t before = INT64_MAX)
       : logarithmic(series.is_positive()) {
-    for (size_t i = 0; i < timeline.visits.size(); ++i) {
+    for (size_t i = 0; i < timeline.points.size(); ++i) {
       const auto value = series.values[i];
-      const Visit& visit = timeline.visits[i];
-      if (!value || visit.disturbed || visit.date >= before || (logarithmic && *value == 0))
+      const HistoryPoint& point = timeline.points[i];
+      if (!value || point.disturbed || point.date >= before || (logarithmic && *value == 0))
         continue;
-      visits.push_back(i);
+      points.push_back(i);
       scaled.push_back(logarithmic ? std::log(*value) : *value);
     }
   }
@@ -47,22 +47,22 @@ double change_between(double before, double after, Better better) {
   return (after - before) / std::max(std::abs(before), std::abs(after));
 }
 
-Change change_at(const Timeline& timeline, const Series& series, const Points& points,
+Change change_at(const Timeline& timeline, const Series& series, const Values& values,
                  const Step& step) {
-  const auto visit = [&](size_t point) { return timeline.visits[points.visits[point]]; };
+  const auto point = [&](size_t index) { return timeline.points[values.points[index]]; };
   Change change{.target = timeline.workload.target,
                 .workload = timeline.workload.id,
                 .metric = series.metric,
-                .visit = points.visits[step.at],
-                .commit = visit(step.at).commit,
-                .subject = visit(step.at).subject,
-                .date = visit(step.at).date,
-                .range_visits = {points.visits[step.earliest - 1], points.visits[step.latest]},
-                .range = {visit(step.earliest - 1).commit, visit(step.latest).commit},
-                .before = points.value(step.before),
-                .after = points.value(step.after)};
+                .point = values.points[step.at],
+                .commit = point(step.at).commit,
+                .subject = point(step.at).subject,
+                .date = point(step.at).date,
+                .range_points = {values.points[step.earliest - 1], values.points[step.latest]},
+                .range = {point(step.earliest - 1).commit, point(step.latest).commit},
+                .before = values.value(step.before),
+                .after = values.value(step.after)};
   change.change = change_between(change.before, change.after, series.metric.better);
-  for (size_t i = change.range_visits[0] + 1; i <= change.range_visits[1]; ++i) {
+  for (size_t i = change.range_points[0] + 1; i <= change.range_points[1]; ++i) {
     for (auto& text : environment_changes(timeline, i)) {
       if (std::ranges::count(change.environment, text) == 0)
         change.environment.push_back(std::move(text));
@@ -72,46 +72,46 @@ Change change_at(const Timeline& timeline, const Series& series, const Points& p
 }
 
 /// From the level at the pin to the latest, if that is worse by more than the tolerance and noise.
-std::optional<Change> drift_of(const Timeline& timeline, const Series& series, const Points& points,
+std::optional<Change> drift_of(const Timeline& timeline, const Series& series, const Values& values,
                                const Pin& pin, double tolerance) {
   constexpr size_t kFewest = 3;
-  const auto visit = [&](size_t point) { return timeline.visits[points.visits[point]]; };
+  const auto point = [&](size_t index) { return timeline.points[values.points[index]]; };
   size_t end = 0;  // Past the last point of the pinned release.
   bool exact = false;
-  for (size_t i = 0; i < points.visits.size(); ++i) {
-    const bool is_pin = visit(i).commit == pin.commit;
-    if (is_pin || (!exact && visit(i).date <= pin.date)) end = i + 1;
+  for (size_t i = 0; i < values.points.size(); ++i) {
+    const bool is_pin = point(i).commit == pin.commit;
+    if (is_pin || (!exact && point(i).date <= pin.date)) end = i + 1;
     exact = exact || is_pin;
   }
   if (end == 0) end = kFewest;  // The series is younger than the pin.
-  if (end + kFewest > points.scaled.size()) return std::nullopt;
+  if (end + kFewest > values.scaled.size()) return std::nullopt;
   size_t first = end - std::min(end, kRecentPoints);
-  for (const Step& step : find_steps(points.scaled)) {
+  for (const Step& step : find_steps(values.scaled)) {
     if (step.at < end) first = std::max(first, step.at);
   }
-  const auto then = points.between(first, end);
-  const auto now = points.latest(kRecentPoints, end);
-  const size_t last = points.scaled.size() - 1;
-  Change drift = change_at(timeline, series, points, {last, end, last, median(then), median(now)});
+  const auto then = values.between(first, end);
+  const auto now = values.latest(kRecentPoints, end);
+  const size_t last = values.scaled.size() - 1;
+  Change drift = change_at(timeline, series, values, {last, end, last, median(then), median(now)});
   drift.kind = ChangeKind::Drift;
   // Three errors of a difference of medians.
   const double doubt =
-      3.75 * point_noise(points.scaled) *
+      3.75 * point_noise(values.scaled) *
       std::sqrt(1 / static_cast<double>(then.size()) + 1 / static_cast<double>(now.size()));
   if (drift.change >= -tolerance || std::abs(median(now) - median(then)) <= doubt)
     return std::nullopt;
   return drift;
 }
 
-std::vector<Plateau> plateaus_of(const Points& points, const std::vector<Step>& steps) {
+std::vector<Plateau> plateaus_of(const Values& values, const std::vector<Step>& steps) {
   std::vector<Plateau> plateaus;
-  for (size_t i = 0, from = 0; i <= steps.size() && !points.scaled.empty(); ++i) {
-    const size_t to = i < steps.size() ? steps[i].at : points.scaled.size();
-    const auto stretch = points.between(from, to);
+  for (size_t i = 0, from = 0; i <= steps.size() && !values.scaled.empty(); ++i) {
+    const size_t to = i < steps.size() ? steps[i].at : values.scaled.size();
+    const auto stretch = values.between(from, to);
     const double reach = 2 * std::max(robust_deviation(stretch), point_noise(stretch));
-    plateaus.push_back({points.visits[from], points.visits[to - 1],
-                        points.value(median(stretch) - reach),
-                        points.value(median(stretch) + reach)});
+    plateaus.push_back({values.points[from], values.points[to - 1],
+                        values.value(median(stretch) - reach),
+                        values.value(median(stretch) + reach)});
     from = to;
   }
   return plateaus;
@@ -123,23 +123,23 @@ bool was_seen(const Change& change, const Trend& earlier) {
   constexpr double kLeastOfIt = 0.4;
   return std::ranges::any_of(earlier.changes, [&](const Change& other) {
     return other.kind == change.kind && other.change / change.change > kLeastOfIt &&
-           other.range_visits[0] < change.range_visits[1] + kSlack &&
-           change.range_visits[0] < other.range_visits[1] + kSlack;
+           other.range_points[0] < change.range_points[1] + kSlack &&
+           change.range_points[0] < other.range_points[1] + kSlack;
   });
 }
 
-Trend trend_in(const Timeline& timeline, const Series& series, const Points& points,
+Trend trend_in(const Timeline& timeline, const Series& series, const Values& values,
                const std::optional<Pin>& pin, double tolerance) {
-  const auto steps = find_steps(points.scaled);
-  Trend trend{.plateaus = plateaus_of(points, steps)};
+  const auto steps = find_steps(values.scaled);
+  Trend trend{.plateaus = plateaus_of(values, steps)};
   for (const Step& step : steps) {
-    const double latest = median(points.latest(kRecentPoints, steps.back().at));
-    Change& change = trend.changes.emplace_back(change_at(timeline, series, points, step));
+    const double latest = median(values.latest(kRecentPoints, steps.back().at));
+    Change& change = trend.changes.emplace_back(change_at(timeline, series, values, step));
     change.undone =
         &step != &steps.back() &&
         (latest - std::midpoint(step.before, step.after)) * (step.after - step.before) < 0;
   }
-  if (auto drift = pin ? drift_of(timeline, series, points, *pin, tolerance) : std::nullopt)
+  if (auto drift = pin ? drift_of(timeline, series, values, *pin, tolerance) : std::nullopt)
     trend.changes.push_back(std::move(*drift));
   return trend;
 }
@@ -149,32 +149,32 @@ Trend trend_in(const Timeline& timeline, const Series& series, const Points& poi
 Trend trend_of(const Timeline& timeline, const Series& series, const Rules& rules,
                const TrendSettings& settings) {
   const double tolerance = rules.for_metric(series.metric.name).slowdown;
-  const Points points(timeline, series);
-  Trend trend = trend_in(timeline, series, points, settings.pin, tolerance);
+  const Values values(timeline, series);
+  Trend trend = trend_in(timeline, series, values, settings.pin, tolerance);
   if (trend.changes.empty() || !settings.new_from) return trend;
-  const Trend earlier = trend_in(timeline, series, Points(timeline, series, *settings.new_from),
+  const Trend earlier = trend_in(timeline, series, Values(timeline, series, *settings.new_from),
                                  settings.pin, tolerance);
   for (Change& change : trend.changes) change.is_new = !was_seen(change, earlier);
   return trend;
 }
 
 void add_moved_kernels(Change& change, const Timeline& timeline, const Rules& rules,
-                       const VisitDetails& details) {
+                       const PointDetails& details) {
   constexpr size_t kRunsEachSide = 3;
   constexpr size_t kMostKernels = 5;
   constexpr double kLeastShare = 0.05;
-  const auto samples = [&](size_t visit, bool forward) {
+  const auto samples = [&](size_t point, bool forward) {
     std::vector<Sample> found;
-    for (size_t tried = 0; tried < kRunsEachSide && visit < timeline.visits.size();
-         ++tried, forward ? ++visit : --visit) {
-      const Visit& at = timeline.visits[visit];
+    for (size_t tried = 0; tried < kRunsEachSide && point < timeline.points.size();
+         ++tried, forward ? ++point : --point) {
+      const HistoryPoint& at = timeline.points[point];
       auto baseline = at.has_details && !at.disturbed ? details(at) : std::nullopt;
       if (baseline && baseline->typical.whole) found.push_back(std::move(baseline->typical));
     }
     return found;
   };
-  const auto before = samples(change.range_visits[0], false);
-  const auto after = samples(change.range_visits[1], change.kind == ChangeKind::Step);
+  const auto before = samples(change.range_points[0], false);
+  const auto after = samples(change.range_points[1], change.kind == ChangeKind::Step);
   if (before.empty() || after.empty()) return;
   WorkloadResult result;
   add_kernels(result, rules, {}, before, after);
@@ -189,49 +189,49 @@ void add_moved_kernels(Change& change, const Timeline& timeline, const Rules& ru
   }
 }
 
-std::vector<std::string> environment_changes(const Timeline& timeline, size_t visit) {
+std::vector<std::string> environment_changes(const Timeline& timeline, size_t point) {
   constexpr size_t kReach = 8;
-  const auto& visits = timeline.visits;
+  const auto& points = timeline.points;
   std::vector<std::string> changes;
-  if (visit == 0 || visits[visit].environment == visits[visit - 1].environment) return changes;
-  const size_t from = visit - std::min(visit, kReach);
-  const size_t to = std::min(visit + kReach, visits.size());
-  for (size_t place = 0; place < split(visits[visit].environment, '|').size(); ++place) {
+  if (point == 0 || points[point].environment == points[point - 1].environment) return changes;
+  const size_t from = point - std::min(point, kReach);
+  const size_t to = std::min(point + kReach, points.size());
+  for (size_t place = 0; place < split(points[point].environment, '|').size(); ++place) {
     const auto part = [&](size_t i) {
-      const auto parts = split(visits[i].environment, '|');
+      const auto parts = split(points[i].environment, '|');
       return place < parts.size() && parts[place] != "unknown" ? parts[place] : "";
     };
     size_t switches = 0;
     for (size_t i = from + 1; i < to; ++i) switches += part(i) != part(i - 1) ? 1 : 0;
     const bool fleeting = switches > 2 && 3 * switches > to - from;
-    if (!fleeting && part(visit) != part(visit - 1) && !part(visit).empty() &&
-        !part(visit - 1).empty())
-      changes.push_back(std::string(part(visit - 1)) + " → " + std::string(part(visit)));
+    if (!fleeting && part(point) != part(point - 1) && !part(point).empty() &&
+        !part(point - 1).empty())
+      changes.push_back(std::string(part(point - 1)) + " → " + std::string(part(point)));
   }
   return changes;
 }
 
 std::optional<double> day_to_day_noise(const Timeline& timeline, const Series& series) {
   constexpr size_t kLately = 60;
-  const Points points(timeline, series);
-  if (!points.logarithmic || points.scaled.size() < kRecentPoints) return std::nullopt;
-  return point_noise(points.latest(kLately));
+  const Values values(timeline, series);
+  if (!values.logarithmic || values.scaled.size() < kRecentPoints) return std::nullopt;
+  return point_noise(values.latest(kLately));
 }
 
 std::set<int64_t> spiking_runs(const Timeline& timeline, double tolerance, bool latest_too) {
   constexpr size_t kLongestSpike = 2;
   std::set<int64_t> runs;
   if (timeline.series.empty()) return runs;
-  const Points points(timeline, timeline.series.front());
-  const size_t count = points.scaled.size();
-  const double far = std::max(std::log1p(tolerance), 4 * point_noise(points.scaled));
+  const Values values(timeline, timeline.series.front());
+  const size_t count = values.scaled.size();
+  const double far = std::max(std::log1p(tolerance), 4 * point_noise(values.scaled));
   for (size_t i = 2; i < count; ++i) {
-    const double level = median(points.between(i - std::min(i, kRecentPoints), i));
+    const double level = median(values.between(i - std::min(i, kRecentPoints), i));
     const auto near = [&](double value) { return std::abs(value - level) <= far; };
-    const auto next = points.between(i + 1, std::min(i + 1 + kLongestSpike, count));
-    if (!near(points.scaled[i]) &&
+    const auto next = values.between(i + 1, std::min(i + 1 + kLongestSpike, count));
+    if (!near(values.scaled[i]) &&
         (std::ranges::any_of(next, near) || (latest_too && next.empty())))
-      runs.insert(timeline.visits[points.visits[i]].run);
+      runs.insert(timeline.points[values.points[i]].run);
   }
   return runs;
 }

@@ -25,14 +25,14 @@ Trend trend_of(const Timeline& timeline, const Series& series, const Rules& rule
                const TrendSettings& settings);
 
 /// Nothing for a visit whose details are not kept.
-using VisitDetails = std::function<std::optional<Baseline>(const Visit&)>;
+using PointDetails = std::function<std::optional<Baseline>(const HistoryPoint&)>;
 
 /// Adds the kernels that moved most across the change.
 void add_moved_kernels(Change& change, const Timeline& timeline, const Rules& rules,
-                       const VisitDetails& details);
+                       const PointDetails& details);
 
 /// "old → new" for each part of the environment that changed at this visit, unless it always does.
-std::vector<std::string> environment_changes(const Timeline& timeline, size_t visit);
+std::vector<std::string> environment_changes(const Timeline& timeline, size_t point);
 
 /// The relative deviation of one run from the level, lately. Nothing if there are too few.
 std::optional<double> day_to_day_noise(const Timeline& timeline, const Series& series);

@@ -13,7 +13,7 @@ struct WorkloadPage {
 };
 
 /// A workload on the first page, by its first metric.
-struct Glance {
+struct OverviewRow {
   std::string id;
   std::string page;  ///< The name of the file with the rest.
   std::string unit;
@@ -26,7 +26,7 @@ struct Glance {
 
 struct TargetOverview {
   std::string name;
-  std::vector<Glance> workloads;
+  std::vector<OverviewRow> workloads;
   std::vector<RunnerDay> health;
 };
 

@@ -12,13 +12,13 @@ constexpr auto names(Health) {
 }
 
 /// One thing that `doctor` found out about a runner.
-struct Observation {
+struct DoctorFinding {
   std::string id;
   Health health = Health::Ok;
   std::string text;
   std::string remedy;
 };
 
-using Checkup = std::vector<Observation>;
+using DoctorReport = std::vector<DoctorFinding>;
 
 }  // namespace kernelgate

@@ -19,7 +19,7 @@ struct Reading {
 };
 
 /// One workload in one run, as the history keeps it.
-struct Entry : Identity {
+struct HistoryResult : Identity {
   std::vector<std::string> renamed_from;
   std::vector<Reading> readings;  ///< Those of `metrics`, then the kernel time.
   Sample typical;                 ///< Without its metrics.
@@ -31,23 +31,23 @@ struct Entry : Identity {
 };
 
 /// A run with each workload's executions averaged.
-struct Record {
+struct HistoryRun {
   std::string key;  ///< Tells it from all others.
   Origin origin;
   RunContext context;
   int sequence = 0;  ///< Orders those of one date.
-  std::vector<Entry> workloads;
+  std::vector<HistoryResult> workloads;
 };
 
 /// A workload's place in the history.
-struct Tracked {
+struct WorkloadKey {
   int64_t row = 0;
   std::string target;
   std::string id;
 };
 
 /// One run of one workload, without its figures.
-struct Visit {
+struct HistoryPoint {
   int64_t run = 0;
   std::string commit;
   std::string subject;
@@ -70,8 +70,8 @@ struct Series {
 
 /// A workload's runs outside pull requests, in the order of their commits.
 struct Timeline {
-  Tracked workload;
-  std::vector<Visit> visits;
+  WorkloadKey workload;
+  std::vector<HistoryPoint> points;
   std::vector<Series> series;
 };
 
@@ -86,12 +86,12 @@ struct Change {
   std::string target;
   std::string workload;
   Metric metric;
-  size_t visit = 0;  ///< The first at the new level.
+  size_t point = 0;  ///< The first at the new level.
   std::string commit;
   std::string subject;
   int64_t date = 0;
   /// It came after the first of these, and no later than the second.
-  std::array<size_t, 2> range_visits{};
+  std::array<size_t, 2> range_points{};
   std::array<std::string, 2> range;
   double before = 0;
   double after = 0;
@@ -124,7 +124,7 @@ struct KernelHistory {
     double ns = 0;
   };
   std::vector<std::string> names;
-  std::vector<std::vector<Time>> visits;
+  std::vector<std::vector<Time>> points;
 };
 
 /// How well a target's runners measured on one day, pull requests included.

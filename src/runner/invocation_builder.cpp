@@ -22,10 +22,10 @@ StringMap capturing_settings(const Workload& workload, const Capturing& capturin
 
 }  // namespace
 
-Commands::Commands(Workplace place, fs::path work)
+InvocationBuilder::InvocationBuilder(SuiteContext place, fs::path work)
     : place_(std::move(place)), work_(std::move(work)), gpus_(find_gpus(sysfs_root())) {}
 
-StringMap Commands::values(Side side, const Workload* workload) const {
+StringMap InvocationBuilder::values(Side side, const Workload* workload) const {
   StringMap values = workload == nullptr ? StringMap{} : workload->params;
   values["root"] = side == Side::Base ? base_root_ : new_root_;
   values["side"] = name_of(side);
@@ -39,14 +39,14 @@ StringMap Commands::values(Side side, const Workload* workload) const {
   return values;
 }
 
-std::vector<StringMap> Commands::settings(Side side, const Workload* workload) const {
+std::vector<StringMap> InvocationBuilder::settings(Side side, const Workload* workload) const {
   std::vector layers{place_.target.env};
   if (workload != nullptr) layers.push_back(workload->env);
   if (side == Side::Base || new_root_ != place_.root) layers.push_back(place_.base_env);
   return layers;
 }
 
-std::vector<Gpu> Commands::gpus(Side side, const Workload* workload) const {
+std::vector<Gpu> InvocationBuilder::gpus(Side side, const Workload* workload) const {
   if (place_.target.name == "cpu") return {};
   const auto visible =
       visible_gpus(gpus_, environment_with(settings(side, workload), values(side, workload)));
@@ -57,7 +57,8 @@ std::vector<Gpu> Commands::gpus(Side side, const Workload* workload) const {
   return {wanted.begin(), wanted.end()};
 }
 
-Invocation Commands::local(const Command& command, Side side, const Workload* workload) const {
+Invocation InvocationBuilder::local(const Command& command, Side side,
+                                    const Workload* workload) const {
   const StringMap known = values(side, workload);
   fs::create_directories(known.at("scratch"));
   Invocation result{command.arguments(known), known.at("root"),
@@ -70,13 +71,16 @@ Invocation Commands::local(const Command& command, Side side, const Workload* wo
   return result;
 }
 
-StringMap Commands::far_values(const FarSide& far, Side side, const Workload& workload) const {
+StringMap InvocationBuilder::far_values(const LauncherShell& far, Side side,
+                                        const Workload& workload) const {
   StringMap known = values(side, &workload);
   for (auto& [name, value] : known) value = far.path(value);
   return known;
 }
 
-std::optional<FarSide> Commands::far_side(Stage stage, const Workload& workload, Side side) const {
+std::optional<LauncherShell> InvocationBuilder::launcher_shell(Stage stage,
+                                                               const Workload& workload,
+                                                               Side side) const {
   const Launcher& launcher = workload.launcher;
   if (launcher.command.empty() || !launcher.stages.contains(stage)) return std::nullopt;
   // What is mounted where does not depend on the side.
@@ -85,15 +89,15 @@ std::optional<FarSide> Commands::far_side(Stage stage, const Workload& workload,
   StringMap paths;
   for (const auto& [here, there] : launcher.paths)
     paths[place_.root / expand(here, mounted)] = expand(there, mounted);
-  FarSide far(local(launcher.command, side, &workload), paths);
+  LauncherShell far(local(launcher.command, side, &workload), paths);
   const StringMap known = far_values(far, side, workload);
   for (const StringMap& layer : settings(side, &workload)) far.set(layer, known);
   return far;
 }
 
-const Rocprofv3& Commands::profiler(const Workload& workload) {
+const Rocprofv3& InvocationBuilder::profiler(const Workload& workload) {
   // Both sides get the new side's profiler.
-  const auto far = far_side(workload.profiled_stage(), workload, Side::New);
+  const auto far = launcher_shell(workload.profiled_stage(), workload, Side::New);
   const Invocation here = local({}, Side::New, &workload);
   const std::string configured =
       expand(workload.profiler_path,
@@ -108,9 +112,9 @@ const Rocprofv3& Commands::profiler(const Workload& workload) {
   return profilers_.at(key);
 }
 
-Invocation Commands::staged(Stage stage, const Workload& workload, Side side,
-                            const Capturing* capturing) {
-  auto far = far_side(stage, workload, side);
+Invocation InvocationBuilder::staged(Stage stage, const Workload& workload, Side side,
+                                     const Capturing* capturing) {
+  auto far = launcher_shell(stage, workload, side);
   const StringMap known = far ? far_values(*far, side, workload) : values(side, &workload);
   const auto there = [&](const std::string& path) { return far ? far->path(path) : path; };
   const bool profiled = capturing != nullptr && stage == workload.profiled_stage();

@@ -9,7 +9,7 @@
 
 namespace kernelgate {
 
-struct Workplace {
+struct SuiteContext {
   fs::path root;  ///< The new side's checkout.
   StringMap vars;
   Target target;
@@ -26,10 +26,10 @@ struct Capturing {
 
 /// Turns a suite's commands into what is executed: placeholders, environment, GPUs, profiler and
 /// launcher.
-class Commands {
+class InvocationBuilder {
  public:
   /// Scratch folders go below `work`.
-  Commands(Workplace place, fs::path work);
+  InvocationBuilder(SuiteContext place, fs::path work);
 
   /// Must come before anything is asked of the base side.
   void set_base(const fs::path& root) { base_root_ = root; }
@@ -50,16 +50,17 @@ class Commands {
   [[nodiscard]] std::vector<Gpu> gpus(Side side, const Workload* workload) const;
   /// The one where the workload's profiled command runs. Throws RunnerFault.
   const Rocprofv3& profiler(const Workload& workload);
-  [[nodiscard]] std::optional<FarSide> far_side(Stage stage, const Workload& workload,
-                                                Side side) const;
+  [[nodiscard]] std::optional<LauncherShell> launcher_shell(Stage stage, const Workload& workload,
+                                                            Side side) const;
   [[nodiscard]] const Target& target() const { return place_.target; }
 
  private:
   /// The suite's settings of the environment, in the order in which they apply.
   [[nodiscard]] std::vector<StringMap> settings(Side side, const Workload* workload) const;
-  [[nodiscard]] StringMap far_values(const FarSide& far, Side side, const Workload& workload) const;
+  [[nodiscard]] StringMap far_values(const LauncherShell& far, Side side,
+                                     const Workload& workload) const;
 
-  Workplace place_;
+  SuiteContext place_;
   fs::path work_;
   fs::path new_root_ = place_.root;
   fs::path base_root_;

@@ -36,10 +36,10 @@ std::vector<std::string> with_script(std::vector<std::string> launcher, std::str
 
 }  // namespace
 
-FarSide::FarSide(Invocation launcher, StringMap paths)
+LauncherShell::LauncherShell(Invocation launcher, StringMap paths)
     : launcher_(std::move(launcher)), paths_(std::move(paths)) {}
 
-std::string FarSide::path(const std::string& here) const {
+std::string LauncherShell::path(const std::string& here) const {
   // A longer folder comes after those that it is in, and so wins.
   std::string result = here;
   for (const auto& [near, far] : paths_) {
@@ -50,7 +50,7 @@ std::string FarSide::path(const std::string& here) const {
   return result;
 }
 
-void FarSide::set(const StringMap& settings, const StringMap& values) {
+void LauncherShell::set(const StringMap& settings, const StringMap& values) {
   static const Regex kShellName(R"(\A[A-Za-z_]\w*\z)");
   const auto reference = [](const std::string& name) {
     if (!kShellName.found_in(name)) return shell_quote(environment_value(name));
@@ -69,7 +69,7 @@ void FarSide::set(const StringMap& settings, const StringMap& values) {
   }
 }
 
-Invocation FarSide::invocation(const std::vector<std::string>& arguments) const {
+Invocation LauncherShell::invocation(const std::vector<std::string>& arguments) const {
   const std::string mark = fingerprint(fmt::format("{} {}", getpid(), steady_seconds()));
   // Without SPT_NOENV, Python's setproctitle overwrites the mark.
   const std::string script = fmt::format(
@@ -81,7 +81,7 @@ Invocation FarSide::invocation(const std::vector<std::string>& arguments) const 
   return result;
 }
 
-int64_t FarSide::clock_offset_ns() const {
+int64_t LauncherShell::clock_offset_ns() const {
   constexpr double kSameClockSeconds = 1;
   const double before = static_cast<double>(clock_ns(CLOCK_BOOTTIME)) / 1e9;
   const Output output = run_for_output(invocation({"cat", "/proc/uptime"}));

@@ -9,10 +9,10 @@ namespace kernelgate {
 
 inline constexpr std::string_view kNoFarFolder = "kernelgate: the far side has no folder";
 
-class FarSide {
+class LauncherShell {
  public:
   /// `launcher` has the launcher's arguments. `paths` leads from folders here to those there.
-  FarSide(Invocation launcher, StringMap paths);
+  LauncherShell(Invocation launcher, StringMap paths);
 
   /// What a path is called there. Any other text stays as it is.
   [[nodiscard]] std::string path(const std::string& here) const;

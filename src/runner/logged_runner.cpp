@@ -22,11 +22,11 @@ std::string publish(const fs::path& running, const fs::path& log, const StringMa
 
 }  // namespace
 
-Executor::Executor(Commands& commands, fs::path logs, Announce announce)
-    : commands_(commands), logs_(std::move(logs)), announce_(std::move(announce)) {}
+LoggedRunner::LoggedRunner(InvocationBuilder& invocations, fs::path logs, Announce announce)
+    : invocations_(invocations), logs_(std::move(logs)), announce_(std::move(announce)) {}
 
-fs::path Executor::open_log(Invocation& invocation, const Request& request,
-                            const std::string& label) {
+fs::path LoggedRunner::open_log(Invocation& invocation, const Request& request,
+                                const std::string& label) {
   const fs::path stem = logs_ / safe_relative_path(request.workload->id) /
                         fmt::format("{}-{}", name_of(request.side), label);
   fs::create_directories(stem.parent_path());
@@ -36,15 +36,16 @@ fs::path Executor::open_log(Invocation& invocation, const Request& request,
   return last_log_;
 }
 
-Finished Executor::run(Stage stage, const Request& request, const std::string& label,
-                       const Capturing* capturing, Child* server) {
+Finished LoggedRunner::run(Stage stage, const Request& request, const std::string& label,
+                           const Capturing* capturing, Child* server) {
   const Workload& workload = *request.workload;
-  Invocation invocation = commands_.staged(stage, workload, request.side, capturing);
+  Invocation invocation = invocations_.staged(stage, workload, request.side, capturing);
   Finished finished{.log_file = open_log(invocation, request, label)};
   const fs::path running = invocation.output;
   const bool has_results = stage == Stage::Command && !workload.results.empty();
   const fs::path results =
-      has_results ? results_file(workload, commands_.values(request.side, &workload)) : fs::path();
+      has_results ? results_file(workload, invocations_.values(request.side, &workload))
+                  : fs::path();
   if (has_results) fs::remove(results);
   if (has_results && workload.results == kStandardOutput)
     invocation.errors = std::exchange(invocation.output, results);
@@ -61,17 +62,18 @@ Finished Executor::run(Stage stage, const Request& request, const std::string& l
   return finished;
 }
 
-void Executor::serve(Execution& execution, const Request& request, const std::string& label,
-                     const Capturing* capturing, const std::function<void(Child&)>& run_clients) {
+void LoggedRunner::serve(Execution& execution, const Request& request, const std::string& label,
+                         const Capturing* capturing,
+                         const std::function<void(Child&)>& run_clients) {
   const Workload& workload = *request.workload;
   const Server& settings = workload.server.value();
-  commands_.set_port(free_port());
-  Invocation invocation = commands_.staged(Stage::Server, workload, request.side, capturing);
+  invocations_.set_port(free_port());
+  Invocation invocation = invocations_.staged(Stage::Server, workload, request.side, capturing);
   execution.profiled_log = open_log(invocation, request, label + "-server");
   Child server(invocation);
   auto exit =
       wait_until_ready(server, invocation.output,
-                       {expand(settings.ready_url, commands_.values(request.side, &workload)),
+                       {expand(settings.ready_url, invocations_.values(request.side, &workload)),
                         settings.ready_log, settings.ready_timeout_s});
   if (!exit) {
     run_clients(server);
@@ -94,8 +96,8 @@ void Executor::serve(Execution& execution, const Request& request, const std::st
   }
 }
 
-Execution Executor::execute(const Request& request, std::span<const Workload* const> workloads,
-                            const Capturing* capturing) {
+Execution LoggedRunner::execute(const Request& request, std::span<const Workload* const> workloads,
+                                const Capturing* capturing) {
   const std::string label =
       capturing && capturing->probe ? name_of(capturing->probe->probe) : name_of(request.purpose);
   const Stage stage = request.purpose == Purpose::Accuracy ? Stage::Accuracy : Stage::Command;
@@ -113,7 +115,7 @@ Execution Executor::execute(const Request& request, std::span<const Workload* co
     }
   });
   if (execution.failure || !capturing || workloads.empty()) return execution;
-  const auto far = commands_.far_side(Stage::Server, *request.workload, request.side);
+  const auto far = invocations_.launcher_shell(Stage::Server, *request.workload, request.side);
   const int64_t offset = far ? far->clock_offset_ns() : 0;
   for (Finished& command : execution.commands)
     command.boot_time = {command.boot_time.start + offset, command.boot_time.end + offset};

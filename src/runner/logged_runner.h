@@ -24,10 +24,10 @@ struct Execution {
 };
 
 /// Runs commands, each with a log of its own.
-class Executor {
+class LoggedRunner {
  public:
   /// `announce` gets every command line.
-  Executor(Commands& commands, fs::path logs, Announce announce);
+  LoggedRunner(InvocationBuilder& invocations, fs::path logs, Announce announce);
 
   /// Throws RunnerFault, as does `execute`.
   Finished run(Stage stage, const Request& request, const std::string& label,
@@ -45,7 +45,7 @@ class Executor {
   void serve(Execution& execution, const Request& request, const std::string& label,
              const Capturing* capturing, const std::function<void(Child&)>& run_clients);
 
-  Commands& commands_;
+  InvocationBuilder& invocations_;
   fs::path logs_;
   Announce announce_;
   fs::path last_log_;

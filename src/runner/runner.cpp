@@ -33,20 +33,20 @@ std::vector<std::string> server_identity(const Workload& workload) {
 Runner::Runner(RunnerSettings settings)
     : settings_(std::move(settings)),
       work_(work_parent(settings_.out)),
-      commands_(settings_.place, work()),
-      executor_(commands_, settings_.out / "logs",
-                settings_.verbose ? settings_.announce : nullptr) {}
+      invocations_(settings_.place, work()),
+      logged_runner_(invocations_, settings_.out / "logs",
+                     settings_.verbose ? settings_.announce : nullptr) {}
 
 Origin Runner::machine(const std::vector<Workload>& workloads) {
-  Origin origin{.target = commands_.target().name};
-  if (const auto gpus = commands_.gpus(Side::New, nullptr); !gpus.empty()) {
+  Origin origin{.target = invocations_.target().name};
+  if (const auto gpus = invocations_.gpus(Side::New, nullptr); !gpus.empty()) {
     origin.gpu = gpus.front().device;
-    origin.rocm = rocm_version(std::nullopt, commands_.local({}, Side::New).environment);
+    origin.rocm = rocm_version(std::nullopt, invocations_.local({}, Side::New).environment);
   }
   const auto profiled = std::ranges::find(workloads, Profiler::Rocprofv3, &Workload::profiler);
   if (profiled == workloads.end() || !fault_.empty()) return origin;
   try {
-    if (const std::string& version = commands_.profiler(*profiled).rocm(); !version.empty())
+    if (const std::string& version = invocations_.profiler(*profiled).rocm(); !version.empty())
       origin.rocm = version;
   } catch (const RunnerFault&) {
     return origin;  // Executing the workload reports it.
@@ -62,7 +62,7 @@ Sample Runner::execute(const Request& request) {
   return when_ready(request, [&] {
     if (request.purpose != Purpose::Accuracy || !workload.accuracy) return measure(request);
     const auto [failure, commands, log] =
-        executor_.execute(request, {&request.workload, 1}, nullptr);
+        logged_runner_.execute(request, {&request.workload, 1}, nullptr);
     return failure ? *failure
                    : accuracy_sample(*workload.accuracy, commands.at(0).exit, commands.at(0).log);
   });
@@ -81,7 +81,7 @@ Sample Runner::probe(const Request& request, const ProbeSettings& probe, const f
 std::string Runner::lacking_gpus(const Workload& workload, const std::vector<Gpu>& gpus) const {
   // A launcher may lead to GPUs that cannot be seen from here.
   if (!workload.launcher.command.empty()) return "";
-  const Target& target = commands_.target();
+  const Target& target = invocations_.target();
   if (!target.arch.empty() && target.arch != "cpu" &&
       (gpus.empty() || gpus[0].device.arch != target.arch)) {
     return fmt::format("the target {} needs a {} GPU, and this runner shows {}", target.name,
@@ -93,7 +93,7 @@ std::string Runner::lacking_gpus(const Workload& workload, const std::vector<Gpu
 }
 
 Sample Runner::when_ready(const Request& request, const std::function<Sample()>& action) {
-  auto gpus = commands_.gpus(request.side, request.workload);
+  auto gpus = invocations_.gpus(request.side, request.workload);
   if (const std::string fault = fault_.empty() ? lacking_gpus(*request.workload, gpus) : fault_;
       !fault.empty())
     return {interrupted() ? Outcome::Interrupted : Outcome::Unavailable, fault};
@@ -133,14 +133,14 @@ Sample Runner::prepare(const Request& request) {
   if (workload.prepare.empty() || prepared) return {};
   preparations_.erase(key);
   // A tuning cache in it would repeat the last pick.
-  fs::remove_all(commands_.values(request.side, &workload).at("scratch"));
-  const Finished finished = executor_.run(Stage::Prepare, request, "prepare");
+  fs::remove_all(invocations_.values(request.side, &workload).at("scratch"));
+  const Finished finished = logged_runner_.run(Stage::Prepare, request, "prepare");
   if (!finished.exit.ok()) return failed_sample("prepare", finished.exit, finished.log);
   preparations_[key] = request.preparation;
   return {};
 }
 
-std::vector<const Workload*> Runner::company(const Request& request) {
+std::vector<const Workload*> Runner::server_group(const Request& request) {
   std::vector workloads{request.workload};
   const auto server = server_identity(*request.workload);
   // Once a cell has been prepared again, its server is no longer the others'.
@@ -158,23 +158,23 @@ Execution Runner::capture(const Request& request, std::span<const Workload* cons
                           const fs::path& folder, const std::optional<ProbeSettings>& probe) {
   const TempDir spool(work());
   const Capturing capturing{folder, spool.path(), probe};
-  Execution execution = executor_.execute(request, workloads, &capturing);
+  Execution execution = logged_runner_.execute(request, workloads, &capturing);
   if (!settings_.keep_captures || fs::is_empty(folder)) return execution;
   const fs::path kept = settings_.out / "captures" / safe_relative_path(request.workload->id) /
                         execution.profiled_log.stem();
   fs::remove_all(kept);
-  const Secrets secrets(commands_.local({}, request.side, request.workload).environment);
+  const Secrets secrets(invocations_.local({}, request.side, request.workload).environment);
   if (const auto withheld = secrets.publish_capture(folder, kept); !withheld.empty())
     settings_.announce("not kept, since they could hold secrets: " + join(withheld, ", "));
   return execution;
 }
 
 Sample Runner::measure(const Request& request) {
-  const auto workloads = company(request);
+  const auto workloads = server_group(request);
   std::optional<TempDir> folder;
   if (request.purpose == Purpose::Kernels) folder.emplace(work());
   const Execution execution = folder ? capture(request, workloads, folder->path(), std::nullopt)
-                                     : executor_.execute(request, workloads, nullptr);
+                                     : logged_runner_.execute(request, workloads, nullptr);
   if (execution.failure && workloads.size() > 1 && !interrupted()) {
     unshared_.insert(server_identity(*request.workload));
     return measure(request);
@@ -186,11 +186,12 @@ Sample Runner::measure(const Request& request) {
     if (!command.exit.ok()) return failed_sample("the command", command.exit, command.log);
     try {
       if (folder && !trace) {
-        trace = recorded_trace(workload, folder->path(), execution.profiled_log,
-                               Secrets(commands_.local({}, request.side, &workload).environment));
+        trace =
+            recorded_trace(workload, folder->path(), execution.profiled_log,
+                           Secrets(invocations_.local({}, request.side, &workload).environment));
       }
       return sample_of(workload, request.purpose, command, trace ? &*trace : nullptr,
-                       results_file(workload, commands_.values(request.side, &workload)));
+                       results_file(workload, invocations_.values(request.side, &workload)));
     } catch (const Error& error) {
       const bool servers_fault = workload.server && folder;
       return failed_sample(

@@ -9,7 +9,7 @@
 namespace kernelgate {
 
 struct RunnerSettings {
-  Workplace place;
+  SuiteContext place;
   fs::path out;  ///< Gets the logs, and holds scratch files and captures while they are needed.
   std::vector<Workload> workloads;  ///< Those that may share a server.
   double gpu_wait_s = 0;
@@ -23,7 +23,7 @@ class Runner {
  public:
   explicit Runner(RunnerSettings settings);
 
-  Commands& commands() { return commands_; }
+  InvocationBuilder& invocations() { return invocations_; }
   /// As if no `prepare` had run yet.
   void forget_preparations() { preparations_.clear(); }
   /// Makes every request Unavailable from now on.
@@ -41,7 +41,7 @@ class Runner {
 
   /// A folder that lasts as long as the runner, and whose path rocprofv3 takes literally.
   [[nodiscard]] const fs::path& work() const { return work_.path(); }
-  [[nodiscard]] const fs::path& last_log() const { return executor_.last_log(); }
+  [[nodiscard]] const fs::path& last_log() const { return logged_runner_.last_log(); }
 
  private:
   using RequestKey = std::tuple<std::string, Side, Purpose, int>;
@@ -52,15 +52,15 @@ class Runner {
   Sample when_ready(const Request& request, const std::function<Sample()>& action);
   Sample prepare(const Request& request);
   /// The workload, and those that share its server and have no sample waiting.
-  std::vector<const Workload*> company(const Request& request);
+  std::vector<const Workload*> server_group(const Request& request);
   Sample measure(const Request& request);
   Execution capture(const Request& request, std::span<const Workload* const> workloads,
                     const fs::path& folder, const std::optional<ProbeSettings>& probe);
 
   RunnerSettings settings_;
   TempDir work_;
-  Commands commands_;
-  Executor executor_;
+  InvocationBuilder invocations_;
+  LoggedRunner logged_runner_;
   std::string fault_;
   std::map<std::pair<std::string, Side>, int> preparations_;
   std::map<RequestKey, Sample> waiting_;  ///< Taken while a shared server was up for another.

@@ -4,11 +4,11 @@
 
 namespace kernelgate {
 
-Surroundings::Surroundings(const Suite& suite, Runner& runner, fs::path out, Announce announce)
+SuiteHooks::SuiteHooks(const Suite& suite, Runner& runner, fs::path out, Announce announce)
     : out_(std::move(out)), announce_(std::move(announce)) {
   const auto invocation = [&](const Command& command, const char* log) {
     constexpr double kTimeoutSeconds = 60 * 60;
-    Invocation result = runner.commands().local(command, Side::New);
+    Invocation result = runner.invocations().local(command, Side::New);
     result.timeout_s = kTimeoutSeconds;
     result.output = out_ / log;
     return result;
@@ -19,13 +19,13 @@ Surroundings::Surroundings(const Suite& suite, Runner& runner, fs::path out, Ann
   if (!fault_.empty()) runner.give_up(fault_);
 }
 
-Surroundings::~Surroundings() {
+SuiteHooks::~SuiteHooks() {
   std::optional<Child> teardown;
   if (const std::string fault = teardown_ ? run(*teardown_, teardown) : ""; !fault.empty())
     announce_("warning: " + fault);
 }
 
-std::string Surroundings::run(const Invocation& invocation, std::optional<Child>& child) const {
+std::string SuiteHooks::run(const Invocation& invocation, std::optional<Child>& child) const {
   const std::string name = invocation.output.stem();
   try {
     announce_("running " + name);

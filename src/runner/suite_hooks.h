@@ -6,12 +6,12 @@ namespace kernelgate {
 
 /// Runs a suite's `setup`, and on destruction its `teardown`, whatever has happened. What `setup`
 /// leaves in the background runs until then. If it fails, the runner gives up.
-class Surroundings {
+class SuiteHooks {
  public:
-  Surroundings(const Suite& suite, Runner& runner, fs::path out, Announce announce);
-  Surroundings(const Surroundings&) = delete;
-  Surroundings& operator=(const Surroundings&) = delete;
-  ~Surroundings();
+  SuiteHooks(const Suite& suite, Runner& runner, fs::path out, Announce announce);
+  SuiteHooks(const SuiteHooks&) = delete;
+  SuiteHooks& operator=(const SuiteHooks&) = delete;
+  ~SuiteHooks();
 
   /// Why `setup` failed, or empty.
   [[nodiscard]] const std::string& fault() const { return fault_; }

@@ -16,34 +16,34 @@ constexpr double kDeviationsInKeeping = 5;
 constexpr size_t kEnoughToDoubtOne = 10;
 
 /// With enough costs, the figures come from their middle, so that heavy tails don't inflate them.
-Level steadied(Level level, std::span<const double> cluster) {
-  if (level.kept < kEnoughToDoubtOne) return level;
-  const Estimate middle = trimmed_mean(cluster);
-  level.mean = middle.value;
-  level.deviation = std::min(level.deviation, middle.error * std::sqrt(level.kept));
-  return level;
+Cluster steadied(Cluster cluster, std::span<const double> members) {
+  if (cluster.kept < kEnoughToDoubtOne) return cluster;
+  const Estimate middle = trimmed_mean(members);
+  cluster.mean = middle.value;
+  cluster.deviation = std::min(cluster.deviation, middle.error * std::sqrt(cluster.kept));
+  return cluster;
 }
 
-Level lowest_cluster(std::span<const double> sorted, double reach, size_t count) {
+Cluster lowest_cluster(std::span<const double> sorted, double reach, size_t count) {
   for (size_t kept = 1;; ++kept) {
-    const auto cluster = sorted.first(kept);
-    const Level level{mean(cluster), deviation(cluster), cluster.front(), cluster.back(), kept,
-                      count};
+    const auto members = sorted.first(kept);
+    const Cluster cluster{mean(members), deviation(members), members.front(), members.back(), kept,
+                          count};
     if (kept == sorted.size() ||
-        sorted[kept] - level.mean > std::max(reach, kDeviationsInKeeping * level.deviation))
-      return steadied(level, cluster);
+        sorted[kept] - cluster.mean > std::max(reach, kDeviationsInKeeping * cluster.deviation))
+      return steadied(cluster, members);
   }
 }
 
 }  // namespace
 
-Level settle(std::span<const double> costs, double reach) {
+Cluster fastest_cluster(std::span<const double> costs, double reach) {
   std::vector sorted(costs.begin(), costs.end());
   std::ranges::sort(sorted);
-  const Level level = lowest_cluster(sorted, reach, sorted.size());
-  if (level.kept > 1 || sorted.size() < kEnoughToDoubtOne) return level;
-  const Level rest = lowest_cluster(std::span(sorted).subspan(1), reach, sorted.size());
-  return rest.holds_most() ? rest : level;
+  const Cluster cluster = lowest_cluster(sorted, reach, sorted.size());
+  if (cluster.kept > 1 || sorted.size() < kEnoughToDoubtOne) return cluster;
+  const Cluster rest = lowest_cluster(std::span(sorted).subspan(1), reach, sorted.size());
+  return rest.holds_most() ? rest : cluster;
 }
 
 }  // namespace kernelgate

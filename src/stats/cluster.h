@@ -5,7 +5,7 @@
 namespace kernelgate {
 
 /// The undisturbed part of some costs, given that a disturbance only ever adds to one.
-struct Level {
+struct Cluster {
   double mean = 0;
   double deviation = 0;
   double lowest = 0;
@@ -19,6 +19,6 @@ struct Level {
 
 /// Grows a cluster from the lowest cost upward, for as long as the next cost is within `reach` of
 /// its mean or in keeping with its spread. Takes at least one cost.
-Level settle(std::span<const double> costs, double reach);
+Cluster fastest_cluster(std::span<const double> costs, double reach);
 
 }  // namespace kernelgate

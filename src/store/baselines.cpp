@@ -23,8 +23,8 @@ struct StoredMetric {
   double noise = 0;
 };
 
-template <typename Archive>
-void fields(Archive& a, StoredMetric& stored) {
+template <typename Serializer>
+void fields(Serializer& a, StoredMetric& stored) {
   fields(a, stored.metric);
   a("value", stored.value);
   a("noise", stored.noise);
@@ -40,8 +40,8 @@ struct StoredBaseline {
   std::string performance_level;
 };
 
-template <typename Archive>
-void fields(Archive& a, StoredBaseline& stored) {
+template <typename Serializer>
+void fields(Serializer& a, StoredBaseline& stored) {
   Baseline& baseline = stored.baseline;
   Sample& typical = baseline.typical;
   a.required("version", stored.version);

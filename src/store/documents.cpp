@@ -7,8 +7,8 @@
 
 namespace kernelgate {
 
-template <typename Archive>
-void fields(Archive& a, Timing& timing) {
+template <typename Serializer>
+void fields(Serializer& a, Timing& timing) {
   a("calls", timing.calls);
   a("total_ns", timing.total_ns);
   a("share", timing.share);
@@ -21,8 +21,8 @@ void fields(Archive& a, Timing& timing) {
   a("work_items_per_s", timing.work_items_per_s);
 }
 
-template <typename Archive>
-void fields(Archive& a, ShapeSummary& shape) {
+template <typename Serializer>
+void fields(Serializer& a, ShapeSummary& shape) {
   const auto known = [](const Extent& extent) {
     return extent[0] == 0 ? std::nullopt : std::optional(extent);
   };
@@ -32,8 +32,8 @@ void fields(Archive& a, ShapeSummary& shape) {
   fields(a, shape.launch.resources);
 }
 
-template <typename Archive>
-void fields(Archive& a, KernelSummary& kernel) {
+template <typename Serializer>
+void fields(Serializer& a, KernelSummary& kernel) {
   a("name", kernel.name);
   fields(a, kernel.timing);
   fields(a, kernel.resources);
@@ -44,14 +44,14 @@ void fields(Archive& a, KernelSummary& kernel) {
   a("shapes", kernel.shapes);
 }
 
-template <typename Archive>
-void fields(Archive& a, GpuTime& time) {
+template <typename Serializer>
+void fields(Serializer& a, GpuTime& time) {
   a("kernel_ns", time.kernel_ns);
   a("copy_ns", time.copy_ns);
 }
 
-template <typename Archive>
-void fields(Archive& a, RegionSummary& region) {
+template <typename Serializer>
+void fields(Serializer& a, RegionSummary& region) {
   a("name", region.name);
   a("count", region.count);
   fields(a, region.gpu);
@@ -59,8 +59,8 @@ void fields(Archive& a, RegionSummary& region) {
   a("exclusive_wall_ns", region.exclusive_wall_ns);
 }
 
-template <typename Archive>
-void fields(Archive& a, DeviceSummary& device) {
+template <typename Serializer>
+void fields(Serializer& a, DeviceSummary& device) {
   fields(a, device.device);
   a("rank", device.rank);
   a("kernel_ns", device.kernel_ns);
@@ -68,30 +68,30 @@ void fields(Archive& a, DeviceSummary& device) {
   a("awaited_ns", device.awaited_ns);
 }
 
-template <typename Archive>
-void fields(Archive& a, Balance& balance) {
+template <typename Serializer>
+void fields(Serializer& a, Balance& balance) {
   a("work_ns", balance.work_ns);
   a("wait_ns", balance.wait_ns);
   a("imbalance", balance.imbalance);
   a("awaited_rank", balance.awaited_rank);
 }
 
-template <typename Archive>
-void fields(Archive& a, ResultRow& row) {
+template <typename Serializer>
+void fields(Serializer& a, ResultRow& row) {
   fields(a, row.metric);
   a("values", row.values);
   a("loss", row.loss);
 }
 
-template <typename Archive>
-void fields(Archive& a, ApiSummary& call) {
+template <typename Serializer>
+void fields(Serializer& a, ApiSummary& call) {
   a("name", call.name);
   a("calls", call.calls);
   a("total_ns", call.total_ns);
 }
 
-template <typename Archive>
-void fields(Archive& a, Summary& summary) {
+template <typename Serializer>
+void fields(Serializer& a, Summary& summary) {
   a("devices", summary.devices);
   a("balance", summary.balance);
   a("window", summary.window.text());
@@ -104,7 +104,7 @@ void fields(Archive& a, Summary& summary) {
   a("kernels", summary.kernels);
   a("attribution", summary.attribution);
   a("regions", summary.regions);
-  a("unranged", [&](Archive& unranged) {
+  a("unranged", [&](Serializer& unranged) {
     unranged("kernel_ns", summary.unranged.kernel_ns);
     unranged("copy_ns", summary.copy_ns ? std::optional(summary.unranged.copy_ns) : std::nullopt);
   });
@@ -115,19 +115,19 @@ void fields(Archive& a, Summary& summary) {
   a("notes", summary.notes);
 }
 
-template <typename Archive>
-void fields(Archive& a, Workload& workload) {
+template <typename Serializer>
+void fields(Serializer& a, Workload& workload) {
   identity_fields(a, workload);
   a("tags", workload.tags);
   a("metrics", workload.metrics);
 }
 
-template <typename Archive>
-void fields(Archive& a, Observation& observation) {
-  a("id", observation.id);
-  a("status", observation.health);
-  a("text", observation.text);
-  a.or_null("remedy", observation.remedy);
+template <typename Serializer>
+void fields(Serializer& a, DoctorFinding& finding) {
+  a("id", finding.id);
+  a("status", finding.health);
+  a("text", finding.text);
+  a.or_null("remedy", finding.remedy);
 }
 
 namespace {
@@ -171,8 +171,8 @@ std::string inspection_json(const Inspection& inspection) {
   return document_json("inspection", inspection);
 }
 
-std::string checkup_json(const Checkup& checkup) {
-  return document_json("checkup", [&](JsonWriter& a) { a("findings", checkup); });
+std::string doctor_json(const DoctorReport& report) {
+  return document_json("checkup", [&](JsonWriter& a) { a("findings", report); });
 }
 
 std::string workloads_json(const std::vector<Workload>& workloads) {

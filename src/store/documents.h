@@ -22,7 +22,7 @@ Report read_report(const fs::path& path);
 
 std::string summary_json(const Summary& summary);
 std::string inspection_json(const Inspection& inspection);
-std::string checkup_json(const Checkup& checkup);
+std::string doctor_json(const DoctorReport& report);
 std::string workloads_json(const std::vector<Workload>& workloads);
 
 /// Whether the file starts like one of these documents.

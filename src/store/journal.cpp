@@ -17,15 +17,15 @@ struct JournalLine {
   Sample sample;
 };
 
-template <typename Archive>
-void fields(Archive& a, JournalStart& start) {
+template <typename Serializer>
+void fields(Serializer& a, JournalStart& start) {
   a.required("schema", start.schema);
   a.required("job", start.job);
   a.required("seed", start.seed);
 }
 
-template <typename Archive>
-void fields(Archive& a, JournalLine& line) {
+template <typename Serializer>
+void fields(Serializer& a, JournalLine& line) {
   a.required("request", line.request);
   a.required("sample", line.sample);
 }

@@ -23,7 +23,7 @@ class Check : public testing::Test {
 
   void record_baselines() {
     const auto steady = [](const Request&) { return Sample{.metrics = {{"rate", 100}}}; };
-    for (const WorkloadRun& run : record(job, {}, steady).workloads)
+    for (const WorkloadRun& run : measure_run(job, {}, steady).workloads)
       job.baselines[run.id] = baseline_of(run, {}, Rules({}, run, ""));
   }
 
@@ -181,7 +181,7 @@ TEST_F(Check, ABaselineSetsDisturbedExecutionsAsideAndWarnsOfNoise) {
     const auto execute = [&](const Request&) {
       return Sample{.metrics = {{"rate", rates[taken++ % rates.size()]}}};
     };
-    return baseline_of(record(job, {}, execute).workloads.at(0), {}, Rules({}, {}, ""));
+    return baseline_of(measure_run(job, {}, execute).workloads.at(0), {}, Rules({}, {}, ""));
   };
   const Baseline disturbed = recorded({40, 70, 100, 100, 100, 100, 100});
   EXPECT_NEAR(disturbed.typical.metrics.at("rate"), 100, 1e-9);

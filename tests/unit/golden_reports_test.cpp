@@ -202,7 +202,7 @@ std::vector<Scenario> scenarios_of_a_check() {
        [](ScriptedJob& s) {
          s.recorded = {};
          s.base = always(crash("sh: ./bench: not found"));
-         s.job.due_on_base = {"w"};
+         s.job.in_base_suite = {"w"};
        }},
       {"base_cannot_run",
        [](ScriptedJob& s) {

@@ -107,13 +107,13 @@ struct ScriptedJob {
   /// What `kernelgate run` would store for a build.
   [[nodiscard]] Run run_of(const Program& program) const {
     std::map<std::pair<std::string, Purpose>, int> counts;
-    return record(job, {}, [&](const Request& request) {
+    return measure_run(job, {}, [&](const Request& request) {
       const int nth = counts[{request.workload->id, request.purpose}]++;
       return request.workload->id == kControlId ? rate_sample(100) : program(request, nth);
     });
   }
 
-  Checked check() {
+  CheckResult check() {
     job.baselines.clear();
     const Origin origin{.commit = "0000000", .date = "2026-01-01", .target = "cpu"};
     for (const WorkloadRun& run : recorded ? run_of(recorded).workloads : Run().workloads)

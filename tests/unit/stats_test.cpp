@@ -21,16 +21,17 @@ TEST(Stats, KnownAnswers) {
   EXPECT_NEAR(difference({0, 1, 4}, {0, 1, 4}).freedom, 8, 1e-12);
 }
 
-TEST(Level, IsTheLowestClusterEvenIfMostAreDisturbed) {
-  const Level level = settle(std::vector{0.5, 0.002, 1.3, 0.09, 0.0, 0.7, 0.004}, 0.045);
-  EXPECT_EQ(level.kept, 3);
-  EXPECT_NEAR(level.mean, 0.002, 1e-12);
+TEST(Cluster, IsTheLowestClusterEvenIfMostAreDisturbed) {
+  const Cluster cluster =
+      fastest_cluster(std::vector{0.5, 0.002, 1.3, 0.09, 0.0, 0.7, 0.004}, 0.045);
+  EXPECT_EQ(cluster.kept, 3);
+  EXPECT_NEAR(cluster.mean, 0.002, 1e-12);
 }
 
-TEST(Level, PassesOverOneFlukeAmongMany) {
+TEST(Cluster, PassesOverOneFlukeAmongMany) {
   std::vector costs(10, 1.0);
   costs[3] = 0.5;
-  EXPECT_EQ(settle(costs, 0.045).mean, 1);
+  EXPECT_EQ(fastest_cluster(costs, 0.045).mean, 1);
 }
 
 // Whatever the two costs of each pair are, a coin decides which side gets which. So going through

@@ -66,7 +66,7 @@ bool would_lose_results(const Baseline& baseline, const fs::path& folder) {
 }
 
 int update_baselines(const BaselineOptions& options) {
-  const SessionOptions& suite = options.recording.session;
+  const JobOptions& suite = options.recording.context;
   Plan plan = options.run ? Plan{{.policy = suite.policy()}} : load_plan(suite);
   if (keeps_control(suite, plan.target.name)) plan.suite.control.reset();
   const Run run = options.run ? chosen_part(read_run(*options.run), suite)

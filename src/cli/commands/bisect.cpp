@@ -17,7 +17,7 @@ namespace kernelgate {
 namespace {
 
 struct BisectOptions {
-  SessionOptions session;
+  JobOptions context;
   std::string good;
   std::string bad;
   std::optional<std::string> kernel;
@@ -32,7 +32,7 @@ struct BisectOptions {
 /// One workload, judged by what the options ask about and nothing else.
 Plan bisection_plan(const BisectOptions& options) {
   constexpr double kAnySlowdown = 1e6;
-  Plan plan = load_plan(options.session);
+  Plan plan = load_plan(options.context);
   if (plan.workloads.size() != 1)
     throw Error("bisect follows one workload, not {}; choose it with --only",
                 plan.workloads.size());
@@ -72,16 +72,16 @@ Plan bisection_plan(const BisectOptions& options) {
 /// Builds commits and checks them against the good one. Each report is kept, for resuming.
 class CommitTester {
  public:
-  CommitTester(const BisectOptions& options, const Plan& plan, Session& session, std::string good,
-               size_t commits)
-      : plan_(plan), session_(session), job_(session.job(plan)), good_(std::move(good)) {
+  CommitTester(const BisectOptions& options, const Plan& plan, JobContext& context,
+               std::string good, size_t commits)
+      : plan_(plan), context_(context), job_(context.job(plan)), good_(std::move(good)) {
     job_.always_pair = true;
     job_.policy.false_alarm_rate /= 1 + std::ceil(std::log2(commits));
     folder_ =
-        session.out() / "bisect" /
+        context.out() / "bisect" /
         fingerprint(shell_line({good_, workloads_json(plan.workloads), plan.suite.base.build.text(),
                                 options.kernel_glob(), options.tolerance.value_or(""),
-                                shell_line(options.session.settings)}));
+                                shell_line(options.context.settings)}));
     if (!options.resume) fs::remove_all(folder_);
     fs::create_directories(folder_);
   }
@@ -100,8 +100,8 @@ class CommitTester {
 
  private:
   void build(std::optional<BaseCheckout>& checkout, const std::string& commit) {
-    checkout.emplace(*session_.repository(), commit, plan_.suite.base, plan_.suite.vars,
-                     session_.runner(), folder_ / (commit + ".log"), tell);
+    checkout.emplace(*context_.repository(), commit, plan_.suite.base, plan_.suite.vars,
+                     context_.runner(), folder_ / (commit + ".log"), tell);
   }
 
   Report report_on(const std::string& commit) {
@@ -115,13 +115,13 @@ class CommitTester {
       return {.workloads = {
                   {.id = plan_.workloads[0].id, .status = Status::Error, .reason = error.what()}}};
     }
-    session_.runner().commands().set_base(good_build_->root());
-    session_.runner().commands().set_built_new(candidate->root());
-    session_.runner().forget_preparations();
+    context_.runner().invocations().set_base(good_build_->root());
+    context_.runner().invocations().set_built_new(candidate->root());
+    context_.runner().forget_preparations();
     job_.origin.commit = commit;
     ++job_.seed;
     Progress progress(job_.workloads, {}, screening_purposes, 1);
-    return check(job_, {session_.executor(progress),
+    return check(job_, {context_.executor(progress),
                         [&] {
                           return BaseBuild{BaseBuild::State::Ready, good_};
                         }})
@@ -129,7 +129,7 @@ class CommitTester {
   }
 
   const Plan& plan_;
-  Session& session_;
+  JobContext& context_;
   Job job_;
   std::string good_;
   fs::path folder_;
@@ -138,8 +138,8 @@ class CommitTester {
 
 int run_bisect(const BisectOptions& options) {
   const Plan plan = bisection_plan(options);
-  Session session(options.session, plan);
-  const auto& repository = session.repository();
+  JobContext context(options.context, plan);
+  const auto& repository = context.repository();
   if (!repository) throw Error("this folder is not in a git repository with a commit");
   const auto resolve = [&](const std::string& ref) {
     const auto commit = repository->resolve(ref);
@@ -152,7 +152,7 @@ int run_bisect(const BisectOptions& options) {
     throw Error("{} does not come before {}; give the older, faster commit first", options.good,
                 options.bad);
 
-  CommitTester tester(options, plan, session, good, commits.size());
+  CommitTester tester(options, plan, context, good, commits.size());
   Bisection found =
       bisect(good, commits, [&](const std::string& commit) { return tester.test(commit); });
   for (auto& suspect : found.suspects) suspect.subject = repository->show(suspect.commit, "%s");
@@ -177,7 +177,7 @@ void add_bisect_command(Options& program) {
                                     [values] { return run_bisect(*values); });
   options.option("GOOD", values->good, "An older commit that is fast");
   options.option("BAD", values->bad, "A later one that is slow");
-  values->session.declare(options);
+  values->context.declare(options);
   options.option("--kernel GLOB", values->kernel, "Judge by the kernels with this in their name");
   options.option("--tolerance PERCENT", values->tolerance,
                  "In place of the suite's; half the slowdown is a good choice");

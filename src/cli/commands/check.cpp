@@ -24,7 +24,7 @@ namespace kernelgate {
 namespace {
 
 struct CheckOptions {
-  SessionOptions session;
+  JobOptions context;
   BaseOptions base;
   AdHocOptions ad_hoc;
   std::string format = "text";
@@ -52,8 +52,8 @@ Plan plan_for(const CheckOptions& options) {
   const bool ad_hoc = !options.ad_hoc.command.empty();
   if (!ad_hoc && (options.ad_hoc.rate || !options.ad_hoc.profiler.empty()))
     throw Error("--rate and --profiler go with -- COMMAND; a suite has its own keys for them");
-  Plan plan = ad_hoc ? make_plan(ad_hoc_suite(options.ad_hoc, options.session), options.session)
-                     : load_plan(options.session);
+  Plan plan = ad_hoc ? make_plan(ad_hoc_suite(options.ad_hoc, options.context), options.context)
+                     : load_plan(options.context);
   if (options.build) plan.suite.base.build = literal_script(*options.build);
   return plan;
 }
@@ -76,10 +76,10 @@ std::string accept_command(const SuiteOptions& options, const Report& report) {
 }
 
 /// All that the samples of an interrupted job must have in common with this one's.
-std::string job_fingerprint(const Job& job, const BaseSide& base, const Session& session) {
+std::string job_fingerprint(const Job& job, const BaseSide& base, const JobContext& context) {
   std::vector<std::string> parts{
       job.origin.commit, job.origin.target, base.commit(), workloads_json(job.workloads),
-      job.origin.dirty ? session.repository()->uncommitted_changes() : ""};
+      job.origin.dirty ? context.repository()->uncommitted_changes() : ""};
   for (const auto& [name, value] : job.vars) parts.insert(parts.end(), {name, value});
   return fingerprint(shell_line(parts));
 }
@@ -93,11 +93,11 @@ Journal open_journal(const fs::path& path, bool resume, const std::string& job, 
 /// Sets the job against the gate as it was before the change, and returns what the change loosens.
 std::vector<GateChange> add_earlier_gate(Job& job, const CheckOptions& options, const Plan& plan,
                                          const BaseSide& base) {
-  job.earlier_baselines = base.baselines(options.session.baselines, plan);
-  const auto earlier = base.suite(options.session);
+  job.earlier_baselines = base.baselines(options.context.baselines, plan);
+  const auto earlier = base.suite(options.context);
   if (!earlier && options.rules_from_base)
     throw Error("--rules-from-base: the base has no usable {}; give --base-ref or --base-dir",
-                options.session.config_path().string());
+                options.context.config_path().string());
   if (!earlier) return {};
   for (const Workload& workload : job.workloads) {
     const auto old = std::ranges::find_if(
@@ -105,7 +105,7 @@ std::vector<GateChange> add_earlier_gate(Job& job, const CheckOptions& options, 
     if (old == earlier->workloads.end()) {
       job.added.insert(workload.id);
     } else if (base.wanted()) {
-      job.due_on_base.insert(workload.id);
+      job.in_base_suite.insert(workload.id);
     }
   }
   if (options.rules_from_base) {
@@ -116,8 +116,8 @@ std::vector<GateChange> add_earlier_gate(Job& job, const CheckOptions& options, 
 }
 
 /// The history's baselines take the files' place, except where the change brings a new file.
-void prefer_remembered(Job& job, const Baselines& remembered) {
-  for (const auto& [id, baseline] : remembered) {
+void prefer_history(Job& job, const Baselines& from_history) {
+  for (const auto& [id, baseline] : from_history) {
     const auto file = [&id = id](const Baselines& files) {
       return files.contains(id) ? baseline_yaml(files.at(id)) : "";
     };
@@ -142,16 +142,16 @@ void apply_budget(Job& job, const CheckOptions& options, const Plan& plan, const
   budget.rounds = options.rounds.value_or(budget.rounds);
   if (options.time) budget.time_s = seconds_option("--time", *options.time);
   job.base_is_built = options.base.dir.has_value();
-  if (!options.ad_hoc.command.empty()) job.due_on_base = {job.workloads.front().id};
+  if (!options.ad_hoc.command.empty()) job.in_base_suite = {job.workloads.front().id};
   job.least_rounds = options.executions.value_or(0);
   job.always_pair =
       base.wanted() && (plan.suite.base.when == BaseWhen::Always || options.executions);
 }
 
 /// All that a job is compared with, and what it measures for itself.
-class Checker {
+class CheckJob {
  public:
-  Checker(const CheckOptions& options, const Plan& plan, Baselines files, int shards)
+  CheckJob(const CheckOptions& options, const Plan& plan, Baselines files, int shards)
       : options_(options),
         files_(std::move(files)),
         shards_(shards),
@@ -159,36 +159,37 @@ class Checker {
     if (!options.ad_hoc.command.empty() && !base_.wanted())
       throw Error("-- COMMAND has no baseline, so it needs --base-ref or --base-dir");
     if (options.base.database) {
-      remembered_ = remembered_baselines(History(*options.base.database), base_.ancestry(),
-                                         plan.with_control(), plan.target.name, plan.suite.policy);
+      from_history_ =
+          baselines_from_history(History(*options.base.database), base_.ancestry(),
+                                 plan.with_control(), plan.target.name, plan.suite.policy);
     }
   }
 
   [[nodiscard]] Baselines baselines() const {
-    Baselines all = remembered_.baselines;
+    Baselines all = from_history_.baselines;
     all.insert(files_.begin(), files_.end());
     return all;
   }
 
   /// Also writes run.json. `parts` is how many plans share the job.
-  Report check_plan(const Plan& plan, Session& session, int parts) {
-    Job job = session.job(plan);
+  Report check_plan(const Plan& plan, JobContext& context, int parts) {
+    Job job = context.job(plan);
     job.baselines = files_;
     const auto loosened = options_.ad_hoc.command.empty()
                               ? add_earlier_gate(job, options_, plan, base_)
                               : std::vector<GateChange>{};
-    prefer_remembered(job, remembered_.baselines);
+    prefer_history(job, from_history_.baselines);
     apply_budget(job, options_, plan, base_);
-    if (base_.wanted()) job.doubted = remembered_.doubted;
+    if (base_.wanted()) job.force_pairing = from_history_.force_pairing;
     job.policy.false_alarm_rate /= shards_ * parts;
-    RunContext context = session.context();
+    RunContext run_context = context.run_context();
     // Outside Actions, that is how a branch is checked before it is merged.
-    if (options_.base.ref && event_.name.empty()) context.pull_request = true;
+    if (options_.base.ref && event_.name.empty()) run_context.pull_request = true;
 
-    auto [report, run] = measure(job, session);
-    run.context = context;
-    write_file(session.out() / "run.json", run_json(run));
-    if (!remembered_.note.empty()) report.notes.push_back(remembered_.note);
+    auto [report, run] = measure(job, context);
+    run.context = run_context;
+    write_file(context.out() / "run.json", run_json(run));
+    if (!from_history_.note.empty()) report.notes.push_back(from_history_.note);
     report.pull_request = event_.pull_request;
     report.head_commit = event_.head_commit;
     report.gate_changes.insert(report.gate_changes.end(), loosened.begin(), loosened.end());
@@ -196,24 +197,25 @@ class Checker {
       report.notes.emplace_back(
           "The base's tolerances were applied; this change's hold once it is merged.");
     if (const auto probe = enum_named<Probe>(options_.inspect))
-      inspect_worst(report, job.workloads, *probe, session.runner());
+      inspect_worst(report, job.workloads, *probe, context.runner());
     return report;
   }
 
-  Report check_side_by_side(const Plan& plan, Session& session) {
-    const auto folders = run_side_by_side(
-        options_.session, plan, session, [&](const Plan& part, Session& own, const Shard& place) {
-          Report report = check_plan(part, own, place.count);
-          report.shard = place;
-          write_file(own.out() / "part.json", report_json(report));
-        });
+  Report check_side_by_side(const Plan& plan, JobContext& context) {
+    const auto folders =
+        run_side_by_side(options_.context, plan, context,
+                         [&](const Plan& part, JobContext& own, const Shard& place) {
+                           Report report = check_plan(part, own, place.count);
+                           report.shard = place;
+                           write_file(own.out() / "part.json", report_json(report));
+                         });
     std::vector<Report> reports;
     for (const fs::path& folder : folders) {
       if (fs::exists(folder / "run.json") && fs::exists(folder / "part.json"))
         reports.push_back(read_report(folder / "part.json"));
       fs::remove(folder / "part.json");
     }
-    write_file(session.out() / "run.json", run_json(joined_run(folders)));
+    write_file(context.out() / "run.json", run_json(joined_run(folders)));
     Report merged = merge(reports);
     for (WorkloadResult& workload : merged.workloads) {
       if (workload.status == Status::Missing && interrupted()) workload.reason = kInterruptedReason;
@@ -222,22 +224,22 @@ class Checker {
   }
 
  private:
-  Checked measure(Job& job, Session& session) {
-    const fs::path journal_path = session.out() / "journal.jsonl";
+  CheckResult measure(Job& job, JobContext& context) {
+    const fs::path journal_path = context.out() / "journal.jsonl";
     Journal journal =
-        open_journal(journal_path, options_.resume, job_fingerprint(job, base_, session), job.seed);
+        open_journal(journal_path, options_.resume, job_fingerprint(job, base_, context), job.seed);
     job.seed = journal.seed();
-    fs::remove(session.out() / "run.json");
+    fs::remove(context.out() / "run.json");
     Progress progress(job.workloads, job.baselines, screening_purposes, 1);
-    const Execute execute = session.executor(progress);
-    Checked checked =
+    const Execute execute = context.executor(progress);
+    CheckResult checked =
         check(job, {[&](const Request& request) { return journal.replay_or(execute, request); },
-                    [&] { return base_.provide(session); }});
+                    [&] { return base_.provide(context); }});
     if (checked.run.complete) fs::remove(journal_path);
     if (options_.resume)
       checked.report.notes.emplace_back(
           "This job was resumed, and took the build to be what it was before.");
-    for (auto& warning : base_.warnings(job.workloads, session))
+    for (auto& warning : base_.warnings(job.workloads, context))
       checked.report.notes.push_back(std::move(warning));
     return checked;
   }
@@ -247,33 +249,33 @@ class Checker {
   int shards_;
   ActionsEvent event_ = read_event(own_environment());
   BaseSide base_;
-  Remembered remembered_;
+  HistoryBaselines from_history_;
 };
 
 int run_check(const CheckOptions& options) {
   const bool ad_hoc = !options.ad_hoc.command.empty();
-  if (!options.dry_run) remove_reports(options.session.out);
+  if (!options.dry_run) remove_reports(options.context.out);
   Plan plan = plan_for(options);
   const Baselines files =
       ad_hoc ? Baselines{}
-             : load_baselines(options.session.baselines, plan.target.name, plan.with_control());
+             : load_baselines(options.context.baselines, plan.target.name, plan.with_control());
   std::optional<Shard> shard;
   if (options.shard) keep_shard(plan.workloads, files, shard.emplace(parse_shard(*options.shard)));
-  Checker checker(options, plan, files, shard ? shard->count : 1);
-  if (options.dry_run) return show_plan(options, plan, checker.baselines());
+  CheckJob check_job(options, plan, files, shard ? shard->count : 1);
+  if (options.dry_run) return show_plan(options, plan, check_job.baselines());
 
-  Session session(options.session, plan);
+  JobContext context(options.context, plan);
   const std::string guessed =
-      ad_hoc && !options.ad_hoc.rate ? guess_rate(plan.workloads.front(), session.runner()) : "";
-  Report report = runs_side_by_side(plan, session) ? checker.check_side_by_side(plan, session)
-                                                   : checker.check_plan(plan, session, 1);
+      ad_hoc && !options.ad_hoc.rate ? guess_rate(plan.workloads.front(), context.runner()) : "";
+  Report report = runs_side_by_side(plan, context) ? check_job.check_side_by_side(plan, context)
+                                                   : check_job.check_plan(plan, context, 1);
   report.shard = shard;
   if (!guessed.empty()) report.notes.push_back(guessed);
   if (!ad_hoc) {
-    report.accept_command = accept_command(options.session, report);
+    report.accept_command = accept_command(options.context, report);
     std::ranges::copy(idle_rules(plan.suite), std::back_inserter(report.notes));
   }
-  return deliver(report, options.format, session.out());
+  return deliver(report, options.format, context.out());
 }
 
 }  // namespace
@@ -284,7 +286,7 @@ void add_check_command(Options& program) {
       "check", "Measure, compare, confirm suspects and write the report",
       "kernelgate check --tag pr\nkernelgate check --base-ref main --build make -- build/benchmark",
       [values] { return run_check(*values); });
-  values->session.declare(options);
+  values->context.declare(options);
   add_report_format(options, values->format);
   values->base.declare(options);
   options.option("--db FILE", values->base.database,

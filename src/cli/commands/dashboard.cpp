@@ -12,7 +12,7 @@ namespace kernelgate {
 namespace {
 
 struct DashboardOptions {
-  SurveyOptions survey;
+  ChangeFinderOptions finder;
   std::string out = "kernelgate-site";
 };
 
@@ -24,7 +24,7 @@ void keep_latest(std::vector<Change>& slowdowns) {
 }
 
 int write_dashboard(const DashboardOptions& options) {
-  Survey survey(options.survey);
+  ChangeFinder finder(options.finder);
   const fs::path out = options.out;
   const fs::path data = out / "kernelgate-data";
   if (fs::exists(out / "index.html") && !fs::exists(data))
@@ -35,16 +35,16 @@ int write_dashboard(const DashboardOptions& options) {
                        fmt::format("kernelgateData[\"{}\"] = {}", name, json));
   };
 
-  Overview overview{survey.history().repository()};
-  for (const Tracked& workload : survey.workloads()) {
-    WorkloadPage page = survey.study(workload);
-    if (page.timeline.visits.empty()) continue;
-    page.kernels = survey.history().kernels(page.timeline);
-    for (size_t i = 0; i < page.timeline.visits.size(); ++i)
+  Overview overview{finder.history().repository()};
+  for (const WorkloadKey& workload : finder.workloads()) {
+    WorkloadPage page = finder.study(workload);
+    if (page.timeline.points.empty()) continue;
+    page.kernels = finder.history().kernels(page.timeline);
+    for (size_t i = 0; i < page.timeline.points.size(); ++i)
       page.environment_changes.push_back(environment_changes(page.timeline, i));
     if (overview.targets.empty() || overview.targets.back().name != workload.target)
-      overview.targets.push_back({workload.target, {}, survey.history().health(workload.target)});
-    write_data(overview.targets.back().workloads.emplace_back(glance_at(page)).page,
+      overview.targets.push_back({workload.target, {}, finder.history().health(workload.target)});
+    write_data(overview.targets.back().workloads.emplace_back(overview_row(page)).page,
                page_json(page));
     for (const Trend& trend : page.trends) {
       std::ranges::copy_if(
@@ -53,7 +53,7 @@ int write_dashboard(const DashboardOptions& options) {
           });
     }
   }
-  write_derived_file(out / "badge.svg", badge_svg(overview, survey.latest()));
+  write_derived_file(out / "badge.svg", badge_svg(overview, finder.latest()));
   keep_latest(overview.slowdowns);
   write_data("overview", overview_json(overview));
   for (const auto& [name, content] : site_files()) write_derived_file(out / name, content);
@@ -68,7 +68,7 @@ void add_dashboard_command(Options& program) {
   Options options = program.command("dashboard", "Write a static site from the history",
                                     "kernelgate dashboard --db kernelgate.db --out site",
                                     [values] { return write_dashboard(*values); });
-  values->survey.declare(options);
+  values->finder.declare(options);
   options.option("--out DIR", values->out, "Where the site goes");
 }
 

@@ -14,12 +14,12 @@ namespace kernelgate {
 namespace {
 
 struct DoctorOptions {
-  SessionOptions session;
+  JobOptions context;
   std::string format = "text";
 };
 
 /// Never a problem: without a comment, the verdict and the job's summary still stand.
-Observation examine_token() {
+DoctorFinding examine_token() {
   const std::string repository = environment_value("GITHUB_REPOSITORY");
   if (repository.empty())
     return {"token", Health::Ok, "not tried, since GITHUB_REPOSITORY is not set"};
@@ -40,18 +40,18 @@ Observation examine_token() {
 }
 
 int run_doctor(const DoctorOptions& options) {
-  const SessionOptions& session = options.session;
-  const Plan plan = session.has_suite()
-                        ? load_plan(session)
-                        : Plan{.target = select_target({}, session.target, detected_arch())};
-  const fs::path out = fs::is_directory(session.out) ? session.out : ".";
+  const JobOptions& context = options.context;
+  const Plan plan = context.has_suite()
+                        ? load_plan(context)
+                        : Plan{.target = select_target({}, context.target, detected_arch())};
+  const fs::path out = fs::is_directory(context.out) ? context.out : ".";
   Runner runner({{fs::current_path(), plan.suite.vars, plan.target}, out});
-  Checkup checkup = examine_runner(plan.suite, plan.workloads, plan.target, runner);
-  checkup.push_back(examine_token());
-  print(options.format == "json" ? checkup_json(checkup)
-                                 : render(checkup_document(checkup), options.format));
-  return std::ranges::count(checkup, Health::Problem, &Observation::health) > 0 ? kInconclusive
-                                                                                : kPassed;
+  DoctorReport report = examine_runner(plan.suite, plan.workloads, plan.target, runner);
+  report.push_back(examine_token());
+  print(options.format == "json" ? doctor_json(report)
+                                 : render(doctor_document(report), options.format));
+  return std::ranges::count(report, Health::Problem, &DoctorFinding::health) > 0 ? kInconclusive
+                                                                                 : kPassed;
 }
 
 }  // namespace
@@ -61,8 +61,8 @@ void add_doctor_command(Options& program) {
   Options options = program.command(
       "doctor", "Check that this runner can measure, and say what to fix",
       "kernelgate doctor --target mi300x", [values] { return run_doctor(*values); });
-  values->session.SuiteOptions::declare(options);
-  options.option("--out DIR", values->session.out, "Where results would go");
+  values->context.SuiteOptions::declare(options);
+  options.option("--out DIR", values->context.out, "Where results would go");
   options.choice("--format NAME", values->format, {"text", "markdown", "json"}, "What to print");
 }
 

@@ -16,7 +16,7 @@ namespace kernelgate {
 namespace {
 
 struct StoreOptions {
-  std::string database = SurveyOptions().database;
+  std::string database = ChangeFinderOptions().database;
   std::vector<std::string> files;
   std::optional<std::string> runs;
 
@@ -27,8 +27,8 @@ struct StoreOptions {
   }
 
   /// The files come first, since the database can be rebuilt from them.
-  size_t store(std::span<const Record> records, History& history) const {
-    for (const Record& record : runs ? records : records.first(0)) write_record(record, *runs);
+  size_t store(std::span<const HistoryRun> records, History& history) const {
+    for (const HistoryRun& record : runs ? records : records.first(0)) write_record(record, *runs);
     return history.add(records);
   }
 
@@ -57,11 +57,12 @@ int add_runs(const StoreOptions& options, const SuiteOptions& suite) {
   const Policy policy = suite.policy();
   const auto files = run_files(options.files);
   History history(options.database, History::IfAbsent::Create);
-  std::vector<Record> records;
+  std::vector<HistoryRun> records;
   size_t added = 0;
   for (const fs::path& file : files) {
     if (!options.runs && history.has(record_key_in(file))) continue;
-    records.push_back(read_record(file, [&](const Run& run) { return condense(run, policy); }));
+    records.push_back(
+        read_record(file, [&](const Run& run) { return to_history_run(run, policy); }));
     if (records.size() == kRunsAtOnce) added += options.store(std::exchange(records, {}), history);
   }
   options.tell_added(added + options.store(records, history), files.size());
@@ -88,7 +89,7 @@ int import_files(ImportOptions options) {
     settings.directions.emplace_back(equals == std::string::npos ? "*" : text.substr(0, equals),
                                      *better);
   }
-  std::vector<Record> records;
+  std::vector<HistoryRun> records;
   for (const auto& file : options.store.files) {
     Imported imported = import_history(file, settings);
     tell(fmt::format("{}: {}", file, count_of(imported.points, "value")));
@@ -101,7 +102,7 @@ int import_files(ImportOptions options) {
 }
 
 struct ChangesOptions {
-  SurveyOptions survey;
+  ChangeFinderOptions finder;
   bool fail_on_new = false;
   std::optional<int> top;
   std::string format = "text";
@@ -109,15 +110,15 @@ struct ChangesOptions {
 
 int show_changes(const ChangesOptions& options) {
   constexpr double kLeastAlarm = 0.005;  // Very quiet series show steps that no one cares about.
-  Survey survey(options.survey);
+  ChangeFinder finder(options.finder);
   std::vector<Change> changes;
-  std::vector<Tracked> failing;
+  std::vector<WorkloadKey> failing;
   size_t longest = 0;
-  for (const Tracked& workload : survey.workloads()) {
-    WorkloadPage page = survey.study(workload);
+  for (const WorkloadKey& workload : finder.workloads()) {
+    WorkloadPage page = finder.study(workload);
     for (Trend& trend : page.trends) std::ranges::move(trend.changes, std::back_inserter(changes));
-    longest = std::max(longest, page.timeline.visits.size());
-    if (survey.newly_fails(page.timeline)) failing.push_back(workload);
+    longest = std::max(longest, page.timeline.points.size());
+    if (finder.newly_fails(page.timeline)) failing.push_back(workload);
   }
   sort_changes(changes);
   const auto old = std::ranges::stable_partition(changes, [](const Change& change) {
@@ -126,7 +127,7 @@ int show_changes(const ChangesOptions& options) {
   });
   if (longest < kFewestForSteps)
     tell(fmt::format("a step takes {} runs to show, and no series has them yet", kFewestForSteps));
-  else if (changes.empty() && !options.survey.pin)
+  else if (changes.empty() && !options.finder.pin)
     tell("slow drift shows only against a release; give --pin");
   print(options.format == "json"
             ? changes_json(changes, failing)
@@ -168,10 +169,10 @@ void add_changes_command(Options& history) {
   Options options = history.command("changes", "Find the steps in every series",
                                     "kernelgate history changes --pin v2.0 --fail-on-new",
                                     [values] { return show_changes(*values); });
-  values->survey.declare(options);
+  values->finder.declare(options);
   options.flag("--fail-on-new", values->fail_on_new,
                "Exit with 1 if a slowdown or a failure is new");
-  options.option("--new-since DATE", values->survey.new_since,
+  options.option("--new-since DATE", values->finder.new_since,
                  "What only runs from then on show is new (default: the latest run)");
   add_top_option(options, values->top);
   options.choice("--format NAME", values->format, {"text", "markdown", "json"}, "What to print");
@@ -179,7 +180,7 @@ void add_changes_command(Options& history) {
 
 void add_export_command(Options& history) {
   struct Values {
-    std::string database = SurveyOptions().database;
+    std::string database = ChangeFinderOptions().database;
     std::string view = name_of(HistoryView::Measurements);
     std::string format = "csv";
   };
@@ -199,7 +200,7 @@ void add_export_command(Options& history) {
 
 void add_prune_command(Options& history) {
   struct Values {
-    std::string database = SurveyOptions().database;
+    std::string database = ChangeFinderOptions().database;
     std::string before;
     bool kernels_only = false;
   };

@@ -17,7 +17,7 @@ struct InspectOptions {
   std::vector<std::string> captures;
   std::optional<std::string> base_capture;
   std::optional<std::string> new_capture;
-  SessionOptions session;
+  JobOptions context;
   BaseOptions base;
   AdHocOptions ad_hoc;
   std::string kernel;
@@ -49,19 +49,19 @@ InspectionTopic topic_of(const InspectOptions& options) {
 
 Inspection inspect_workload(const InspectOptions& options) {
   const Plan plan = options.ad_hoc.command.empty()
-                        ? load_plan(options.session)
-                        : make_plan(ad_hoc_suite(options.ad_hoc, options.session), options.session);
+                        ? load_plan(options.context)
+                        : make_plan(ad_hoc_suite(options.ad_hoc, options.context), options.context);
   if (plan.workloads.size() != 1)
     throw Error("{} are selected; choose one with --only, or name a capture",
                 count_of(plan.workloads.size(), "workload"));
   const InspectionTopic topic = topic_of(options);
-  Session session(options.session, plan);
-  BaseSide base(options.base, plan, session.repository(), read_event(own_environment()));
-  const BaseBuild build = base.provide(session);
+  JobContext context(options.context, plan);
+  BaseSide base(options.base, plan, context.repository(), read_event(own_environment()));
+  const BaseBuild build = base.provide(context);
   if (build.state == BaseBuild::State::SameCode)
     tell("warning: base.identity says that the base runs the new code");
   return inspect_live(plan.workloads.front(), build.state != BaseBuild::State::Absent, topic,
-                      session.runner());
+                      context.runner());
 }
 
 int run_inspect(InspectOptions options) {
@@ -109,7 +109,7 @@ void add_inspect_command(Options& program) {
   add_top_option(options, values->top);
   options.choice("--format NAME", values->format, {"text", "markdown", "json", "html"},
                  "What to print");
-  values->session.declare(options);
+  values->context.declare(options);
   values->base.declare(options);
   options.trailing(values->ad_hoc.command);
 }

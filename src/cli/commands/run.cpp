@@ -10,7 +10,7 @@ void add_run_command(Options& program) {
   Options options = program.command(
       "run", "Measure only, and write run.json", "kernelgate run --tag nightly --out results",
       [values] {
-        const Plan plan = load_plan(values->session);
+        const Plan plan = load_plan(values->context);
         const Run run = record_run(*values, plan);
         return show_recorded(run, baselines_in(run, plan.suite.policy), values->format);
       });

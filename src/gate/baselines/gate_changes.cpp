@@ -127,16 +127,16 @@ std::vector<GateChange> merge_alike(const std::vector<GateChange>& changes) {
 
 }  // namespace
 
-std::vector<Measure> accepted_measures(const Job& job, const Trial& trial,
-                                       std::span<const Sample> base) {
-  if (!job.earlier_baselines || trial.baseline == nullptr) return {};
-  const auto earlier = job.earlier_baselines->find(trial.workload->id);
+std::vector<Quantity> accepted_quantities(const Job& job, const WorkloadCheck& check,
+                                          std::span<const Sample> base) {
+  if (!job.earlier_baselines || check.baseline == nullptr) return {};
+  const auto earlier = job.earlier_baselines->find(check.workload->id);
   if (earlier != job.earlier_baselines->end()) {
-    if (same_figures(earlier->second, *trial.baseline)) return {};
-    if (definition_differences(earlier->second, *trial.baseline).empty())
+    if (same_figures(earlier->second, *check.baseline)) return {};
+    if (definition_differences(earlier->second, *check.baseline).empty())
       base = {&earlier->second.typical, 1};
   }
-  return measures_of(*trial.workload, trial.rules, base, {&trial.baseline->typical, 1});
+  return quantities_of(*check.workload, check.rules, base, {&check.baseline->typical, 1});
 }
 
 std::vector<GateChange> baseline_changes(const Job& job) {

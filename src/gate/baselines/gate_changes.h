@@ -12,8 +12,8 @@ namespace kernelgate {
 
 /// From the earlier baseline to the one that the change brings along; for an added one, from
 /// `base`. Empty unless the change updates this workload's baseline.
-std::vector<Measure> accepted_measures(const Job& job, const Trial& trial,
-                                       std::span<const Sample> base = {});
+std::vector<Quantity> accepted_quantities(const Job& job, const WorkloadCheck& check,
+                                          std::span<const Sample> base = {});
 
 std::vector<GateChange> baseline_changes(const Job& job);
 

@@ -19,7 +19,7 @@ namespace kernelgate {
 namespace {
 
 /// Below this many undisturbed executions among many, there is no quiet level to speak of.
-constexpr size_t kFewestForLevel = 3;
+constexpr size_t kFewestForCluster = 3;
 /// A tolerance holds when it is at least this many times the noise.
 constexpr double kTolerancePerNoise = 2;
 
@@ -27,9 +27,9 @@ double kernel_time_limit(const Rules& rules) {
   return log_limit(rules.for_metric(std::string(kKernelTime)).slowdown, Better::Lower);
 }
 
-Level metric_level(const Metric& metric, std::span<const double> costs, const Rules& rules) {
-  return settle(costs,
-                level_reach(log_limit(rules.for_metric(metric.name).slowdown, metric.better)));
+Cluster metric_cluster(const Metric& metric, std::span<const double> costs, const Rules& rules) {
+  return fastest_cluster(
+      costs, cluster_reach(log_limit(rules.for_metric(metric.name).slowdown, metric.better)));
 }
 
 /// The windows where every profiled execution has one; else nothing.
@@ -46,9 +46,9 @@ Profiles profiles_of(const WorkloadRun& run, std::optional<Profile> Sample::*kin
 /// Whether more executions would add little: the level is known to a sixth of the tolerance.
 bool is_settled(std::span<const double> costs, double limit) {
   if (costs.empty()) return true;
-  const Level level = settle(costs, level_reach(limit));
-  const auto kept = static_cast<double>(level.kept);
-  const Estimate mean{0, level.deviation / std::sqrt(kept), kept - 1};
+  const Cluster cluster = fastest_cluster(costs, cluster_reach(limit));
+  const auto kept = static_cast<double>(cluster.kept);
+  const Estimate mean{0, cluster.deviation / std::sqrt(kept), kept - 1};
   return kept >= kFewestRecorded && mean.margin(kIntervalRisk) <= limit / 6;
 }
 
@@ -77,7 +77,7 @@ struct Schedule {
 
 }  // namespace
 
-Run record(const Job& job, const Recording& recording, const Execute& execute) {
+Run measure_run(const Job& job, const RunLength& length, const Execute& execute) {
   std::vector<Workload> workloads = job.workloads;
   if (job.control) workloads.push_back(*job.control);
   Run run{job.origin};
@@ -92,19 +92,18 @@ Run record(const Job& job, const Recording& recording, const Execute& execute) {
 
   Attempts attempts(execute, job.policy.budget.retries);
   std::mt19937 random(job.seed);
-  for (int round = 0; round < recording.executions.value_or(kMostRecorded) && !open.empty();
-       ++round) {
+  for (int round = 0; round < length.executions.value_or(kMostRecorded) && !open.empty(); ++round) {
     std::vector<Schedule> next;
     for (const Schedule& schedule : open) {
       if (lasting_failure(*schedule.run)) continue;
       const Attempt attempt = attempts.make({schedule.workload, Side::New, schedule.purpose,
-                                             std::min(round, recording.preparations - 1)});
+                                             std::min(round, length.preparations - 1)});
       if (attempts.interrupted()) break;
       auto& samples = schedule.run->samples;
       samples.insert(samples.end(), attempt.retried.begin(), attempt.retried.end());
       samples.push_back(attempt.sample);
       const Rules rules(job.policy, *schedule.workload, job.origin.target);
-      if (recording.executions ||
+      if (length.executions ||
           !is_settled(*schedule.run, schedule.purpose, *schedule.workload, rules))
         next.push_back(schedule);
     }
@@ -114,7 +113,7 @@ Run record(const Job& job, const Recording& recording, const Execute& execute) {
   for (size_t i = 0; i < workloads.size(); ++i) {
     if (!workloads[i].accuracy) continue;
     const Sample sample =
-        attempts.make({&workloads[i], Side::New, Purpose::Accuracy, recording.preparations - 1})
+        attempts.make({&workloads[i], Side::New, Purpose::Accuracy, length.preparations - 1})
             .sample;
     if (!attempts.interrupted()) run.workloads[i].accuracy = sample;
   }
@@ -142,12 +141,12 @@ Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& 
   for (const Metric& metric : baseline.metrics) {
     const auto costs = metric_costs(metric, run.samples);
     if (costs.empty()) continue;
-    Level level = metric_level(metric, costs, rules);
-    if (level.kept < kFewestForLevel && costs.size() >= 2 * kFewestForLevel)
-      level = settle(costs, INFINITY);
-    typical.metrics[metric.name] = value_of(level.mean, metric.better);
-    baseline.metric_noise[metric.name] = level.deviation;
-    count(level.kept, level.count);
+    Cluster cluster = metric_cluster(metric, costs, rules);
+    if (cluster.kept < kFewestForCluster && costs.size() >= 2 * kFewestForCluster)
+      cluster = fastest_cluster(costs, INFINITY);
+    typical.metrics[metric.name] = value_of(cluster.mean, metric.better);
+    baseline.metric_noise[metric.name] = cluster.deviation;
+    count(cluster.kept, cluster.count);
   }
   for (const auto kind : {&Sample::windowed, &Sample::whole}) {
     const Profiles profiles = profiles_of(run, kind);
@@ -176,7 +175,7 @@ std::vector<std::string> baseline_warnings(const Baseline& baseline, const Rules
     warnings.emplace_back("its accuracy check fails, which is recorded as a known failure");
   for (const auto& [row, loss] : typical.losses)
     warnings.push_back(fmt::format("{} has no result: {}", row, loss.reason));
-  if (baseline.executions < static_cast<int>(kFewestForLevel)) {
+  if (baseline.executions < static_cast<int>(kFewestForCluster)) {
     warnings.push_back(
         fmt::format("rests on {}, too few to tell a disturbed one; measure it afresh",
                     count_of(static_cast<size_t>(baseline.executions), "execution")));

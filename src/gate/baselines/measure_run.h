@@ -9,7 +9,7 @@
 
 namespace kernelgate {
 
-struct Recording {
+struct RunLength {
   std::optional<int> executions;  ///< Of each kind. By default as many as the noise calls for.
   int preparations = 1;
 };
@@ -18,7 +18,7 @@ inline constexpr int kFewestRecorded = 5;
 inline constexpr int kMostRecorded = 20;
 
 /// Measures the job's workloads and its control in rounds, so that a burst hits none throughout.
-Run record(const Job& job, const Recording& recording, const Execute& execute);
+Run measure_run(const Job& job, const RunLength& length, const Execute& execute);
 
 /// The average of the undisturbed executions. A workload that failed gets a baseline that says so.
 Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& rules);

@@ -25,10 +25,10 @@ struct Job {
   std::optional<Baselines> earlier_baselines;
   std::set<std::string> added;  ///< Ids that the suite lacked before the change.
   /// Ids that it had, where a base was asked for.
-  std::set<std::string> due_on_base;
+  std::set<std::string> in_base_suite;
   bool base_is_built = false;
-  bool always_pair = false;       ///< Whatever the baselines say.
-  std::set<std::string> doubted;  ///< Ids that are paired even without that.
+  bool always_pair = false;             ///< Whatever the baselines say.
+  std::set<std::string> force_pairing;  ///< Ids that are paired even without that.
   int least_rounds = 0;
   uint32_t seed = 0;
 };
@@ -42,19 +42,19 @@ struct BaseBuild {
 };
 
 /// The gate's only contact with the world.
-struct Lab {
+struct CheckHooks {
   Execute execute;
   /// Called at most once, and only when the base is needed.
   std::function<BaseBuild()> provide_base;
 };
 
-struct Checked {
+struct CheckResult {
   Report report;
   Run run;
 };
 
 /// Screens every workload against its baseline, confirms the suspects beside a witness, and
 /// decides. The requests depend only on the job and on the samples that come back.
-Checked check(const Job& job, const Lab& lab);
+CheckResult check(const Job& job, const CheckHooks& hooks);
 
 }  // namespace kernelgate

@@ -9,7 +9,7 @@
 namespace kernelgate {
 
 /// Turns finished trials into the report and the run.
-Checked conclude(const Job& job, std::vector<Trial>& trials, const Examiner& examiner,
-                 bool out_of_time);
+CheckResult conclude(const Job& job, std::vector<WorkloadCheck>& checks, const Sampler& sampler,
+                     bool out_of_time);
 
 }  // namespace kernelgate

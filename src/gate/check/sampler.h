@@ -10,21 +10,21 @@
 namespace kernelgate {
 
 /// Takes the executions of trials, and deals with those that fail.
-class Examiner {
+class Sampler {
  public:
-  Examiner(const Job& job, const Lab& lab);
+  Sampler(const Job& job, const CheckHooks& hooks);
 
   /// Adds an execution of the new side. A lasting failure ends the trial.
-  bool measure(Trial& trial, Track& track);
+  bool sample_change(WorkloadCheck& check, ExecutionSeries& series);
 
   /// Adds an execution of the new side and one of the witness. If the witness fails, the trial
   /// starts over with the next best.
-  bool measure_round(Trial& trial, Track& track, bool witness_first);
+  bool sample_round(WorkloadCheck& check, ExecutionSeries& series, bool witness_first);
 
-  void check_accuracy(Trial& trial);
+  void check_accuracy(WorkloadCheck& check);
 
   /// Gives the trial the best witness from `best` down, or ends it if nothing can be compared.
-  void choose_witness(Trial& trial, Witness best = Witness::Base);
+  void choose_witness(WorkloadCheck& check, Witness best = Witness::Base);
 
   /// One execution of the control, as a shift from its baseline.
   std::optional<double> read_control();
@@ -38,19 +38,19 @@ class Examiner {
   [[nodiscard]] const std::optional<WorkloadRun>& control_record() const { return control_record_; }
 
  private:
-  std::optional<Sample> measure_witness(Trial& trial, const Track& track);
+  std::optional<Sample> sample_witness(WorkloadCheck& check, const ExecutionSeries& series);
   Sample run_control();
-  void end_with_failure(Trial& trial, const Track& track, const Sample& failure);
+  void end_with_failure(WorkloadCheck& check, const ExecutionSeries& series, const Sample& failure);
 
   /// Whether a failure was there before the change. Where that cannot be told, `doubt` says why.
   struct Precedent {
     bool known = false;
     std::string doubt;
   };
-  Precedent precedent_of(Trial& trial, Purpose purpose, const Sample& failure);
+  Precedent precedent_of(WorkloadCheck& check, Purpose purpose, const Sample& failure);
 
   const Job& job_;
-  const Lab& lab_;
+  const CheckHooks& hooks_;
   Attempts attempts_;
   std::optional<BaseBuild> base_;
   const Baseline* control_baseline_ = nullptr;  ///< Null unless the control can serve.

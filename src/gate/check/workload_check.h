@@ -11,7 +11,7 @@
 namespace kernelgate {
 
 /// The executions of one kind for one workload, and what they show so far.
-struct Track {
+struct ExecutionSeries {
   Purpose purpose = Purpose::Metrics;
   std::vector<Sample> now;  ///< Those that screened it, then one for each round.
   size_t screened = 0;
@@ -27,12 +27,12 @@ struct Track {
 };
 
 /// One workload's way through a check.
-struct Trial {
+struct WorkloadCheck {
   const Workload* workload = nullptr;
   Rules rules;
   const Baseline* baseline = nullptr;    ///< Only if it can be compared with.
   std::vector<std::string> differences;  ///< Why the stored one cannot.
-  std::vector<Track> tracks;
+  std::vector<ExecutionSeries> series;
   Witness witness = Witness::None;
   int preparation = 0;
 
@@ -45,7 +45,7 @@ struct Trial {
   void end(Status status, std::string reason) {
     ended = status;
     result.reason = std::move(reason);
-    for (Track& track : tracks) track.open = false;
+    for (ExecutionSeries& each : series) each.open = false;
   }
 };
 

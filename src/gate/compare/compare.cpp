@@ -62,32 +62,33 @@ void compare_accuracy(WorkloadResult& result, const Contender* base, const Conte
 
 /// Measures that have a single execution on a side are decided by their tolerance alone.
 Findings decide(WorkloadResult& result, const Contender& base, const Contender& now,
-                const Rules& rules, const Look& look) {
-  auto measures = base.stored != nullptr
-                      ? measures_of(*now.identity, rules, *base.stored, now.samples)
-                      : measures_of(*now.identity, rules, base.samples, now.samples);
-  const auto base_count = [](const Measure& measure) {
-    return std::max(static_cast<int>(measure.base.size()), measure.stored_executions);
+                const Rules& rules, const RiskBudget& risk) {
+  auto quantities = base.stored != nullptr
+                        ? quantities_of(*now.identity, rules, *base.stored, now.samples)
+                        : quantities_of(*now.identity, rules, base.samples, now.samples);
+  const auto base_count = [](const Quantity& quantity) {
+    return std::max(static_cast<int>(quantity.base.size()), quantity.stored_executions);
   };
-  if (std::ranges::none_of(
-          measures, [](const Measure& measure) { return measure.gates && measure.overall(); })) {
-    for (Measure& measure : measures) measure.gates = true;
+  if (std::ranges::none_of(quantities, [](const Quantity& quantity) {
+        return quantity.gates && quantity.overall();
+      })) {
+    for (Quantity& quantity : quantities) quantity.gates = true;
   }
-  if (!measures.empty()) result.base_executions = base_count(measures[0]);
-  if (!measures.empty()) result.new_executions = static_cast<int>(measures[0].now.size());
-  const auto single = std::ranges::stable_partition(measures, [&](const Measure& measure) {
-    return measure.now.size() > 1 && base_count(measure) > 1;
+  if (!quantities.empty()) result.base_executions = base_count(quantities[0]);
+  if (!quantities.empty()) result.new_executions = static_cast<int>(quantities[0].now.size());
+  const auto single = std::ranges::stable_partition(quantities, [&](const Quantity& quantity) {
+    return quantity.now.size() > 1 && base_count(quantity) > 1;
   });
   const Findings unconfirmed = decide_by_tolerance({single.begin(), single.end()});
-  measures.erase(single.begin(), single.end());
+  quantities.erase(single.begin(), single.end());
   if (!unconfirmed.empty()) result.flags.insert(Flag::Unconfirmed);
 
   Findings findings = base.stored != nullptr
-                          ? decide_against_baseline(std::move(measures), look, std::nullopt)
-                          : decide_against_base(std::move(measures), Sampling::Separate, look);
+                          ? decide_against_baseline(std::move(quantities), risk, std::nullopt)
+                          : decide_against_base(std::move(quantities), Sampling::Separate, risk);
   findings.insert(findings.end(), unconfirmed.begin(), unconfirmed.end());
   std::ranges::stable_sort(findings, {},
-                           [](const Finding& finding) { return finding.measure.kind; });
+                           [](const Finding& finding) { return finding.quantity.kind; });
   return findings;
 }
 
@@ -123,11 +124,11 @@ std::string mix_up(const WorkloadResult& result, const Contender& base, const Co
 }
 
 void compare_timing(WorkloadResult& result, const Contender& base, const Contender& now,
-                    const Rules& rules, const Look& look) {
-  const Findings findings = decide(result, base, now, rules, look);
-  result.status = findings.empty() ? Status::Inconclusive : status_of(overall_call(findings));
+                    const Rules& rules, const RiskBudget& risk) {
+  const Findings findings = decide(result, base, now, rules, risk);
+  result.status = findings.empty() ? Status::Inconclusive : status_of(overall_decision(findings));
   if (findings.empty()) result.reason = "the two sides have no figure in common";
-  if (overall_call(findings) == Call::Open)
+  if (overall_decision(findings) == Decision::Undecided)
     result.reason = describe_doubt(most_doubtful(findings)) + ": give more executions";
   add_metrics(result, findings);
   add_kernels(result, rules, findings, base.samples, now.samples);
@@ -155,7 +156,7 @@ class Comparison {
       : base_(base),
         now_(now),
         policy_(policy),
-        look_{policy.false_alarm_rate, workloads, workloads, true} {}
+        risk_{policy.false_alarm_rate, workloads, workloads, true} {}
 
   [[nodiscard]] WorkloadResult blank(const Identity& workload) const {
     WorkloadResult result{.id = workload.id,
@@ -189,7 +190,7 @@ class Comparison {
       result.reason = base == nullptr ? "the base lacks it" : "it failed on the base";
       if (base != nullptr) result.flags.insert(Flag::Fixed);
     } else {
-      compare_timing(result, *base, now, rules, look_);
+      compare_timing(result, *base, now, rules, risk_);
       if (!now_.shortfall.empty() && result.status != Status::Regressed) {
         result.status = Status::Inconclusive;
         result.reason = now_.shortfall;
@@ -220,7 +221,7 @@ class Comparison {
   const Results& base_;
   const Results& now_;
   const Policy& policy_;
-  Look look_;
+  RiskBudget risk_;
 };
 
 }  // namespace

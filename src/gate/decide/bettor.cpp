@@ -17,13 +17,13 @@ double best_gap_before(const Pairs& pairs, size_t round) {
 
 }  // namespace
 
-double winnings(std::span<const Pairs> measures) {
+double winnings(std::span<const Pairs> quantities) {
   constexpr double kNarrowestSpread = 0.2;
-  if (measures.empty()) return 1;
+  if (quantities.empty()) return 1;
   double stake = 1;
   double most = 1;
-  for (size_t round = 1; round < measures[0].now.size(); ++round) {
-    const Pairs& worst = *std::ranges::max_element(measures, {}, [&](const Pairs& pairs) {
+  for (size_t round = 1; round < quantities[0].now.size(); ++round) {
+    const Pairs& worst = *std::ranges::max_element(quantities, {}, [&](const Pairs& pairs) {
       return best_gap_before(pairs, round) / pairs.limit;
     });
     const auto gaps = differences(worst.now, worst.witness);

@@ -18,6 +18,6 @@ struct Pairs {
 /// A coin decides the order within each pair. So if the change does nothing, the result ever
 /// reaches 1/p with chance at most p: whatever the noise, however many measures there are, and
 /// however often it is looked at.
-double winnings(std::span<const Pairs> measures);
+double winnings(std::span<const Pairs> quantities);
 
 }  // namespace kernelgate

@@ -11,14 +11,15 @@ constexpr size_t kFewestPeers = 3;
 /// A machine does not slow everything alike; within this factor, two things moved together.
 constexpr double kTogether = 4;
 
-MachineShift overall_shift(const Measure& measure, const ControlReadings& readings, double limit) {
+MachineShift overall_shift(const Quantity& quantity, const ControlReadings& readings,
+                           double limit) {
   const double control = median(readings.control);
   if (std::abs(control) <= limit) {
     const double error = robust_deviation(readings.control) / std::sqrt(readings.control.size());
     return {control, std::hypot(error, control / 2), std::hypot(error, control)};
   }
   const auto peers =
-      readings.peers.find(measure.overall() ? measure.name : std::string(kKernelTime));
+      readings.peers.find(quantity.overall() ? quantity.name : std::string(kKernelTime));
   if (peers != readings.peers.end() && peers->second.size() >= kFewestPeers) {
     const std::vector<double>& shifts = peers->second;
     const double ratio = median(shifts) / control;
@@ -34,12 +35,13 @@ MachineShift overall_shift(const Measure& measure, const ControlReadings& readin
 
 }  // namespace
 
-MachineShift machine_shift(const Measure& measure, const ControlReadings& readings, double limit) {
-  MachineShift shift = overall_shift(measure, readings, limit);
+MachineShift machine_shift(const Quantity& quantity, const ControlReadings& readings,
+                           double limit) {
+  MachineShift shift = overall_shift(quantity, readings, limit);
   for (double* part : {&shift.size, &shift.usual_spread, &shift.widest_spread})
-    *part *= measure.sensitivity;
+    *part *= quantity.sensitivity;
   // One real clock change cost kernels between 5% and 55%, so no single one can stand out then.
-  if (shift.moved && !measure.overall()) shift.understood = false;
+  if (shift.moved && !quantity.overall()) shift.understood = false;
   return shift;
 }
 

@@ -25,6 +25,6 @@ struct MachineShift {
 };
 
 /// `limit` is the workload's overall tolerance.
-MachineShift machine_shift(const Measure& measure, const ControlReadings& readings, double limit);
+MachineShift machine_shift(const Quantity& quantity, const ControlReadings& readings, double limit);
 
 }  // namespace kernelgate

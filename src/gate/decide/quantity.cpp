@@ -16,7 +16,7 @@ std::vector<double> each_profile(const Profiles& profiles, Cost cost) {
   return costs;
 }
 
-Measure time_measure(Measure::Kind kind, const std::string& name, const Tolerance& tolerance) {
+Quantity time_quantity(Quantity::Kind kind, const std::string& name, const Tolerance& tolerance) {
   return {kind, name, "ns", Better::Lower, tolerance, log_limit(tolerance.slowdown, Better::Lower)};
 }
 
@@ -31,32 +31,33 @@ double log_time(double ns) {
   return std::log(std::max(ns, 1e-3));
 }
 
-Measure total_measure(const KernelComparison& sides, const Rules& rules,
-                      const Tolerance& tolerance) {
+Quantity total_quantity(const KernelComparison& sides, const Rules& rules,
+                        const Tolerance& tolerance) {
   const auto cost = [&](const Profile& profile) {
     return log_time(counted_cost(profile, rules).critical_ns());
   };
-  Measure measure = time_measure(Measure::Kind::KernelTime, std::string(kKernelTime), tolerance);
-  measure.base = each_profile(sides.base_profiles, cost);
-  measure.now = each_profile(sides.new_profiles, cost);
-  measure.stored_noise = sides.base.noise;
-  return measure;
+  Quantity quantity =
+      time_quantity(Quantity::Kind::KernelTime, std::string(kKernelTime), tolerance);
+  quantity.base = each_profile(sides.base_profiles, cost);
+  quantity.now = each_profile(sides.new_profiles, cost);
+  quantity.stored_noise = sides.base.noise;
+  return quantity;
 }
 
-Measure kernel_measure(const KernelComparison& sides, const ComparedGroup& group) {
+Quantity kernel_quantity(const KernelComparison& sides, const ComparedGroup& group) {
   const double base_ns = group.base_cost.critical_ns();
   const double pad = padding_ns(group.tolerance, base_ns, sides.total_ns);
   const double counted = group.offset_ns > 0 ? 1 - group.offset_ns / group.new_cost.ns : 1;
-  Measure measure = time_measure(Measure::Kind::Kernel, group.name(), group.tolerance);
-  measure.base = each_profile(sides.base_profiles, [&](const Profile& profile) {
+  Quantity quantity = time_quantity(Quantity::Kind::Kernel, group.name(), group.tolerance);
+  quantity.base = each_profile(sides.base_profiles, [&](const Profile& profile) {
     return log_time(combined_cost(profile, group.base).critical_ns() + pad);
   });
-  measure.now = each_profile(sides.new_profiles, [&](const Profile& profile) {
+  quantity.now = each_profile(sides.new_profiles, [&](const Profile& profile) {
     return log_time(combined_cost(profile, group.now).critical_ns() * counted + pad);
   });
-  measure.sensitivity = base_ns / (base_ns + pad);
-  measure.stored_noise = group.base_cost.noise * measure.sensitivity;
-  return measure;
+  quantity.sensitivity = base_ns / (base_ns + pad);
+  quantity.stored_noise = group.base_cost.noise * quantity.sensitivity;
+  return quantity;
 }
 
 std::optional<double> count_in(const KernelCost& kernel, Growth growth) {
@@ -75,8 +76,8 @@ std::optional<double> count_in(const KernelCost& kernel, Growth growth) {
   return std::nullopt;
 }
 
-void add_growth_measures(std::vector<Measure>& measures, const KernelComparison& sides,
-                         const ComparedGroup& group) {
+void add_growth_quantities(std::vector<Quantity>& quantities, const KernelComparison& sides,
+                           const ComparedGroup& group) {
   for (const Growth growth : group.tolerance.no_more) {
     // Every new kernel needs registers and LDS; only its calls and spills are news.
     const bool from_zero =
@@ -94,14 +95,14 @@ void add_growth_measures(std::vector<Measure>& measures, const KernelComparison&
                                 : count_in(cost, growth).value_or(0);
       });
     };
-    measures.push_back({Measure::Kind::Growth, group.name(), name_of(growth), Better::Lower,
-                        group.tolerance, 0, counts(sides.base_profiles, group.base),
-                        counts(sides.new_profiles, group.now)});
+    quantities.push_back({Quantity::Kind::Growth, group.name(), name_of(growth), Better::Lower,
+                          group.tolerance, 0, counts(sides.base_profiles, group.base),
+                          counts(sides.new_profiles, group.now)});
   }
 }
 
-void add_region_measures(std::vector<Measure>& measures, const KernelComparison& sides,
-                         const Rules& rules) {
+void add_region_quantities(std::vector<Quantity>& quantities, const KernelComparison& sides,
+                           const Rules& rules) {
   for (const auto& entry : sides.now.regions) {
     const auto tolerance = rules.for_region(entry.second.name);
     const auto base = sides.base.regions.find(entry.first);
@@ -112,12 +113,12 @@ void add_region_measures(std::vector<Measure>& measures, const KernelComparison&
       const auto region = profile.regions.find(entry.first);
       return log_time((region == profile.regions.end() ? 0 : region->second.kernel_ns) + pad);
     };
-    Measure& measure =
-        measures.emplace_back(time_measure(Measure::Kind::Region, entry.first, *tolerance));
-    measure.base = each_profile(sides.base_profiles, cost);
-    measure.now = each_profile(sides.new_profiles, cost);
-    measure.sensitivity = base_ns / (base_ns + pad);
-    measure.stored_noise = base->second.noise * measure.sensitivity;
+    Quantity& quantity =
+        quantities.emplace_back(time_quantity(Quantity::Kind::Region, entry.first, *tolerance));
+    quantity.base = each_profile(sides.base_profiles, cost);
+    quantity.now = each_profile(sides.new_profiles, cost);
+    quantity.sensitivity = base_ns / (base_ns + pad);
+    quantity.stored_noise = base->second.noise * quantity.sensitivity;
   }
 }
 
@@ -157,54 +158,55 @@ std::vector<double> metric_costs(const Metric& metric, std::span<const Sample> s
   return costs;
 }
 
-std::vector<Measure> measures_of(const Identity& workload, const Rules& rules,
-                                 std::span<const Sample> base, std::span<const Sample> now) {
-  std::vector<Measure> measures;
+std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,
+                                    std::span<const Sample> base, std::span<const Sample> now) {
+  std::vector<Quantity> quantities;
   for (const Metric& metric : metrics_of(workload, now)) {
     const Tolerance tolerance = rules.for_metric(metric.name);
-    Measure measure{Measure::Kind::Metric,
-                    metric.name,
-                    metric.unit,
-                    metric.better,
-                    tolerance,
-                    log_limit(tolerance.slowdown, metric.better),
-                    metric_costs(metric, base),
-                    metric_costs(metric, now)};
-    if (!tolerance.ignore && !measure.base.empty() && !measure.now.empty())
-      measures.push_back(std::move(measure));
+    Quantity quantity{Quantity::Kind::Metric,
+                      metric.name,
+                      metric.unit,
+                      metric.better,
+                      tolerance,
+                      log_limit(tolerance.slowdown, metric.better),
+                      metric_costs(metric, base),
+                      metric_costs(metric, now)};
+    if (!tolerance.ignore && !quantity.base.empty() && !quantity.now.empty())
+      quantities.push_back(std::move(quantity));
   }
   const auto sides = compare_kernels(rules, base, now);
-  if (!sides || sides->total_ns <= 0) return measures;
+  if (!sides || sides->total_ns <= 0) return quantities;
 
   const bool gates = sides->now.window != "all" || kernels_always_gate(workload, rules, now);
-  const size_t first = measures.size();
+  const size_t first = quantities.size();
   const Tolerance total = rules.for_metric(std::string(kKernelTime));
-  if (!total.ignore) measures.push_back(total_measure(*sides, rules, total));
-  add_region_measures(measures, *sides, rules);
+  if (!total.ignore) quantities.push_back(total_quantity(*sides, rules, total));
+  add_region_quantities(quantities, *sides, rules);
   for (const ComparedGroup& group : sides->groups) {
     if (group.tolerance.ignore || group.now.empty()) continue;
-    measures.push_back(kernel_measure(*sides, group));
-    add_growth_measures(measures, *sides, group);
+    quantities.push_back(kernel_quantity(*sides, group));
+    add_growth_quantities(quantities, *sides, group);
   }
-  for (Measure& measure : std::span(measures).subspan(first))
-    measure.gates =
-        gates || (measure.kind == Measure::Kind::Growth && measure.unit != name_of(Growth::Calls));
-  return measures;
+  for (Quantity& quantity : std::span(quantities).subspan(first))
+    quantity.gates = gates || (quantity.kind == Quantity::Kind::Growth &&
+                               quantity.unit != name_of(Growth::Calls));
+  return quantities;
 }
 
-std::vector<Measure> measures_of(const Identity& workload, const Rules& rules, const Baseline& base,
-                                 std::span<const Sample> now) {
-  auto measures = measures_of(workload, rules, {&base.typical, 1}, now);
-  for (Measure& measure : measures) {
-    measure.stored_executions = std::max(base.executions, 1);
+std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,
+                                    const Baseline& base, std::span<const Sample> now) {
+  auto quantities = quantities_of(workload, rules, {&base.typical, 1}, now);
+  for (Quantity& quantity : quantities) {
+    quantity.stored_executions = std::max(base.executions, 1);
     const auto daily = base.daily_noise.find(
-        measure.kind == Measure::Kind::Metric ? measure.name : std::string(kKernelTime));
-    if (daily != base.daily_noise.end()) measure.daily_noise = daily->second * measure.sensitivity;
-    const auto noise = base.metric_noise.find(measure.name);
-    if (measure.kind == Measure::Kind::Metric && noise != base.metric_noise.end())
-      measure.stored_noise = noise->second;
+        quantity.kind == Quantity::Kind::Metric ? quantity.name : std::string(kKernelTime));
+    if (daily != base.daily_noise.end())
+      quantity.daily_noise = daily->second * quantity.sensitivity;
+    const auto noise = base.metric_noise.find(quantity.name);
+    if (quantity.kind == Quantity::Kind::Metric && noise != base.metric_noise.end())
+      quantity.stored_noise = noise->second;
   }
-  return measures;
+  return quantities;
 }
 
 }  // namespace kernelgate

@@ -11,7 +11,7 @@ namespace kernelgate {
 
 /// One thing that can regress, with its cost in each execution. Costs are logarithms, so that a
 /// difference is a ratio, and higher is always worse.
-struct Measure {
+struct Quantity {
   enum class Kind {
     Metric,
     KernelTime,
@@ -41,7 +41,7 @@ struct Measure {
 
   /// Whether it speaks for the workload as a whole.
   [[nodiscard]] bool overall() const { return kind == Kind::Metric || kind == Kind::KernelTime; }
-  [[nodiscard]] bool same_as(const Measure& other) const {
+  [[nodiscard]] bool same_as(const Quantity& other) const {
     return kind == other.kind && name == other.name && unit == other.unit;
   }
 };
@@ -55,9 +55,9 @@ double speed_change(double shift);
 std::vector<double> metric_costs(const Metric& metric, std::span<const Sample> samples);
 
 /// Everything that both sides have and the rules don't ignore: metrics first, then kernel time.
-std::vector<Measure> measures_of(const Identity& workload, const Rules& rules,
-                                 std::span<const Sample> base, std::span<const Sample> now);
-std::vector<Measure> measures_of(const Identity& workload, const Rules& rules, const Baseline& base,
-                                 std::span<const Sample> now);
+std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,
+                                    std::span<const Sample> base, std::span<const Sample> now);
+std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,
+                                    const Baseline& base, std::span<const Sample> now);
 
 }  // namespace kernelgate

@@ -21,10 +21,10 @@ enum class Sampling {
 };
 
 /// Against executions of the base. `last` accepts fewer of them, since no more will come.
-Shift shift_from_base(const Measure& measure, Sampling sampling, bool last);
+Shift shift_from_base(const Quantity& quantity, Sampling sampling, bool last);
 
 /// Against a stored baseline, whose own error and drift stay however often the new side runs.
-Shift shift_from_baseline(const Measure& measure);
+Shift shift_from_baseline(const Quantity& quantity);
 
 /// `a[i] - b[i]` for as many as both have.
 std::vector<double> differences(std::span<const double> a, std::span<const double> b);

@@ -92,11 +92,11 @@ Profile average(const Profiles& profiles) {
 Profiles undisturbed(const Profiles& profiles, double limit) {
   std::vector<double> costs;
   for (const Profile* profile : profiles) costs.push_back(std::log1p(profile->kernel_ns()));
-  const Level level = settle(costs, level_reach(limit));
-  if (!level.holds_most() && level.kept < 3) return profiles;
+  const Cluster cluster = fastest_cluster(costs, cluster_reach(limit));
+  if (!cluster.holds_most() && cluster.kept < 3) return profiles;
   Profiles kept;
   for (size_t i = 0; i < profiles.size(); ++i) {
-    if (level.holds(costs[i])) kept.push_back(profiles[i]);
+    if (cluster.holds(costs[i])) kept.push_back(profiles[i]);
   }
   return kept;
 }

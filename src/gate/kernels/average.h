@@ -16,7 +16,7 @@ Profile average(const Profiles& profiles);
 Profiles undisturbed(const Profiles& profiles, double limit);
 
 /// How far from a level a cost may lie and still belong to it, for a tolerance of `limit`.
-constexpr double level_reach(double limit) {
+constexpr double cluster_reach(double limit) {
   return 1.5 * limit;
 }
 

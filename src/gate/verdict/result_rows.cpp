@@ -17,9 +17,9 @@ Status status_among(const Findings& findings, const std::string& name, bool regi
                     Status workload) {
   Status worst = Status::Pass;
   for (const Finding& finding : findings) {
-    const Measure& measure = finding.measure;
-    if (measure.overall() || (measure.kind == Measure::Kind::Region) != region ||
-        measure.name != name)
+    const Quantity& quantity = finding.quantity;
+    if (quantity.overall() || (quantity.kind == Quantity::Kind::Region) != region ||
+        quantity.name != name)
       continue;
     const Status status = part_status(finding, workload);
     if (worst != Status::Regressed && status != Status::Pass) worst = status;
@@ -33,26 +33,26 @@ std::vector<double> values_of(std::vector<double> costs, Better better) {
 }
 
 MetricResult metric_row(const Finding& finding, Status workload) {
-  const Measure& measure = finding.measure;
+  const Quantity& quantity = finding.quantity;
   const Estimate& size = finding.shift.size;
   const double shift = size.value + finding.accepted;
   MetricResult row{
-      .name = measure.name,
-      .unit = measure.unit,
-      .better = measure.better,
+      .name = quantity.name,
+      .unit = quantity.unit,
+      .better = quantity.better,
       .status = part_status(finding, workload),
-      .base = value_of(finding.shift.base_cost, measure.better),
-      .now = value_of(finding.shift.base_cost + shift + finding.machine, measure.better),
+      .base = value_of(finding.shift.base_cost, quantity.better),
+      .now = value_of(finding.shift.base_cost + shift + finding.machine, quantity.better),
       .change = speed_change(shift),
-      .tolerance = measure.tolerance.slowdown,
-      .rule = measure.tolerance.rule,
-      .base_values = values_of(measure.base, measure.better),
-      .new_values = values_of(measure.now, measure.better)};
+      .tolerance = quantity.tolerance.slowdown,
+      .rule = quantity.tolerance.rule,
+      .base_values = values_of(quantity.base, quantity.better),
+      .new_values = values_of(quantity.now, quantity.better)};
   if (finding.machine != 0) row.machine_change = speed_change(finding.machine);
   if (size.freedom > 0) {
     const double margin = size.margin(kIntervalRisk);
     row.interval = {speed_change(shift + margin), speed_change(shift - margin)};
-    if (finding.call == Call::Pass) row.detectable = -speed_change(finding.detectable());
+    if (finding.decision == Decision::Pass) row.detectable = -speed_change(finding.detectable());
   }
   return row;
 }
@@ -112,27 +112,27 @@ std::optional<Breakdown> breakdown_of(const Profile& base, const Profile& now) {
 
 }  // namespace
 
-Status status_of(Call call) {
+Status status_of(Decision decision) {
   constexpr std::array kStatuses{Status::Inconclusive, Status::Pass, Status::Improved,
                                  Status::Regressed};
-  return kStatuses.at(static_cast<size_t>(call));
+  return kStatuses.at(static_cast<size_t>(decision));
 }
 
 Status part_status(const Finding& finding, Status workload) {
-  if (!finding.measure.gates && workload != Status::Regressed)
-    return finding.call == Call::Pass ? Status::Pass : Status::Ignored;
-  if (finding.call == Call::Faster) return Status::Improved;
-  if (finding.call == Call::Pass) return Status::Pass;
+  if (!finding.quantity.gates && workload != Status::Regressed)
+    return finding.decision == Decision::Pass ? Status::Pass : Status::Ignored;
+  if (finding.decision == Decision::Faster) return Status::Improved;
+  if (finding.decision == Decision::Pass) return Status::Pass;
   if (workload != Status::Regressed) return Status::Inconclusive;
   const Estimate& size = finding.shift.size;
-  if (finding.call == Call::Slower) return Status::Regressed;
-  if (size.value <= finding.measure.limit) return Status::Pass;
+  if (finding.decision == Decision::Slower) return Status::Regressed;
+  if (size.value <= finding.quantity.limit) return Status::Pass;
   return size.value > size.margin(kIntervalRisk) ? Status::Regressed : Status::Inconclusive;
 }
 
 void add_metrics(WorkloadResult& result, const Findings& findings) {
   for (const Finding& finding : findings) {
-    if (finding.measure.overall()) result.metrics.push_back(metric_row(finding, result.status));
+    if (finding.quantity.overall()) result.metrics.push_back(metric_row(finding, result.status));
   }
   if (!result.metrics.empty()) result.change = result.metrics.front().change;
 }

@@ -7,7 +7,7 @@
 
 namespace kernelgate {
 
-Status status_of(Call call);
+Status status_of(Decision decision);
 
 /// Once a workload is red, its other parts are evidence and need no confirmation of their own.
 Status part_status(const Finding& finding, Status workload);

@@ -36,31 +36,32 @@ std::string kernel_label(const WorkloadResult& result, const std::string& name) 
 }
 
 std::string describe(const Finding& finding, const WorkloadResult& result) {
-  const Measure& measure = finding.measure;
+  const Quantity& quantity = finding.quantity;
   const double shift = finding.shift.size.value + finding.accepted;
-  const auto allowed = format_percent(measure.tolerance.slowdown);
-  switch (measure.kind) {
-    case Measure::Kind::Metric:
-    case Measure::Kind::KernelTime: {
-      const bool fell = measure.better == Better::Higher;
-      return fmt::format("{} {} {} (tolerance {})", metric_label(measure.name),
+  const auto allowed = format_percent(quantity.tolerance.slowdown);
+  switch (quantity.kind) {
+    case Quantity::Kind::Metric:
+    case Quantity::Kind::KernelTime: {
+      const bool fell = quantity.better == Better::Higher;
+      return fmt::format("{} {} {} (tolerance {})", metric_label(quantity.name),
                          fell ? "fell" : "rose",
                          format_percent(fell ? -speed_change(shift) : std::expm1(shift)), allowed);
     }
-    case Measure::Kind::Region:
+    case Quantity::Kind::Region:
       return fmt::format(
           "region {} is slower by more than {}",
-          shorten(measure.name.substr(measure.name.starts_with(kWithin) ? kWithin.size() : 0), 60),
+          shorten(quantity.name.substr(quantity.name.starts_with(kWithin) ? kWithin.size() : 0),
+                  60),
           allowed);
-    case Measure::Kind::Kernel:
+    case Quantity::Kind::Kernel:
       return fmt::format("kernel {} is slower by more than {} and costs over {} of the kernel time",
-                         kernel_label(result, measure.name), allowed,
-                         format_percent(measure.tolerance.impact));
-    case Measure::Kind::Growth:
-      return fmt::format("{} of kernel {} rose from {} to {}, which {} forbids", measure.unit,
-                         kernel_label(result, measure.name), format_count(finding.shift.base_cost),
+                         kernel_label(result, quantity.name), allowed,
+                         format_percent(quantity.tolerance.impact));
+    case Quantity::Kind::Growth:
+      return fmt::format("{} of kernel {} rose from {} to {}, which {} forbids", quantity.unit,
+                         kernel_label(result, quantity.name), format_count(finding.shift.base_cost),
                          format_count(finding.shift.base_cost + finding.shift.size.value),
-                         measure.tolerance.rule);
+                         quantity.tolerance.rule);
   }
   return {};
 }
@@ -84,19 +85,19 @@ std::string regression_reason(const WorkloadResult& result, const Findings& find
   std::vector<const Finding*> slower;
   for (const Finding& finding : findings) {
     const bool shown_red =
-        finding.measure.overall() && part_status(finding, result.status) == Status::Regressed;
-    if (finding.measure.gates && (finding.call == Call::Slower || shown_red))
+        finding.quantity.overall() && part_status(finding, result.status) == Status::Regressed;
+    if (finding.quantity.gates && (finding.decision == Decision::Slower || shown_red))
       slower.push_back(&finding);
   }
   const bool overall = std::ranges::any_of(
-      slower, [](const Finding* finding) { return finding->measure.overall(); });
+      slower, [](const Finding* finding) { return finding->quantity.overall(); });
   const bool one_region = std::ranges::any_of(slower, [](const Finding* finding) {
-    return finding->measure.kind == Measure::Kind::Region &&
-           !finding->measure.name.starts_with(kWithin);
+    return finding->quantity.kind == Quantity::Kind::Region &&
+           !finding->quantity.name.starts_with(kWithin);
   });
   std::erase_if(slower, [&](const Finding* finding) {
-    return (overall && finding->measure.kind == Measure::Kind::Kernel) ||
-           (one_region && finding->measure.name.starts_with(kWithin));
+    return (overall && finding->quantity.kind == Quantity::Kind::Kernel) ||
+           (one_region && finding->quantity.name.starts_with(kWithin));
   });
   if (slower.size() > kMostNamed)
     std::ranges::stable_sort(slower, std::greater(),
@@ -118,19 +119,20 @@ std::string regression_reason(const WorkloadResult& result, const Findings& find
 
 const Finding& most_doubtful(const Findings& findings) {
   return *std::ranges::max_element(findings, {}, [](const Finding& finding) {
-    return std::tuple(finding.call == Call::Open, finding.measure.gates, finding.measure.overall(),
-                      finding.shift.size.value - finding.measure.limit);
+    return std::tuple(finding.decision == Decision::Undecided, finding.quantity.gates,
+                      finding.quantity.overall(),
+                      finding.shift.size.value - finding.quantity.limit);
   });
 }
 
 std::string describe_doubt(const Finding& finding) {
-  const Measure& measure = finding.measure;
+  const Quantity& quantity = finding.quantity;
   const Estimate& size = finding.shift.size;
-  const auto executions = count_of(measure.now.size(), "execution");
-  if (!measure.overall())
+  const auto executions = count_of(quantity.now.size(), "execution");
+  if (!quantity.overall())
     return fmt::format("{} is neither cleared nor confirmed after {}",
-                       shorten(kernel_stem(measure.name), 60), executions);
-  const std::string name = metric_label(measure.name);
+                       shorten(kernel_stem(quantity.name), 60), executions);
+  const std::string name = metric_label(quantity.name);
   if (size.freedom == 0)
     return fmt::format("the speed by {} changed by {}, unconfirmed after {}", name,
                        format_change(speed_change(size.value)), executions);

@@ -34,23 +34,23 @@ std::string sparkline_of(const Series& series) {
 
 }  // namespace
 
-Glance glance_at(const WorkloadPage& page) {
+OverviewRow overview_row(const WorkloadPage& page) {
   const Timeline& timeline = page.timeline;
-  const Visit& latest = timeline.visits.back();
-  Glance glance{.id = timeline.workload.id,
-                .page = fingerprint(timeline.workload.target + "\n" + timeline.workload.id),
-                .date = latest.date,
-                .failing = latest.outcome == Outcome::Error ||
-                           latest.accuracy.value_or(Outcome::Ok) != Outcome::Ok};
-  if (timeline.series.empty()) return glance;
+  const HistoryPoint& latest = timeline.points.back();
+  OverviewRow row{.id = timeline.workload.id,
+                  .page = fingerprint(timeline.workload.target + "\n" + timeline.workload.id),
+                  .date = latest.date,
+                  .failing = latest.outcome == Outcome::Error ||
+                             latest.accuracy.value_or(Outcome::Ok) != Outcome::Ok};
+  if (timeline.series.empty()) return row;
   const Series& series = timeline.series.front();
-  glance.unit = series.metric.unit;
-  glance.value = series.values.back();
-  glance.sparkline = sparkline_of(series);
+  row.unit = series.metric.unit;
+  row.value = series.values.back();
+  row.sparkline = sparkline_of(series);
   for (const Change& change : page.trends.front().changes) {
-    if (change.kind == ChangeKind::Step) glance.change = change.change;
+    if (change.kind == ChangeKind::Step) row.change = change.change;
   }
-  return glance;
+  return row;
 }
 
 std::map<std::string, std::string> site_files() {
@@ -69,8 +69,8 @@ std::string badge_svg(const Overview& overview, int64_t latest) {
   }
   size_t failing = 0;
   for (const TargetOverview& target : overview.targets) {
-    failing += std::ranges::count_if(target.workloads, [&](const Glance& glance) {
-      return glance.failing && glance.date > latest - kTwoWeeks;
+    failing += std::ranges::count_if(target.workloads, [&](const OverviewRow& row) {
+      return row.failing && row.date > latest - kTwoWeeks;
     });
   }
   std::vector<std::string> faults;

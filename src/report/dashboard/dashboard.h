@@ -7,7 +7,7 @@
 
 namespace kernelgate {
 
-Glance glance_at(const WorkloadPage& page);
+OverviewRow overview_row(const WorkloadPage& page);
 
 /// The pages, styles and scripts, by file name. They are the same for every history.
 std::map<std::string, std::string> site_files();

@@ -79,8 +79,8 @@ Document remainder_note(const Bisection& bisection) {
 
 }  // namespace
 
-Document changes_document(const std::vector<Change>& changes, const std::vector<Tracked>& failing,
-                          size_t most) {
+Document changes_document(const std::vector<Change>& changes,
+                          const std::vector<WorkloadKey>& failing, size_t most) {
   const auto slower = static_cast<size_t>(
       std::ranges::count_if(changes, [](const Change& change) { return change.change < 0; }));
   Document document{Heading{2, changes.empty()
@@ -88,7 +88,7 @@ Document changes_document(const std::vector<Change>& changes, const std::vector<
                                    : fmt::format("{} and {}", count_of(slower, "slowdown"),
                                                  count_of(changes.size() - slower, "gain"))}};
   List failures;
-  for (const Tracked& workload : failing)
+  for (const WorkloadKey& workload : failing)
     failures.items.push_back("❌ " + name_text(workload.id) + " has begun to fail on " +
                              name_text(workload.target) + ".");
   if (!failing.empty()) document.emplace_back(std::move(failures));

@@ -7,8 +7,8 @@
 namespace kernelgate {
 
 /// `changes` come newest first, and `most` bounds the rows.
-Document changes_document(const std::vector<Change>& changes, const std::vector<Tracked>& failing,
-                          size_t most);
+Document changes_document(const std::vector<Change>& changes,
+                          const std::vector<WorkloadKey>& failing, size_t most);
 
 Document bisection_document(const Bisection& bisection);
 

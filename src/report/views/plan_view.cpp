@@ -94,11 +94,11 @@ Document dry_run_document(const Suite& suite, const std::vector<Workload>& workl
   return document;
 }
 
-Document checkup_document(const Checkup& checkup) {
+Document doctor_document(const DoctorReport& report) {
   constexpr std::array kMarks{"✅", "⚠️", "❌"};
   Table table{{"", "Check", "Finding"}, "lll"};
   List remedies;
-  for (const auto& [id, health, text, remedy] : checkup) {
+  for (const auto& [id, health, text, remedy] : report) {
     table.rows.push_back({kMarks.at(static_cast<size_t>(health)), id, text});
     if (!remedy.empty()) remedies.items.emplace_back(fmt::format("{}: {}.", id, remedy));
   }

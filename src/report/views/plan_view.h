@@ -14,7 +14,7 @@ Document list_document(const std::vector<Workload>& workloads);
 Document dry_run_document(const Suite& suite, const std::vector<Workload>& workloads,
                           const Target& target, const Baselines& baselines);
 
-Document checkup_document(const Checkup& checkup);
+Document doctor_document(const DoctorReport& report);
 
 /// What `baseline update` recorded.
 Document baselines_document(const std::vector<Baseline>& baselines);

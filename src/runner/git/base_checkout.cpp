@@ -64,14 +64,14 @@ BaseCheckout::BaseCheckout(const Repository& repository, const std::string& comm
       in_use_(beside(folder_, ".used")) {
   FileLock building(beside(folder_, ".building"));
   if (!in_use_.lock(FileLock::Mode::Shared) || !building.lock()) throw Error("interrupted");
-  runner.commands().set_base(root_);
+  runner.invocations().set_base(root_);
   if (!fs::exists(beside(folder_, ".built")) || !fs::exists(folder_)) {
     announce(fmt::format("building {} in {}", commit.substr(0, 7), folder_.string()));
     fs::remove(beside(folder_, ".built"));
     repository.remove_worktree(folder_);
     repository.add_worktree(folder_, commit);
     if (!settings.build.empty()) {
-      Invocation build = runner.commands().local(settings.build, Side::Base);
+      Invocation build = runner.invocations().local(settings.build, Side::Base);
       build.timeout_s = settings.timeout_s;
       build.output = fs::path(log).replace_extension("running");
       announce(describe(build));

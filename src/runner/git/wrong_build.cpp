@@ -30,9 +30,10 @@ Command portable_command(const std::vector<std::string>& arguments) {
   return command;
 }
 
-std::optional<std::string> shared_code_warning(const Commands& commands, const Workload& workload) {
-  const Invocation base = commands.local(workload.command, Side::Base, &workload);
-  const Invocation now = commands.local(workload.command, Side::New, &workload);
+std::optional<std::string> shared_code_warning(const InvocationBuilder& invocations,
+                                               const Workload& workload) {
+  const Invocation base = invocations.local(workload.command, Side::Base, &workload);
+  const Invocation now = invocations.local(workload.command, Side::New, &workload);
   const fs::path program = program_of(base);
   const bool is_shared =
       base.directory == now.directory ||
@@ -45,11 +46,12 @@ std::optional<std::string> shared_code_warning(const Commands& commands, const W
       workload.id);
 }
 
-std::optional<std::string> stale_build_warning(const Commands& commands, const Workload& workload,
+std::optional<std::string> stale_build_warning(const InvocationBuilder& invocations,
+                                               const Workload& workload,
                                                const Repository& repository,
                                                const std::vector<fs::path>& edited) {
   static const Regex kCompiled(R"(\.(c|cc|cpp|cxx|cu|hip|h|hpp|cuh|rs|go|f90)\z)");
-  const Invocation now = commands.local(workload.command, Side::New, &workload);
+  const Invocation now = invocations.local(workload.command, Side::New, &workload);
   const fs::path program = program_of(now).lexically_relative(now.directory);
   if (program.empty() || *program.begin() == "..") return std::nullopt;
   std::error_code absent;

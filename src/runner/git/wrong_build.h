@@ -12,10 +12,12 @@ namespace kernelgate {
 Command portable_command(const std::vector<std::string>& arguments);
 
 /// If the base side's command leads into the new side's checkout, and cannot tell which side it is.
-std::optional<std::string> shared_code_warning(const Commands& commands, const Workload& workload);
+std::optional<std::string> shared_code_warning(const InvocationBuilder& invocations,
+                                               const Workload& workload);
 
 /// If its program was built in the checkout, before one of these files was edited.
-std::optional<std::string> stale_build_warning(const Commands& commands, const Workload& workload,
+std::optional<std::string> stale_build_warning(const InvocationBuilder& invocations,
+                                               const Workload& workload,
                                                const Repository& repository,
                                                const std::vector<fs::path>& edited);
 

@@ -50,7 +50,7 @@ Rocprofv3 Rocprofv3::at(const fs::path& program, const StringMap& environment) {
           run_for_output({{program, "--help"}, fs::current_path(), environment})};
 }
 
-Rocprofv3 Rocprofv3::behind(const FarSide& far, const std::string& configured) {
+Rocprofv3 Rocprofv3::behind(const LauncherShell& far, const std::string& configured) {
   constexpr const char* kScript = R"sh(
 program=${1:-${ROCPROF:-$(command -v rocprofv3 || echo "${ROCM_PATH:-/opt/rocm}/bin/rocprofv3")}}
 command -v "$program" >/dev/null || { echo "$program does not exist" >&2; exit 1; }

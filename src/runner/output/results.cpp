@@ -42,7 +42,7 @@ fs::path results_file(const Workload& workload, const StringMap& values) {
 }
 
 double read_metric(const Metric& metric, std::string_view log, const Exit& exit,
-                   const std::optional<LaxJson>& results) {
+                   const std::optional<JsonDocument>& results) {
   if (results && !metric.pointer.empty()) {
     const auto value = results->number(metric.pointer);
     if (!value) throw Error("{}: the results have no number at {}", metric.name, metric.pointer);

@@ -20,7 +20,7 @@ Sample failed_sample(std::string_view what, const Exit& exit, std::string_view l
 /// The last match in the log, the value in the results, or the command's duration. Throws Error
 /// unless it is a number.
 double read_metric(const Metric& metric, std::string_view log, const Exit& exit,
-                   const std::optional<LaxJson>& results);
+                   const std::optional<JsonDocument>& results);
 
 /// Where the workload's results are, given its placeholders' values.
 fs::path results_file(const Workload& workload, const StringMap& values);

@@ -27,7 +27,7 @@ void expect_results(const fs::path& results) {
 /// Metrics and counts alike.
 Figures read_figures(const Workload& workload, const Finished& command, const fs::path& results) {
   constexpr size_t kLargestResults = size_t{256} << 20U;
-  std::optional<LaxJson> json;
+  std::optional<JsonDocument> json;
   if (workload.reads_json()) {
     expect_results(results);
     if (const std::string fault = json.emplace(read_whole_text(results, kLargestResults)).fault();

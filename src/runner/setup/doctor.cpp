@@ -27,7 +27,7 @@ std::optional<fs::path> install_above(const fs::path& folder) {
   return std::nullopt;
 }
 
-Observation mixed_installs(const fs::path& profiler, const StringMap& environment) {
+DoctorFinding mixed_installs(const fs::path& profiler, const StringMap& environment) {
   std::map<fs::path, std::set<std::string>> users;
   const auto note = [&](const fs::path& folder, const std::string& user) {
     if (const auto install = install_above(folder)) users[*install].insert(user);
@@ -48,7 +48,7 @@ Observation mixed_installs(const fs::path& profiler, const StringMap& environmen
           "crash or record nothing"};
 }
 
-Observation decoder(const fs::path& profiler, const StringMap& environment) {
+DoctorFinding decoder(const fs::path& profiler, const StringMap& environment) {
   const std::string search =
       fmt::format("{}:{}:{}", value_in(environment, "ROCPROF_ATT_LIBRARY_PATH"),
                   value_in(environment, "LD_LIBRARY_PATH"),
@@ -62,33 +62,33 @@ Observation decoder(const fs::path& profiler, const StringMap& environment) {
           std::string(kDecoderRemedy)};
 }
 
-void examine_profiler(Checkup& checkup, const Workload& workload, Runner& runner) {
-  const StringMap environment = runner.commands().local({}, Side::New, &workload).environment;
+void examine_profiler(DoctorReport& report, const Workload& workload, Runner& runner) {
+  const StringMap environment = runner.invocations().local({}, Side::New, &workload).environment;
   try {
-    const Rocprofv3& profiler = runner.commands().profiler(workload);
+    const Rocprofv3& profiler = runner.invocations().profiler(workload);
     const fs::path& program = profiler.program();
     const std::string& rocm = profiler.rocm();
     if (!workload.launcher.command.empty())
-      return checkup.push_back({"profiler", Health::Ok, program.string() + " behind the launcher"});
+      return report.push_back({"profiler", Health::Ok, program.string() + " behind the launcher"});
     const std::string sdk = profiler.sdk_version(environment);
-    checkup.push_back({"profiler", Health::Ok,
-                       fmt::format("{}, {}, ROCm {}", program.string(),
-                                   sdk.empty() ? "SDK before 1.0" : "SDK " + sdk,
-                                   rocm.empty() ? "unknown" : rocm)});
-    checkup.push_back(mixed_installs(program, environment));
-    checkup.push_back(decoder(program, environment));
+    report.push_back({"profiler", Health::Ok,
+                      fmt::format("{}, {}, ROCm {}", program.string(),
+                                  sdk.empty() ? "SDK before 1.0" : "SDK " + sdk,
+                                  rocm.empty() ? "unknown" : rocm)});
+    report.push_back(mixed_installs(program, environment));
+    report.push_back(decoder(program, environment));
   } catch (const RunnerFault& fault) {
     const std::string text = fault.what();
     const size_t end = text.find(". ");
-    checkup.push_back({"profiler",
-                       workload.launcher.command.empty() ? Health::Problem : Health::Warning,
-                       text.substr(0, end),
-                       end == std::string::npos ? "Install ROCm's rocprofiler-sdk, 6.2 or later"
-                                                : text.substr(end + 2)});
+    report.push_back({"profiler",
+                      workload.launcher.command.empty() ? Health::Problem : Health::Warning,
+                      text.substr(0, end),
+                      end == std::string::npos ? "Install ROCm's rocprofiler-sdk, 6.2 or later"
+                                               : text.substr(end + 2)});
   }
 }
 
-Observation device_access(const std::vector<Gpu>& gpus) {
+DoctorFinding device_access(const std::vector<Gpu>& gpus) {
   const fs::path dev = sysfs_root().parent_path() / "dev";
   std::vector<fs::path> nodes{dev / "kfd"};
   for (const Gpu& gpu : gpus) nodes.push_back(dev / "dri" / gpu.folder.parent_path().filename());
@@ -109,7 +109,7 @@ Observation device_access(const std::vector<Gpu>& gpus) {
   return {"devices", Health::Ok, "/dev/kfd and the render nodes can be opened"};
 }
 
-Observation visibility(const StringMap& environment) {
+DoctorFinding visibility(const StringMap& environment) {
   std::vector<std::string> settings;
   std::set<std::string> hip_values;
   for (const char* name : kHipVisibility) {
@@ -126,7 +126,7 @@ Observation visibility(const StringMap& environment) {
           "Set only one. The others count among the GPUs that ROCR_VISIBLE_DEVICES leaves"};
 }
 
-Observation neighbours(const Gpu& gpu) {
+DoctorFinding neighbours(const Gpu& gpu) {
   const MachineState state = read_state(gpu);
   const std::string text =
       fmt::format("other processes on the GPU: {}; its load: {}",
@@ -137,7 +137,7 @@ Observation neighbours(const Gpu& gpu) {
           "`amd-smi process` names them. A shared GPU makes checks slow or inconclusive"};
 }
 
-Observation target_match(const Suite& suite, const Target& target, const Gpu& gpu) {
+DoctorFinding target_match(const Suite& suite, const Target& target, const Gpu& gpu) {
   const std::string& arch = gpu.device.arch;
   if (!target.arch.empty() && target.arch != arch && target.name != "cpu") {
     return {"target", Health::Problem,
@@ -150,7 +150,7 @@ Observation target_match(const Suite& suite, const Target& target, const Gpu& gp
           "Add one under `targets`"};
 }
 
-Observation disk_space(const fs::path& folder) {
+DoctorFinding disk_space(const fs::path& folder) {
   constexpr double kTooLittle = 1e9;
   constexpr double kEnough = 10e9;
   const auto free = static_cast<double>(fs::space(folder).available);
@@ -160,33 +160,33 @@ Observation disk_space(const fs::path& folder) {
           "A capture can take gigabytes. Free some space, or give --out on another disk"};
 }
 
-void examine_gpus(Checkup& checkup, const Suite& suite, const Target& target,
+void examine_gpus(DoctorReport& report, const Suite& suite, const Target& target,
                   const StringMap& environment, bool needed) {
   const auto all = find_gpus(sysfs_root());
   const auto gpus = visible_gpus(all, environment);
   if (gpus.empty()) {
-    checkup.push_back({"gpus", needed ? Health::Problem : Health::Ok,
-                       all.empty() ? "the driver shows no AMD GPU" : "every GPU is hidden",
-                       !needed ? ""
-                       : all.empty()
-                           ? "Load the amdgpu driver, or choose a profiler that needs no AMD GPU"
-                           : "Correct the *_VISIBLE_DEVICES variables; they count from 0"});
+    report.push_back({"gpus", needed ? Health::Problem : Health::Ok,
+                      all.empty() ? "the driver shows no AMD GPU" : "every GPU is hidden",
+                      !needed ? ""
+                      : all.empty()
+                          ? "Load the amdgpu driver, or choose a profiler that needs no AMD GPU"
+                          : "Correct the *_VISIBLE_DEVICES variables; they count from 0"});
   } else {
     const Device& first = gpus.front().device;
-    checkup.insert(checkup.end(), {{"gpus", Health::Ok,
-                                    fmt::format("{} of {} visible; the first is {} ({})",
-                                                gpus.size(), all.size(), first.name, first.arch)},
-                                   target_match(suite, target, gpus.front()),
-                                   device_access(gpus),
-                                   neighbours(gpus.front())});
+    report.insert(report.end(), {{"gpus", Health::Ok,
+                                  fmt::format("{} of {} visible; the first is {} ({})", gpus.size(),
+                                              all.size(), first.name, first.arch)},
+                                 target_match(suite, target, gpus.front()),
+                                 device_access(gpus),
+                                 neighbours(gpus.front())});
   }
-  if (!all.empty()) checkup.push_back(visibility(environment));
+  if (!all.empty()) report.push_back(visibility(environment));
 }
 
 }  // namespace
 
-Checkup examine_runner(const Suite& suite, const std::vector<Workload>& workloads,
-                       const Target& target, Runner& runner) {
+DoctorReport examine_runner(const Suite& suite, const std::vector<Workload>& workloads,
+                            const Target& target, Runner& runner) {
   const Workload any;
   const auto profiled = std::ranges::find(workloads, Profiler::Rocprofv3, &Workload::profiler);
   const Workload& typical = profiled != workloads.end() ? *profiled
@@ -194,12 +194,13 @@ Checkup examine_runner(const Suite& suite, const std::vector<Workload>& workload
                                                         : workloads.front();
   const bool uses_rocm = typical.profiler == Profiler::Rocprofv3;
   const bool needs_gpu = uses_rocm || (!target.arch.empty() && target.arch != "cpu");
-  Checkup checkup;
-  if (uses_rocm) examine_profiler(checkup, typical, runner);
-  examine_gpus(checkup, suite, target, runner.commands().local({}, Side::New, &typical).environment,
+  DoctorReport report;
+  if (uses_rocm) examine_profiler(report, typical, runner);
+  examine_gpus(report, suite, target,
+               runner.invocations().local({}, Side::New, &typical).environment,
                needs_gpu && typical.launcher.command.empty());
-  checkup.push_back(disk_space(runner.work()));
-  return checkup;
+  report.push_back(disk_space(runner.work()));
+  return report;
 }
 
 }  // namespace kernelgate

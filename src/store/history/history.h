@@ -20,21 +20,23 @@ class History {
   explicit History(const fs::path& path, IfAbsent if_absent = IfAbsent::Refuse);
 
   /// All or none, and on the disk when it returns. Returns how many were not there before.
-  size_t add(std::span<const Record> records);
+  size_t add(std::span<const HistoryRun> records);
   /// Removes what was measured before a time, or just its kernels. Returns the number of runs.
   size_t prune(int64_t before, bool kernels_only);
 
   [[nodiscard]] bool has(const std::string& key) const;
   /// By target and id.
-  [[nodiscard]] std::vector<Tracked> workloads() const;
-  [[nodiscard]] std::optional<Tracked> find(const std::string& target, const std::string& id) const;
+  [[nodiscard]] std::vector<WorkloadKey> workloads() const;
+  [[nodiscard]] std::optional<WorkloadKey> find(const std::string& target,
+                                                const std::string& id) const;
   /// `since` is a commit's date.
-  [[nodiscard]] Timeline timeline(const Tracked& workload, int64_t since = INT64_MIN) const;
+  [[nodiscard]] Timeline timeline(const WorkloadKey& workload, int64_t since = INT64_MIN) const;
   /// From which date on there are that many runs outside pull requests, or all there are.
   [[nodiscard]] int64_t start_of_latest(const std::string& target, int runs) const;
   [[nodiscard]] KernelHistory kernels(const Timeline& timeline) const;
   /// Nothing unless the visit has details.
-  [[nodiscard]] std::optional<Baseline> baseline(const Tracked& workload, const Visit& visit) const;
+  [[nodiscard]] std::optional<Baseline> baseline(const WorkloadKey& workload,
+                                                 const HistoryPoint& point) const;
   [[nodiscard]] std::vector<RunnerDay> health(const std::string& target) const;
   /// When each commit outside pull requests was last measured.
   [[nodiscard]] std::map<std::string, int64_t> commits() const;

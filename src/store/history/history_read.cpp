@@ -22,9 +22,9 @@ const fs::path& existing(const fs::path& path) {
   return path;
 }
 
-std::unordered_map<int64_t, size_t> visits_by_run(const Timeline& timeline) {
+std::unordered_map<int64_t, size_t> points_by_run(const Timeline& timeline) {
   std::unordered_map<int64_t, size_t> places;
-  for (const Visit& visit : timeline.visits) places.emplace(visit.run, places.size());
+  for (const HistoryPoint& point : timeline.points) places.emplace(point.run, places.size());
   return places;
 }
 
@@ -71,8 +71,8 @@ std::string exported_row(const Query& query, bool as_json) {
 /// Other tools write zero for a measurement that failed.
 void fail_at_zeros(Timeline& timeline) {
   if (timeline.series.empty() || !timeline.series.front().is_positive()) return;
-  for (size_t i = 0; i < timeline.visits.size(); ++i) {
-    if (timeline.series.front().values[i] == 0) timeline.visits[i].outcome = Outcome::Error;
+  for (size_t i = 0; i < timeline.points.size(); ++i) {
+    if (timeline.series.front().values[i] == 0) timeline.points[i].outcome = Outcome::Error;
   }
 }
 
@@ -85,17 +85,17 @@ bool History::has(const std::string& key) const {
   return database_.query("SELECT 1 FROM run WHERE key = ?").with(key).next();
 }
 
-std::vector<Tracked> History::workloads() const {
-  std::vector<Tracked> all;
+std::vector<WorkloadKey> History::workloads() const {
+  std::vector<WorkloadKey> all;
   for (Query query = database_.query("SELECT id, target, name FROM workload ORDER BY target, name");
        query.next();)
     all.push_back({query.integer(0), query.string(1), query.string(2)});
   return all;
 }
 
-std::optional<Tracked> History::find(const std::string& target, const std::string& id) const {
+std::optional<WorkloadKey> History::find(const std::string& target, const std::string& id) const {
   Query query = database_.query("SELECT id FROM workload WHERE target = ? AND name = ?");
-  return query.with(target, id).next() ? std::optional(Tracked{query.integer(0), target, id})
+  return query.with(target, id).next() ? std::optional(WorkloadKey{query.integer(0), target, id})
                                        : std::nullopt;
 }
 
@@ -106,24 +106,24 @@ int64_t History::start_of_latest(const std::string& target, int runs) const {
   return query.with(target, runs).next() ? query.integer(0) : INT64_MIN;
 }
 
-Timeline History::timeline(const Tracked& workload, int64_t since) const {
+Timeline History::timeline(const WorkloadKey& workload, int64_t since) const {
   Timeline timeline{workload};
-  Query visits = database_.query(R"(
+  Query points = database_.query(R"(
       SELECT id, sha, subject, date, environment, definition, outcome, accuracy, disturbed, dirty,
         EXISTS (SELECT 1 FROM detail WHERE workload = ?1 AND detail.run = id)
       FROM run CROSS JOIN result ON id = result.run
       WHERE workload = ?1 AND NOT pull_request AND position >= ?2
       ORDER BY position, date, sequence, id)");
-  for (visits.with(workload.row, since); visits.next();) {
-    timeline.visits.push_back({visits.integer(0), visits.string(1), visits.string(2),
-                               visits.integer(3), with_definition(visits.string(4), visits.text(5)),
-                               enum_named<Outcome>(visits.text(6)).value_or(Outcome::Error),
-                               enum_named<Outcome>(visits.text(7)), visits.integer(8) != 0,
-                               visits.integer(9) != 0, visits.integer(10) != 0});
+  for (points.with(workload.row, since); points.next();) {
+    timeline.points.push_back({points.integer(0), points.string(1), points.string(2),
+                               points.integer(3), with_definition(points.string(4), points.text(5)),
+                               enum_named<Outcome>(points.text(6)).value_or(Outcome::Error),
+                               enum_named<Outcome>(points.text(7)), points.integer(8) != 0,
+                               points.integer(9) != 0, points.integer(10) != 0});
   }
 
   // The latest run says in which order the metrics come, and which way is better.
-  const auto places = visits_by_run(timeline);
+  const auto places = points_by_run(timeline);
   std::map<std::pair<std::string, std::string>, std::pair<size_t, double>> known;
   Query readings = database_.query(
       "SELECT run, metric, unit, better, value FROM reading WHERE workload = ? AND run >= ? ORDER "
@@ -151,8 +151,8 @@ Timeline History::timeline(const Tracked& workload, int64_t since) const {
 
 KernelHistory History::kernels(const Timeline& timeline) const {
   KernelHistory history;
-  history.visits.resize(timeline.visits.size());
-  const auto places = visits_by_run(timeline);
+  history.points.resize(timeline.points.size());
+  const auto places = points_by_run(timeline);
   std::unordered_map<int64_t, size_t> known;
   Query name = database_.query("SELECT name FROM kernel WHERE id = ?");
   Query times =
@@ -162,23 +162,24 @@ KernelHistory History::kernels(const Timeline& timeline) const {
     if (place == places.end()) continue;
     const auto [kernel, is_new] = known.try_emplace(times.integer(1), known.size());
     if (is_new) history.names.push_back(name.with(kernel->first).next() ? name.string(0) : "");
-    history.visits[place->second].push_back({kernel->second, times.number(2), times.number(3)});
+    history.points[place->second].push_back({kernel->second, times.number(2), times.number(3)});
   }
   return history;
 }
 
-std::optional<Baseline> History::baseline(const Tracked& workload, const Visit& visit) const {
+std::optional<Baseline> History::baseline(const WorkloadKey& workload,
+                                          const HistoryPoint& point) const {
   Query query = database_.query(R"(SELECT entry, gpu_arch, gpu_name, rocm
       FROM detail JOIN run ON id = detail.run WHERE workload = ? AND id = ?)");
-  if (!query.with(workload.row, visit.run).next()) return std::nullopt;
-  Entry entry;
+  if (!query.with(workload.row, point.run).next()) return std::nullopt;
+  HistoryResult entry;
   try {
-    entry = unpack_entry(query.text(0));
+    entry = unpack_result(query.text(0));
   } catch (const Error& error) {
     throw DamagedDatabase(database_.file(), error.what());
   }
   Baseline baseline{entry,
-                    {visit.commit, visit.dirty, format_date(visit.date), workload.target,
+                    {point.commit, point.dirty, format_date(point.date), workload.target,
                      Device{query.string(1), query.string(2)}, query.string(3)},
                     std::move(entry.typical)};
   baseline.executions = entry.executions;

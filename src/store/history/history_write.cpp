@@ -15,7 +15,7 @@ namespace {
 constexpr std::array kWorkloadTables{"detail", "kernel_time", "reading", "result"};
 
 /// Parts separated by `|`, each always in its own place.
-std::string environment_of(const Record& record) {
+std::string environment_of(const HistoryRun& record) {
   if (!record.context.environment.empty()) return record.context.environment;
   const auto part = [](const char* label, const std::string& value) {
     return value.empty() ? value : label + replace_all(value, "|", "/");
@@ -27,20 +27,20 @@ std::string environment_of(const Record& record) {
   return parts.substr(0, parts.find_last_not_of('|') + 1);
 }
 
-std::string definition_key(const Entry& entry) {
+std::string definition_key(const HistoryResult& entry) {
   std::vector<std::string> parts;
   for (const auto& [key, value] : entry.definition) parts.insert(parts.end(), {key, value});
   return parts.empty() ? "" : fingerprint(shell_line(parts)).substr(0, 7);
 }
 
 /// What a baseline is made from. Empty for an imported entry.
-std::vector<std::string> packed_details(const Record& record) {
+std::vector<std::string> packed_details(const HistoryRun& record) {
   std::vector<std::string> details(record.workloads.size());
   if (std::ranges::all_of(record.workloads,
-                          [](const Entry& entry) { return entry.definition.empty(); }))
+                          [](const HistoryResult& entry) { return entry.definition.empty(); }))
     return details;
   for_each_index(details.size(), [&](size_t i) {
-    if (!record.workloads[i].definition.empty()) details[i] = pack_entry(record.workloads[i]);
+    if (!record.workloads[i].definition.empty()) details[i] = pack_result(record.workloads[i]);
   });
   return details;
 }
@@ -49,12 +49,12 @@ class RecordWriter {
  public:
   explicit RecordWriter(Database& database) : database_(database) {}
 
-  bool add(const Record& record) {
+  bool add(const HistoryRun& record) {
     const auto known = single(find_run_.with(record.key));
     const int64_t run = known ? *known : add_run(record);
     const auto details = known ? std::vector<std::string>{} : packed_details(record);
     for (size_t i = 0; i < record.workloads.size(); ++i) {
-      const Entry& entry = record.workloads[i];
+      const HistoryResult& entry = record.workloads[i];
       const auto existing = single(find_workload_.with(record.origin.target, entry.id));
       if (known) {
         // An import can be repeated to correct a direction.
@@ -80,7 +80,7 @@ class RecordWriter {
     return value;
   }
 
-  int64_t add_run(const Record& record) {
+  int64_t add_run(const HistoryRun& record) {
     const Origin& origin = record.origin;
     const RunContext& context = record.context;
     const int64_t date = parse_date(origin.date).value_or(0);
@@ -92,10 +92,11 @@ class RecordWriter {
     return database_.last_row_id();
   }
 
-  void take_over_earlier_ids(const Record& record, const Entry& entry, int64_t workload) {
+  void take_over_earlier_ids(const HistoryRun& record, const HistoryResult& entry,
+                             int64_t workload) {
     for (const auto& id : entry.renamed_from) {
       const auto earlier = single(find_workload_.with(record.origin.target, id));
-      if (!earlier || std::ranges::count(record.workloads, id, &Entry::id) > 0) continue;
+      if (!earlier || std::ranges::count(record.workloads, id, &HistoryResult::id) > 0) continue;
       for (const char* table : kWorkloadTables) {
         database_
             .query(fmt::format("UPDATE OR IGNORE {} SET workload = ? WHERE workload = ?", table))
@@ -105,7 +106,7 @@ class RecordWriter {
     }
   }
 
-  void add_entry(const Entry& entry, int64_t workload, int64_t run) {
+  void add_entry(const HistoryResult& entry, int64_t workload, int64_t run) {
     add_result_
         .with(workload, run, name_of(entry.typical.outcome),
               entry.accuracy ? std::optional(name_of(*entry.accuracy)) : std::nullopt,
@@ -155,12 +156,12 @@ class RecordWriter {
 
 }  // namespace
 
-size_t History::add(std::span<const Record> records) {
+size_t History::add(std::span<const HistoryRun> records) {
   Transaction transaction(database_);
   size_t added = 0;
   {
     RecordWriter writer(database_);
-    for (const Record& record : records) added += writer.add(record) ? 1 : 0;
+    for (const HistoryRun& record : records) added += writer.add(record) ? 1 : 0;
   }
   transaction.commit();
   return added;

@@ -8,15 +8,15 @@
 
 namespace kernelgate {
 
-template <typename Archive>
-void fields(Archive& a, Reading& reading) {
+template <typename Serializer>
+void fields(Serializer& a, Reading& reading) {
   fields(a, reading.metric);
   a.required("value", reading.value);
   a("noise", reading.noise);
 }
 
-template <typename Archive>
-void fields(Archive& a, Entry& entry) {
+template <typename Serializer>
+void fields(Serializer& a, HistoryResult& entry) {
   identity_fields(a, entry);
   a("renamed_from", entry.renamed_from);
   a("metrics", entry.readings);
@@ -28,8 +28,8 @@ void fields(Archive& a, Entry& entry) {
   a("typical", entry.typical);
 }
 
-template <typename Archive>
-void fields(Archive& a, Record& record) {
+template <typename Serializer>
+void fields(Serializer& a, HistoryRun& record) {
   a.required("key", record.key);
   fields(a, record.origin);
   fields(a, record.context);
@@ -37,17 +37,19 @@ void fields(Archive& a, Record& record) {
   a("workloads", record.workloads);
 }
 
-Record read_record(const fs::path& path, const std::function<Record(const Run&)>& condense) {
+HistoryRun read_record(const fs::path& path,
+                       const std::function<HistoryRun(const Run&)>& to_history_run) {
   const StoredDocument document(path);
   const bool condensed = document.kind() == "record";
-  Record record = condensed ? document.as<Record>("record") : condense(document.as<Run>("run"));
+  HistoryRun record =
+      condensed ? document.as<HistoryRun>("record") : to_history_run(document.as<Run>("run"));
   if (!condensed) record.key = document.fingerprint();
   if (!parse_date(record.origin.date) || record.origin.target.empty())
     throw Error("{}: a run needs its date and its target to go into a history", path.string());
   return record;
 }
 
-void write_record(const Record& record, const fs::path& folder) {
+void write_record(const HistoryRun& record, const fs::path& folder) {
   const std::string day = format_day(parse_date(record.origin.date).value_or(0));
   const fs::path name =
       fs::path(day.substr(0, day.rfind('-'))) /
@@ -60,12 +62,12 @@ std::string record_key_in(const fs::path& path) {
   return kName.last_capture(path.filename().string()).value_or("");
 }
 
-std::string pack_entry(const Entry& entry) {
+std::string pack_result(const HistoryResult& entry) {
   return gzip(to_json(entry, JsonStyle::Stored));
 }
 
-Entry unpack_entry(std::string_view bytes) {
-  return from_json<Entry>(gunzip(bytes));
+HistoryResult unpack_result(std::string_view bytes) {
+  return from_json<HistoryResult>(gunzip(bytes));
 }
 
 }  // namespace kernelgate

@@ -20,9 +20,9 @@ std::optional<Better> direction_for(const ImportedPoint& point, const ImportSett
 
 /// Of the content, so that a longer copy of the same history adds only what is new. The direction
 /// is left out, so that it can be corrected.
-std::string content_key(const Record& record, size_t repeat) {
+std::string content_key(const HistoryRun& record, size_t repeat) {
   std::vector<std::string> rows;
-  for (const Entry& entry : record.workloads) {
+  for (const HistoryResult& entry : record.workloads) {
     rows.push_back(entry.id);
     for (const auto& [metric, value, noise] : entry.readings)
       rows.push_back(fmt::format("{}\n{}\n{}\n{}", entry.id, metric.name, metric.unit, value));
@@ -51,20 +51,20 @@ class RunGatherer {
     auto& entries = records_[place->second].workloads;
     const auto [at, is_new] = entries_.try_emplace({place->second, point.workload}, entries.size());
     if (is_new) entries.push_back({{point.workload, point.workload}});
-    Entry& entry = entries[at->second];
+    HistoryResult& entry = entries[at->second];
     entry.executions = 1;
     if (point.value) entry.readings.push_back({{point.metric, point.unit, better}, *point.value});
     entry.typical.outcome = entry.readings.empty() ? Outcome::Error : Outcome::Ok;
   }
 
-  std::vector<Record> finish() {
+  std::vector<HistoryRun> finish() {
     for (const auto& [run, place] : runs_)
       records_[place].key = content_key(records_[place], run.second);
     return std::move(records_);
   }
 
  private:
-  std::vector<Record> records_;
+  std::vector<HistoryRun> records_;
   std::map<std::array<std::string, 3>, size_t> repeats_;
   std::map<std::pair<std::string, size_t>, size_t> runs_;
   std::map<std::pair<size_t, std::string>, size_t> entries_;

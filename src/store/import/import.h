@@ -35,7 +35,7 @@ struct ImportedPoint {
 };
 
 struct Imported {
-  std::vector<Record> records;
+  std::vector<HistoryRun> records;
   size_t points = 0;
   std::vector<std::string> notes;
 };

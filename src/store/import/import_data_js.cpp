@@ -32,7 +32,7 @@ std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
   std::string_view json =
       trim(std::string_view(text).substr(std::min(text.find('{'), text.size())));
   if (json.ends_with(';')) json.remove_suffix(1);
-  const LaxJson data(json);
+  const JsonDocument data(json);
   if (!data.fault().empty()) throw Error("{}: {}", path.string(), data.fault());
   const auto suites = data.members("/entries");
   if (data.has("/schema"))
@@ -42,7 +42,7 @@ std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
   for (const auto& [suite, runs] : suites) {
     const std::string prefix = suites.size() > 1 && !settings.target.empty() ? suite + "/" : "";
     size_t index = 0;
-    for (const LaxJson& run : runs.items()) {
+    for (const JsonDocument& run : runs.items()) {
       const std::string place = fmt::format("{}: entry {} of '{}'", path.string(), ++index, suite);
       const auto date =
           parse_date(run.has("/date") ? run.spelling("/date") : run.text("/commit/timestamp"));
@@ -52,7 +52,7 @@ std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
       const RunContext context{.commit_date = run.text("/commit/timestamp"),
                                .subject = message.substr(0, message.find('\n')),
                                .repository = data.text("/repoUrl")};
-      for (const LaxJson& bench : run.items("/benches")) {
+      for (const JsonDocument& bench : run.items("/benches")) {
         const std::string name = bench.text("/name");
         if (name.empty()) throw Error("{} has a benchmark with no name", place);
         if (is_spread_row(tool, name)) continue;

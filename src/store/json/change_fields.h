@@ -6,8 +6,8 @@
 
 namespace kernelgate {
 
-template <typename Archive>
-void fields(Archive& a, Change& change) {
+template <typename Serializer>
+void fields(Serializer& a, Change& change) {
   a("workload", change.workload);
   a("target", change.target);
   a("metric", change.metric.name);

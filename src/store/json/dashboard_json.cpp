@@ -6,16 +6,16 @@
 
 namespace kernelgate {
 
-template <typename Archive>
-void fields(Archive& a, Plateau& plateau) {
+template <typename Serializer>
+void fields(Serializer& a, Plateau& plateau) {
   a("first", plateau.first);
   a("last", plateau.last);
   a("low", plateau.low);
   a("high", plateau.high);
 }
 
-template <typename Archive>
-void fields(Archive& a, RunnerDay& day) {
+template <typename Serializer>
+void fields(Serializer& a, RunnerDay& day) {
   a("date", day.date);
   a("results", day.results);
   a("noise", day.noise);
@@ -24,20 +24,20 @@ void fields(Archive& a, RunnerDay& day) {
   a("disturbed", day.disturbed);
 }
 
-template <typename Archive>
-void fields(Archive& a, Glance& glance) {
-  a("id", glance.id);
-  a("page", glance.page);
-  a("unit", glance.unit);
-  a("date", glance.date);
-  a("value", glance.value);
-  a("failing", glance.failing);
-  a("change", glance.change ? std::optional(rounded(*glance.change, 3)) : std::nullopt);
-  a("sparkline", glance.sparkline);
+template <typename Serializer>
+void fields(Serializer& a, OverviewRow& row) {
+  a("id", row.id);
+  a("page", row.page);
+  a("unit", row.unit);
+  a("date", row.date);
+  a("value", row.value);
+  a("failing", row.failing);
+  a("change", row.change ? std::optional(rounded(*row.change, 3)) : std::nullopt);
+  a("sparkline", row.sparkline);
 }
 
-template <typename Archive>
-void fields(Archive& a, TargetOverview& target) {
+template <typename Serializer>
+void fields(Serializer& a, TargetOverview& target) {
   a("name", target.name);
   a.required("workloads", target.workloads);
   a.required("health", target.health);
@@ -53,7 +53,7 @@ auto brief_changes(const std::vector<Change>& changes) {
       names.push_back(kernel.name);
     const auto labels = short_kernel_names(names);
     fields(a, change);
-    a("visit", change.visit);
+    a("visit", change.point);
     a("moved", objects(names.size(), [&](JsonWriter& row, size_t k) {
         row("label", labels.at(names[k]));
         row("ns", changes[i].kernels[k].delta_ns);
@@ -85,8 +85,8 @@ std::string overview_json(const Overview& overview) {
 
 std::string page_json(const WorkloadPage& page) {
   const Timeline& timeline = page.timeline;
-  const auto visit = [&](JsonWriter& a, size_t i) {
-    const Visit& run = timeline.visits[i];
+  const auto point = [&](JsonWriter& a, size_t i) {
+    const HistoryPoint& run = timeline.points[i];
     a("commit", run.commit);
     a.or_null("subject", run.subject);
     a("date", run.date);
@@ -94,7 +94,7 @@ std::string page_json(const WorkloadPage& page) {
     a("accuracy", run.accuracy);
     if (run.disturbed) a("disturbed", true);
     a("environment", page.environment_changes[i]);
-    a("kernels", flat_times(page.kernels.visits[i]));
+    a("kernels", flat_times(page.kernels.points[i]));
   };
   const auto series = [&](JsonWriter& a, size_t i) {
     Metric metric = timeline.series[i].metric;
@@ -109,7 +109,7 @@ std::string page_json(const WorkloadPage& page) {
     a("label", labels.at(page.kernels.names[i]));
   };
   const auto content = [&](JsonWriter& a) {
-    a.required("visits", objects(timeline.visits.size(), visit));
+    a.required("visits", objects(timeline.points.size(), point));
     a.required("series", objects(timeline.series.size(), series));
     a.required("kernels", objects(page.kernels.names.size(), kernel));
   };

@@ -5,21 +5,22 @@
 
 namespace kernelgate {
 
-template <typename Archive>
-void fields(Archive& a, Bisection::Suspect& suspect) {
+template <typename Serializer>
+void fields(Serializer& a, Bisection::Suspect& suspect) {
   a("commit", suspect.commit);
   a("subject", suspect.subject);
 }
 
-template <typename Archive>
-void fields(Archive& a, Bisection::Tested& tested) {
+template <typename Serializer>
+void fields(Serializer& a, Bisection::Tested& tested) {
   a("commit", tested.commit);
   a("status", tested.result.status);
   a("change", tested.result.change);
   a("reason", tested.result.reason);
 }
 
-std::string changes_json(const std::vector<Change>& changes, const std::vector<Tracked>& failing) {
+std::string changes_json(const std::vector<Change>& changes,
+                         const std::vector<WorkloadKey>& failing) {
   return document_json("changes", [&](JsonWriter& a) {
     a("changes", changes);
     a("new_failures", objects(failing.size(), [&](JsonWriter& row, size_t i) {

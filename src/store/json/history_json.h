@@ -5,7 +5,8 @@
 
 namespace kernelgate {
 
-std::string changes_json(const std::vector<Change>& changes, const std::vector<Tracked>& failing);
+std::string changes_json(const std::vector<Change>& changes,
+                         const std::vector<WorkloadKey>& failing);
 std::string bisection_json(const Bisection& bisection);
 
 }  // namespace kernelgate

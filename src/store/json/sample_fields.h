@@ -8,14 +8,14 @@
 
 namespace kernelgate {
 
-template <typename Archive>
-void fields(Archive& a, Device& device) {
+template <typename Serializer>
+void fields(Serializer& a, Device& device) {
   a.or_null("arch", device.arch);
   a.or_null("name", device.name);
 }
 
-template <typename Archive>
-void fields(Archive& a, Origin& origin) {
+template <typename Serializer>
+void fields(Serializer& a, Origin& origin) {
   a.or_null("target", origin.target);
   a.or_null("commit", origin.commit);
   a("dirty", origin.dirty);
@@ -24,22 +24,22 @@ void fields(Archive& a, Origin& origin) {
   a.or_null("rocm", origin.rocm);
 }
 
-template <typename Archive>
-void fields(Archive& a, Metric& metric) {
+template <typename Serializer>
+void fields(Serializer& a, Metric& metric) {
   a.required("name", metric.name);
   a("unit", metric.unit);
   a.required("better", metric.better);
 }
 
-template <typename Archive>
-void fields(Archive& a, Loss& loss) {
+template <typename Serializer>
+void fields(Serializer& a, Loss& loss) {
   a("failed", loss.failed);
   a("reason", loss.reason);
 }
 
 /// All but the metrics, which a baseline stores together with their values.
-template <typename Archive>
-void identity_fields(Archive& a, Identity& identity) {
+template <typename Serializer>
+void identity_fields(Serializer& a, Identity& identity) {
   a.required("id", identity.id);
   a("name", identity.name);
   a("params", identity.params);
@@ -48,8 +48,8 @@ void identity_fields(Archive& a, Identity& identity) {
   a("definition", identity.definition);
 }
 
-template <typename Archive>
-void fields(Archive& a, Resources& resources) {
+template <typename Serializer>
+void fields(Serializer& a, Resources& resources) {
   a("vgprs", resources.vgprs);
   a("accum_vgprs", resources.accum_vgprs);
   a("sgprs", resources.sgprs);
@@ -57,8 +57,8 @@ void fields(Archive& a, Resources& resources) {
   a("scratch_bytes", resources.scratch_bytes);
 }
 
-template <typename Archive>
-void fields(Archive& a, ShapeCost& shape) {
+template <typename Serializer>
+void fields(Serializer& a, ShapeCost& shape) {
   a("grid", shape.grid);
   a("workgroup", shape.workgroup);
   a("calls", shape.calls);
@@ -66,8 +66,8 @@ void fields(Archive& a, ShapeCost& shape) {
   a("scratch_bytes", shape.scratch_bytes);
 }
 
-template <typename Archive>
-void fields(Archive& a, KernelCost& kernel) {
+template <typename Serializer>
+void fields(Serializer& a, KernelCost& kernel) {
   a.required("ns", kernel.ns);
   a.required("calls", kernel.calls);
   a("noise", kernel.noise);
@@ -78,8 +78,8 @@ void fields(Archive& a, KernelCost& kernel) {
           "a kernel needs calls, and no negative time or noise");
 }
 
-template <typename Archive>
-void fields(Archive& a, RegionCost& region) {
+template <typename Serializer>
+void fields(Serializer& a, RegionCost& region) {
   a("label", region.name);
   a("kernel_ns", region.kernel_ns);
   a("wall_ns", region.wall_ns);
@@ -87,8 +87,8 @@ void fields(Archive& a, RegionCost& region) {
   a.check(region.kernel_ns >= 0 && region.noise >= 0, "a time or noise is negative");
 }
 
-template <typename Archive>
-void fields(Archive& a, Profile& profile) {
+template <typename Serializer>
+void fields(Serializer& a, Profile& profile) {
   a.required("window", profile.window);
   a("iterations", profile.iterations);
   a("noise", profile.noise);
@@ -100,8 +100,8 @@ void fields(Archive& a, Profile& profile) {
   a("regions", profile.regions);
 }
 
-template <typename Archive>
-void fields(Archive& a, MachineState& machine) {
+template <typename Serializer>
+void fields(Serializer& a, MachineState& machine) {
   a("other_processes", machine.other_processes);
   a("load_percent", machine.load_percent);
   a("shader_mhz", machine.shader_mhz);
@@ -112,8 +112,8 @@ void fields(Archive& a, MachineState& machine) {
   a("waited_s", machine.waited_s);
 }
 
-template <typename Archive>
-void fields(Archive& a, Sample& sample) {
+template <typename Serializer>
+void fields(Serializer& a, Sample& sample) {
   a.required("outcome", sample.outcome);
   a.or_null("message", sample.message);
   a.or_null("log_tail", sample.log_tail);
@@ -129,8 +129,8 @@ void fields(Archive& a, Sample& sample) {
           "a metric is not above zero");
 }
 
-template <typename Archive>
-void fields(Archive& a, WorkloadRun& workload) {
+template <typename Serializer>
+void fields(Serializer& a, WorkloadRun& workload) {
   identity_fields(a, workload);
   a("metrics", workload.metrics);
   a.required("samples", workload.samples);
@@ -139,8 +139,8 @@ void fields(Archive& a, WorkloadRun& workload) {
   a("inconclusive", workload.inconclusive);
 }
 
-template <typename Archive>
-void fields(Archive& a, RunContext& context) {
+template <typename Serializer>
+void fields(Serializer& a, RunContext& context) {
   a("pull_request", context.pull_request);
   a.or_null("commit_date", context.commit_date);
   a.or_null("subject", context.subject);
@@ -150,8 +150,8 @@ void fields(Archive& a, RunContext& context) {
   a.or_null("environment", context.environment);
 }
 
-template <typename Archive>
-void fields(Archive& a, Run& run) {
+template <typename Serializer>
+void fields(Serializer& a, Run& run) {
   fields(a, run.origin);
   fields(a, run.context);
   a("complete", run.complete);

@@ -16,7 +16,7 @@
 
 namespace kernelgate {
 
-struct LaxJson::Tree {
+struct JsonDocument::Tree {
   rapidjson::Document document;
   std::string fault;
 };
@@ -37,7 +37,7 @@ std::string string_of(const rapidjson::Value& value) {
 
 }  // namespace
 
-LaxJson::LaxJson(std::string_view text) {
+JsonDocument::JsonDocument(std::string_view text) {
   constexpr unsigned kFlags = rapidjson::kParseIterativeFlag | rapidjson::kParseNanAndInfFlag |
                               rapidjson::kParseFullPrecisionFlag;
   auto tree = std::make_shared<Tree>();
@@ -52,51 +52,52 @@ LaxJson::LaxJson(std::string_view text) {
   tree_ = std::move(tree);
 }
 
-const std::string& LaxJson::fault() const {
+const std::string& JsonDocument::fault() const {
   return tree_->fault;
 }
 
-bool LaxJson::has(const std::string& pointer) const {
+bool JsonDocument::has(const std::string& pointer) const {
   return !node_at(node_, pointer).IsNull();
 }
 
-bool LaxJson::is_list() const {
+bool JsonDocument::is_list() const {
   return node_at(node_, "").IsArray();
 }
 
-std::vector<LaxJson> LaxJson::items(const std::string& pointer) const {
-  std::vector<LaxJson> items;
+std::vector<JsonDocument> JsonDocument::items(const std::string& pointer) const {
+  std::vector<JsonDocument> items;
   const auto& node = node_at(node_, pointer);
   if (!node.IsArray()) return items;
   for (const auto& item : node.GetArray()) items.push_back({tree_, &item});
   return items;
 }
 
-std::vector<std::pair<std::string, LaxJson>> LaxJson::members(const std::string& pointer) const {
-  std::vector<std::pair<std::string, LaxJson>> members;
+std::vector<std::pair<std::string, JsonDocument>> JsonDocument::members(
+    const std::string& pointer) const {
+  std::vector<std::pair<std::string, JsonDocument>> members;
   const auto& node = node_at(node_, pointer);
   if (!node.IsObject()) return members;
   for (const auto& member : node.GetObject())
-    members.emplace_back(string_of(member.name), LaxJson(tree_, &member.value));
+    members.emplace_back(string_of(member.name), JsonDocument(tree_, &member.value));
   return members;
 }
 
-std::string LaxJson::text(const std::string& pointer) const {
+std::string JsonDocument::text(const std::string& pointer) const {
   return string_of(node_at(node_, pointer));
 }
 
-std::string LaxJson::spelling(const std::string& pointer) const {
+std::string JsonDocument::spelling(const std::string& pointer) const {
   const auto& node = node_at(node_, pointer);
   if (node.IsBool()) return node.GetBool() ? "true" : "false";
   return node.IsNumber() ? fmt::format("{}", node.GetDouble()) : string_of(node);
 }
 
-std::optional<uint64_t> LaxJson::integer(const std::string& pointer) const {
+std::optional<uint64_t> JsonDocument::integer(const std::string& pointer) const {
   const auto& node = node_at(node_, pointer);
   return node.IsUint64() ? std::optional(node.GetUint64()) : std::nullopt;
 }
 
-std::optional<double> LaxJson::number(const std::string& pointer) const {
+std::optional<double> JsonDocument::number(const std::string& pointer) const {
   const auto& node = node_at(node_, pointer);
   if (!node.IsNumber()) return parse_number(string_of(node));
   return std::isfinite(node.GetDouble()) ? std::optional(node.GetDouble()) : std::nullopt;

@@ -12,17 +12,17 @@ namespace kernelgate {
 
 /// Other programs' JSON, in which any field may be null or absent, and a number may be NaN.
 /// Fields are named by JSON pointer; the empty one is the value itself.
-class LaxJson {
+class JsonDocument {
  public:
   /// Text that is not JSON has no fields, and a `fault`.
-  explicit LaxJson(std::string_view text);
+  explicit JsonDocument(std::string_view text);
 
   /// "line 3: why", or empty.
   [[nodiscard]] const std::string& fault() const;
   [[nodiscard]] bool has(const std::string& pointer) const;
   [[nodiscard]] bool is_list() const;
-  [[nodiscard]] std::vector<LaxJson> items(const std::string& pointer = "") const;
-  [[nodiscard]] std::vector<std::pair<std::string, LaxJson>> members(
+  [[nodiscard]] std::vector<JsonDocument> items(const std::string& pointer = "") const;
+  [[nodiscard]] std::vector<std::pair<std::string, JsonDocument>> members(
       const std::string& pointer = "") const;
   /// Empty unless it is a string.
   [[nodiscard]] std::string text(const std::string& pointer) const;
@@ -34,7 +34,7 @@ class LaxJson {
 
  private:
   struct Tree;
-  LaxJson(std::shared_ptr<const Tree> tree, const void* node)
+  JsonDocument(std::shared_ptr<const Tree> tree, const void* node)
       : tree_(std::move(tree)), node_(node) {}
 
   std::shared_ptr<const Tree> tree_;
