@@ -111,19 +111,6 @@ std::optional<std::string> process_prefix(const fs::path& file) {
   return file.parent_path().string() + "/" + *prefix;
 }
 
-std::vector<fs::path> files_under(const fs::path& capture) {
-  if (!fs::exists(capture)) throw Error("{}: no such file or folder", capture.string());
-  if (fs::is_regular_file(capture)) return {capture};
-  if (!fs::is_directory(capture))
-    throw Error("{}: not a file or a folder; save a pipe's data first", capture.string());
-  std::vector<fs::path> files;
-  for (const auto& entry : fs::recursive_directory_iterator(capture)) {
-    if (entry.is_regular_file()) files.push_back(entry);
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
 CaptureFiles find_capture_files(const fs::path& capture) {
   if (fs::is_regular_file(capture)) return {{with_siblings(capture)}, {}};
 

@@ -26,9 +26,6 @@ bool holds_kernels(Role role);
 /// or is a file of no known format.
 CaptureFiles find_capture_files(const fs::path& capture);
 
-/// The files of a folder and those below it, sorted; or the file itself.
-std::vector<fs::path> files_under(const fs::path& capture);
-
 /// The path up to a suffix that rocprofv3 gives its files. It is the same for all of one process.
 std::optional<std::string> process_prefix(const fs::path& file);
 

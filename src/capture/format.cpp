@@ -7,7 +7,7 @@
 
 namespace kernelgate {
 
-FileHead::FileHead(const fs::path& file) : path(file), text(read_text(file, 1U << 16U)) {
+FileHead::FileHead(const fs::path& file) : path(file), text(read_head(file, 1U << 16U)) {
   constexpr size_t kSearchedLines = 20;
   for (const auto line : split(text, '\n')) {
     if (lines.size() == kSearchedLines) break;

@@ -45,7 +45,7 @@ Suite ad_hoc_suite(const AdHocOptions& options, const SuiteOptions& suite_option
 std::string guess_rate(Workload& workload, Runner& runner) {
   constexpr size_t kSearched = size_t{1} << 20U;
   if (!runner.execute({&workload, Side::New, timing_purposes(workload).front()}).ok()) return "";
-  workload.metrics = guess_metrics(read_file(runner.last_log(), kSearched));
+  workload.metrics = guess_metrics(read_tail(runner.last_log(), kSearched));
   return fmt::format("Judged by {}. `--rate REGEX` chooses another figure.",
                      describe_guess(workload.metrics));
 }

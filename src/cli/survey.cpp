@@ -26,7 +26,7 @@ Pin find_pin(const std::string& text, const std::map<std::string, int64_t>& meas
   const auto found = measured.lower_bound(text);
   if (found != measured.end() && found->first.starts_with(text))
     return {found->first, found->second};
-  if (const auto date = parse_date(text)) return {"(a date)", *date + kSecondsPerDay - 1};
+  if (const auto date = parse_iso_date(text)) return {"(a date)", *date + kSecondsPerDay - 1};
   throw Error("--pin {}: not a date, a measured commit, or a ref with a measured ancestor", text);
 }
 
@@ -37,9 +37,8 @@ void add_database_option(Options& options, std::string& database) {
 }
 
 int64_t date_option(const std::string& option, const std::string& text) {
-  const auto date = parse_date(text);
-  if (!date || date != parse_date(text, DateOrder::MonthFirst))
-    throw Error("{} {}: expected a date such as 2026-01-31", option, text);
+  const auto date = parse_iso_date(text);
+  if (!date) throw Error("{} {}: expected a date such as 2026-01-31", option, text);
   return *date;
 }
 

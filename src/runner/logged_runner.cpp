@@ -17,7 +17,7 @@ constexpr size_t kSearchedLog = size_t{256} << 20U;
 std::string publish(const fs::path& running, const fs::path& log, const StringMap& environment) {
   Secrets(environment).publish_log(running, log);
   // Progress bars and terminals end lines with a carriage return.
-  return replace_all(replace_all(read_file(log, kSearchedLog), "\r\n", "\n"), "\r", "\n");
+  return replace_all(replace_all(read_tail(log, kSearchedLog), "\r\n", "\n"), "\r", "\n");
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ Finished LoggedRunner::run(Stage stage, const Request& request, const std::strin
     finished.boot_time.end = clock_ns(CLOCK_BOOTTIME);
     finished.epoch_time.end = clock_ns(CLOCK_REALTIME);
   }
-  if (invocation.output != running) append_file(running, read_file(results, kSearchedLog));
+  if (invocation.output != running) append_file(running, read_tail(results, kSearchedLog));
   finished.log = publish(running, finished.log_file, invocation.environment);
   return finished;
 }

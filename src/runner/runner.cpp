@@ -196,7 +196,7 @@ Sample Runner::measure(const Request& request) {
       const bool servers_fault = workload.server && folder;
       return failed_sample(
           Outcome::Error, error.what(),
-          (servers_fault ? last_lines(read_file(execution.profiled_log, 1U << 16U), 10) + "\n"
+          (servers_fault ? last_lines(read_tail(execution.profiled_log, 1U << 16U), 10) + "\n"
                          : "") +
               command.log);
     }

@@ -31,7 +31,7 @@ std::optional<Exit> wait_until_ready(Child& server, const fs::path& log,
   while (true) {
     if (interrupted()) return Exit::interruption();
     if (auto exit = server.poll()) return exit;
-    if (pattern.found_in(read_file(log, kSearched)) &&
+    if (pattern.found_in(read_tail(log, kSearched)) &&
         (readiness.url.empty() ||
          send_http({.method = "GET", .url = readiness.url, .timeout_s = 1, .direct = true}).ok()))
       return std::nullopt;

@@ -34,7 +34,7 @@ std::string SuiteHooks::run(const Invocation& invocation, std::optional<Child>& 
     Secrets(invocation.environment).publish_log(invocation.output, log);
     return exit.ok() ? ""
                      : fmt::format("{} {}: {}", name, exit.description,
-                                   last_lines(read_file(log, 4096), 1));
+                                   last_lines(read_tail(log, 4096), 1));
   } catch (const std::runtime_error& error) {
     return fmt::format("{}: {}", name, error.what());
   }

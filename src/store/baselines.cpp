@@ -15,7 +15,6 @@ namespace kernelgate {
 namespace {
 
 constexpr int kBaselineVersion = 1;
-constexpr size_t kLargestBaseline = size_t{64} << 20U;
 
 struct StoredMetric {
   Metric metric;
@@ -178,15 +177,11 @@ Baseline parse_baseline(const std::string& text, const std::string& file) {
 
 bool is_baseline(const fs::path& path) {
   static const Regex kStart(R"(\A(\s*#.*\n|\s*\n)*version: *\d+\s*\nid:)");
-  return fs::is_regular_file(path) && kStart.found_in(read_text(path, 4096));
+  return fs::is_regular_file(path) && kStart.found_in(read_head(path, 4096));
 }
 
 fs::path baseline_path(const std::string& target, const std::string& id) {
   return safe_relative_path(target) / safe_relative_path(id).concat(".yaml");
-}
-
-std::optional<std::string> text_on_disk(const fs::path& path) {
-  return fs::exists(path) ? std::optional(read_whole_text(path, kLargestBaseline)) : std::nullopt;
 }
 
 Baselines load_baselines(const fs::path& folder, const std::string& target,

@@ -24,7 +24,6 @@ fs::path baseline_path(const std::string& target, const std::string& id);
 
 /// The text of a file, or nothing if there is none.
 using FileSource = std::function<std::optional<std::string>(const fs::path&)>;
-std::optional<std::string> text_on_disk(const fs::path& path);
 
 /// The baselines that exist for these workloads, under their present ids or earlier ones.
 Baselines load_baselines(const fs::path& folder, const std::string& target,

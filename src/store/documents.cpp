@@ -181,7 +181,7 @@ std::string workloads_json(const std::vector<Workload>& workloads) {
 
 bool is_document(const fs::path& path) {
   static const Regex kStart(R"re(\A\s*\{(?s:.*)"schema"\s*:)re");
-  return fs::is_regular_file(path) && kStart.found_in(read_text(path, 1024));
+  return fs::is_regular_file(path) && kStart.found_in(read_head(path, 1024));
 }
 
 }  // namespace kernelgate

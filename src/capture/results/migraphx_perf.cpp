@@ -59,7 +59,7 @@ bool is_migraphx_report(const FileHead& head) {
       R"(^(\S*@\d+ = .*ms, \d+%|Total instructions time: |.*\[ MIGraphX Version: .*\]:? .*perf ))");
   static const Regex kListing(R"(^\S*@\d+ = )");
   return kSign.found_in(head.text) ||
-         (kListing.found_in(head.text) && kSign.found_in(read_text(head.path, kSearched)));
+         (kListing.found_in(head.text) && kSign.found_in(read_head(head.path, kSearched)));
 }
 
 constexpr std::array kMigraphxFormats{Format{"a report of migraphx-driver perf", Role::Results,

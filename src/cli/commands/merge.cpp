@@ -32,7 +32,7 @@ int run_merge(const MergeOptions& options) {
                           fs::equivalent(file.parent_path(), options.out, unknown);
       if (file != path && (file.filename() != "report.json" || is_own)) continue;
       refuse_if_forged(reports.emplace_back(read_report(file)), event);
-      bytes += read_text(file, kMostBytes).size();
+      bytes += read_head(file, kMostBytes).size();
       if (bytes > kMostBytes)
         throw Error("refused: the reports together are larger than {} MB", kMostBytes >> 20U);
     }

@@ -79,7 +79,7 @@ BaseCheckout::BaseCheckout(const Repository& repository, const std::string& comm
       Secrets(build.environment).publish_log(build.output, log);
       if (!exit.ok()) {
         throw Error("base.build {} (see {} in --out). {}", exit.description,
-                    log.filename().string(), last_lines(read_file(log, 4096), 1));
+                    log.filename().string(), last_lines(read_tail(log, 4096), 1));
       }
     }
   }

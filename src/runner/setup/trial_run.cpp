@@ -59,7 +59,7 @@ Starter try_command(const std::vector<std::string>& command) {
   invocation.environment["KERNELGATE_CAPTURE_DIR"] = capture.path();
   const Exit exit = run_process(invocation);
   const std::string log =
-      read_file(invocation.errors, kSearched) + read_file(invocation.output, kSearched);
+      read_tail(invocation.errors, kSearched) + read_tail(invocation.output, kSearched);
   if (!exit.ok())
     throw Error("the command {}, so nothing was written\n{}", exit.description,
                 last_lines(log, 10));

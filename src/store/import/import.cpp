@@ -74,7 +74,7 @@ class RunGatherer {
 }  // namespace
 
 Imported import_history(const fs::path& path, const ImportSettings& settings) {
-  const std::string head(trim(read_text(path, 256)));
+  const std::string head(trim(read_head(path, 256)));
   auto points = head.starts_with("window.") || head.starts_with('{')
                     ? read_benchmark_data(path, settings)
                     : read_history_csv(path, settings);

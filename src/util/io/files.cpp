@@ -3,12 +3,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 #include <cstdlib>
 #include <utility>
 
 #include "util/error.h"
+#include "util/io/input.h"
 #include "util/text.h"
 #include "util/unicode.h"
 
@@ -85,7 +87,11 @@ std::string system_error_text() {
   return std::generic_category().message(errno);
 }
 
-std::string read_file(const fs::path& path, size_t limit) {
+std::string read_file(const fs::path& path) {
+  return read_tail(path, std::string::npos);
+}
+
+std::string read_tail(const fs::path& path, size_t limit) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) throw Error("{}: cannot read: {}", path.string(), system_error_text());
   if (limit != std::string::npos) lseek(file.get(), -static_cast<off_t>(limit), SEEK_END);
@@ -96,6 +102,24 @@ std::string read_file(const fs::path& path, size_t limit) {
     content.append(block.data(), static_cast<size_t>(count));
   }
   return content;
+}
+
+std::optional<std::string> text_on_disk(const fs::path& path) {
+  constexpr size_t kLargest = size_t{64} << 20U;
+  return fs::exists(path) ? std::optional(read_whole_text(path, kLargest)) : std::nullopt;
+}
+
+std::vector<fs::path> files_under(const fs::path& path) {
+  if (!fs::exists(path)) throw Error("{}: no such file or folder", path.string());
+  if (fs::is_regular_file(path)) return {path};
+  if (!fs::is_directory(path))
+    throw Error("{}: not a file or a folder; save a pipe's data first", path.string());
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::recursive_directory_iterator(path)) {
+    if (entry.is_regular_file()) files.push_back(entry);
+  }
+  std::ranges::sort(files);
+  return files;
 }
 
 std::string last_lines(std::string_view text, size_t count) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kernelgate {
 
@@ -40,8 +42,17 @@ class TempDir {
 /// The system's words for `errno`.
 std::string system_error_text();
 
-/// The file's bytes, or its last `limit` bytes. Throws Error if it cannot be read.
-std::string read_file(const fs::path& path, size_t limit = std::string::npos);
+/// All of a file's bytes, as they are. Throws Error if the file cannot be read.
+std::string read_file(const fs::path& path);
+
+/// The last `limit` bytes of a file, as they are. Throws Error if the file cannot be read.
+std::string read_tail(const fs::path& path, size_t limit);
+
+/// A file's text as UTF-8, or nothing if there is no such file. Throws Error above 64 MB.
+std::optional<std::string> text_on_disk(const fs::path& path);
+
+/// The files in a folder and its sub-folders, sorted. The path of a file gives that file alone.
+std::vector<fs::path> files_under(const fs::path& path);
 
 /// The last lines of a log, for showing beside a failure.
 std::string last_lines(std::string_view text, size_t count);

@@ -94,7 +94,7 @@ bool is_plain_text(const fs::path& path) {
   return std::ranges::none_of(start, [](unsigned char c) { return c < '\t' || c == 0x1F; });
 }
 
-std::string read_text(const fs::path& path, size_t limit) {
+std::string read_head(const fs::path& path, size_t limit) {
   Input input(path);
   std::string text;
   std::error_code unknown;
@@ -110,7 +110,7 @@ std::string read_text(const fs::path& path, size_t limit) {
 }
 
 std::string read_whole_text(const fs::path& path, size_t limit) {
-  std::string text = read_text(path, limit + 1);
+  std::string text = read_head(path, limit + 1);
   if (text.size() > limit) {
     throw Error("{}: larger than the limit of {} MB", path.string(), limit >> 20U);
   }

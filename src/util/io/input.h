@@ -50,7 +50,7 @@ class Input {
 bool is_plain_text(const fs::path& path);
 
 /// Up to `limit` bytes from the start of the file's text.
-std::string read_text(const fs::path& path, size_t limit);
+std::string read_head(const fs::path& path, size_t limit);
 
 /// All of a file's text. Throws Error if there is more than `limit`.
 std::string read_whole_text(const fs::path& path, size_t limit);

@@ -102,6 +102,12 @@ std::optional<int64_t> parse_date(std::string_view text, DateOrder order) {
   return *day + (hour * 60 + digits_value(parts[2]) - ahead) * 60 + digits_value(parts[3]);
 }
 
+std::optional<int64_t> parse_iso_date(std::string_view text) {
+  static const Regex kIso(
+      R"(\A\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|[-+]\d\d(:?\d\d)?)?)?\z)");
+  return kIso.found_in(text) ? parse_date(text) : std::nullopt;
+}
+
 std::string format_date(int64_t time) {
   const std::time_t seconds = time;
   std::tm parts{};

@@ -20,6 +20,9 @@ constexpr auto names(DateOrder) {
 /// a spreadsheet's day numbers.
 std::optional<int64_t> parse_date(std::string_view text, DateOrder order = DateOrder::DayFirst);
 
+/// Reads "2026-01-31", which a time and a zone may follow: "2026-01-31T12:00:00+01:00".
+std::optional<int64_t> parse_iso_date(std::string_view text);
+
 /// "2026-01-31T12:00:00Z"
 std::string format_date(int64_t time);
 
