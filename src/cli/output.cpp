@@ -7,7 +7,7 @@
 
 #include "github/workflow.h"
 #include "report/junit.h"
-#include "report/views/views.h"
+#include "report/views/report_view.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/error.h"

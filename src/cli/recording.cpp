@@ -3,7 +3,7 @@
 #include "cli/output.h"
 #include "cli/side_by_side.h"
 #include "gate/baselines/measure_run.h"
-#include "report/views/plan_view.h"
+#include "report/views/baselines_view.h"
 #include "store/documents.h"
 
 namespace kernelgate {

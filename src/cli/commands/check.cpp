@@ -12,7 +12,7 @@
 #include "gate/baselines/gate_changes.h"
 #include "gate/check/shards.h"
 #include "gate/rules.h"
-#include "report/views/plan_view.h"
+#include "report/views/dry_run_view.h"
 #include "runner/process/environment.h"
 #include "store/baselines.h"
 #include "store/documents.h"

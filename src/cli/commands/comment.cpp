@@ -8,7 +8,7 @@
 #include "cli/program.h"
 #include "cli/selection.h"
 #include "github/pulls.h"
-#include "report/views/views.h"
+#include "report/views/report_view.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/error.h"

@@ -6,7 +6,7 @@
 #include "cli/output.h"
 #include "cli/program.h"
 #include "cli/session.h"
-#include "report/views/plan_view.h"
+#include "report/views/doctor_view.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
 

@@ -5,7 +5,7 @@
 #include "cli/output.h"
 #include "cli/probing.h"
 #include "cli/program.h"
-#include "report/views/views.h"
+#include "report/views/inspection_view.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/text.h"

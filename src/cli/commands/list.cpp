@@ -5,7 +5,7 @@
 #include "cli/selection.h"
 #include "config/load.h"
 #include "gate/rules.h"
-#include "report/views/plan_view.h"
+#include "report/views/list_view.h"
 #include "store/documents.h"
 
 namespace kernelgate {

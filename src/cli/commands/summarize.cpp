@@ -8,7 +8,7 @@
 #include "cli/selection.h"
 #include "cli/window_options.h"
 #include "config/load.h"
-#include "report/views/views.h"
+#include "report/views/summary_view.h"
 #include "store/documents.h"
 
 namespace kernelgate {

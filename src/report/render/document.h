@@ -2,6 +2,7 @@
 
 // What is to be shown, apart from how. Every text in it is plain: escaping is each renderer's job.
 
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +11,9 @@
 #include <vector>
 
 namespace kernelgate {
+
+/// As a limit on rows: no limit.
+inline constexpr size_t kEverything = std::numeric_limits<size_t>::max();
 
 struct Span {
   enum class Style {

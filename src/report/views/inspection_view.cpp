@@ -1,10 +1,11 @@
+#include "report/views/inspection_view.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "model/kernel_name.h"
-#include "report/views/views.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 

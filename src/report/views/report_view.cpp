@@ -1,10 +1,11 @@
+#include "report/views/report_view.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
 #include "report/views/phrases.h"
-#include "report/views/views.h"
 #include "report/views/workload_view.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"

@@ -1,9 +1,10 @@
+#include "report/views/summary_view.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "model/kernel_name.h"
-#include "report/views/views.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/views/inspection_view.h"
 #include "report/views/phrases.h"
-#include "report/views/views.h"
+#include "report/views/summary_view.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 

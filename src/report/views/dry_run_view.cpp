@@ -1,4 +1,4 @@
-#include "report/views/plan_view.h"
+#include "report/views/dry_run_view.h"
 
 #include <fmt/format.h>
 
@@ -55,19 +55,6 @@ std::string estimate(const Budget& budget, const std::vector<Workload>& workload
 
 }  // namespace
 
-Document list_document(const std::vector<Workload>& workloads) {
-  Table table{{"Workload", "Tags", "Profiler", "Metrics", "Accuracy", "Gate"}, "llllll"};
-  for (const Workload& workload : workloads) {
-    std::vector<std::string> metrics;
-    for (const Metric& metric : workload.metrics) metrics.push_back(metric.name);
-    table.rows.push_back({name_text(workload.id), name_text(join(workload.tags, ", ")),
-                          name_of(workload.profiler), name_text(join(metrics, ", ")),
-                          workload.accuracy ? "checked" : "", workload.gate ? "" : "shown only"});
-  }
-  table.drop_empty_columns();
-  return {table};
-}
-
 Document dry_run_document(const Suite& suite, const std::vector<Workload>& workloads,
                           const Target& target, const Baselines& baselines) {
   Document document{
@@ -92,45 +79,6 @@ Document dry_run_document(const Suite& suite, const std::vector<Workload>& workl
   if (suite.control) add(*suite.control);
   document.emplace_back(Paragraph{estimate(suite.policy.budget, workloads, baselines)});
   return document;
-}
-
-Document doctor_document(const DoctorReport& report) {
-  constexpr std::array kMarks{"✅", "⚠️", "❌"};
-  Table table{{"", "Check", "Finding"}, "lll"};
-  List remedies;
-  for (const auto& [id, health, text, remedy] : report) {
-    table.rows.push_back({kMarks.at(static_cast<size_t>(health)), id, text});
-    if (!remedy.empty()) remedies.items.emplace_back(fmt::format("{}: {}.", id, remedy));
-  }
-  return remedies.items.empty() ? Document{table} : Document{table, remedies};
-}
-
-Document baselines_document(const std::vector<Baseline>& baselines) {
-  Table table{{"Workload", "Metric", "Value", "Noise", "Executions", "Set aside", "Accuracy"},
-              "llrrrrl"};
-  for (const Baseline& baseline : baselines) {
-    const size_t first = table.rows.size();
-    const auto add = [&](const std::string& metric, const std::string& value,
-                         const std::string& noise) {
-      table.rows.push_back({"", name_text(metric), value, noise, "", "", ""});
-    };
-    const Sample& typical = baseline.typical;
-    for (const Metric& metric : baseline.metrics) {
-      if (typical.metrics.contains(metric.name))
-        add(metric.name, format_quantity(typical.metrics.at(metric.name), metric.unit),
-            format_percent(baseline.metric_noise.at(metric.name)));
-    }
-    if (const auto& profile = typical.measured())
-      add("kernel time", format_ns(profile->kernel_ns()), format_percent(profile->noise));
-    if (table.rows.size() == first) add("", "known failure", "");
-    auto& row = table.rows[first];
-    row[0] = name_text(baseline.id);
-    row[4] = std::to_string(baseline.executions);
-    if (baseline.disturbed > 0) row[5] = std::to_string(baseline.disturbed);
-    if (baseline.accuracy) row[6] = name_of(*baseline.accuracy);
-  }
-  table.drop_empty_columns();
-  return table.rows.empty() ? Document{} : Document{table};
 }
 
 }  // namespace kernelgate

@@ -1,18 +1,9 @@
 #pragma once
 
-// Each kind of result as a document.
-
-#include <cstddef>
-#include <limits>
-#include <string>
-#include <vector>
-
 #include "model/report.h"
 #include "report/render/document.h"
 
 namespace kernelgate {
-
-inline constexpr size_t kEverything = std::numeric_limits<size_t>::max();
 
 /// How much of a report is shown. What is cut is counted.
 struct ReportScope {
@@ -29,10 +20,5 @@ Document report_document(const Report& report, const ReportScope& scope = {});
 
 /// The report as Markdown of at most `bytes`, leaving out what matters least. The verdict stays.
 std::string report_markdown(const Report& report, size_t bytes);
-
-/// `most` bounds the rows of each table.
-Document summary_document(const Summary& summary, size_t most);
-Document inspection_document(const Inspection& inspection, size_t most);
-Document advice_document(const std::vector<Advice>& advice);
 
 }  // namespace kernelgate
