@@ -4,10 +4,20 @@
 
 namespace kernelgate {
 
+bool WorkloadResult::passed() const {
+  return status == Status::Pass || status == Status::Improved;
+}
+
+bool WorkloadResult::has_new_failure() const {
+  return status == Status::Error && !flags.contains(Flag::KnownFailure);
+}
+
+bool WorkloadResult::is_inaccurate() const {
+  return accuracy == Accuracy::Fail || accuracy == Accuracy::Error;
+}
+
 bool WorkloadResult::fails() const {
-  const bool new_error = status == Status::Error && !flags.contains(Flag::KnownFailure);
-  const bool inaccurate = accuracy == Accuracy::Fail || accuracy == Accuracy::Error;
-  return gate && (status == Status::Regressed || new_error || inaccurate);
+  return gate && (status == Status::Regressed || has_new_failure() || is_inaccurate());
 }
 
 bool WorkloadResult::undecided() const {
@@ -16,8 +26,7 @@ bool WorkloadResult::undecided() const {
 
 Verdict verdict_of(const std::vector<WorkloadResult>& workloads) {
   const auto passed = [](const WorkloadResult& workload) {
-    return workload.gate &&
-           (workload.status == Status::Pass || workload.status == Status::Improved);
+    return workload.gate && workload.passed();
   };
   if (std::ranges::any_of(workloads, &WorkloadResult::fails)) return Verdict::Fail;
   if (std::ranges::any_of(workloads, &WorkloadResult::undecided)) return Verdict::Inconclusive;

@@ -160,6 +160,12 @@ struct WorkloadResult {
   std::vector<Advice> advice;
   std::optional<Inspection> inspection;  ///< Of the worst kernel, on request.
 
+  /// Whether the workload was measured and is no slower than its tolerance allows.
+  [[nodiscard]] bool passed() const;
+  /// Whether the workload failed to run, and the failure is not a known failure.
+  [[nodiscard]] bool has_new_failure() const;
+  /// Whether the accuracy check failed or crashed, and the failure is not a known failure.
+  [[nodiscard]] bool is_inaccurate() const;
   /// Whether it turns the job red.
   [[nodiscard]] bool fails() const;
   /// Whether it keeps the job from passing without turning it red.

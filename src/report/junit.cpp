@@ -32,10 +32,9 @@ std::string xml_text(std::string_view text) {
 Case timing_case(const WorkloadResult& workload) {
   Case result{workload.id, "skipped",
               fmt::format("{}: {}", name_of(workload.status), workload.reason)};
-  if (workload.status == Status::Pass || workload.status == Status::Improved) return {workload.id};
-  const bool new_error =
-      workload.status == Status::Error && !workload.flags.contains(Flag::KnownFailure);
-  if (workload.undecided() || (workload.gate && new_error)) result.element = "error";
+  if (workload.passed()) return {workload.id};
+  if (workload.undecided() || (workload.gate && workload.has_new_failure()))
+    result.element = "error";
   if (workload.gate && workload.status == Status::Regressed) result.element = "failure";
   result.details = render_text(workload_document(workload, kKernelsShown));
   return result;

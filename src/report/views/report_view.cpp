@@ -17,10 +17,6 @@ using Workloads = std::vector<const WorkloadResult*>;
 
 constexpr size_t kKernelsUnderRow = 5;
 
-bool is_inaccurate(const WorkloadResult& workload) {
-  return workload.accuracy == Accuracy::Fail || workload.accuracy == Accuracy::Error;
-}
-
 bool is_plain_pass(const WorkloadResult& workload) {
   const bool only_unconfirmed = workload.flags.size() == workload.flags.count(Flag::Unconfirmed);
   return workload.status == Status::Pass && only_unconfirmed;
@@ -45,20 +41,17 @@ std::vector<std::string> status_counts(const Report& report) {
     add(label,
         [&](const WorkloadResult& workload) { return workload.gate && workload.status == status; });
   };
-  const auto is_known = [](const WorkloadResult& workload) {
-    return workload.flags.contains(Flag::KnownFailure);
-  };
   add_status("regressed", Status::Regressed);
-  add("failed to run", [&](const WorkloadResult& workload) {
-    return workload.gate && workload.status == Status::Error && !is_known(workload);
-  });
+  add("failed to run",
+      [](const WorkloadResult& workload) { return workload.gate && workload.has_new_failure(); });
   add("failed the accuracy check",
-      [](const WorkloadResult& workload) { return workload.gate && is_inaccurate(workload); });
+      [](const WorkloadResult& workload) { return workload.gate && workload.is_inaccurate(); });
   for (const Status status : {Status::Inconclusive, Status::Missing, Status::Improved})
     add_status(name_of(status), status);
   add_status("within tolerance", Status::Pass);
   add_status("new", Status::New);
-  add("with a known failure", is_known);
+  add("with a known failure",
+      [](const WorkloadResult& workload) { return workload.flags.contains(Flag::KnownFailure); });
   add("slower but accepted",
       [](const WorkloadResult& workload) { return workload.flags.contains(Flag::Accepted); });
   add("not gated", [](const WorkloadResult& workload) { return !workload.gate; });
@@ -253,7 +246,7 @@ class Section {
       table.rows.push_back({name_text(workload->id),
                             kPhrases.at(static_cast<size_t>(workload->accuracy)),
                             message.empty() ? name_of(workload->accuracy) : message});
-      if (!is_inaccurate(*workload) || workload->accuracy_log_tail.empty() ||
+      if (!workload->is_inaccurate() || workload->accuracy_log_tail.empty() ||
           tails.size() / 2 >= scope_.details)
         continue;
       append(tails, {Paragraph{name_text(workload->id)}, CodeBlock{workload->accuracy_log_tail}});
