@@ -58,6 +58,11 @@ uint64_t verified_pull_request(GitHubApi& api, const ActionsEvent& event,
       event.head_commit.substr(0, 12), event.head_repository);
 }
 
+std::string commit_state(Verdict verdict, bool inconclusive_fails) {
+  if (verdict == Verdict::Fail) return "failure";
+  return verdict == Verdict::Inconclusive && inconclusive_fails ? "error" : "success";
+}
+
 void set_status(GitHubApi& api, const std::string& repository, const std::string& commit,
                 const CommitStatus& status) {
   constexpr size_t kLongestDescription = 135;

@@ -6,6 +6,7 @@
 
 #include "github/api.h"
 #include "github/event.h"
+#include "model/report.h"
 
 namespace kernelgate {
 
@@ -18,8 +19,11 @@ std::string head_commit_of(GitHubApi& api, const std::string& repository, uint64
 uint64_t verified_pull_request(GitHubApi& api, const ActionsEvent& event,
                                std::optional<uint64_t> claimed);
 
+/// GitHub's word for a verdict: "success", "failure" or "error".
+std::string commit_state(Verdict verdict, bool inconclusive_fails);
+
 struct CommitStatus {
-  std::string state;  ///< "success", "failure" or "error"
+  std::string state;  ///< From `commit_state`.
   std::string context;
   std::string description;
   std::string url;

@@ -39,10 +39,8 @@ std::string comment_text(const Report& report, const std::string& run_url) {
 
 CommitStatus status_for(const Report& report, const CommentOptions& options, const std::string& key,
                         const std::string& run_url) {
-  const std::array states{"success", "failure",
-                          options.inconclusive == "fail" ? "error" : "success"};
-  return {states.at(static_cast<size_t>(report.verdict)), "kernelgate/" + key, verdict_line(report),
-          run_url};
+  return {commit_state(report.verdict, options.inconclusive == "fail"), "kernelgate/" + key,
+          verdict_line(report), run_url};
 }
 
 /// Other CI systems may have measured a merge, which is never the head. Their report only gives way
