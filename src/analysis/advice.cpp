@@ -13,16 +13,17 @@
 namespace kernelgate {
 namespace {
 
-constexpr double kIdleWorthTelling = 0.25;
+constexpr double kNotableIdleShare = 0.25;
 constexpr double kBusyEnough = 0.9;
 constexpr double kHotspotShare = 0.1;
 
-Advice idle_advice(double idle, const std::optional<MeritRegion>& merit) {
+Advice idle_advice(double idle, const std::optional<MainRegion>& main_region) {
   const auto lead = fmt::format("The GPU is idle for {} of the time", format_percent(idle));
-  if (merit && merit->busy_share > kBusyEnough) {
-    return {"gpu-idle", Severity::Note,
-            fmt::format("{}, but {} busy in the region '{}', so the idle time is likely set-up.",
-                        lead, format_percent(merit->busy_share), shorten(merit->name, 60))};
+  if (main_region && main_region->busy_share > kBusyEnough) {
+    return {
+        "gpu-idle", Severity::Note,
+        fmt::format("{}, but {} busy in the region '{}', so the idle time is likely set-up.", lead,
+                    format_percent(main_region->busy_share), shorten(main_region->name, 60))};
   }
   return {"gpu-idle", Severity::Warning,
           lead +
@@ -51,14 +52,14 @@ Advice scope_advice(double outside) {
 
 }  // namespace
 
-std::vector<Advice> advise(const Summary& summary, const std::optional<MeritRegion>& merit) {
+std::vector<Advice> advise(const Summary& summary, const std::optional<MainRegion>& main_region) {
   std::vector<Advice> advice;
   if (summary.region_coverage && *summary.region_coverage < 0.5 && !runs_behind_its_ranges(summary))
     advice.push_back(scope_advice(1 - *summary.region_coverage));
   if (summary.busy_ns && summary.wall_ns && *summary.wall_ns > 0) {
     const double idle =
         1 - static_cast<double>(*summary.busy_ns) / static_cast<double>(*summary.wall_ns);
-    if (idle > kIdleWorthTelling) advice.push_back(idle_advice(idle, merit));
+    if (idle > kNotableIdleShare) advice.push_back(idle_advice(idle, main_region));
   }
   const bool not_amd =
       !summary.rows.empty() || (!summary.devices.empty() && !may_be_amd(summary.devices[0].device));

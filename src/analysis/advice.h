@@ -8,6 +8,6 @@
 
 namespace kernelgate {
 
-std::vector<Advice> advise(const Summary& summary, const std::optional<MeritRegion>& merit);
+std::vector<Advice> advise(const Summary& summary, const std::optional<MainRegion>& main_region);
 
 }  // namespace kernelgate

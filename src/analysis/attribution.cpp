@@ -37,9 +37,9 @@ class OpenRanges {
 };
 
 /// Ties events to the range that was open on their launching thread, by correlation id.
-class Launchers {
+class LaunchCorrelator {
  public:
-  explicit Launchers(const ProcessTrace& process) : process_(process) {
+  explicit LaunchCorrelator(const ProcessTrace& process) : process_(process) {
     for (uint32_t i = 0; i < process.ranges.size(); ++i) {
       const HostSpan& range = process.ranges[i];
       threads_[range.thread].push_back(i);
@@ -134,10 +134,10 @@ Ownership attribute(const ProcessTrace& process, Attribution wanted) {
   Ownership owners{Attribution::Overlap, std::vector<Owner>(process.dispatches.size()),
                    std::vector<Owner>(process.copies.size())};
   if (wanted == Attribution::Launch) {
-    const Launchers launchers(process);
-    if (launchers.tie(process.dispatches, owners.dispatches)) {
+    const LaunchCorrelator correlator(process);
+    if (correlator.tie(process.dispatches, owners.dispatches)) {
       owners.method = Attribution::Launch;
-      launchers.tie(process.copies, owners.copies);
+      correlator.tie(process.copies, owners.copies);
     } else {
       std::ranges::fill(owners.dispatches, Owner{});
     }

@@ -13,12 +13,12 @@ namespace {
 class EventStream {
  public:
   EventStream(const ProcessTrace& process, const Selection::Process& selected, bool copies,
-              bool stragglers)
+              bool out_of_order)
       : process_(process),
         chosen_(copies ? selected.copies : selected.dispatches),
         copies_(copies),
-        stragglers_(stragglers) {
-    for (uint32_t i = 0; stragglers && i < chosen_.size(); ++i) {
+        out_of_order_(out_of_order) {
+    for (uint32_t i = 0; out_of_order && i < chosen_.size(); ++i) {
       if (chosen_[i] && !keeps_order(i)) sorted_.push_back(i);
     }
     sort_by_key(std::span(sorted_), [this](uint32_t i) {
@@ -28,7 +28,7 @@ class EventStream {
 
   /// Null at the end.
   const Interval* next() {
-    if (stragglers_) return position_ < sorted_.size() ? &time(sorted_[position_++]) : nullptr;
+    if (out_of_order_) return position_ < sorted_.size() ? &time(sorted_[position_++]) : nullptr;
     while (position_ < chosen_.size()) {
       const size_t i = position_++;
       if (chosen_[i] && keeps_order(i)) return &time(i);
@@ -49,7 +49,7 @@ class EventStream {
   const ProcessTrace& process_;
   const std::vector<bool>& chosen_;
   bool copies_;
-  bool stragglers_;
+  bool out_of_order_;
   FlatVector<uint32_t> sorted_;
   size_t position_ = 0;
   int64_t latest_ = INT64_MIN;

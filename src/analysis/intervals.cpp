@@ -31,13 +31,13 @@ void offer_best(std::span<const Interval> events, std::span<const Interval> rang
                 Placement placement, Offer offer) {
   const auto left = [&](const Interval& interval) { return placement.left * interval.start; };
   const auto right = [&](const Interval& interval) { return -placement.right * interval.end; };
-  using Merit = std::tuple<int64_t, int64_t, uint32_t>;
-  const auto merit = [&](uint32_t index) {
+  using Score = std::tuple<int64_t, int64_t, uint32_t>;
+  const auto score = [&](uint32_t index) {
     const Interval& range = ranges[index];
-    return Merit{(placement.right < 0 ? range.end : 0) - (placement.left < 0 ? range.start : 0),
+    return Score{(placement.right < 0 ? range.end : 0) - (placement.left < 0 ? range.start : 0),
                  -range.length(), index};
   };
-  constexpr Merit kNone{INT64_MIN, 0, kNoRange};
+  constexpr Score kNone{INT64_MIN, 0, kNoRange};
 
   std::vector<int64_t> rights(ranges.size());
   std::ranges::transform(ranges, rights.begin(), right);
@@ -46,16 +46,16 @@ void offer_best(std::span<const Interval> events, std::span<const Interval> rang
     return static_cast<size_t>(std::ranges::upper_bound(rights, right(interval)) - rights.begin());
   };
 
-  std::vector<Merit> tree(ranges.size() + 1, kNone);
+  std::vector<Score> tree(ranges.size() + 1, kNone);
   const auto range_order = order_by(ranges, left);
   auto next = range_order.begin();
   for (const uint32_t event : order_by(events, left)) {
     for (; next != range_order.end() && left(ranges[*next]) <= left(events[event]); ++next) {
-      const Merit added = merit(*next);
+      const Score added = score(*next);
       for (size_t i = rank(ranges[*next]); i < tree.size() && tree[i] < added; i += i & -i)
         tree[i] = added;
     }
-    Merit best = kNone;
+    Score best = kNone;
     for (size_t i = rank(events[event]); i > 0; i &= i - 1) best = std::max(best, tree[i]);
     if (best != kNone) offer(event, std::get<2>(best));
   }
@@ -115,11 +115,11 @@ std::vector<uint32_t> most_overlapped(std::span<const Interval> events,
   if (rest.empty()) return owners;
   for (const Placement placement : {Placement{+1, -1}, Placement{-1, +1}, Placement{-1, -1}}) {
     offer_best(rest, ranges, placement, [&](uint32_t event, uint32_t range) {
-      const auto merit = [&](uint32_t index) {
+      const auto score = [&](uint32_t index) {
         return std::tuple(overlap(rest[event], ranges[index]), -ranges[index].length(), index);
       };
       uint32_t& owner = owners[indices[event]];
-      if (std::get<0>(merit(range)) > 0 && (owner == kNoRange || merit(owner) < merit(range)))
+      if (std::get<0>(score(range)) > 0 && (owner == kNoRange || score(owner) < score(range)))
         owner = range;
     });
   }

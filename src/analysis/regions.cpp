@@ -90,10 +90,9 @@ std::vector<int64_t> region_borders(const Trace& trace, const Selection& selecti
   return borders;
 }
 
-std::optional<MeritRegion> add_regions(Summary& summary, const Trace& trace,
-                                       std::span<const Ownership> owners,
-                                       const Selection& selection, const BusyTime& busy,
-                                       bool group) {
+std::optional<MainRegion> add_regions(Summary& summary, const Trace& trace,
+                                      std::span<const Ownership> owners, const Selection& selection,
+                                      const BusyTime& busy, bool group) {
   RegionTable table(trace, group);
   for (size_t p = 0; p < trace.processes.size(); ++p)
     add_process(table, trace.processes[p], owners[p], selection.processes[p]);
@@ -129,7 +128,7 @@ std::optional<MeritRegion> add_regions(Summary& summary, const Trace& trace,
   // it wins.
   constexpr double kMostOfTheWork = 0.5;
   const auto all_busy = static_cast<double>(busy.length());
-  std::optional<MeritRegion> merit;
+  std::optional<MainRegion> main_region;
   std::pair<double, double> best{0, 0};
   for (auto& [key, family] : families) {
     const IntervalSet ranges(std::move(family.ranges));
@@ -141,9 +140,9 @@ std::optional<MeritRegion> add_regions(Summary& summary, const Trace& trace,
                           busy_ns / static_cast<double>(ranges.length()));
     if (score <= best) continue;
     best = score;
-    merit = {region_group_name(family.names), score.second};
+    main_region = {region_group_name(family.names), score.second};
   }
-  return merit;
+  return main_region;
 }
 
 }  // namespace kernelgate

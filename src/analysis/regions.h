@@ -11,7 +11,7 @@ namespace kernelgate {
 
 /// The region that holds the most kernel time, nested ranges included: presumably the one whose
 /// speed the workload reports.
-struct MeritRegion {
+struct MainRegion {
   std::string name;
   double busy_share = 0;
 };
@@ -20,9 +20,8 @@ struct MeritRegion {
 std::vector<int64_t> region_borders(const Trace& trace, const Selection& selection);
 
 /// Fills in the summary's regions, unranged time and coverage, from its totals and the selection.
-std::optional<MeritRegion> add_regions(Summary& summary, const Trace& trace,
-                                       std::span<const Ownership> owners,
-                                       const Selection& selection, const BusyTime& busy,
-                                       bool group);
+std::optional<MainRegion> add_regions(Summary& summary, const Trace& trace,
+                                      std::span<const Ownership> owners, const Selection& selection,
+                                      const BusyTime& busy, bool group);
 
 }  // namespace kernelgate

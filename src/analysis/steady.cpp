@@ -5,63 +5,64 @@
 #include <numeric>
 
 #include "analysis/collectives.h"
-#include "analysis/rhythm.h"
+#include "analysis/loop.h"
 
 namespace kernelgate {
 namespace {
 
 /// The dispatches of one process on one device, which repeat by themselves.
-struct Lane {
+struct Sequence {
   Repetition loop;    ///< Its count is zero if it has none.
   size_t stride = 1;  ///< How many of its repeats make one iteration of all lanes.
   int64_t total_ns = 0;
 };
 
 /// By device.
-using Lanes = std::map<uint32_t, Lane>;
+using Sequences = std::map<uint32_t, Sequence>;
 
-Lanes lanes_of(const Trace& trace, const ProcessTrace& process, const std::vector<bool>& timeless) {
+Sequences sequences_of(const Trace& trace, const ProcessTrace& process,
+                       const std::vector<bool>& unweighted) {
   // Names, not launch shapes: in decoding a grid can grow with every token.
-  std::map<uint32_t, std::pair<FlatVector<uint32_t>, FlatVector<uint32_t>>> sequences;
+  std::map<uint32_t, std::pair<FlatVector<uint32_t>, FlatVector<uint32_t>>> launches;
   for (const Dispatch& dispatch : process.dispatches) {
     const Variant& variant = trace.variants[dispatch.variant];
-    auto& [names, times] = sequences[variant.device];
+    auto& [names, times] = launches[variant.device];
     names.push_back(variant.name);
-    times.push_back(timeless[variant.name] ? 0
-                                           : static_cast<uint32_t>(std::min<int64_t>(
-                                                 dispatch.time.length(), UINT32_MAX)));
+    times.push_back(unweighted[variant.name] ? 0
+                                             : static_cast<uint32_t>(std::min<int64_t>(
+                                                   dispatch.time.length(), UINT32_MAX)));
   }
-  Lanes lanes;
-  for (const auto& [device, sequence] : sequences) {
-    const auto& [names, times] = sequence;
-    Lane& lane = lanes[device] = {find_loop(names, times).value_or(Repetition{})};
-    lane.total_ns = std::accumulate(times.begin(), times.end(), int64_t{0});
+  Sequences sequences;
+  for (const auto& [device, launched] : launches) {
+    const auto& [names, times] = launched;
+    Sequence& sequence = sequences[device] = {find_loop(names, times).value_or(Repetition{})};
+    sequence.total_ns = std::accumulate(times.begin(), times.end(), int64_t{0});
   }
-  return lanes;
+  return sequences;
 }
 
 /// How many iterations all repeating lanes have, or zero if they don't share one rhythm. A rank
 /// that does something extra every few steps sets the others' stride.
-size_t align(std::vector<Lanes>& processes) {
+size_t align(std::vector<Sequences>& processes) {
   int64_t total_ns = 0;
   int64_t repeating_ns = 0;
-  std::vector<Lane*> repeating;
-  for (Lanes& lanes : processes) {
-    for (auto& [device, lane] : lanes) {
-      total_ns += lane.total_ns;
-      if (lane.loop.count == 0) continue;
-      repeating_ns += lane.total_ns;
-      repeating.push_back(&lane);
+  std::vector<Sequence*> repeating;
+  for (Sequences& sequences : processes) {
+    for (auto& [device, sequence] : sequences) {
+      total_ns += sequence.total_ns;
+      if (sequence.loop.count == 0) continue;
+      repeating_ns += sequence.total_ns;
+      repeating.push_back(&sequence);
     }
   }
   if (repeating_ns <= total_ns / 2) return 0;
-  const Lane& slowest =
-      *std::ranges::min(repeating, {}, [](auto* lane) { return lane->loop.count; });
+  const Sequence& slowest =
+      *std::ranges::min(repeating, {}, [](auto* sequence) { return sequence->loop.count; });
   size_t common = slowest.loop.count;
-  for (Lane* lane : repeating) {
-    if (lane->loop.count / 2 < slowest.loop.count) continue;
-    lane->stride = std::max<size_t>(slowest.loop.period / lane->loop.period, 1);
-    const size_t count = lane->loop.count / lane->stride;
+  for (Sequence* sequence : repeating) {
+    if (sequence->loop.count / 2 < slowest.loop.count) continue;
+    sequence->stride = std::max<size_t>(slowest.loop.period / sequence->loop.period, 1);
+    const size_t count = sequence->loop.count / sequence->stride;
     if (count + 1 < slowest.loop.count || count > slowest.loop.count + 1) return 0;
     common = std::min(common, count);
   }
@@ -69,16 +70,16 @@ size_t align(std::vector<Lanes>& processes) {
 }
 
 /// Selects the last iterations of each repeating lane, and widens `span` to hold them.
-void select_last(size_t iterations, const Trace& trace, size_t p, const Lanes& lanes,
+void select_last(size_t iterations, const Trace& trace, size_t p, const Sequences& sequences,
                  Selection& selection, Interval& span) {
   std::map<uint32_t, size_t> positions;
   const auto& dispatches = trace.processes[p].dispatches;
   for (size_t i = 0; i < dispatches.size(); ++i) {
     const uint32_t device = trace.variants[dispatches[i].variant].device;
-    const Lane& lane = lanes.at(device);
+    const Sequence& sequence = sequences.at(device);
     const size_t position = positions[device]++;
-    if (position >= lane.loop.end() ||
-        position < lane.loop.border(lane.loop.count - iterations * lane.stride))
+    if (position >= sequence.loop.end() ||
+        position < sequence.loop.border(sequence.loop.count - iterations * sequence.stride))
       continue;
     selection.processes[p].dispatches[i] = true;
     span = {std::min(span.start, dispatches[i].time.start),
@@ -86,30 +87,30 @@ void select_last(size_t iterations, const Trace& trace, size_t p, const Lanes& l
   }
 }
 
-/// The time of kernels whose name is `timeless` does not count in the search.
+/// The time of kernels whose name is `unweighted` does not count in the search.
 std::optional<Selection> select_loops(const Trace& trace, size_t skip,
-                                      const std::vector<bool>& timeless) {
-  std::vector<Lanes> lanes;
+                                      const std::vector<bool>& unweighted) {
+  std::vector<Sequences> sequences;
   for (const ProcessTrace& process : trace.processes)
-    lanes.push_back(lanes_of(trace, process, timeless));
-  const size_t count = align(lanes);
+    sequences.push_back(sequences_of(trace, process, unweighted));
+  const size_t count = align(sequences);
   if (count <= skip) return std::nullopt;
 
   Selection selection = select_none(trace);
   selection.iterations = count - skip;
   Interval span{INT64_MAX, 0};
-  for (size_t p = 0; p < lanes.size(); ++p)
-    select_last(count - skip, trace, p, lanes[p], selection, span);
+  for (size_t p = 0; p < sequences.size(); ++p)
+    select_last(count - skip, trace, p, sequences[p], selection, span);
 
   const auto starts_inside = [&](const Event& event) {
     return span.start <= event.time.start && event.time.start < span.end;
   };
-  for (size_t p = 0; p < lanes.size(); ++p) {
+  for (size_t p = 0; p < sequences.size(); ++p) {
     const ProcessTrace& process = trace.processes[p];
     Selection::Process& selected = selection.processes[p];
     for (size_t i = 0; i < process.dispatches.size(); ++i) {
       if (!selected.dispatches[i] &&
-          lanes[p].at(trace.variants[process.dispatches[i].variant].device).loop.count == 0)
+          sequences[p].at(trace.variants[process.dispatches[i].variant].device).loop.count == 0)
         selected.dispatches[i] = starts_inside(process.dispatches[i]);
     }
     std::transform(process.copies.begin(), process.copies.end(), selected.copies.begin(),
@@ -122,12 +123,12 @@ std::optional<Selection> select_loops(const Trace& trace, size_t skip,
 }  // namespace
 
 std::optional<Selection> select_repetition(const Trace& trace, size_t skip) {
-  std::vector<bool> timeless(trace.names.size());
-  if (auto selection = select_loops(trace, skip, timeless)) return selection;
+  std::vector<bool> unweighted(trace.names.size());
+  if (auto selection = select_loops(trace, skip, unweighted)) return selection;
   // The first collectives wait for the other ranks to start, which can outlast all the work.
-  std::transform(trace.names.begin(), trace.names.end(), timeless.begin(), is_collective);
-  return std::ranges::count(timeless, true) == 0 ? std::nullopt
-                                                 : select_loops(trace, skip, timeless);
+  std::transform(trace.names.begin(), trace.names.end(), unweighted.begin(), is_collective);
+  return std::ranges::count(unweighted, true) == 0 ? std::nullopt
+                                                   : select_loops(trace, skip, unweighted);
 }
 
 }  // namespace kernelgate

@@ -156,9 +156,9 @@ Summary summarize(const Trace& trace, const SummaryOptions& options) {
   add_gpu_time(summary, trace, *selection, *busy);
   summary.api_calls = summarize_api_calls(trace, *selection);
   add_attribution(summary, owners(), options.attribution);
-  const auto merit =
+  const auto main_region =
       add_regions(summary, trace, owners(), *selection, *busy, options.group_regions);
-  summary.advice = advise(summary, merit);
+  summary.advice = advise(summary, main_region);
   return summary;
 }
 

@@ -12,7 +12,7 @@ StringMap environment_with(const std::vector<StringMap>& settings, const StringM
   return environment;
 }
 
-StringMap capturing_settings(const Workload& workload, const Capturing& capturing) {
+StringMap capturing_settings(const Workload& workload, const CaptureSettings& capturing) {
   if (capturing.probe || workload.profiler == Profiler::Rocprofv3)
     return {{"ROCPROF_TMPDIR", capturing.spool}};
   if (workload.profiler == Profiler::Onednn)
@@ -22,8 +22,8 @@ StringMap capturing_settings(const Workload& workload, const Capturing& capturin
 
 }  // namespace
 
-InvocationBuilder::InvocationBuilder(SuiteContext place, fs::path work)
-    : place_(std::move(place)), work_(std::move(work)), gpus_(find_gpus(sysfs_root())) {}
+InvocationBuilder::InvocationBuilder(SuiteContext context, fs::path work)
+    : context_(std::move(context)), work_(std::move(work)), gpus_(find_gpus(sysfs_root())) {}
 
 StringMap InvocationBuilder::values(Side side, const Workload* workload) const {
   StringMap values = workload == nullptr ? StringMap{} : workload->params;
@@ -34,24 +34,24 @@ StringMap InvocationBuilder::values(Side side, const Workload* workload) const {
                           workload == nullptr ? "suite" : fingerprint(workload->id));
   // A variable may itself be a path in the checkout.
   const StringMap built_in = values;
-  for (const auto& [name, value] : place_.vars) values.try_emplace(name, expand(value, built_in));
+  for (const auto& [name, value] : context_.vars) values.try_emplace(name, expand(value, built_in));
   if (workload != nullptr && workload->server) values.try_emplace("port", std::to_string(port_));
   return values;
 }
 
 std::vector<StringMap> InvocationBuilder::settings(Side side, const Workload* workload) const {
-  std::vector layers{place_.target.env};
+  std::vector layers{context_.target.env};
   if (workload != nullptr) layers.push_back(workload->env);
-  if (side == Side::Base || new_root_ != place_.root) layers.push_back(place_.base_env);
+  if (side == Side::Base || new_root_ != context_.root) layers.push_back(context_.base_env);
   return layers;
 }
 
 std::vector<Gpu> InvocationBuilder::gpus(Side side, const Workload* workload) const {
-  if (place_.target.name == "cpu") return {};
+  if (context_.target.name == "cpu") return {};
   const auto visible =
       visible_gpus(gpus_, environment_with(settings(side, workload), values(side, workload)));
   const auto rest =
-      std::span(visible).subspan(std::min(place_.only_gpu.value_or(0), visible.size()));
+      std::span(visible).subspan(std::min(context_.only_gpu.value_or(0), visible.size()));
   const auto wanted = rest.first(
       std::min<size_t>(workload == nullptr ? 1 : workload->gpus.value_or(1), rest.size()));
   return {wanted.begin(), wanted.end()};
@@ -66,15 +66,15 @@ Invocation InvocationBuilder::local(const Command& command, Side side,
   if (workload == nullptr) return result;
   result.timeout_s = workload->timeout_s;
   // A launcher may lead to other GPUs than these.
-  if ((workload->gpus || place_.only_gpu) && workload->launcher.command.empty())
+  if ((workload->gpus || context_.only_gpu) && workload->launcher.command.empty())
     show_only(result.environment, gpus(side, workload));
   return result;
 }
 
-StringMap InvocationBuilder::far_values(const LauncherShell& far, Side side,
-                                        const Workload& workload) const {
+StringMap InvocationBuilder::remote_values(const LauncherShell& remote, Side side,
+                                           const Workload& workload) const {
   StringMap known = values(side, &workload);
-  for (auto& [name, value] : known) value = far.path(value);
+  for (auto& [name, value] : known) value = remote.path(value);
   return known;
 }
 
@@ -85,44 +85,44 @@ std::optional<LauncherShell> InvocationBuilder::launcher_shell(Stage stage,
   if (launcher.command.empty() || !launcher.stages.contains(stage)) return std::nullopt;
   // What is mounted where does not depend on the side.
   StringMap mounted = values(side, &workload);
-  mounted["root"] = place_.root;
+  mounted["root"] = context_.root;
   StringMap paths;
   for (const auto& [here, there] : launcher.paths)
-    paths[place_.root / expand(here, mounted)] = expand(there, mounted);
-  LauncherShell far(local(launcher.command, side, &workload), paths);
-  const StringMap known = far_values(far, side, workload);
-  for (const StringMap& layer : settings(side, &workload)) far.set(layer, known);
-  return far;
+    paths[context_.root / expand(here, mounted)] = expand(there, mounted);
+  LauncherShell remote(local(launcher.command, side, &workload), paths);
+  const StringMap known = remote_values(remote, side, workload);
+  for (const StringMap& layer : settings(side, &workload)) remote.set(layer, known);
+  return remote;
 }
 
 const Rocprofv3& InvocationBuilder::profiler(const Workload& workload) {
   // Both sides get the new side's profiler.
-  const auto far = launcher_shell(workload.profiled_stage(), workload, Side::New);
+  const auto remote = launcher_shell(workload.profiled_stage(), workload, Side::New);
   const Invocation here = local({}, Side::New, &workload);
   const std::string configured =
       expand(workload.profiler_path,
-             far ? far_values(*far, Side::New, workload) : values(Side::New, &workload));
+             remote ? remote_values(*remote, Side::New, workload) : values(Side::New, &workload));
   const std::string key =
-      far ? shell_line(workload.launcher.command.arguments(values(Side::New, &workload))) + "\n" +
-                configured
-          : Rocprofv3::locate(configured, place_.root, here.environment).string();
+      remote ? shell_line(workload.launcher.command.arguments(values(Side::New, &workload))) +
+                   "\n" + configured
+             : Rocprofv3::locate(configured, context_.root, here.environment).string();
   if (!profilers_.contains(key))
-    profilers_.emplace(
-        key, far ? Rocprofv3::behind(*far, configured) : Rocprofv3::at(key, here.environment));
+    profilers_.emplace(key, remote ? Rocprofv3::behind(*remote, configured)
+                                   : Rocprofv3::at(key, here.environment));
   return profilers_.at(key);
 }
 
 Invocation InvocationBuilder::staged(Stage stage, const Workload& workload, Side side,
-                                     const Capturing* capturing) {
-  auto far = launcher_shell(stage, workload, side);
-  const StringMap known = far ? far_values(*far, side, workload) : values(side, &workload);
-  const auto there = [&](const std::string& path) { return far ? far->path(path) : path; };
+                                     const CaptureSettings* capturing) {
+  auto remote = launcher_shell(stage, workload, side);
+  const StringMap known = remote ? remote_values(*remote, side, workload) : values(side, &workload);
+  const auto there = [&](const std::string& path) { return remote ? remote->path(path) : path; };
   const bool profiled = capturing != nullptr && stage == workload.profiled_stage();
   std::vector<std::string> arguments;
   if (profiled && (capturing->probe || workload.profiler == Profiler::Rocprofv3)) {
     arguments = profiler(workload).prefix(capturing->folder,
                                           Command{workload.profiler_args}.arguments(known),
-                                          far.has_value(), capturing->probe);
+                                          remote.has_value(), capturing->probe);
     std::ranges::transform(arguments, arguments.begin(), there);
   }
   std::ranges::copy(workload.command_of(stage).arguments(known), std::back_inserter(arguments));
@@ -133,10 +133,10 @@ Invocation InvocationBuilder::staged(Stage stage, const Workload& workload, Side
   for (const auto& [name, value] :
        records ? capturing_settings(workload, *capturing) : StringMap{}) {
     result.environment[name] = value;
-    if (far) far->set({{name, "{value}"}}, {{"value", there(value)}});
+    if (remote) remote->set({{name, "{value}"}}, {{"value", there(value)}});
   }
   result.arguments = arguments;
-  return far ? far->invocation(arguments) : result;
+  return remote ? remote->invocation(arguments) : result;
 }
 
 std::string detected_arch() {

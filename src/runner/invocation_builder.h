@@ -18,7 +18,7 @@ struct SuiteContext {
 };
 
 /// What is to be recorded of one command.
-struct Capturing {
+struct CaptureSettings {
   fs::path folder;
   fs::path spool;  ///< For the profiler's temporary files.
   std::optional<ProbeSettings> probe;
@@ -29,7 +29,7 @@ struct Capturing {
 class InvocationBuilder {
  public:
   /// Scratch folders go below `work`.
-  InvocationBuilder(SuiteContext place, fs::path work);
+  InvocationBuilder(SuiteContext context, fs::path work);
 
   /// Must come before anything is asked of the base side.
   void set_base(const fs::path& root) { base_root_ = root; }
@@ -44,7 +44,7 @@ class InvocationBuilder {
                                  const Workload* workload = nullptr) const;
   /// One of a workload's commands, behind its launcher if that runs this stage. Throws RunnerFault.
   Invocation staged(Stage stage, const Workload& workload, Side side,
-                    const Capturing* capturing = nullptr);
+                    const CaptureSettings* capturing = nullptr);
 
   /// Those that it runs on, as far as this machine has them.
   [[nodiscard]] std::vector<Gpu> gpus(Side side, const Workload* workload) const;
@@ -52,17 +52,17 @@ class InvocationBuilder {
   const Rocprofv3& profiler(const Workload& workload);
   [[nodiscard]] std::optional<LauncherShell> launcher_shell(Stage stage, const Workload& workload,
                                                             Side side) const;
-  [[nodiscard]] const Target& target() const { return place_.target; }
+  [[nodiscard]] const Target& target() const { return context_.target; }
 
  private:
   /// The suite's settings of the environment, in the order in which they apply.
   [[nodiscard]] std::vector<StringMap> settings(Side side, const Workload* workload) const;
-  [[nodiscard]] StringMap far_values(const LauncherShell& far, Side side,
-                                     const Workload& workload) const;
+  [[nodiscard]] StringMap remote_values(const LauncherShell& remote, Side side,
+                                        const Workload& workload) const;
 
-  SuiteContext place_;
+  SuiteContext context_;
   fs::path work_;
-  fs::path new_root_ = place_.root;
+  fs::path new_root_ = context_.root;
   fs::path base_root_;
   int port_ = 0;
   std::vector<Gpu> gpus_;

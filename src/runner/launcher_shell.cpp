@@ -42,10 +42,10 @@ LauncherShell::LauncherShell(Invocation launcher, StringMap paths)
 std::string LauncherShell::path(const std::string& here) const {
   // A longer folder comes after those that it is in, and so wins.
   std::string result = here;
-  for (const auto& [near, far] : paths_) {
-    const std::string folder = (fs::path(near) / "").lexically_normal();
-    if (here + "/" == folder) result = far;
-    if (here.starts_with(folder)) result = fs::path(far) / here.substr(folder.size());
+  for (const auto& [local, remote] : paths_) {
+    const std::string folder = (fs::path(local) / "").lexically_normal();
+    if (here + "/" == folder) result = remote;
+    if (here.starts_with(folder)) result = fs::path(remote) / here.substr(folder.size());
   }
   return result;
 }
@@ -74,7 +74,7 @@ Invocation LauncherShell::invocation(const std::vector<std::string>& arguments) 
   // Without SPT_NOENV, Python's setproctitle overwrites the mark.
   const std::string script = fmt::format(
       R"(cd {0} || {{ echo {1} {0}; exit 125; }}; {2}export KERNELGATE_MARK={3} SPT_NOENV=1; exec "$@")",
-      shell_quote(path(launcher_.directory)), kNoFarFolder, exports_, mark);
+      shell_quote(path(launcher_.directory)), kNoRemoteFolder, exports_, mark);
   Invocation result = launcher_;
   result.arguments = with_script(launcher_.arguments, script, arguments);
   result.stop_arguments = with_script(launcher_.arguments, kStopScript, {mark});

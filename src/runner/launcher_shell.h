@@ -7,7 +7,7 @@
 
 namespace kernelgate {
 
-inline constexpr std::string_view kNoFarFolder = "kernelgate: the far side has no folder";
+inline constexpr std::string_view kNoRemoteFolder = "kernelgate: the far side has no folder";
 
 class LauncherShell {
  public:

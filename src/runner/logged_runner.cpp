@@ -36,11 +36,11 @@ fs::path LoggedRunner::open_log(Invocation& invocation, const Request& request,
   return last_log_;
 }
 
-Finished LoggedRunner::run(Stage stage, const Request& request, const std::string& label,
-                           const Capturing* capturing, Child* server) {
+FinishedCommand LoggedRunner::run(Stage stage, const Request& request, const std::string& label,
+                                  const CaptureSettings* capturing, Child* server) {
   const Workload& workload = *request.workload;
   Invocation invocation = invocations_.staged(stage, workload, request.side, capturing);
-  Finished finished{.log_file = open_log(invocation, request, label)};
+  FinishedCommand finished{.log_file = open_log(invocation, request, label)};
   const fs::path running = invocation.output;
   const bool has_results = stage == Stage::Command && !workload.results.empty();
   const fs::path results =
@@ -63,7 +63,7 @@ Finished LoggedRunner::run(Stage stage, const Request& request, const std::strin
 }
 
 void LoggedRunner::serve(Execution& execution, const Request& request, const std::string& label,
-                         const Capturing* capturing,
+                         const CaptureSettings* capturing,
                          const std::function<void(Child&)>& run_clients) {
   const Workload& workload = *request.workload;
   const Server& settings = workload.server.value();
@@ -97,7 +97,7 @@ void LoggedRunner::serve(Execution& execution, const Request& request, const std
 }
 
 Execution LoggedRunner::execute(const Request& request, std::span<const Workload* const> workloads,
-                                const Capturing* capturing) {
+                                const CaptureSettings* capturing) {
   const std::string label =
       capturing && capturing->probe ? name_of(capturing->probe->probe) : name_of(request.purpose);
   const Stage stage = request.purpose == Purpose::Accuracy ? Stage::Accuracy : Stage::Command;
@@ -115,9 +115,9 @@ Execution LoggedRunner::execute(const Request& request, std::span<const Workload
     }
   });
   if (execution.failure || !capturing || workloads.empty()) return execution;
-  const auto far = invocations_.launcher_shell(Stage::Server, *request.workload, request.side);
-  const int64_t offset = far ? far->clock_offset_ns() : 0;
-  for (Finished& command : execution.commands)
+  const auto remote = invocations_.launcher_shell(Stage::Server, *request.workload, request.side);
+  const int64_t offset = remote ? remote->clock_offset_ns() : 0;
+  for (FinishedCommand& command : execution.commands)
     command.boot_time = {command.boot_time.start + offset, command.boot_time.end + offset};
   return execution;
 }

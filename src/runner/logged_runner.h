@@ -8,7 +8,7 @@
 namespace kernelgate {
 
 /// A command that has ended.
-struct Finished {
+struct FinishedCommand {
   Exit exit;
   fs::path log_file;
   std::string log;      ///< Its end, with secrets masked.
@@ -18,8 +18,8 @@ struct Finished {
 
 /// One start of a workload's server, if it has one, and of each command that ran against it.
 struct Execution {
-  std::optional<Sample> failure;   ///< Of the server, which then holds for all.
-  std::vector<Finished> commands;  ///< Otherwise one for each workload.
+  std::optional<Sample> failure;          ///< Of the server, which then holds for all.
+  std::vector<FinishedCommand> commands;  ///< Otherwise one for each workload.
   fs::path profiled_log;
 };
 
@@ -30,12 +30,12 @@ class LoggedRunner {
   LoggedRunner(InvocationBuilder& invocations, fs::path logs, Announce announce);
 
   /// Throws RunnerFault, as does `execute`.
-  Finished run(Stage stage, const Request& request, const std::string& label,
-               const Capturing* capturing = nullptr, Child* server = nullptr);
+  FinishedCommand run(Stage stage, const Request& request, const std::string& label,
+                      const CaptureSettings* capturing = nullptr, Child* server = nullptr);
 
   /// The request's workload is the first of `workloads`, which share its server.
   Execution execute(const Request& request, std::span<const Workload* const> workloads,
-                    const Capturing* capturing);
+                    const CaptureSettings* capturing);
 
   [[nodiscard]] const fs::path& last_log() const { return last_log_; }
 
@@ -43,7 +43,7 @@ class LoggedRunner {
   /// Points the invocation at a log that no one is to read until it is published.
   fs::path open_log(Invocation& invocation, const Request& request, const std::string& label);
   void serve(Execution& execution, const Request& request, const std::string& label,
-             const Capturing* capturing, const std::function<void(Child&)>& run_clients);
+             const CaptureSettings* capturing, const std::function<void(Child&)>& run_clients);
 
   InvocationBuilder& invocations_;
   fs::path logs_;

@@ -33,7 +33,7 @@ std::vector<std::string> server_identity(const Workload& workload) {
 Runner::Runner(RunnerSettings settings)
     : settings_(std::move(settings)),
       work_(work_parent(settings_.out)),
-      invocations_(settings_.place, work()),
+      invocations_(settings_.context, work()),
       logged_runner_(invocations_, settings_.out / "logs",
                      settings_.verbose ? settings_.announce : nullptr) {}
 
@@ -56,9 +56,9 @@ Origin Runner::machine(const std::vector<Workload>& workloads) {
 
 Sample Runner::execute(const Request& request) {
   const Workload& workload = *request.workload;
-  if (auto waiting =
-          waiting_.extract({workload.id, request.side, request.purpose, request.preparation}))
-    return std::move(waiting.mapped());
+  if (auto pending =
+          pending_.extract({workload.id, request.side, request.purpose, request.preparation}))
+    return std::move(pending.mapped());
   return when_ready(request, [&] {
     if (request.purpose != Purpose::Accuracy || !workload.accuracy) return measure(request);
     const auto [failure, commands, log] =
@@ -78,7 +78,7 @@ Sample Runner::probe(const Request& request, const ProbeSettings& probe, const f
   });
 }
 
-std::string Runner::lacking_gpus(const Workload& workload, const std::vector<Gpu>& gpus) const {
+std::string Runner::gpu_shortage(const Workload& workload, const std::vector<Gpu>& gpus) const {
   // A launcher may lead to GPUs that cannot be seen from here.
   if (!workload.launcher.command.empty()) return "";
   const Target& target = invocations_.target();
@@ -94,7 +94,7 @@ std::string Runner::lacking_gpus(const Workload& workload, const std::vector<Gpu
 
 Sample Runner::when_ready(const Request& request, const std::function<Sample()>& action) {
   auto gpus = invocations_.gpus(request.side, request.workload);
-  if (const std::string fault = fault_.empty() ? lacking_gpus(*request.workload, gpus) : fault_;
+  if (const std::string fault = fault_.empty() ? gpu_shortage(*request.workload, gpus) : fault_;
       !fault.empty())
     return {interrupted() ? Outcome::Interrupted : Outcome::Unavailable, fault};
   try {
@@ -114,8 +114,8 @@ Sample Runner::when_ready(const Request& request, const std::function<Sample()>&
     if (sample.ok()) sample = action();
     sample.seconds = steady_seconds() - start;
     sample.machine = machine;
-    for (auto& [key, waiting] : waiting_) {
-      if (!waiting.machine) waiting.machine = machine;
+    for (auto& [key, pending] : pending_) {
+      if (!pending.machine) pending.machine = machine;
     }
     return sample;
   } catch (const std::runtime_error& fault) {
@@ -134,7 +134,7 @@ Sample Runner::prepare(const Request& request) {
   preparations_.erase(key);
   // A tuning cache in it would repeat the last pick.
   fs::remove_all(invocations_.values(request.side, &workload).at("scratch"));
-  const Finished finished = logged_runner_.run(Stage::Prepare, request, "prepare");
+  const FinishedCommand finished = logged_runner_.run(Stage::Prepare, request, "prepare");
   if (!finished.exit.ok()) return failed_sample("prepare", finished.exit, finished.log);
   preparations_[key] = request.preparation;
   return {};
@@ -147,7 +147,7 @@ std::vector<const Workload*> Runner::server_group(const Request& request) {
   if (server.empty() || request.preparation != 0 || unshared_.contains(server)) return workloads;
   for (const Workload& other : settings_.workloads) {
     if (other.id != request.workload->id && server_identity(other) == server &&
-        !waiting_.contains({other.id, request.side, request.purpose, 0}) &&
+        !pending_.contains({other.id, request.side, request.purpose, 0}) &&
         prepare({&other, request.side}).ok())
       workloads.push_back(&other);
   }
@@ -157,7 +157,7 @@ std::vector<const Workload*> Runner::server_group(const Request& request) {
 Execution Runner::capture(const Request& request, std::span<const Workload* const> workloads,
                           const fs::path& folder, const std::optional<ProbeSettings>& probe) {
   const TempDir spool(work());
-  const Capturing capturing{folder, spool.path(), probe};
+  const CaptureSettings capturing{folder, spool.path(), probe};
   Execution execution = logged_runner_.execute(request, workloads, &capturing);
   if (!settings_.keep_captures || fs::is_empty(folder)) return execution;
   const fs::path kept = settings_.out / "captures" / safe_relative_path(request.workload->id) /
@@ -182,7 +182,7 @@ Sample Runner::measure(const Request& request) {
   if (execution.failure) return *execution.failure;
 
   std::optional<Trace> trace;
-  const auto sample_for = [&](const Workload& workload, const Finished& command) {
+  const auto sample_for = [&](const Workload& workload, const FinishedCommand& command) {
     if (!command.exit.ok()) return failed_sample("the command", command.exit, command.log);
     try {
       if (folder && !trace) {
@@ -193,16 +193,16 @@ Sample Runner::measure(const Request& request) {
       return sample_of(workload, request.purpose, command, trace ? &*trace : nullptr,
                        results_file(workload, invocations_.values(request.side, &workload)));
     } catch (const Error& error) {
-      const bool servers_fault = workload.server && folder;
+      const bool profiled_server = workload.server && folder;
       return failed_sample(
           Outcome::Error, error.what(),
-          (servers_fault ? last_lines(read_tail(execution.profiled_log, 1U << 16U), 10) + "\n"
-                         : "") +
+          (profiled_server ? last_lines(read_tail(execution.profiled_log, 1U << 16U), 10) + "\n"
+                           : "") +
               command.log);
     }
   };
   for (size_t i = 1; i < workloads.size(); ++i) {
-    Sample& sample = waiting_[{workloads[i]->id, request.side, request.purpose, 0}] =
+    Sample& sample = pending_[{workloads[i]->id, request.side, request.purpose, 0}] =
         sample_for(*workloads[i], execution.commands.at(i));
     sample.seconds = execution.commands[i].exit.seconds;
   }

@@ -9,7 +9,7 @@
 namespace kernelgate {
 
 struct RunnerSettings {
-  SuiteContext place;
+  SuiteContext context;
   fs::path out;  ///< Gets the logs, and holds scratch files and captures while they are needed.
   std::vector<Workload> workloads;  ///< Those that may share a server.
   double gpu_wait_s = 0;
@@ -46,7 +46,7 @@ class Runner {
  private:
   using RequestKey = std::tuple<std::string, Side, Purpose, int>;
 
-  [[nodiscard]] std::string lacking_gpus(const Workload& workload,
+  [[nodiscard]] std::string gpu_shortage(const Workload& workload,
                                          const std::vector<Gpu>& gpus) const;
   /// Takes a turn on the GPUs and prepares the workload, around `action`.
   Sample when_ready(const Request& request, const std::function<Sample()>& action);
@@ -63,7 +63,7 @@ class Runner {
   LoggedRunner logged_runner_;
   std::string fault_;
   std::map<std::pair<std::string, Side>, int> preparations_;
-  std::map<RequestKey, Sample> waiting_;  ///< Taken while a shared server was up for another.
+  std::map<RequestKey, Sample> pending_;  ///< Taken while a shared server was up for another.
   /// Servers that failed while shared. Each cell then starts its own, to show whose fault it is.
   std::set<std::vector<std::string>> unshared_;
 };

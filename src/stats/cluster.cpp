@@ -11,13 +11,13 @@ namespace kernelgate {
 namespace {
 
 /// The lower part of a normal sample has about 0.6 of its deviation, so this is about three sigmas.
-constexpr double kDeviationsInKeeping = 5;
+constexpr double kDeviationsInCluster = 5;
 /// From this many costs on, one that is far below most others is a fluke rather than the level.
-constexpr size_t kEnoughToDoubtOne = 10;
+constexpr size_t kFewestForOutliers = 10;
 
 /// With enough costs, the figures come from their middle, so that heavy tails don't inflate them.
-Cluster steadied(Cluster cluster, std::span<const double> members) {
-  if (cluster.kept < kEnoughToDoubtOne) return cluster;
+Cluster with_robust_figures(Cluster cluster, std::span<const double> members) {
+  if (cluster.kept < kFewestForOutliers) return cluster;
   const Estimate middle = trimmed_mean(members);
   cluster.mean = middle.value;
   cluster.deviation = std::min(cluster.deviation, middle.error * std::sqrt(cluster.kept));
@@ -30,8 +30,8 @@ Cluster lowest_cluster(std::span<const double> sorted, double reach, size_t coun
     const Cluster cluster{mean(members), deviation(members), members.front(), members.back(), kept,
                           count};
     if (kept == sorted.size() ||
-        sorted[kept] - cluster.mean > std::max(reach, kDeviationsInKeeping * cluster.deviation))
-      return steadied(cluster, members);
+        sorted[kept] - cluster.mean > std::max(reach, kDeviationsInCluster * cluster.deviation))
+      return with_robust_figures(cluster, members);
   }
 }
 
@@ -41,7 +41,7 @@ Cluster fastest_cluster(std::span<const double> costs, double reach) {
   std::vector sorted(costs.begin(), costs.end());
   std::ranges::sort(sorted);
   const Cluster cluster = lowest_cluster(sorted, reach, sorted.size());
-  if (cluster.kept > 1 || sorted.size() < kEnoughToDoubtOne) return cluster;
+  if (cluster.kept > 1 || sorted.size() < kFewestForOutliers) return cluster;
   const Cluster rest = lowest_cluster(std::span(sorted).subspan(1), reach, sorted.size());
   return rest.holds_most() ? rest : cluster;
 }

@@ -59,7 +59,7 @@ double capped_loss(double distance, double noise) {
 
 /// The borders, with both ends, of the steps that fit best at a price for each (Viterbi).
 std::vector<size_t> best_borders(Values values, Values noise) {
-  const double price = 2 * std::log(values.size()) + 2;
+  const double penalty = 2 * std::log(values.size()) + 2;
   const auto levels = candidate_levels(values, std::ranges::min(noise) / 4);
   std::vector<double> cost(levels.size());
   std::vector<size_t> since(levels.size());
@@ -67,8 +67,8 @@ std::vector<size_t> best_borders(Values values, Values noise) {
   double best = 0;
   for (size_t i = 0; i < values.size(); ++i) {
     for (size_t k = 0; k < levels.size(); ++k) {
-      if (best + price < cost[k]) {
-        cost[k] = best + price;
+      if (best + penalty < cost[k]) {
+        cost[k] = best + penalty;
         since[k] = i;
       }
       cost[k] += capped_loss(values[i] - levels[k], noise[i]);
@@ -208,10 +208,10 @@ class Segmentation {
                          noise_[borders_[border]]);
 
     // Ranks need no particular kind of noise, but few values cannot prove much by them alone.
-    const double memory =
+    const double autocorrelation =
         std::max(rank_autocorrelation(wide.residuals) - 1 / std::sqrt(wide.residuals.size()), 0.0);
-    const double by_ranks =
-        -log_chance_of_separation(left, right) * (1 - memory) / (1 + memory) / needed;
+    const double by_ranks = -log_chance_of_separation(left, right) * (1 - autocorrelation) /
+                            (1 + autocorrelation) / needed;
     const double by_rarity = -log_chance_of_spikes(border) / needed;
     return std::max(wide.unless_slope(std::min(
                         std::max(by_ranks, std::min(wide.by_size(), by_rarity)), wide.size)),

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "analysis/intervals.h"
-#include "analysis/rhythm.h"
+#include "analysis/loop.h"
 #include "analysis/summarize.h"
 
 namespace kernelgate {

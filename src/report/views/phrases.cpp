@@ -20,8 +20,8 @@ std::string status_phrase(const WorkloadResult& workload) {
   std::vector<std::string> remarks;
   for (const Flag flag : workload.flags) remarks.push_back(replace_all(name_of(flag), "-", " "));
   if (!workload.gate) remarks.emplace_back("not gated");
-  const bool excused = workload.status == Status::Error && !workload.has_new_failure();
-  std::string phrase = excused ? "➖" : status_mark(workload.status);
+  const bool known_failure = workload.status == Status::Error && !workload.has_new_failure();
+  std::string phrase = known_failure ? "➖" : status_mark(workload.status);
   if (workload.status != Status::Pass) phrase += " " + name_of(workload.status);
   return remarks.empty() ? phrase : fmt::format("{} ({})", phrase, join(remarks, ", "));
 }

@@ -137,27 +137,27 @@ class Section {
 
   Document document() {
     const Workloads notable =
-        those([](const WorkloadResult& workload) { return !is_plain_pass(workload); });
-    const Workloads passed = those(is_plain_pass);
+        matching([](const WorkloadResult& workload) { return !is_plain_pass(workload); });
+    const Workloads passed = matching(is_plain_pass);
     Document document = rate_table(notable);
-    append(document, accuracy_table(those([](const WorkloadResult& workload) {
+    append(document, accuracy_table(matching([](const WorkloadResult& workload) {
              return is_notable_accuracy(workload);
            })));
     if (!passed.empty())
       document.emplace_back(
           Fold{count_of(passed.size(), "workload") + " within tolerance", rate_table(passed)});
-    const Workloads accurate = those([](const WorkloadResult& workload) {
+    const Workloads accurate = matching([](const WorkloadResult& workload) {
       return workload.accuracy == Accuracy::Pass && !is_notable_accuracy(workload);
     });
     if (!accurate.empty())
       document.emplace_back(
           Fold{count_of(accurate.size(), "accuracy check") + " passed", accuracy_table(accurate)});
-    const Workloads cleared = those(
+    const Workloads cleared = matching(
         [](const WorkloadResult& workload) { return workload.change && !has_section(workload); });
     if (!cleared.empty()) document.emplace_back(Fold{"Evidence", evidence_table(cleared)});
     append(document, remarks());
 
-    const Workloads explained = those([&](const WorkloadResult& workload) {
+    const Workloads explained = matching([&](const WorkloadResult& workload) {
       return has_section(workload) || (scope_.every_workload && workload.change);
     });
     for (size_t i = 0; i < std::min(explained.size(), scope_.details); ++i)
@@ -181,7 +181,7 @@ class Section {
   }
 
   template <typename Predicate>
-  Workloads those(Predicate predicate) const {
+  Workloads matching(Predicate predicate) const {
     Workloads chosen;
     std::ranges::copy_if(workloads_, std::back_inserter(chosen),
                          [&](const WorkloadResult* workload) { return predicate(*workload); });
@@ -287,10 +287,11 @@ class Section {
       for (const auto& note : workload->notes) ids[note].push_back(workload->id);
     }
     List list;
-    for (const auto& [remark, those] : ids) {
+    for (const auto& [remark, affected] : ids) {
       if (list.items.size() >= scope_.rows) break;
-      list.items.push_back((those.size() > kMostNamed ? Text(count_of(those.size(), "workload"))
-                                                      : name_text(join(those, ", "))) +
+      list.items.push_back((affected.size() > kMostNamed
+                                ? Text(count_of(affected.size(), "workload"))
+                                : name_text(join(affected, ", "))) +
                            ": " + remark);
     }
     return list.items.empty() ? Document{} : Document{list};

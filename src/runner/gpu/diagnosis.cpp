@@ -25,7 +25,7 @@ constexpr std::array kKnownFailures{
                  {"The runner cannot open the GPU. Add its user to the group of /dev/kfd and "
                   "/dev/dri/renderD*; give a container --device=/dev/kfd --device=/dev/dri",
                   true}},
-    KnownFailure{kNoFarFolder,
+    KnownFailure{kNoRemoteFolder,
                  {"Mount the checkout, the base's and --out on the launcher's far side, and say "
                   "where in launcher.paths",
                   true}},

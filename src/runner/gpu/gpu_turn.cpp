@@ -17,7 +17,7 @@ fs::path lock_path(const Gpu& gpu, const char* ending) {
 
 }  // namespace
 
-GpuTurn::GpuTurn(const Gpu& gpu, double& patience_s, const Announce& announce)
+GpuTurn::GpuTurn(const Gpu& gpu, double& wait_budget_s, const Announce& announce)
     : lock_(lock_path(gpu, "lock")) {
   const HeldSignals held;
   {
@@ -33,16 +33,17 @@ GpuTurn::GpuTurn(const Gpu& gpu, double& patience_s, const Announce& announce)
   constexpr double kWorthTelling = 1;
   const double start = steady_seconds();
   double waited = 0;
-  for (state_ = read_state(gpu); state_.busy && waited < patience_s && !interrupted();
+  for (state_ = read_state(gpu); state_.busy && waited < wait_budget_s && !interrupted();
        state_ = read_state(gpu)) {
     wait_for_event(kPollSeconds);
     const bool told = waited >= kWorthTelling;
     waited = steady_seconds() - start;
     if (!told && waited >= kWorthTelling)
-      announce(fmt::format("the GPU is busy; waiting for up to {}", format_duration(patience_s)));
+      announce(
+          fmt::format("the GPU is busy; waiting for up to {}", format_duration(wait_budget_s)));
   }
   state_.waited_s = waited;
-  patience_s -= waited;
+  wait_budget_s -= waited;
 }
 
 }  // namespace kernelgate

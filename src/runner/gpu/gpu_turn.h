@@ -15,8 +15,8 @@ using Announce = std::function<void(const std::string&)>;
 class GpuTurn {
  public:
   /// Waits for its turn, then for other users of the GPU to finish. The second wait is taken out
-  /// of `patience_s`, and ends when that is used up. Both end on an interruption.
-  GpuTurn(const Gpu& gpu, double& patience_s, const Announce& announce);
+  /// of `wait_budget_s`, and ends when that is used up. Both end on an interruption.
+  GpuTurn(const Gpu& gpu, double& wait_budget_s, const Announce& announce);
 
   [[nodiscard]] const MachineState& state() const { return state_; }
 

@@ -50,13 +50,13 @@ Rocprofv3 Rocprofv3::at(const fs::path& program, const StringMap& environment) {
           run_for_output({{program, "--help"}, fs::current_path(), environment})};
 }
 
-Rocprofv3 Rocprofv3::behind(const LauncherShell& far, const std::string& configured) {
+Rocprofv3 Rocprofv3::behind(const LauncherShell& remote, const std::string& configured) {
   constexpr const char* kScript = R"sh(
 program=${1:-${ROCPROF:-$(command -v rocprofv3 || echo "${ROCM_PATH:-/opt/rocm}/bin/rocprofv3")}}
 command -v "$program" >/dev/null || { echo "$program does not exist" >&2; exit 1; }
 echo "<found>$program<in>$(cat "$(dirname "$(readlink -f "$program")")/../.info/version" 2>/dev/null)<end>"
 exec "$program" --help)sh";
-  const Output output = run_for_output(far.invocation({"sh", "-c", kScript, "sh", configured}));
+  const Output output = run_for_output(remote.invocation({"sh", "-c", kScript, "sh", configured}));
   const auto found = Regex("<found>(.*)<in>(.*)<end>").captures(output.text);
   if (found.empty()) {
     throw RunnerFault(

@@ -37,7 +37,7 @@ class Rocprofv3 {
   /// Both throw RunnerFault if the program does not answer like rocprofv3.
   static Rocprofv3 at(const fs::path& program, const StringMap& environment);
   /// Located there in the same way.
-  static Rocprofv3 behind(const LauncherShell& far, const std::string& configured);
+  static Rocprofv3 behind(const LauncherShell& remote, const std::string& configured);
 
   [[nodiscard]] const fs::path& program() const { return program_; }
   /// The version of the ROCm that holds it, or empty.

@@ -25,7 +25,8 @@ void expect_results(const fs::path& results) {
 }
 
 /// Metrics and counts alike.
-Figures read_figures(const Workload& workload, const Finished& command, const fs::path& results) {
+Figures read_figures(const Workload& workload, const FinishedCommand& command,
+                     const fs::path& results) {
   constexpr size_t kLargestResults = size_t{256} << 20U;
   std::optional<JsonDocument> json;
   if (workload.reads_json()) {
@@ -67,8 +68,8 @@ size_t active_devices(const Trace& trace) {
 }
 
 /// Nothing where all of the trace counts.
-std::optional<Trace> clients_part(const Workload& workload, const Finished& client,
-                                  const Trace& trace) {
+std::optional<Trace> part_during_client(const Workload& workload, const FinishedCommand& client,
+                                        const Trace& trace) {
   if (!workload.server || !trace.has_kernels()) return std::nullopt;
   for (const Interval& time : {client.boot_time, client.epoch_time}) {
     if (Trace part = part_of(trace, time); part.has_kernels()) return part;
@@ -78,9 +79,9 @@ std::optional<Trace> clients_part(const Workload& workload, const Finished& clie
   throw Error("the server's capture has no kernel from the time when the client ran");
 }
 
-void add_kernels(Sample& sample, const Workload& workload, const Finished& command,
+void add_kernels(Sample& sample, const Workload& workload, const FinishedCommand& command,
                  const Trace& whole) {
-  const auto part = clients_part(workload, command, whole);
+  const auto part = part_during_client(workload, command, whole);
   const Trace& trace = part ? *part : whole;
   const size_t devices = trace.totals.empty() ? active_devices(trace) : trace.processes.size();
   if (trace.has_kernels() && static_cast<int>(devices) < workload.gpus.value_or(0)) {
@@ -136,7 +137,7 @@ Trace recorded_trace(const Workload& workload, const fs::path& capture, const fs
   }
 }
 
-Sample sample_of(const Workload& workload, Purpose purpose, const Finished& command,
+Sample sample_of(const Workload& workload, Purpose purpose, const FinishedCommand& command,
                  const Trace* trace, const fs::path& results) {
   const bool gives_metrics = purpose == timing_purposes(workload).front();
   const bool needs_figures =

@@ -14,7 +14,7 @@ Trace recorded_trace(const Workload& workload, const fs::path& capture, const fs
 
 /// For a command that exited with 0. `trace` is null if it was not profiled, and `results` is the
 /// workload's results file. Throws Error for anything that is lacking or out of bounds.
-Sample sample_of(const Workload& workload, Purpose purpose, const Finished& command,
+Sample sample_of(const Workload& workload, Purpose purpose, const FinishedCommand& command,
                  const Trace* trace, const fs::path& results);
 
 }  // namespace kernelgate

@@ -13,7 +13,7 @@ namespace kernelgate {
 namespace {
 
 /// Must not return into, or unwind through, the parent's part of the stack.
-[[noreturn]] void be_fork(const std::function<void(size_t)>& task, size_t index) noexcept {
+[[noreturn]] void run_in_fork(const std::function<void(size_t)>& task, size_t index) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   task(index);
   _exit(0);
@@ -26,7 +26,7 @@ void in_forks(size_t count, const std::function<void(size_t)>& task) {
   std::vector<pid_t> running;
   for (size_t index = 0; index < count; ++index) {
     const pid_t pid = fork();
-    if (pid == 0) be_fork(task, index);
+    if (pid == 0) run_in_fork(task, index);
     if (pid > 0) running.push_back(pid);
   }
   for (bool told = false; !running.empty();) {

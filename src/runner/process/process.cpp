@@ -159,12 +159,12 @@ Exit Child::wait(Child* needed) {
 
 bool Child::stop(double grace_s) {
   if (std::exchange(stopped_, true)) return true;
-  const bool reaches_far = !invocation_.stop_arguments.empty() && !(exit_ && exit_->ok());
-  const bool far_was_polite = !reaches_far || stop_far_side(grace_s);
-  return stop_descendants(grace_s) && far_was_polite;
+  const bool reaches_remote = !invocation_.stop_arguments.empty() && !(exit_ && exit_->ok());
+  const bool remote_was_graceful = !reaches_remote || stop_remote(grace_s);
+  return stop_descendants(grace_s) && remote_was_graceful;
 }
 
-bool Child::stop_far_side(double grace_s) const {
+bool Child::stop_remote(double grace_s) const {
   constexpr int kHadToKill = 99;
   constexpr double kLaunchSeconds = 30;
   for (bool hurried = false; !hurried;) {

@@ -56,7 +56,7 @@ class Child {
   bool stop(double grace_s);
 
  private:
-  [[nodiscard]] bool stop_far_side(double grace_s) const;
+  [[nodiscard]] bool stop_remote(double grace_s) const;
   [[nodiscard]] bool stop_descendants(double grace_s) const;
 
   HeldSignals held_;

@@ -126,7 +126,7 @@ DoctorFinding visibility(const StringMap& environment) {
           "Set only one. The others count among the GPUs that ROCR_VISIBLE_DEVICES leaves"};
 }
 
-DoctorFinding neighbours(const Gpu& gpu) {
+DoctorFinding other_users(const Gpu& gpu) {
   const MachineState state = read_state(gpu);
   const std::string text =
       fmt::format("other processes on the GPU: {}; its load: {}",
@@ -178,7 +178,7 @@ void examine_gpus(DoctorReport& report, const Suite& suite, const Target& target
                                               all.size(), first.name, first.arch)},
                                  target_match(suite, target, gpus.front()),
                                  device_access(gpus),
-                                 neighbours(gpus.front())});
+                                 other_users(gpus.front())});
   }
   if (!all.empty()) report.push_back(visibility(environment));
 }

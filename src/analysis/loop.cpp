@@ -1,4 +1,4 @@
-#include "analysis/rhythm.h"
+#include "analysis/loop.h"
 
 #include <algorithm>
 #include <numeric>
@@ -11,7 +11,7 @@ namespace {
 
 using Numbers = std::span<const uint32_t>;
 
-constexpr size_t kFewestLoose = 4;
+constexpr size_t kFewestIterations = 4;
 
 int64_t sum_of(Numbers weights) {
   return std::accumulate(weights.begin(), weights.end(), int64_t{0});
@@ -19,19 +19,20 @@ int64_t sum_of(Numbers weights) {
 
 /// A tuner calls each candidate many times in a row, under the name that it has in the model.
 std::optional<Repetition> loop_after_tuning(Numbers symbols, Numbers weights) {
-  constexpr size_t kShortestTrial = 32;
+  constexpr size_t kShortestTuningRun = 32;
   constexpr size_t kSmallestModel = 3;
   // A model's own runs of one kernel are light, such as fills.
   const int64_t least_weight = sum_of(weights) / 100;
   size_t after = 0;
   for (size_t from = 0, to = 0; from < symbols.size(); from = to) {
     while (to < symbols.size() && symbols[to] == symbols[from]) ++to;
-    if (to - from >= kShortestTrial && sum_of(weights.subspan(from, to - from)) > least_weight)
+    if (to - from >= kShortestTuningRun && sum_of(weights.subspan(from, to - from)) > least_weight)
       after = to;
   }
   if (after == 0) return std::nullopt;
   auto loop = dominant_repetition(symbols.subspan(after), weights.subspan(after));
-  if (!loop || loop->period < kSmallestModel || loop->count < kFewestLoose) return std::nullopt;
+  if (!loop || loop->period < kSmallestModel || loop->count < kFewestIterations)
+    return std::nullopt;
   loop->start += after;
   const bool has_tuned_kernel =
       std::ranges::count(symbols.subspan(loop->start, loop->period), symbols[after - 1]) > 0;
@@ -60,21 +61,22 @@ std::vector<Usage> usages_in(Numbers symbols, Numbers weights) {
 
 /// Numbers whose sum tells which symbols a stretch holds, in whatever order. The lightest symbols,
 /// which together have a hundredth of the weight, get zero.
-std::vector<uint64_t> marks_of(std::vector<Usage> usages, int64_t total) {
-  std::vector<uint64_t> marks(usages.size());
+std::vector<uint64_t> signatures_of(std::vector<Usage> usages, int64_t total) {
+  std::vector<uint64_t> signatures(usages.size());
   std::ranges::sort(usages, {}, &Usage::weight);
   int64_t light = 0;
   for (const Usage& usage : usages) {
     light += usage.weight;
-    if (light > total / 100) marks[usage.symbol] = quick_hash("", usage.symbol);
+    if (light > total / 100) signatures[usage.symbol] = quick_hash("", usage.symbol);
   }
-  return marks;
+  return signatures;
 }
 
 /// Cuts before each use of `anchor`, and finds the heaviest stretch that holds its number of pieces
 /// times what the usual piece holds.
 std::optional<Repetition> loop_around(uint32_t anchor, Numbers symbols, Numbers weights,
-                                      const std::vector<uint64_t>& marks, int64_t least_weight) {
+                                      const std::vector<uint64_t>& signatures,
+                                      int64_t least_weight) {
   std::vector<size_t> cuts;
   std::vector<uint64_t> pieces;
   std::vector<int64_t> weight_before;
@@ -85,7 +87,7 @@ std::optional<Repetition> loop_around(uint32_t anchor, Numbers symbols, Numbers 
       pieces.push_back(0);
       weight_before.push_back(passed);
     }
-    if (!pieces.empty()) pieces.back() += marks[symbols[i]];
+    if (!pieces.empty()) pieces.back() += signatures[symbols[i]];
   }
   // If most pieces are alike, the middle one of them in order is one of those.
   auto sorted = pieces;
@@ -99,7 +101,7 @@ std::optional<Repetition> loop_around(uint32_t anchor, Numbers symbols, Numbers 
   for (size_t last = 0; last < cuts.size(); surplus += pieces[last++] - usual) {
     const size_t first = first_with_surplus.try_emplace(surplus, last).first->second;
     const int64_t weight = weight_before[last] - weight_before[first];
-    if (last - first < kFewestLoose || weight <= least_weight) continue;
+    if (last - first < kFewestIterations || weight <= least_weight) continue;
     least_weight = weight;
     stretch = {first, last};
   }
@@ -114,21 +116,23 @@ std::optional<Repetition> loop_around(uint32_t anchor, Numbers symbols, Numbers 
 
 /// Streams interleave differently from one iteration to the next, and a runtime slips in a fill or
 /// a copy now and then. A kernel that runs once an iteration still marks them off.
-std::optional<Repetition> loose_loop(Numbers symbols, Numbers weights) {
+std::optional<Repetition> approximate_loop(Numbers symbols, Numbers weights) {
   constexpr size_t kAnchorsTried = 8;
   const int64_t total = sum_of(weights);
   if (total == 0) return std::nullopt;
   auto anchors = usages_in(symbols, weights);
-  const auto marks = marks_of(anchors, total);
+  const auto signatures = signatures_of(anchors, total);
   // An anchor that is a large part of all calls marks off no iterations, and would cost memory.
   constexpr size_t kMostIterations = 100'000;
   std::erase_if(anchors, [&](const Usage& usage) {
-    return usage.count <= kFewestLoose || usage.count > kMostIterations || usage.reach <= total / 2;
+    return usage.count <= kFewestIterations || usage.count > kMostIterations ||
+           usage.reach <= total / 2;
   });
   std::ranges::stable_sort(anchors, {}, &Usage::count);
   anchors.resize(std::min(anchors.size(), kAnchorsTried));
   for (const Usage& anchor : anchors) {
-    if (auto loop = loop_around(anchor.symbol, symbols, weights, marks, total / 2)) return loop;
+    if (auto loop = loop_around(anchor.symbol, symbols, weights, signatures, total / 2))
+      return loop;
   }
   return std::nullopt;
 }
@@ -139,7 +143,7 @@ std::optional<Repetition> find_loop(Numbers symbols, Numbers weights) {
   auto exact = dominant_repetition(symbols, weights);
   if (exact && exact->period > 1) return exact;
   if (auto tuned = loop_after_tuning(symbols, weights)) return tuned;
-  return exact ? std::move(exact) : loose_loop(symbols, weights);
+  return exact ? std::move(exact) : approximate_loop(symbols, weights);
 }
 
 }  // namespace kernelgate
