@@ -6,6 +6,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlsplit
 
+from harness import Case
+
 BOT = "github-actions[bot]"
 TOKEN = "test-token-value"
 
@@ -113,3 +115,18 @@ class FakeGitHub:
         more = {"link": f'<{link}1>; rel="first", <{link}{page + 1}>; rel="next"'}
         return (200, self.comments[(page - 1) * size:page * size],
                 more if page * size < len(self.comments) else {})
+
+
+class GitHubCase(Case):
+    def setUp(self):
+        super().setUp()
+        self.github = FakeGitHub()
+        self.addCleanup(self.github.close)
+        self.env.update(GITHUB_API_URL=self.github.url, GITHUB_TOKEN=TOKEN, GITHUB_REPOSITORY="o/r")
+
+    def report(self, workloads=({"id": "w", "status": "pass"},), verdict="pass", **more):
+        return self.write("report.json", json.dumps(
+            {"schema": 1, "verdict": verdict, "target": "cpu", "workloads": workloads, **more}))
+
+    def comment(self, *arguments, code=0):
+        return self.gate("comment", "report.json", "--pr", 7, *arguments, code=code)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parent.parent
+SAMPLES = PROJECT / "tests/fuzz/seeds"
 PROGRAM = os.path.abspath(os.environ.get("KERNELGATE", PROJECT / "build/kernelgate"))
 REAL_CAPTURES = Path(os.environ.get("KERNELGATE_CAPTURES", PROJECT.parent / "shared/captures"))
 REAL_HISTORIES = REAL_CAPTURES.parent / "histories"

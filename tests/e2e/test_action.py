@@ -12,9 +12,8 @@ import unittest
 from xml.etree import ElementTree
 
 from composite import Job
-from fake_github import TOKEN
+from fake_github import TOKEN, GitHubCase
 from harness import PROGRAM, PROJECT, is_running, wait_until
-from test_comment import GitHubCase
 
 
 class ActionCase(GitHubCase):
@@ -98,13 +97,19 @@ class PullRequestTest(ActionCase):
         self.assertEqual(self.act(args="--rounds 0").outputs["verdict"], "inconclusive")
         self.act(args="--rounds 0", inconclusive="fail", fails=True)
 
-    def test_bad_inputs_fail_and_none_is_executed(self):
+    def test_bad_inputs_fail_with_their_cause(self):
         self.open_pull_request(100)
         for inputs, message in [({"inconclusive": "ignore"}, "it takes: warn fail"),
                                 ({"args": "--only 'a"}, "unmatched quote"),
                                 ({"args": "--only '$(touch x) y'"}, "$(touch x) y"),
                                 ({"config": "absent.yaml"}, "no such file")]:
-            self.assertIn(message, self.act(fails=True, **inputs).log)
+            with self.subTest(inputs):
+                self.assertIn(message, self.act(fails=True, **inputs).log)
+        self.assertEqual(self.github.writes(), [])
+
+    def test_no_input_is_executed(self):
+        self.open_pull_request(100)
+        self.act(fails=True, args="--only '$(touch x) y'")
         self.assertFalse((self.work / "x").exists())
         self.assertEqual(self.github.writes(), [])
 
@@ -134,9 +139,10 @@ class EventTest(ActionCase):
                 ("merge_group", {"merge_group": {"base_sha": self.first, "head_sha": tip}},
                  self.first),
                 ("schedule", {}, middle)]:
-            self.check_out(tip)
-            job = self.act(name, event, fails=base == self.first)
-            self.assertEqual(self.compared_with(job), {base}, event)
+            with self.subTest(name, event=event):
+                self.check_out(tip)
+                job = self.act(name, event, fails=base == self.first)
+                self.assertEqual(self.compared_with(job), {base}, event)
         self.assertEqual(self.github.writes(), [])
 
     def test_a_checked_out_head_is_compared_with_its_merge_base(self):
@@ -144,12 +150,17 @@ class EventTest(ActionCase):
         self.check_out(self.head, depth=())
         self.assertEqual(self.compared_with(self.act()), {self.first})
 
-    def test_shards_give_one_comment_and_a_lost_one_is_missed(self):
+    def test_a_lost_shard_is_missed(self):
+        self.open_pull_request(100)
+        self.act(shard="1/2")
+        self.act(mode="report", inconclusive="fail", fails=True)
+        self.assertIn("shard 2/2 never reported", self.github.comments[0]["body"])
+
+    def test_shards_give_one_comment(self):
         self.open_pull_request(100)
         self.act(shard="1/2")
         self.assertEqual(self.github.comments, [])
         self.act(mode="report", inconclusive="fail", fails=True)
-        self.assertIn("shard 2/2 never reported", self.github.comments[0]["body"])
         self.act(shard="2/2")
         self.act(mode="report", inconclusive="fail")
         (comment,) = self.github.comments
@@ -171,7 +182,7 @@ class SecondStageTest(ActionCase):
         return self.act("workflow_run", {"workflow_run": run}, mode="report", status="true",
                         inconclusive="fail", fails=True)
 
-    def test_the_report_is_rendered_anew_and_posted(self):
+    def test_the_posted_report_is_rendered_anew(self):
         self.artifact.with_suffix(".md").write_text("planted")
         self.second_stage()
         self.assert_has(self.github.comments[0]["body"], "-20.00%", "/actions/runs/2")
@@ -195,9 +206,12 @@ class SecondStageTest(ActionCase):
                                 ({"notes": ["x" * 65 * 2**20]}, "limit of 64 MB"),
                                 ({"more": nested}, "levels of nesting"),
                                 ({"workloads": [{"id": "w", "status": "pass"}] * 10_001}, "10000")]:
-            self.artifact.write_text(json.dumps({**real, **change}))
-            self.assertIn(message, self.second_stage().log)
-        self.artifact.write_text(json.dumps(real))
+            with self.subTest(message):
+                self.artifact.write_text(json.dumps({**real, **change}))
+                self.assertIn(message, self.second_stage().log)
+        self.assertEqual(self.github.writes(), [])
+
+    def test_a_run_from_another_repository_is_refused(self):
         self.assertIn("refused", self.second_stage("other/r").log)
         self.assertEqual(self.github.writes(), [])
 
@@ -249,5 +263,7 @@ class ObtainTest(ActionCase):
 
     def test_a_wrong_checksum_fails(self):
         self.assertIn("instead of 00", self.install(sha256="00").log)
+
+    def test_an_altered_archive_fails(self):
         self.archive.write_bytes(self.archive.read_bytes() + b"\0")
         self.assertTrue(self.install().failed)

@@ -23,7 +23,7 @@ class BisectTest(Case):
             commits.append(self.commit(f"Change {number}"))
         return commits
 
-    def test_it_finds_the_commit_past_one_that_does_not_build(self):
+    def test_the_slow_commit_is_found_past_a_commit_that_does_not_build(self):
         commits = self.plant(19, broken=[14])
         self.write("rate.txt", "uncommitted")
         found = self.json("bisect", commits[0], "main")
@@ -33,22 +33,31 @@ class BisectTest(Case):
         self.assertLessEqual(len(steps), 8)
         self.assertEqual((self.new / "rate.txt").read_text(), "uncommitted")
 
-    def test_it_gives_a_range_when_it_cannot_tell(self):
+    def test_commits_that_do_not_build_leave_a_range(self):
         commits = self.plant(3, broken=[2, 3], count=7)
         found = self.json("bisect", commits[0], "main", code=3)
         self.assertEqual([suspect["commit"] for suspect in found["suspects"]], commits[2:5])
-        self.assertIn("not confirmed", self.gate("bisect", commits[4], "main", code=3).stdout)
+
+    def test_a_range_without_a_slowdown_is_not_confirmed(self):
+        commits = self.plant(0, count=2)
+        self.assertIn("not confirmed", self.gate("bisect", commits[0], "main", code=3).stdout)
+
+    def test_ends_in_the_wrong_order_are_refused(self):
+        self.plant(1, count=3)
         self.assertIn("does not come before", self.gate("bisect", "main", "main~2", code=2).stderr)
+
+    def test_a_good_end_that_does_not_build_is_refused(self):
+        commits = self.plant(3, broken=[2], count=4)
         self.assertIn("does not build", self.gate("bisect", commits[2], "main", code=2).stderr)
 
-    def test_it_says_when_the_commit_is_a_small_part_of_the_loss(self):
+    def test_a_commit_that_is_a_small_part_of_the_loss_is_pointed_out(self):
         commits = self.plant(1, count=2)
         self.build(self.new, 30)
         self.commit()
         self.assert_has(self.gate("bisect", commits[0], "main").stdout, commits[1],
                         "explains only -20.00% of the -70.00%")
 
-    def test_it_follows_one_kernel(self):
+    def test_a_single_kernel_can_be_followed(self):
         commits = self.plant(2, count=3)
         self.install_profiler()
         self.suite("name: w, command: [cat, built.txt]", top="base: {build: [sh, build.sh]}",
@@ -56,7 +65,7 @@ class BisectTest(Case):
         self.assertEqual(self.json("bisect", commits[0], "main", "--kernel", "soft")["commit"],
                          commits[2])
 
-    def test_it_resumes(self):
+    def test_an_interrupted_search_resumes(self):
         commits = self.plant(5, count=8)
         self.json("bisect", commits[0], "main")
         (folder,) = (self.new / "kernelgate-out/bisect").iterdir()

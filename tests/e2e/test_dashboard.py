@@ -72,14 +72,18 @@ class DashboardTest(BrowserCase):
         self.add()
         self.open()
 
-    def test_the_first_screen_says_what_when_and_which_kernel(self):
+    def test_the_first_screen_names_the_latest_slowdown(self):
         self.assert_has(self.text(".event"), "2026-01-31", "w in add", "ROCm 7.0 → ROCm 7.1")
         self.assertEqual(self.find(".event a").get_attribute("href"),
                          f"https://example.invalid/o/r/compare/{commit_of(29)}...{commit_of(30)}")
+
+    def test_a_search_survives_a_reload(self):
         self.find("#search").send_keys("onerror")
         self.assertNotIn("2026-01-31", self.text(".event"))
         self.browser.refresh()
         self.see("gpu (1)")
+
+    def test_the_badge_counts_the_slower_workloads(self):
         self.assertIn("1 slower", "".join(ElementTree.parse(self.new / "site/badge.svg")
                                           .getroot().itertext()))
 
@@ -107,17 +111,26 @@ class DashboardTest(BrowserCase):
         self.assertIn("to=", self.browser.current_url)
         self.assertEqual(self.browser.switch_to.active_element, self.find(".plot"))
 
-    def test_names_stay_text_and_pages_fit_a_phone(self):
-        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-            "width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False})
-        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
+    def each_page(self):
         for link, text in [(HOSTILE, HOSTILE), ("Runner health", "inconclusive 50%"),
                            ("Performance", HOSTILE)]:
             self.click(link)
             self.see(text)
-            self.assertEqual(self.browser.find_elements("tag name", "img"), [])
-            self.assertLessEqual(
-                self.browser.execute_script("return document.documentElement.scrollWidth"), 360)
+            yield link
+
+    def test_names_stay_text(self):
+        for page in self.each_page():
+            with self.subTest(page):
+                self.assertEqual(self.browser.find_elements("tag name", "img"), [])
+
+    def test_pages_fit_a_phone(self):
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False})
+        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
+        for page in self.each_page():
+            with self.subTest(page):
+                self.assertLessEqual(
+                    self.browser.execute_script("return document.documentElement.scrollWidth"), 360)
 
     def test_another_site_is_not_overwritten(self):
         self.write("other/index.html", "mine")
@@ -128,10 +141,11 @@ class DashboardTest(BrowserCase):
 class RealDashboardTest(BrowserCase):
     def test_each_history_can_be_clicked_through(self):
         for file in sorted(REAL_HISTORIES.glob("*.gz")):
-            self.gate("history", "import", file, "--db", file.stem)
-            self.open("--db", file.stem, *["--only", "*Qwen3.5*"] * ("atom" in file.name))
-            self.after(self.find(".event a[href^='#']").click)
-            self.find(".mark.worse")
-            self.after(self.find("td a[href^='#']").click)
-            self.find(".mark.chosen")
-            self.click("Runner health")
+            with self.subTest(file.name):
+                self.gate("history", "import", file, "--db", file.stem)
+                self.open("--db", file.stem, *["--only", "*Qwen3.5*"] * ("atom" in file.name))
+                self.after(self.find(".event a[href^='#']").click)
+                self.find(".mark.worse")
+                self.after(self.find("td a[href^='#']").click)
+                self.find(".mark.chosen")
+                self.click("Runner health")

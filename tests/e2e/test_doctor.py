@@ -1,8 +1,6 @@
-"""`doctor` on made-up machines, and what leaves the runner."""
+"""`doctor`, on made-up machines."""
 
-from fake_github import TOKEN
-from harness import Case
-from test_comment import GitHubCase
+from fake_github import TOKEN, GitHubCase
 
 
 class DoctorTest(GitHubCase):
@@ -49,41 +47,3 @@ class DoctorTest(GitHubCase):
         self.assertEqual(self.faults(code=3), {"gpus": "problem"})
         self.suite()
         self.assertEqual(self.faults(), {})
-
-
-class SecretTest(Case):
-    def files(self):
-        return {path.name: path.read_bytes() for path in (self.new / "kernelgate-out").rglob("*")
-                if path.is_file()}
-
-    def test_no_secret_is_in_any_file_of_the_results(self):
-        self.install_profiler()
-        self.env.update(HF_TOKEN="first-line\nsecond-line", PLAIN="plain-setting")
-        # The padding puts a secret across the border of two blocks.
-        self.write("run.sh", 'printf "%65530s%s\nRate: 1\n" "" "$HF_TOKEN"')
-        self.build(self.new, regions={"gemm": "first-line"})
-        self.suite("name: csv, command: [sh, run.sh]", "name: crash, command: 'sh run.sh; false'",
-                   profiler="rocprofv3")
-        self.gate("check", code=1)
-        self.assertFalse([name for name in self.files() if name.endswith(".csv")])
-        self.gate("check", "--keep-captures", code=1)
-        for name, content in self.files().items():
-            self.assertNotRegex(content, b"first-line|second-line", name)
-        self.gate("summarize", "kernelgate-out/captures/csv/new-kernels-1")
-
-    def test_a_database_is_kept_without_its_environment(self):
-        self.install_profiler()
-        self.env.update(HF_TOKEN="secret-value", PLAIN="plain-setting")
-        self.suite("name: w, command: [cat, rate.txt], profiler_args: [--output-format, rocpd]",
-                   profiler="rocprofv3")
-        self.build(self.new)
-        self.gate("run", "--executions", 1, "--keep-captures")
-        self.assertEqual(len(self.json("summarize", "kernelgate-out/captures")["kernels"]), 3)
-        for name, content in self.files().items():
-            self.assertNotRegex(content, b"secret-value|plain-setting", name)
-
-    def test_what_cannot_be_scrubbed_is_withheld(self):
-        self.write("run.sh", "cd $KERNELGATE_CAPTURE_DIR; env >1_config.json; env | gzip >x.gz")
-        self.suite("name: w, command: [sh, run.sh]", profiler="files")
-        self.assertIn("1_config.json, x.gz", self.gate("check", "--keep-captures", code=1).stderr)
-        self.assertFalse({"1_config.json", "x.gz"} & self.files().keys())

@@ -1,18 +1,12 @@
-"""The other profilers' formats, files as people save them, and files that must be refused."""
+"""The capture formats of profilers other than rocprofv3."""
 
 import gzip
 import json
-import resource
 import shutil
 import sqlite3
-import subprocess
-import unittest
 
 from captures import loop, write_csv, write_rocpd
-from harness import HERE, KERNELS, PROGRAM, Case
-
-SAMPLES = HERE.parent / "fuzz/seeds"
-HEADER = "Kernel_Name,Start_Timestamp,End_Timestamp\n"
+from harness import KERNELS, SAMPLES, Case
 
 
 def totals(summary):
@@ -25,7 +19,8 @@ class FormatTest(Case):
 
     def test_the_older_profilers(self):
         for name in ("rocprof", "rocprofv2", "rocprof-compute", "rocprof-stats", "rocpd-convert"):
-            self.assertEqual(totals(self.sample("text/" + name)), {"axpy(float, int)": 300}, name)
+            with self.subTest(name):
+                self.assertEqual(totals(self.sample("text/" + name)), {"axpy(float, int)": 300}, name)
 
     def test_pytorch(self):
         summary = self.sample("json/pytorch", "--window", "steady")
@@ -36,7 +31,7 @@ class FormatTest(Case):
         self.assertEqual(summary["kernels"][0]["shapes"][0]["grid"], [512, 1, 1])
         self.assertEqual(summary["devices"][0]["arch"], "sm_90")
 
-    def test_xla_counts_streams_and_not_the_lines_derived_from_them(self):
+    def test_xla_counts_streams_without_the_lines_derived_from_them(self):
         summary = self.sample("json/xla")
         self.assertEqual((totals(summary), summary["copy_ns"]), ({"loop_add_fusion": 4000}, 2000))
 
@@ -72,14 +67,19 @@ class FormatTest(Case):
         self.assertEqual(summary["kernel_ns"], 600_000)
         self.assertIn("out_kernel_trace.csv", summary["notes"][0])
 
-    def test_a_damaged_file_matters_only_if_it_could_be_part_of_the_capture(self):
+    def test_a_damaged_file_that_is_no_capture_is_passed_over(self):
         write_csv(loop(KERNELS), self.new / "c/1")
         cut = gzip.compress(b"text" * 99)[:-12]
         (self.new / "c/weights.tar.gz").write_bytes(cut)
         self.assertEqual(self.json("summarize", "c")["kernel_ns"], 600_000)
+
+    def test_a_damaged_part_of_the_capture_is_refused(self):
+        write_csv(loop(KERNELS), self.new / "c/1")
+        cut = gzip.compress(b"text" * 99)[:-12]
         for name, content in (("2_results.json.gz", cut), ("rank1.pt.trace.json", b"")):
             (self.new / "c" / name).write_bytes(content)
-            self.assertIn(name, self.gate("summarize", "c", code=2).stderr)
+            with self.subTest(name):
+                self.assertIn(name, self.gate("summarize", "c", code=2).stderr)
             (self.new / "c" / name).unlink()
 
     def test_onnx_runtime(self):
@@ -130,86 +130,3 @@ class FormatTest(Case):
             database.execute(f"CREATE TABLE {table[:-2]}b2 AS SELECT * FROM b.{table}")
         database.close()
         self.assertEqual(self.json("summarize", "a_results.db")["kernel_ns"], 1_200_000)
-
-
-class SavedFileTest(Case):
-    def test_csv_as_people_save_it(self):
-        write_csv(loop([("gemm<1>", 70), ("größe", 5)]), self.new / "1")
-        text = (self.new / "1_kernel_trace.csv").read_text()
-        header, rows = text.split("\n", 1)
-        turned = "".join(",".join(["x", *line.split(",")[::-1]]) + "\n" for line in text.split("\n")
-                         if line)
-        forms = [text.replace("\n", "\r\n"), "\ufeff" + text, text.replace(",", ";"), turned,
-                 f"{header.lower()}\n{rows}", "Run of Monday\n\n" + text.replace("\n", "\n\n"),
-                 text.replace("\n", "\r"), text.rstrip(), text.replace('"', "")]
-        self.write("c", text)
-        expected = self.json("summarize", "c")
-        for form in [*(form.encode() for form in forms), text.encode("utf-16")]:
-            (self.new / "c").write_bytes(form)
-            self.assertEqual(self.json("summarize", "c"), expected, form[:60])
-
-    def test_compression_of_every_kind_of_file(self):
-        write_rocpd(loop(KERNELS), self.new / "1")
-        for file in (self.new / "1_results.db", SAMPLES / "json/pytorch", SAMPLES / "text/rocprof"):
-            expected = self.json("summarize", file)
-            for packed in (gzip.compress(file.read_bytes()),
-                           subprocess.check_output(["zstd", "-qc", file])):
-                (self.new / "c").write_bytes(packed)
-                self.assertEqual(self.json("summarize", "c"), expected)
-                (self.new / "c").write_bytes(packed[:-9])
-                self.assertIn("cut off", self.gate("summarize", "c", code=2).stderr)
-
-    def test_a_foreign_database_is_neither_changed_nor_obeyed(self):
-        write_rocpd(loop(KERNELS), self.new / "1")
-        file = self.new / "1_results.db"
-        database = sqlite3.connect(file)
-        database.executescript("""
-            DROP TABLE rocpd_info_agent_a1;
-            CREATE VIEW rocpd_info_agent_a1 (id, logical_index, name, product_name) AS
-              WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT i, i, i, i FROM n""")
-        database.close()
-        before = file.read_bytes()
-        self.gate("summarize", file, code=2)
-        self.assertEqual((file.read_bytes(), list(self.new.iterdir())), (before, [file]))
-
-    def test_times_that_were_never_set(self):
-        for rows, cause in (("k,5,5\nk,9,9\n", "not real"), (f"k,0,{2**40}\n", "no start time")):
-            self.assertIn(cause, self.gate("summarize", self.write("c", HEADER + rows), code=2).stderr)
-
-    def test_bad_numbers_have_a_line(self):
-        event = '{"traceEvents": [\n{"ph": "X", "cat": "kernel", "name": "k", "ts": %s, "dur": %s}]}'
-        for text in [HEADER + f"k,1,{2**64}\n", HEADER + "k,1.5,2.5\n", HEADER + "k,-1,2\n",
-                     event % (1, -1), event % ("1e30", 1), event % (1, "NaN")]:
-            self.write("c", text)
-            self.assertIn("c:2:", self.gate("summarize", "c", code=2).stderr)
-
-
-def sanitized():
-    with open(PROGRAM, "rb") as program:
-        return b"__asan_init" in program.read()
-
-
-@unittest.skipIf(sanitized(), "AddressSanitizer does not run under a memory cap")
-class LimitTest(Case):
-    def refusal(self, content, *arguments):
-        (self.new / "c").write_bytes(content if isinstance(content, bytes) else content.encode())
-        done = subprocess.run(
-            [PROGRAM, *(arguments or ["summarize"]), "c"], cwd=self.new, env=self.env, text=True,
-            capture_output=True,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (400 << 20,) * 2))
-        self.assertEqual(done.returncode, 2, done.stderr)
-        self.assertNotIn("alloc", done.stderr)
-        return done.stderr
-
-    def test_captures(self):
-        self.assertIn("nested", self.refusal('{"traceEvents": ' + "[" * 10**6))
-        self.assertIn("name", self.refusal(HEADER + "k" * 300_000 + ",1,2\n"))
-        self.assertIn("16 MB", self.refusal(HEADER + "k" * (17 << 20)))
-        self.assertIn("16 MB", self.refusal('{"traceEvents": [{"name": "' + "k" * (17 << 20)))
-        bomb = gzip.compress(b'{"traceEvents": [') + gzip.compress(b" " * 2**24) * 1000
-        self.assertIn("expands", self.refusal(bomb))
-
-    def test_suites(self):
-        aliases = "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(12))
-        self.assertIn("alias", self.refusal("a0: &a0 x\n" + aliases, "list", "--config"))
-        self.assertIn("c:1:", self.refusal("a: " + "[" * 10**5, "list", "--config"))

@@ -27,27 +27,33 @@ class RealSummaryTest(Case):
                   if trace.with_name(trace.name.replace("_trace", "_stats")).exists()]
         self.assertGreaterEqual(len(traces), 5)
         for trace in traces:
-            kernels = {k["name"]: k for k in self.json("summarize", trace)["kernels"]}
-            for row in rows_of(trace.with_name(trace.name.replace("_trace", "_stats"))):
-                kernel = kernels.pop(row["Name"])
-                self.assertEqual([kernel[k] for k in ("calls", "total_ns", "min_ns", "max_ns")],
-                                 [int(row[k]) for k in ("Calls", "TotalDurationNs", "MinNs",
-                                                        "MaxNs")])
-                self.assertAlmostEqual(kernel["stddev_ns"], float(row["StdDev"]),
-                                       delta=float(row["StdDev"]) / 1000)
-            self.assertEqual(kernels, {})
+            with self.subTest(trace):
+                kernels = {k["name"]: k for k in self.json("summarize", trace)["kernels"]}
+                for row in rows_of(trace.with_name(trace.name.replace("_trace", "_stats"))):
+                    kernel = kernels.pop(row["Name"])
+                    self.assertEqual([kernel[k] for k in ("calls", "total_ns", "min_ns", "max_ns")],
+                                     [int(row[k]) for k in ("Calls", "TotalDurationNs", "MinNs",
+                                                            "MaxNs")])
+                    self.assertAlmostEqual(kernel["stddev_ns"], float(row["StdDev"]),
+                                           delta=float(row["StdDev"]) / 1000)
+                self.assertEqual(kernels, {})
 
-    def test_rocpd_and_json(self):
+    def test_rocpd(self):
         (file,) = (REAL_CAPTURES / "rocpd/flydsl").glob("*.db")
         database = sqlite3.connect(f"file:{file}?immutable=1", uri=True)
         self.addCleanup(database.close)
         expected = database.execute("SELECT name, total_calls, total_duration FROM top_kernels")
         self.assertEqual([(k["name"], k["calls"], k["total_ns"] / 1000)
                           for k in self.json("summarize", file)["kernels"]], expected.fetchall())
+
+    def test_json(self):
         summary = self.json("summarize", REAL_CAPTURES / "rocprofv3-json/tracelens")
         self.assertEqual(sum(kernel["calls"] for kernel in summary["kernels"]), 43_915)
+
+    def test_captures_without_readable_dispatches_are_refused(self):
         for capture in ("rocprofv3-json/flydsl-flash-attn", "rocpd/babeltrace-plugin"):
-            self.gate("summarize", REAL_CAPTURES / capture, code=2)
+            with self.subTest(capture):
+                self.gate("summarize", REAL_CAPTURES / capture, code=2)
 
     def test_the_steady_iteration_without_markers(self):
         summary = self.json("summarize", QWEN / "capture-v6", "--window", "steady")
@@ -56,32 +62,37 @@ class RealSummaryTest(Case):
 
     def test_counters(self):
         for file in CSV.rglob("*counter_collection.csv"):
-            rows = rows_of(file)
-            inspection = self.json("inspect", file, "--kernel", rows[-1]["Kernel_Name"])
-            values = collections.defaultdict(list)
-            for row in rows:
-                if row["Kernel_Name"] == rows[-1]["Kernel_Name"]:
-                    values[row["Counter_Name"]].append(float(row["Counter_Value"]))
-            self.assertEqual([counter["name"] for counter in inspection["counters"]],
-                             sorted(values))
-            for counter in inspection["counters"]:
-                total = sum(values[counter["name"]])
-                self.assertAlmostEqual(counter["new"] * counter["new_calls"], total,
-                                       delta=total / 1e9)
+            with self.subTest(file):
+                rows = rows_of(file)
+                inspection = self.json("inspect", file, "--kernel", rows[-1]["Kernel_Name"])
+                values = collections.defaultdict(list)
+                for row in rows:
+                    if row["Kernel_Name"] == rows[-1]["Kernel_Name"]:
+                        values[row["Counter_Name"]].append(float(row["Counter_Value"]))
+                self.assertEqual([counter["name"] for counter in inspection["counters"]],
+                                 sorted(values))
+                for counter in inspection["counters"]:
+                    total = sum(values[counter["name"]])
+                    self.assertAlmostEqual(counter["new"] * counter["new_calls"], total,
+                                           delta=total / 1e9)
 
-    def test_pc_samples_and_thread_traces(self):
+    def test_pc_samples(self):
         for file in (REAL_CAPTURES / "pc-sampling").rglob("*.csv"):
-            rows, listing = rows_of(file), self.json("inspect", file)["listings"][0]["new"]
-            self.assertEqual({(i["text"], i["source"] or ""): i["samples"] for i in listing},
-                             collections.Counter((r["Instruction"], r["Instruction_Comment"])
-                                                 for r in rows))
-            self.assertEqual(sum(i["stalled"] for i in listing),
-                             sum(r.get("Wave_Issued_Instruction") == "0" for r in rows))
+            with self.subTest(file):
+                rows, listing = rows_of(file), self.json("inspect", file)["listings"][0]["new"]
+                self.assertEqual({(i["text"], i["source"] or ""): i["samples"] for i in listing},
+                                 collections.Counter((r["Instruction"], r["Instruction_Comment"])
+                                                     for r in rows))
+                self.assertEqual(sum(i["stalled"] for i in listing),
+                                 sum(r.get("Wave_Issued_Instruction") == "0" for r in rows))
+
+    def test_thread_traces(self):
         for file in (REAL_CAPTURES / "att").rglob("*.csv"):
-            listing = self.json("inspect", file)["listings"][0]["new"]
-            self.assertEqual([(i["text"], i["latency"], i["stalled"]) for i in listing],
-                             [(r["Instruction"], int(r["Latency"]), int(r["Stall"]))
-                              for r in rows_of(file) if not r["Instruction"].startswith(";")])
+            with self.subTest(file):
+                listing = self.json("inspect", file)["listings"][0]["new"]
+                self.assertEqual([(i["text"], i["latency"], i["stalled"]) for i in listing],
+                                 [(r["Instruction"], int(r["Latency"]), int(r["Stall"]))
+                                  for r in rows_of(file) if not r["Instruction"].startswith(";")])
 
 
 @needs_real_captures
@@ -91,24 +102,31 @@ class RealVerdictTest(Case):
         pairs += itertools.permutations((CSV / "flydsl-flash-attn").iterdir())
         pairs += [(CSV / "sllm-attn-redesign/before", CSV / "sllm-attn-redesign/after")]
         for base, new in pairs:
-            self.assertEqual(self.result("compare", base, new)["status"], "pass")
+            with self.subTest(base=base, new=new):
+                self.assertEqual(self.result("compare", base, new)["status"], "pass")
 
-    def test_regressions_name_their_kernel(self):
+    def test_a_slower_llama_cpp_kernel_is_named(self):
         high, low = sorted((CSV / "kuzco-llamacpp").iterdir())
         self.assertIn("tmac_gemv_fused_glu",
                       regressed(self.result("compare", high, low, code=1))[0])
+
+    def test_a_slower_attention_kernel_is_named(self):
         decode = CSV / "sllm-attn-decode"
         row = self.result("compare", decode / "default", decode / "shared-fallback", code=1)
         self.assertEqual(regressed(row), ["ullm_paged_decode_attn_f32_kernel"])
+
+    def test_a_slower_gemm_is_followed_through_its_new_name(self):
         tiles = CSV / "microllm-history/077-data/profile"
         top = self.result("compare", tiles / "after", tiles / "before", code=1)["kernels"][0]
         self.assertEqual((top["name"][:5], top["renamed_from"][:5], top["status"]),
                          ("Cijk_", "Cijk_", "regressed"))
 
-    def test_a_fusion_and_renames_are_followed(self):
+    def test_a_fusion_is_followed(self):
         after, before = sorted((CSV / "microllm-history/016-data").iterdir())
         row = self.result("compare", before, after)
         self.assertEqual([k["lineage"] for k in row["kernels"] if k["renamed_from"]], ["fused"])
+
+    def test_renames_are_followed(self):
         after, before = sorted((CSV / "microllm-history/065-data").iterdir())
         row = self.result("compare", before, after)
         self.assertEqual([k["lineage"] for k in row["kernels"] if k["renamed_from"]],
@@ -143,15 +161,18 @@ class RealEditedTest(Case):
         self.assertEqual(len(large), 3)
         for name, (cause, factors) in itertools.product(large, [("slower_calls_ns", [1.25]),
                                                                 ("more_calls_ns", [1, 1])]):
-            row = self.compare([(r, f) for r in self.rows
-                                for f in (factors if r["Kernel_Name"] == name else [1])], 1)
-            top = row["kernels"][0]
-            self.assertEqual((top["name"], regressed(row)), (name, [name]))
-            self.assertGreater(top[cause], 0.9 * top["delta_ns"])
+            with self.subTest(name, cause=cause):
+                row = self.compare([(r, f) for r in self.rows
+                                    for f in (factors if r["Kernel_Name"] == name else [1])], 1)
+                top = row["kernels"][0]
+                self.assertEqual((top["name"], regressed(row)), (name, [name]))
+                self.assertGreater(top[cause], 0.9 * top["delta_ns"])
 
-    def test_a_tuning_prelude_or_more_iterations_change_nothing(self):
-        plain = [(row, 1) for row in self.rows]
+    def test_a_tuning_prelude_changes_nothing(self):
         gemm = next(row for row in self.rows if "gemm" in row["Kernel_Name"])
         prelude = [(gemm, factor) for factor in (3, 2, 1) for _ in range(201)]
-        for dispatches in (prelude + plain, plain + plain[-2 * 928:]):
-            self.assertEqual(self.compare(dispatches, 0)["status"], "pass")
+        self.assertEqual(self.compare(prelude + [(row, 1) for row in self.rows], 0)["status"], "pass")
+
+    def test_more_iterations_change_nothing(self):
+        plain = [(row, 1) for row in self.rows]
+        self.assertEqual(self.compare(plain + plain[-2 * 928:], 0)["status"], "pass")

@@ -113,7 +113,7 @@ class RealFilesTest(Case):
                 self.check(file, name)
             (self.new / file.name).unlink()
 
-    def test_work_and_waiting_of_four_ranks(self):
+    def test_waiting_is_told_from_work_on_four_ranks(self):
         summary = self.json("summarize", REAL_CAPTURES / "chrome-trace/hpctraining-rccl")
         self.assertEqual([(round((d["kernel_ns"] - d["wait_ns"]) / 1e6, 1), round(d["wait_ns"] / 1e6))
                           for d in summary["devices"]], [(3.6, 61), (3.6, 43), (3.6, 46), (3.6, 0)])

@@ -1,11 +1,9 @@
-"""Benchmark results as a workload's metrics."""
+"""A workload's metrics, from its output and from benchmark results."""
 
 import json
 from pathlib import Path
 
-from harness import PROGRAM, Case
-
-SAMPLES = Path(__file__).parent.parent / "fuzz/seeds"
+from harness import PROGRAM, SAMPLES, Case
 
 
 def benchmarks(**times):
@@ -15,6 +13,10 @@ def benchmarks(**times):
                 if isinstance(time, str) else {"real_time": time, "rate": float("nan")})}
             for name, time in times.items()]
     return json.dumps({"context": {}, "benchmarks": rows})
+
+
+def statuses(row):
+    return {metric["name"]: metric["status"] for metric in row["metrics"]}
 
 
 class Results(Case):
@@ -31,10 +33,6 @@ class Results(Case):
         return {row["name"]: row["values"] for row in self.json("summarize", "result")["metrics"]}
 
 
-def statuses(row):
-    return {metric["name"]: metric["status"] for metric in row["metrics"]}
-
-
 class GoogleBenchmarkTest(Results):
     def test_each_row_is_judged_by_itself(self):
         self.workload()
@@ -49,13 +47,20 @@ class GoogleBenchmarkTest(Results):
         self.write("result", benchmarks(a=10, b=12))
         self.assertEqual(statuses(self.result("check", code=1))["b"], "regressed")
 
-    def test_a_lost_row_is_never_a_pass(self):
+    def check_against_two_rows(self, new, code):
         self.workload()
-        base = benchmarks(a=10, b=10)
-        self.assertIn("no device", self.check(base, benchmarks(a=10, b="no device"), 1)["reason"])
-        self.assertEqual(self.check(base, benchmarks(a=10), 3)["status"], "missing")
+        return self.check(benchmarks(a=10, b=10), new, code)
+
+    def test_a_row_that_fails_is_an_error(self):
+        self.assertIn("no device", self.check_against_two_rows(benchmarks(a=10, b="no device"), 1)["reason"])
+
+    def test_a_lost_row_is_missing(self):
+        self.assertEqual(self.check_against_two_rows(benchmarks(a=10), 3)["status"], "missing")
+
+    def test_no_row_at_all_is_an_error(self):
         for nothing in ("", benchmarks()):
-            self.assertEqual(self.check(base, nothing, 1)["status"], "error")
+            with self.subTest(nothing):
+                self.assertEqual(self.check_against_two_rows(nothing, 1)["status"], "error")
 
     def test_aggregates_of_every_version(self):
         old = [{"name": name, "real_time": time}
@@ -102,8 +107,14 @@ class OtherResultsTest(Results):
         result = '{"runs": [{"p50": 4}], "top1": %s, "other": NaN}'
         self.assertEqual(statuses(self.check(result % 0.8, result % 0.7, 1)),
                          {"latency": "pass", "top1": "regressed"})
+
+    def test_json_without_a_usable_value_is_an_error(self):
+        self.workload("results: out.json, metrics: {latency: {json: /runs/0/p50, unit: ms}, "
+                      "top1: {json: /top1, better: higher}}")
+        result = '{"runs": [{"p50": 4}], "top1": %s, "other": NaN}'
         for broken in (result % "NaN", result % 0, '{"top1": 0.8}', '{"top1": '):
-            self.assertEqual(self.check(result % 0.8, broken, 1)["status"], "error")
+            with self.subTest(broken):
+                self.assertEqual(self.check(result % 0.8, broken, 1)["status"], "error")
 
     def test_migraphx_names_the_operator(self):
         self.suite("name: w, rate: migraphx, command: [cat, result]")
@@ -112,12 +123,24 @@ class OtherResultsTest(Results):
         row = self.check(report, slower, 1)
         self.assertEqual((row["metrics"][0]["new"], row["kernels"][0]["name"],
                           row["kernels"][0]["delta_ns"]), (280, "gpu::gemm", 1e6))
+
+    def test_migraphx_in_its_older_layout(self):
         old = "Summary:\ngpu::gemm: 2ms, 80%\n\nRate: 3.2e+03/sec\nTotal instructions time: 2ms\n"
         self.assertEqual(list(self.rows(old).values()), [[3200]])
 
-    def test_migraphx_after_a_long_listing_and_cut_off(self):
+    def test_migraphx_after_a_long_listing(self):
         listing = "@0 = check_context -> float_type, {}, {}\n" * 50_000
         report = (SAMPLES / "text/migraphx").read_text()
         self.assertEqual(list(self.rows(listing + report).values()), [[400]])
+
+    def test_migraphx_cut_off(self):
+        report = (SAMPLES / "text/migraphx").read_text()
         self.write("result", report + report[:report.index("gpu::code_object")])
         self.assertIn("ends before its Rate", self.gate("summarize", "result", code=2).stderr)
+
+
+class PrintedRateTest(Case):
+    def test_a_rate_after_a_progress_bar(self):
+        self.suite(r"name: w, command: [cat, rate.txt], rate: {regex: '^Rate: (\d+)$'}")
+        (self.new / "rate.txt").write_bytes(b"50%\r100%\rRate: 7\r\n")
+        self.assertEqual(self.result("check", code=3)["metrics"][0]["new"], 7)

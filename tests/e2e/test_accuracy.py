@@ -1,0 +1,55 @@
+"""A workload's accuracy check."""
+
+from harness import Case
+
+CHECKER = "accuracy: {command: [sh, checker], pass: PASSED, fail: FAILED}"
+
+
+class AccuracyTest(Case):
+    def setUp(self):
+        super().setUp()
+        self.suite(f"name: w, command: [cat, rate.txt], {CHECKER}")
+        self.build(self.new)
+        self.write("checker", "echo PASSED")
+        self.gate("baseline", "update")
+
+    def test_the_outcome_follows_from_the_patterns_with_the_exit_status(self):
+        for script, accuracy, cell in [
+            ("echo PASSED", "pass", "✅"), ("echo FAILED; echo PASSED", "fail", "🔴"),
+            ("echo FAILED; exit 1", "fail", "🔴"), ("echo nothing", "error", "❌"),
+            ("echo PASSED; echo KeyError: 3; exit 1", "error", "❌"),
+        ]:
+            with self.subTest(script):
+                self.write("checker", script)
+                self.assertEqual(self.result("check", code=int(accuracy != "pass"))["accuracy"],
+                                 accuracy)
+                self.assert_has(self.output("report.md"), "| Test | Status | Result |", f"| w | {cell}")
+
+    def test_the_report_shows_a_crashed_checkers_log(self):
+        self.write("checker", "echo PASSED; echo KeyError: 3; exit 1")
+        self.gate("check", code=1)
+        self.assertRegex(self.output("report.md"), r"(?s)<details>.*KeyError: 3\n```")
+
+    def test_a_known_failure_passes_until_it_is_fixed(self):
+        self.write("checker", "echo FAILED")
+        self.gate("baseline", "update")
+        row = self.result("check")
+        self.assertEqual((row["accuracy"], row["flags"]), ("known-failure", ["known-failure"]))
+        self.write("checker", "echo PASSED")
+        self.assertEqual(self.result("check")["flags"], ["fixed"])
+
+    def test_a_failure_that_the_base_shares_is_known(self):
+        self.build(self.base)
+        for side in (self.base, self.new):
+            self.write(side / "checker", "echo FAILED")
+        self.assertEqual(self.result("check", "--base-dir", self.base)["accuracy"], "known-failure")
+
+    def test_what_works_on_a_retry_is_flaky(self):
+        self.write("checker", "[ -e tried ] && echo PASSED || { touch tried; echo FAILED; }")
+        self.assertEqual(self.result("check")["flags"], ["flaky"])
+
+    def test_a_runner_fault_is_no_accuracy_failure(self):
+        self.suite("name: w, command: [echo, 'Rate: 1'], "
+                   "accuracy: {command: 'echo no ROCm-capable device is detected; false'}")
+        self.assertIn("No GPU is visible",
+                      self.result("check", "--base-dir", self.base, code=3)["reason"])

@@ -1,0 +1,33 @@
+"""Checking one command without a suite."""
+
+from harness import Case
+
+
+class AdHocTest(Case):
+    def check(self, base, new, code, *options, program="./bench"):
+        for side, text in ((self.base, base), (self.new, new)):
+            self.write(side / "bench", f"#!/bin/sh\nprintf '{text}\\n'")
+        return self.json("check", "--base-dir", self.base, *options, "--", program, code=code)
+
+    def test_a_latency_is_better_lower(self):
+        for options in ([], ["--rate", r"latency: (\S+)"], ["--rate", r"(\S+) ms"]):
+            with self.subTest(options):
+                self.check("latency: 100 ms", "latency: 120 ms", 1, *options)
+
+    def test_every_rate_is_judged(self):
+        text = "loaded in 3 s\\nTarget rate: 500 req/s\\nread: %d MB/s, write: 500 MB/s"
+        report = self.check(text % 1000, text % 830, 1)
+        self.assertEqual({m["name"]: m["status"] for m in report["workloads"][0]["metrics"]},
+                         {"target rate": "pass", "read": "regressed", "write": "pass"})
+        self.assertIn("`read: N MB/s` (higher is better)", report["notes"][0])
+
+    def test_another_unit_is_not_compared(self):
+        report = self.check("Throughput: 1.0 GB/s", "Throughput: 834 MB/s", 3)
+        self.assertIn("the base did not run it", report["workloads"][0]["reason"])
+
+    def test_a_path_into_the_checkout_leads_to_each_sides_own(self):
+        self.check("Rate: 100", "Rate: 80", 1, program=self.new / "bench")
+
+    def test_a_program_in_the_search_path_is_each_sides_own(self):
+        self.env["PATH"] += f":{self.new}"
+        self.check("Rate: 100", "Rate: 80", 1, program="bench")
