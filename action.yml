@@ -5,17 +5,20 @@ branding: {icon: activity, color: red}
 inputs:
   mode:
     description: >-
-      `check` measures and reports. `report` joins the artifacts of earlier jobs, or of the run
-      behind a workflow_run event, and needs no GPU. `install` only puts kernelgate on the PATH.
+      `check` measures and reports. `report` merges the artifacts of earlier jobs, or of the run
+      that triggered a workflow_run event, and needs no GPU. `install` only puts kernelgate on the
+      PATH.
     default: check
   working-directory:
-    description: Where the suite and the baselines are.
+    description: The folder that holds the suite and the baselines.
     default: .
   config:
-    description: The suite.
+    description: The suite file.
     default: kernelgate.yaml
   target:
-    description: The target. With `report`, all that must have reported, separated by spaces.
+    description: >-
+      The target to check. In the mode `report`, a space-separated list of all targets that must
+      have reported.
     default: ''
   shard:
     description: The part of the suite to check, as I/N.
@@ -27,25 +30,29 @@ inputs:
     description: The folder for results, within the working directory.
     default: kernelgate-out
   inconclusive:
-    description: What an inconclusive result does to the job, `warn` or `fail`.
+    description: What an inconclusive verdict does to the job, `warn` or `fail`.
     default: warn
   comment:
-    description: Whether to comment on the pull request. A shard never does.
+    description: Whether to comment on the pull request. A job that checks a shard never comments.
     default: 'true'
   status:
     description: Whether to set the commit status kernelgate/KEY along with the comment.
     default: 'false'
   key:
-    description: Tells this gate's comment and status from others'. By default the target.
+    description: >-
+      A name that keeps this gate's comment and status apart from other gates on the same pull
+      request. The default is the target.
     default: ''
   token:
-    description: For the comment, the status and another run's artifacts. No workload sees it.
+    description: >-
+      The token for posting the comment, setting the status and downloading another run's
+      artifacts. Workloads never see the token.
     default: ${{ github.token }}
   upload:
     description: Whether to upload the results as an artifact.
     default: 'true'
   artifact:
-    description: How the names of this gate's artifacts begin.
+    description: The prefix of the names of this gate's artifacts.
     default: kernelgate
   binary:
     description: An installed kernelgate to use, instead of a release or a build.
@@ -56,7 +63,7 @@ inputs:
 
 outputs:
   verdict:
-    description: pass, fail or inconclusive. Empty if kernelgate could not run.
+    description: The verdict (pass, fail or inconclusive). Empty if kernelgate could not run.
     value: ${{ steps.run.outputs.verdict }}
   regressed:
     description: The number of workloads that regressed.
@@ -68,7 +75,7 @@ outputs:
     description: The number of workloads that are inconclusive.
     value: ${{ steps.run.outputs.inconclusive }}
   report:
-    description: The path of report.json. Beside it are report.md, report.html and junit.xml.
+    description: The path of report.json, which lies beside report.md, report.html and junit.xml.
     value: ${{ steps.run.outputs.report }}
 
 runs:

@@ -5,7 +5,7 @@ defaults:
   timeout: 2m
   env: {OMP_NUM_THREADS: "1"}
 tolerances:
-  # Shared CPUs are far noisier than a GPU, where the defaults of 3%, 5% and 1% hold.
+  # A shared CPU is far noisier than a GPU, so these tolerances are wider than the defaults.
   - {rate: 15%, kernel: 25%, impact: 3%}
 workloads:
   - name: convnet

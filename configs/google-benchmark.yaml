@@ -1,4 +1,4 @@
-# A Google Benchmark program. Each of its benchmarks is a row, judged by its real time.
+# Measures a Google Benchmark program. Each benchmark becomes a metric, judged by its real time.
 version: 1
 vars: {program: build/benchmarks}
 base:
@@ -10,4 +10,4 @@ workloads:
   - name: benchmarks
     command: ["{program}", "--benchmark_out={scratch}/out.json", --benchmark_out_format=json]
     results: "{scratch}/out.json"
-    profiler: none # With rocprofv3, kernels explain a slower row.
+    profiler: none # Use rocprofv3 to see which kernels made a benchmark slower.

@@ -1,4 +1,4 @@
-# examples/jax/mlp.py, through JAX's own profiler on any GPU.
+# Measures examples/jax/mlp.py with JAX's own profiler, which works on any GPU.
 version: 1
 workloads:
   - name: mlp
@@ -7,6 +7,7 @@ workloads:
     rate: {regex: 'Rate: (\S+)', unit: rows/s}
     profiler: files
     profiling: separate
-    # XLA tunes as it compiles. The cache keeps each side's choices until `prepare` runs again.
+    # XLA autotunes while it compiles. The compilation cache keeps each side's tuning results
+    # until `prepare` runs again.
     prepare: [python3, examples/jax/mlp.py, --batch, "{batch}", --steps, "1"]
     env: {JAX_COMPILATION_CACHE_DIR: "{scratch}/xla", JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS: "0"}

@@ -1,5 +1,5 @@
-# Run it in a checkout of llama.cpp. Prompt processing and generation are apart, so that each has its
-# own kernels.
+# Measures llama-bench. Use this suite in a checkout of llama.cpp. Prompt processing and generation
+# are separate workloads, so that their kernels are reported separately.
 version: 1
 vars: {model: /data/models/model.gguf}
 base:

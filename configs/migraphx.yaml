@@ -1,5 +1,6 @@
-# The 42 rows of MIGraphX's performance table. Run it in a checkout of MIGraphX, with each model as
-# {models}/NAME.onnx or NAME.pb. Compiling comes first and apart, since tuning launches kernels too.
+# Measures the 42 rows of MIGraphX's performance table. Use this suite in a checkout of MIGraphX,
+# with each model at {models}/NAME.onnx or {models}/NAME.pb. Models are compiled in `prepare`, so
+# that the kernels that tuning launches stay out of the measured trace.
 version: 1
 vars: {models: /data/models}
 base:
@@ -70,7 +71,7 @@ workloads:
       - {model: bert_large, batch: 1}
       - {model: dlrm-criteoterabyte, batch: 1}
 
-  - name: int8 # MIGraphX has no accuracy check for it.
+  - name: int8 # MIGraphX has no accuracy check for int8 models.
     tags: [pr]
     prepare: [build/bin/migraphx-driver, compile, "{models}/{model}.onnx", --gpu, --batch, "{batch}", --int8,
               --binary, -o, "{scratch}/model.mxr"]

@@ -1,8 +1,9 @@
-# kernelgate's own benchmarks: against a build of the base in CI, and else against baselines/.
+# Measures kernelgate's own benchmarks. CI compares them with a build of the base commit. Without a
+# base build, they are compared with baselines/.
 version: 1
 base:
   build: [scripts/build.sh, -DKERNELGATE_TESTS=ON]
-  when: always # Hosted runners differ from one job to the next.
+  when: always # The speed of hosted runners differs from one job to the next.
 tolerances:
   - {rate: 15%}
 defaults:

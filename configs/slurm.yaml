@@ -1,14 +1,15 @@
-# Eight ranks on one Slurm node. Start kernelgate inside `salloc`, so that both sides get the same
-# node and no execution waits in the queue. The checkout and ~/.cache must be on a shared disk.
+# Measures eight ranks on one Slurm node. Start kernelgate inside `salloc`, so that both sides get
+# the same node and no execution waits in the queue. The checkout and ~/.cache must be on a disk
+# that the node can see.
 version: 1
 targets:
-  cluster: {} # The login node has no GPU to tell the target by.
+  cluster: {} # The target is named here because the login node has no GPU to detect.
 base:
   build: [scripts/build.sh]
 workloads:
   - name: train
     gpus: 8
-    # --overlap lets the step that stops a hung workload start beside it.
+    # kernelgate stops a hung workload with a second srun, which needs --overlap to start.
     launcher: [srun, --overlap, --nodes=1, --ntasks=8, --kill-on-bad-exit]
     command: [build/train, --steps, "50"]
     rate: {regex: 'Rate: (\S+)', unit: samples/s}

@@ -1,7 +1,9 @@
-# vLLM on eight GPUs, in a container. Run it in a checkout of vLLM whose extensions are built in place.
+# Measures a vLLM server on eight GPUs, in a container. Use this suite in a checkout of vLLM whose
+# extensions are built in place.
 version: 1
 vars: {image: null, model: null, models: /data/models}
-# Base builds live in the cache folder. Mounted under their own names, paths need no mapping.
+# The container needs the cache folder, which holds the base builds. Every folder is mounted at the
+# same path as on the host, so the launcher needs no `paths`.
 setup: >-
   mkdir -p "$HOME/.cache/kernelgate" &&
   docker run --detach --init --name kernelgate-vllm --network host --ipc host
@@ -19,8 +21,8 @@ workloads:
       runs: [server, command]
     env:
       PYTHONPATH: "{root}"
-      HOME: "{scratch}" # For the compilers' caches.
-      VLLM_WORKER_MULTIPROC_METHOD: spawn # A worker that only forks writes no capture.
+      HOME: "{scratch}" # Compilers write their caches under HOME.
+      VLLM_WORKER_MULTIPROC_METHOD: spawn # A forked worker would write no capture.
       VLLM_WORKER_SHUTDOWN_TIMEOUT_SECONDS: "300"
     profiler_args: [--disable-signal-handlers]
     server:

@@ -1,6 +1,6 @@
 find_package(DNNL REQUIRED)
 
-# The same network twice: as it should be, and with the regression that the demo catches.
+# Builds the network twice: the fast version, and the slow version that the demo catches.
 foreach(name demo_model demo_model_plain)
   add_executable(${name} model.cpp)
   target_link_libraries(${name} PRIVATE DNNL::dnnl)

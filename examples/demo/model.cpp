@@ -1,8 +1,8 @@
 // A small convolutional image classifier on oneDNN 2.6 or 3.x, with random weights.
 // Prints its inference rate.
 //
-// With PLAIN_LAYOUT its convolutions are tied to NCHW instead of the blocked layout that oneDNN
-// would choose. That looks harmless in a diff, and costs them their vectorized kernels.
+// With PLAIN_LAYOUT, the convolutions use NCHW instead of the blocked layout that oneDNN would
+// choose. That change looks harmless in a diff, but rules out oneDNN's vectorized kernels.
 
 #include <algorithm>
 #include <chrono>
@@ -164,7 +164,7 @@ class Network {
   memory output_;
 };
 
-/// By the median iteration, which a short disturbance does not move.
+/// The rate comes from the median iteration, which a short disturbance does not move.
 double images_per_second(Network& network, memory::dim batch, int iterations) {
   network.infer();
   std::vector<double> seconds;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A small network for configs/jax.yaml. Given $KERNELGATE_CAPTURE_DIR, it records itself."""
+"""A small network for configs/jax.yaml. It profiles itself if $KERNELGATE_CAPTURE_DIR is set."""
 
 import argparse
 import contextlib

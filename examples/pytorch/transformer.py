@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """A small transformer for configs/pytorch.yaml.
 
-Its ranges reach rocprofv3 as roctx ranges. Given $KERNELGATE_CAPTURE_DIR, it records itself with
-PyTorch's profiler instead, which works on NVIDIA GPUs too.
+The script marks ranges, which rocprofv3 records as roctx ranges. If $KERNELGATE_CAPTURE_DIR is set,
+the script instead profiles itself with PyTorch's profiler, which works on NVIDIA GPUs too.
 """
 
 import argparse

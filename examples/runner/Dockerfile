@@ -1,5 +1,5 @@
-# ROCm with rocprofv3, the thread-trace decoder and kernelgate, for a job's `container:`.
-# From the repository's root:
+# An image for a job's `container:`, with ROCm, rocprofv3, the thread-trace decoder and kernelgate.
+# Build the image from the repository's root:
 #
 #   docker build -f examples/runner/Dockerfile --build-arg DECODER_SHA256=... -t kernelgate-runner .
 #
@@ -17,7 +17,7 @@ FROM rocm
 ARG DECODER_VERSION=0.1.6
 ARG DECODER_SHA256
 COPY --from=build /source/dist/*.deb /tmp/kernelgate.deb
-# The base image's apt source is for its own ROCm version, which pins rocprofiler-sdk.
+# rocprofiler-sdk needs no version here: the base image's apt source offers only one ROCm version.
 RUN : "${DECODER_SHA256:?give --build-arg DECODER_SHA256}" \
     && apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates curl git rocprofiler-sdk \
@@ -30,7 +30,7 @@ RUN : "${DECODER_SHA256:?give --build-arg DECODER_SHA256}" \
     && echo /opt/rocm/lib >/etc/ld.so.conf.d/rocm.conf \
     && ldconfig
 
-# That of the Actions runner on the host, which owns the workspace.
+# The user id of the Actions runner on the host. That user owns the workspace.
 ARG RUNNER_UID=1001
 RUN useradd --non-unique --uid "$RUNNER_UID" --create-home runner
 USER runner

@@ -1,5 +1,5 @@
-# Measures the main branch afresh and proposes the result as a pull request, where a slowdown that
-# crept in shows as a diff. The repository must allow Actions to create pull requests.
+# Measures the main branch every week and opens a pull request with the new baselines. A slowdown
+# that crept in shows in the diff. The repository must allow Actions to create pull requests.
 name: Refresh baselines
 on:
   schedule:
@@ -26,7 +26,7 @@ jobs:
           name: run
           path: kernelgate-out/run.json
 
-  propose: # Apart, so that no write token is on the GPU runner.
+  propose: # A separate job, so that the GPU runner never holds a write token.
     needs: measure
     runs-on: ubuntu-24.04
     permissions:

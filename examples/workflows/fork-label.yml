@@ -1,5 +1,5 @@
-# Takes `ok-to-test` off after a push, so that a maintainer looks at the new code before it runs.
-# This has a write token: never check the pull request out here.
+# Removes the label `ok-to-test` after a push, so that a maintainer reviews new code before it runs.
+# This workflow has a write token, so it must never check out the pull request.
 name: Clear ok-to-test
 on:
   pull_request_target:

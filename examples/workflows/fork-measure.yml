@@ -1,6 +1,6 @@
-# Stage one: runs a pull request's code, with no secret and a read-only token, when a maintainer
-# adds the label. A fork can edit this file, so also require approval for workflows from forks, and
-# use runners that are thrown away after each job.
+# Stage one for forks: runs a pull request's code, with no secrets and a read-only token, when a
+# maintainer adds the label `ok-to-test`. A fork can edit this file, so also require approval for
+# workflows from forks, and use runners that are thrown away after each job.
 name: Measure
 on:
   pull_request:
@@ -11,7 +11,8 @@ permissions:
 
 jobs:
   measure:
-    # The label being added, not its being there: that would approve every later push.
+    # Run only when the label is added. Testing whether the label is present would also approve
+    # every later push.
     if: github.event.label.name == 'ok-to-test'
     concurrency:
       group: measure-${{ github.event.pull_request.number }}
@@ -20,8 +21,8 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          ref: ${{ github.event.pull_request.head.sha }} # What the maintainer saw.
-          fetch-depth: 0 # For the merge base.
+          ref: ${{ github.event.pull_request.head.sha }} # The commit that the maintainer approved.
+          fetch-depth: 0 # Finding the merge base needs the full history.
           persist-credentials: false
       - run: scripts/build.sh
       - uses: your-org/kernelgate@v0.1.0

@@ -1,5 +1,5 @@
-# Stage two: verifies the report of fork-measure.yml and posts it. It runs none of the pull
-# request's code. Require the commit status `kernelgate/report`.
+# Stage two for forks: verifies and posts the report of fork-measure.yml. This workflow runs none of
+# the pull request's code. Make the commit status `kernelgate/report` a required check.
 name: Report
 on:
   workflow_run:

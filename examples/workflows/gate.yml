@@ -1,5 +1,5 @@
 # Gates pull requests from this repository's own branches. Make the job a required check.
-# For pull requests from forks, use the three fork-*.yml instead.
+# For pull requests from forks, use the three fork-*.yml workflows instead.
 name: Performance
 on:
   pull_request:
@@ -19,7 +19,7 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          fetch-depth: 2 # The merge commit and the base.
+          fetch-depth: 2 # Fetches the merge commit and the base commit.
           persist-credentials: false
-      - run: scripts/build.sh # Your build, the same as `base.build` in the suite.
+      - run: scripts/build.sh # Your build command, the same as `base.build` in the suite.
       - uses: your-org/kernelgate@v0.1.0

@@ -1,5 +1,6 @@
 # Measures the main branch every night, keeps each run on the branch `kernelgate-data`, publishes the
-# dashboard, and fails on a new slowdown. Set the source of Pages to GitHub Actions.
+# dashboard, and fails on a new slowdown. In the repository's settings, set the source of GitHub
+# Pages to GitHub Actions.
 name: Nightly
 on:
   schedule:
@@ -22,7 +23,7 @@ jobs:
           mode: install
       - run: exec kernelgate run
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
-        if: always() # What could not be measured belongs in the history too.
+        if: always() # A run with failed workloads belongs in the history too.
         with:
           name: run
           path: kernelgate-out/run.json
@@ -46,7 +47,7 @@ jobs:
           name: run
           path: ${{ runner.temp }}
       - name: Append the run
-        # Every run has a file of its own, so the loser of a race only has to try again.
+        # Every run has its own file, so pushes never conflict. A job that loses a race tries again.
         run: |
           kernelgate history add "$RUNNER_TEMP/run.json" --runs "$RUNNER_TEMP/tonight"
           git worktree add --quiet --detach --no-checkout data
@@ -66,7 +67,7 @@ jobs:
           done
           exit 1
       - name: Pin the level that drift is measured from
-        run: echo "PIN=$(date -d '90 days ago' +%F)" >>"$GITHUB_ENV" # Or a release's commit.
+        run: echo "PIN=$(date -d '90 days ago' +%F)" >>"$GITHUB_ENV" # A release's commit works too.
       - run: kernelgate history add data && kernelgate dashboard --pin "$PIN" --out site
       - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:

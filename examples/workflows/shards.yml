@@ -1,4 +1,5 @@
-# Splits the suite among runners and GPU models, with one comment. Require the job `report`.
+# Splits the suite among runners and GPU models, and posts one comment for all shards.
+# Make the job `report` a required check.
 name: Performance
 on:
   pull_request:
@@ -41,4 +42,4 @@ jobs:
         with:
           mode: report
           target: mi300x mi250
-          inconclusive: fail # A build that breaks leaves no report.
+          inconclusive: fail # A shard whose build breaks leaves no report, which is inconclusive.
