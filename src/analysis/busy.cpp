@@ -65,9 +65,10 @@ BusyTime::BusyTime(const Trace& trace, const Selection& selection, std::vector<i
   std::list<EventStream> streams;
   std::vector<Head> heads;
   for (size_t p = 0; p < trace.processes.size(); ++p) {
-    for (const int kind : {0, 1, 2, 3}) {
-      EventStream& stream = streams.emplace_back(trace.processes[p], selection.processes[p],
-                                                 kind / 2 == 1, kind % 2 == 1);
+    for (const auto& [copies, out_of_order] :
+         {std::pair(false, false), {false, true}, {true, false}, {true, true}}) {
+      EventStream& stream =
+          streams.emplace_back(trace.processes[p], selection.processes[p], copies, out_of_order);
       if (const Interval* first = stream.next()) heads.emplace_back(first, &stream);
     }
   }

@@ -103,8 +103,8 @@ int64_t kernel_ns_in_both(const Trace& trace, const Selection& one, const Select
 void add_attribution(Summary& summary, std::span<const Ownership> owners,
                      std::optional<Attribution> wanted) {
   for (const Ownership& process : owners) {
-    if (!process.dispatches.empty())
-      summary.attribution = std::max(summary.attribution, {process.method});
+    if (!process.dispatches.empty() && summary.attribution != Attribution::Overlap)
+      summary.attribution = process.method;
   }
   if (wanted == Attribution::Launch && summary.attribution == Attribution::Overlap) {
     summary.notes.emplace_back(

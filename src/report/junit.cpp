@@ -13,9 +13,15 @@ namespace {
 
 constexpr size_t kKernelsShown = 10;
 
+/// What JUnit calls the result of a case. Each name but "pass" is also an XML element.
+enum class CaseResult { Pass, Failure, Error, Skipped };
+constexpr auto names(CaseResult) {
+  return std::array{"pass", "failure", "error", "skipped"};
+}
+
 struct Case {
   std::string name;
-  std::string element;  ///< "failure", "error", "skipped", or empty for a pass.
+  CaseResult result = CaseResult::Pass;
   std::string message;
   std::string details;
 };
@@ -30,31 +36,29 @@ std::string xml_text(std::string_view text) {
 }
 
 Case timing_case(const WorkloadResult& workload) {
-  Case result{workload.id, "skipped",
-              fmt::format("{}: {}", name_of(workload.status), workload.reason)};
   if (workload.passed()) return {workload.id};
-  if (workload.undecided() || (workload.gate && workload.has_new_failure()))
-    result.element = "error";
-  if (workload.gate && workload.status == Status::Regressed) result.element = "failure";
-  result.details = render_text(workload_document(workload, kKernelsShown));
-  return result;
+  CaseResult result = workload.undecided() ? CaseResult::Error : CaseResult::Skipped;
+  if (workload.gate && workload.has_new_failure()) result = CaseResult::Error;
+  if (workload.gate && workload.status == Status::Regressed) result = CaseResult::Failure;
+  return {workload.id, result, fmt::format("{}: {}", name_of(workload.status), workload.reason),
+          render_text(workload_document(workload, kKernelsShown))};
 }
 
 Case accuracy_case(const WorkloadResult& workload) {
-  Case result{workload.id + " (accuracy)", "skipped", workload.accuracy_message,
-              workload.accuracy_log_tail};
-  if (workload.accuracy == Accuracy::Pass) result.element.clear();
-  if (workload.gate && workload.accuracy == Accuracy::Fail) result.element = "failure";
-  if (workload.gate && workload.accuracy == Accuracy::Error) result.element = "error";
-  return result;
+  CaseResult result = workload.accuracy == Accuracy::Pass ? CaseResult::Pass : CaseResult::Skipped;
+  if (workload.gate && workload.is_inaccurate())
+    result = workload.accuracy == Accuracy::Fail ? CaseResult::Failure : CaseResult::Error;
+  return {workload.id + " (accuracy)", result, workload.accuracy_message,
+          workload.accuracy_log_tail};
 }
 
 std::string counts(const std::vector<Case>& cases) {
-  const auto count = [&](const char* element) {
-    return std::ranges::count(cases, element, &Case::element);
+  const auto count = [&](CaseResult result) {
+    return std::ranges::count(cases, result, &Case::result);
   };
   return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", cases.size(),
-                     count("failure"), count("error"), count("skipped"));
+                     count(CaseResult::Failure), count(CaseResult::Error),
+                     count(CaseResult::Skipped));
 }
 
 }  // namespace
@@ -68,7 +72,7 @@ std::string junit_xml(const Report& report) {
   }
   if (report.verdict == Verdict::Inconclusive &&
       std::ranges::none_of(report.workloads, &WorkloadResult::undecided)) {
-    suites["kernelgate"].push_back({"verdict", "error", "nothing could be compared"});
+    suites["kernelgate"].push_back({"verdict", CaseResult::Error, "nothing could be compared"});
   }
   std::vector<Case> all;
   std::string body;
@@ -76,11 +80,11 @@ std::string junit_xml(const Report& report) {
     all.insert(all.end(), cases.begin(), cases.end());
     body +=
         fmt::format("  <testsuite name=\"{}\" {}>\n", xml_text(printable(suite)), counts(cases));
-    for (const auto& [name, element, message, details] : cases) {
+    for (const auto& [name, result, message, details] : cases) {
       body += fmt::format(R"(    <testcase classname="{}" name="{}">)", xml_text(printable(suite)),
                           xml_text(printable(name)));
-      if (!element.empty())
-        body += fmt::format(R"(<{0} message="{1}">{2}</{0}>)", element,
+      if (result != CaseResult::Pass)
+        body += fmt::format(R"(<{0} message="{1}">{2}</{0}>)", name_of(result),
                             xml_text(printable(message)), xml_text(details));
       body += "</testcase>\n";
     }

@@ -5,11 +5,11 @@
 namespace kernelgate {
 
 Document doctor_document(const DoctorReport& report) {
-  constexpr std::array kMarks{"✅", "⚠️", "❌"};
   Table table{{"", "Check", "Finding"}, "lll"};
   List remedies;
   for (const auto& [id, health, text, remedy] : report) {
-    table.rows.push_back({kMarks.at(static_cast<size_t>(health)), id, text});
+    const char* mark = health == Health::Ok ? "✅" : health == Health::Warning ? "⚠️" : "❌";
+    table.rows.push_back({mark, id, text});
     if (!remedy.empty()) remedies.items.emplace_back(fmt::format("{}: {}.", id, remedy));
   }
   return remedies.items.empty() ? Document{table} : Document{table, remedies};

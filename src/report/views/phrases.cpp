@@ -12,8 +12,25 @@
 namespace kernelgate {
 
 std::string status_mark(Status status) {
-  constexpr std::array kMarks{"✅", "🔆", "🔴", "⚠️", "🆕", "⚠️", "❌", "➖", "➖"};
-  return kMarks.at(static_cast<size_t>(status));
+  switch (status) {
+    case Status::Pass:
+      return "✅";
+    case Status::Improved:
+      return "🔆";
+    case Status::Regressed:
+      return "🔴";
+    case Status::Inconclusive:
+    case Status::Missing:
+      return "⚠️";
+    case Status::New:
+      return "🆕";
+    case Status::Error:
+      return "❌";
+    case Status::Removed:
+    case Status::Ignored:
+      break;
+  }
+  return "➖";
 }
 
 std::string status_phrase(const WorkloadResult& workload) {

@@ -17,6 +17,27 @@ using Workloads = std::vector<const WorkloadResult*>;
 
 constexpr size_t kKernelsUnderRow = 5;
 
+const char* verdict_mark(Verdict verdict) {
+  if (verdict == Verdict::Pass) return "✅";
+  return verdict == Verdict::Fail ? "🔴" : "⚠️";
+}
+
+const char* accuracy_mark(Accuracy accuracy) {
+  switch (accuracy) {
+    case Accuracy::Pass:
+      return "✅";
+    case Accuracy::Fail:
+      return "🔴 failed";
+    case Accuracy::Error:
+      return "❌ error";
+    case Accuracy::KnownFailure:
+      return "➖ known failure";
+    case Accuracy::None:
+      break;
+  }
+  return "";
+}
+
 bool is_plain_pass(const WorkloadResult& workload) {
   const bool only_unconfirmed = workload.flags.size() == workload.flags.count(Flag::Unconfirmed);
   return workload.status == Status::Pass && only_unconfirmed;
@@ -238,13 +259,11 @@ class Section {
   }
 
   [[nodiscard]] Document accuracy_table(const Workloads& workloads) const {
-    constexpr std::array kPhrases{"", "✅", "🔴 failed", "❌ error", "➖ known failure"};
     Table table{{"Test", "Status", "Result"}, "lll"};
     Document tails;
     for (const WorkloadResult* workload : shown(workloads)) {
       const std::string& message = workload->accuracy_message;
-      table.rows.push_back({name_text(workload->id),
-                            kPhrases.at(static_cast<size_t>(workload->accuracy)),
+      table.rows.push_back({name_text(workload->id), accuracy_mark(workload->accuracy),
                             message.empty() ? name_of(workload->accuracy) : message});
       if (!workload->is_inaccurate() || workload->accuracy_log_tail.empty() ||
           tails.size() / 2 >= scope_.details)
@@ -320,10 +339,8 @@ std::string verdict_line(const Report& report) {
 }
 
 Document report_document(const Report& report, const ReportScope& scope) {
-  constexpr std::array kMarks{"✅", "🔴", "⚠️"};
-  Document document{
-      Heading{2, fmt::format("{} kernelgate: {}", kMarks.at(static_cast<size_t>(report.verdict)),
-                             verdict_line(report))}};
+  Document document{Heading{
+      2, fmt::format("{} kernelgate: {}", verdict_mark(report.verdict), verdict_line(report))}};
   List notes;
   for (size_t i = 0; i < std::min(report.notes.size(), scope.rows); ++i)
     notes.items.emplace_back(report.notes[i]);

@@ -47,12 +47,29 @@ Figures read_figures(const Workload& workload, const FinishedCommand& command,
   return figures;
 }
 
+bool holds(double left, Relation relation, double right) {
+  switch (relation) {
+    case Relation::Equal:
+      return left == right;
+    case Relation::Unequal:
+      return left != right;
+    case Relation::AtMost:
+      return left <= right;
+    case Relation::AtLeast:
+      return left >= right;
+    case Relation::Below:
+      return left < right;
+    case Relation::Above:
+      break;
+  }
+  return left > right;
+}
+
 void check_requirements(const Workload& workload, const Figures& figures) {
   for (const auto& [left, relation, right] : workload.requirements) {
     const double a = figures.at(left);
     const double b = figures.contains(right) ? figures.at(right) : parse_number(right).value_or(0);
-    const std::array holds{a == b, a != b, a <= b, a >= b, (a < b), (a > b)};
-    if (holds.at(static_cast<size_t>(relation))) continue;
+    if (holds(a, relation, b)) continue;
     throw Error("it is required that {} {} {}, but {} is {}{}", left, name_of(relation), right,
                 left, a, figures.contains(right) ? fmt::format(" and {} is {}", right, b) : "");
   }
