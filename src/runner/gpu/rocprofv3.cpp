@@ -11,6 +11,8 @@
 namespace kernelgate {
 namespace {
 
+constexpr const char* kInstallRemedy = "Install ROCm's rocprofiler-sdk, 6.2 or later";
+
 fs::path rocm_folder(const StringMap& environment) {
   for (const char* name : {"ROCM_PATH", "ROCM_HOME"}) {
     if (environment.contains(name) && !environment.at(name).empty()) return environment.at(name);
@@ -31,18 +33,17 @@ fs::path Rocprofv3::locate(const std::string& configured, const fs::path& direct
                                 : configured;
   if (!named.empty()) {
     if (const auto program = find_program(named, directory, environment)) return *program;
-    throw RunnerFault("rocprofv3 not found: {} names {}, which does not exist",
-                      configured.empty() ? "ROCPROF" : "profiler_path", named);
+    throw NoProfiler(fmt::format("rocprofv3 not found: {} names {}, which does not exist",
+                                 configured.empty() ? "ROCPROF" : "profiler_path", named),
+                     kInstallRemedy);
   }
   const fs::path in_rocm = rocm_folder(environment) / "bin/rocprofv3";
   for (const std::string& name : {std::string("rocprofv3"), in_rocm.string()}) {
     if (const auto program = find_program(name, directory, environment)) return *program;
   }
-  throw RunnerFault(
-      "rocprofv3 not found in PATH or at {}. Install ROCm's rocprofiler-sdk, name it with "
-      "profiler_path or ROCPROF, "
-      "or set 'profiler: none' to gate on rates alone",
-      in_rocm.string());
+  throw NoProfiler("rocprofv3 not found in PATH or at " + in_rocm.string(),
+                   "Install ROCm's rocprofiler-sdk, name rocprofv3 with profiler_path or ROCPROF, "
+                   "or set 'profiler: none' to gate on rates alone");
 }
 
 Rocprofv3 Rocprofv3::at(const fs::path& program, const StringMap& environment) {
@@ -59,10 +60,11 @@ exec "$program" --help)sh";
   const Output output = run_for_output(remote.invocation({"sh", "-c", kScript, "sh", configured}));
   const auto found = Regex("<found>(.*)<in>(.*)<end>").captures(output.text);
   if (found.empty()) {
-    throw RunnerFault(
-        "rocprofv3 not found behind the launcher, which {}: {}. Check the launcher and its paths, "
-        "or name the far side's rocprofv3 with profiler_path",
-        output.exit.description, last_lines(output.errors + output.text, 1));
+    throw NoProfiler(
+        fmt::format("rocprofv3 not found behind the launcher, which {}: {}",
+                    output.exit.description, last_lines(output.errors + output.text, 1)),
+        "Check the launcher and its paths, or set profiler_path to where rocprofv3 is behind the "
+        "launcher");
   }
   return {found[0], found[1], output};
 }
@@ -70,14 +72,13 @@ exec "$program" --help)sh";
 Rocprofv3::Rocprofv3(fs::path program, std::string rocm, const Output& help)
     : program_(std::move(program)), rocm_(std::move(rocm)), help_(help.text + help.errors) {
   if (!help.exit.ok())
-    throw RunnerFault("{} --help {}: {}", program_.string(), help.exit.description,
-                      last_lines(help_, 1));
-  if (!knows("--kernel-trace") || !knows("--output-format")) {
-    throw RunnerFault(
-        "{} is not rocprofv3: its --help lacks --kernel-trace or --output-format. ROCm 6.2 or "
-        "later has it",
-        program_.string());
-  }
+    throw NoProfiler(fmt::format("{} --help {}: {}", program_.string(), help.exit.description,
+                                 last_lines(help_, 1)),
+                     kInstallRemedy);
+  if (!knows("--kernel-trace") || !knows("--output-format"))
+    throw NoProfiler(
+        program_.string() + " is not rocprofv3: its --help lacks --kernel-trace or --output-format",
+        kInstallRemedy);
 }
 
 std::string Rocprofv3::sdk_version(const StringMap& environment) const {

@@ -18,6 +18,20 @@ class RunnerFault : public Error {
   using Error::Error;
 };
 
+/// No working rocprofv3 was found. `doctor` shows the cause and the remedy apart.
+class NoProfiler : public RunnerFault {
+ public:
+  NoProfiler(const std::string& cause, const char* remedy)
+      : RunnerFault("{}. {}", cause, remedy), cause_(cause), remedy_(remedy) {}
+
+  [[nodiscard]] const char* cause() const { return cause_.what(); }
+  [[nodiscard]] const char* remedy() const { return remedy_; }
+
+ private:
+  std::runtime_error cause_;
+  const char* remedy_;
+};
+
 /// One look inside a kernel.
 struct ProbeSettings {
   Probe probe = Probe::Counters;

@@ -77,14 +77,10 @@ void examine_profiler(DoctorReport& report, const Workload& workload, Runner& ru
                                   rocm.empty() ? "unknown" : rocm)});
     report.push_back(mixed_installs(program, environment));
     report.push_back(decoder(program, environment));
-  } catch (const RunnerFault& fault) {
-    const std::string text = fault.what();
-    const size_t end = text.find(". ");
+  } catch (const NoProfiler& fault) {
     report.push_back({"profiler",
                       workload.launcher.command.empty() ? Health::Problem : Health::Warning,
-                      text.substr(0, end),
-                      end == std::string::npos ? "Install ROCm's rocprofiler-sdk, 6.2 or later"
-                                               : text.substr(end + 2)});
+                      fault.cause(), fault.remedy()});
   }
 }
 
