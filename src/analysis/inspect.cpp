@@ -104,8 +104,10 @@ Inspection inspect_host(const std::vector<ApiSummary>& base, double base_iterati
                         const std::vector<ApiSummary>& now, double new_iterations) {
   std::map<std::string, ComparedValue> rows;
   for (const ApiSummary& call : base) {
-    rows[call.name] = {"", static_cast<double>(call.total_ns) / base_iterations, 0,
-                       static_cast<double>(call.calls) / base_iterations, 0};
+    rows[call.name] = {.base = static_cast<double>(call.total_ns) / base_iterations,
+                       .now = 0,
+                       .base_calls = static_cast<double>(call.calls) / base_iterations,
+                       .new_calls = 0};
   }
   for (const ApiSummary& call : now) {
     ComparedValue& row = rows[call.name];

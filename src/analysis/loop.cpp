@@ -52,7 +52,7 @@ std::vector<Usage> usages_in(Numbers symbols, Numbers weights) {
   int64_t passed = 0;
   for (size_t i = 0; i < symbols.size(); passed += weights[i++]) {
     Usage& usage = usages[symbols[i]];
-    if (usage.count++ == 0) usage = {symbols[i], 1, 0, passed};
+    if (usage.count++ == 0) usage = {.symbol = symbols[i], .count = 1, .weight_before = passed};
     usage.weight += weights[i];
     usage.reach = passed - usage.weight_before;
   }
@@ -108,10 +108,10 @@ std::optional<Repetition> loop_around(uint32_t anchor, Numbers symbols, Numbers 
   const auto [first, last] = stretch;
   if (first == last) return std::nullopt;
   const auto borders = std::span(cuts).subspan(first, last - first + 1);
-  return Repetition{cuts[first],
-                    (cuts[last] - cuts[first]) / (last - first),
-                    last - first,
-                    {borders.begin(), borders.end()}};
+  return Repetition{.start = cuts[first],
+                    .period = (cuts[last] - cuts[first]) / (last - first),
+                    .count = last - first,
+                    .borders = {borders.begin(), borders.end()}};
 }
 
 /// Streams interleave differently from one iteration to the next, and a runtime slips in a fill or

@@ -16,8 +16,11 @@ ToleranceRule::Match read_match(const Yaml* node) {
     if (value != nullptr && value->text().empty()) value->fail("the pattern is empty");
     return value == nullptr ? "" : value->text();
   };
-  ToleranceRule::Match match{glob("workload"), glob("target"), glob("metric"), glob("kernel"),
-                             glob("region")};
+  ToleranceRule::Match match{.workload = glob("workload"),
+                             .target = glob("target"),
+                             .metric = glob("metric"),
+                             .kernel = glob("kernel"),
+                             .region = glob("region")};
   const int parts = (match.metric.empty() ? 0 : 1) + (match.kernel.empty() ? 0 : 1) +
                     (match.region.empty() ? 0 : 1);
   if (parts > 1) node->fail("a rule selects only one of metric, kernel and region");

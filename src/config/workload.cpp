@@ -72,7 +72,11 @@ class WorkloadReader {
     read_commands(workload);
     read_profiler(workload);
     read_metric_keys(workload,
-                     {find("rate"), find("metrics"), find("results"), find("require"), find("per")},
+                     {.rate = find("rate"),
+                      .metrics = find("metrics"),
+                      .results = find("results"),
+                      .require = find("require"),
+                      .per = find("per")},
                      scope_);
     // Continuous batching has no steady iteration.
     if (workload.server || !workload.per.empty()) workload.summary.window = {};

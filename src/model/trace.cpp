@@ -7,9 +7,11 @@
 namespace kernelgate {
 
 Resources peak(const Resources& a, const Resources& b) {
-  return {std::max(a.vgprs, b.vgprs), std::max(a.accum_vgprs, b.accum_vgprs),
-          std::max(a.sgprs, b.sgprs), std::max(a.lds_bytes, b.lds_bytes),
-          std::max(a.scratch_bytes, b.scratch_bytes)};
+  return {.vgprs = std::max(a.vgprs, b.vgprs),
+          .accum_vgprs = std::max(a.accum_vgprs, b.accum_vgprs),
+          .sgprs = std::max(a.sgprs, b.sgprs),
+          .lds_bytes = std::max(a.lds_bytes, b.lds_bytes),
+          .scratch_bytes = std::max(a.scratch_bytes, b.scratch_bytes)};
 }
 
 bool Trace::has_kernels() const {

@@ -27,8 +27,12 @@ Cluster with_robust_figures(Cluster cluster, std::span<const double> members) {
 Cluster lowest_cluster(std::span<const double> sorted, double reach, size_t count) {
   for (size_t kept = 1;; ++kept) {
     const auto members = sorted.first(kept);
-    const Cluster cluster{mean(members), deviation(members), members.front(), members.back(), kept,
-                          count};
+    const Cluster cluster{.mean = mean(members),
+                          .deviation = deviation(members),
+                          .lowest = members.front(),
+                          .highest = members.back(),
+                          .kept = kept,
+                          .count = count};
     if (kept == sorted.size() ||
         sorted[kept] - cluster.mean > std::max(reach, kDeviationsInCluster * cluster.deviation))
       return with_robust_figures(cluster, members);

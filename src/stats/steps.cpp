@@ -245,7 +245,7 @@ class Segmentation {
     const Values left = before(border, kLevelPoints);
     const Values right = after(border, kLevelPoints);
     const size_t at = borders_[border];
-    Step step{at, at, at, median(left), median(right)};
+    Step step{.at = at, .before = median(left), .after = median(right)};
     const size_t first = at - (left.size() - 1) / 2;
     std::vector loss{0.0};
     for (size_t i = first; i < at + (right.size() - 1) / 2; ++i) {

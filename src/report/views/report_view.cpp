@@ -365,7 +365,7 @@ Document report_document(const Report& report, const ReportScope& scope) {
 
 std::string report_markdown(const Report& report, size_t bytes) {
   const size_t all = report.workloads.size() + report.gate_changes.size() + report.notes.size();
-  ReportScope scope{all, report.workloads.size()};
+  ReportScope scope{.rows = all, .details = report.workloads.size()};
   // Explanations go first, but a few stay until rows have to go too.
   constexpr size_t kFewDetails = 4;
   while (true) {

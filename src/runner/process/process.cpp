@@ -170,10 +170,13 @@ bool Child::stop_remote(double grace_s) const {
   for (bool hurried = false; !hurried;) {
     hurried = interrupted();
     const double seconds = hurried ? std::floor(seconds_to_finish() / 2) : std::ceil(grace_s);
-    Invocation stopper{invocation_.stop_arguments, invocation_.directory, invocation_.environment,
-                       seconds + (hurried ? 1.5 : kLaunchSeconds), "/dev/null"};
+    Invocation stopper{.arguments = invocation_.stop_arguments,
+                       .directory = invocation_.directory,
+                       .environment = invocation_.environment,
+                       .timeout_s = seconds + (hurried ? 1.5 : kLaunchSeconds),
+                       .output = "/dev/null",
+                       .interruptible = !hurried};
     stopper.arguments.push_back(fmt::format("{:.0f}", seconds));
-    stopper.interruptible = !hurried;
     Child child(stopper);
     const Exit exit = child.wait();
     child.stop(0);

@@ -1,10 +1,9 @@
 #include "runner/setup/trial_run.h"
 
 #include "capture/format.h"
+#include "runner/git/wrong_build.h"
 #include "runner/invocation_builder.h"
 #include "runner/process/environment.h"
-
-#include "runner/git/wrong_build.h"
 #include "runner/setup/guess.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
@@ -49,12 +48,12 @@ Starter try_command(const std::vector<std::string>& command) {
   constexpr size_t kSearched = size_t{16} << 20U;
   const TempDir folder;
   const TempDir capture;
-  Invocation invocation{command,
-                        fs::current_path(),
-                        scrubbed(own_environment()),
-                        Workload().timeout_s,
-                        folder.path() / "output",
-                        folder.path() / "errors"};
+  Invocation invocation{.arguments = command,
+                        .directory = fs::current_path(),
+                        .environment = scrubbed(own_environment()),
+                        .timeout_s = Workload().timeout_s,
+                        .output = folder.path() / "output",
+                        .errors = folder.path() / "errors"};
   invocation.environment["ONEDNN_VERBOSE"] = "1";
   invocation.environment["KERNELGATE_CAPTURE_DIR"] = capture.path();
   const Exit exit = run_process(invocation);
@@ -64,9 +63,11 @@ Starter try_command(const std::vector<std::string>& command) {
     throw Error("the command {}, so nothing was written\n{}", exit.description,
                 last_lines(log, 10));
 
-  Starter starter{likely_name(command), portable_command(command).words,
-                  likely_profiler(log, capture.path(), invocation.environment), guess_metrics(log),
-                  likely_build()};
+  Starter starter{.name = likely_name(command),
+                  .command = portable_command(command).words,
+                  .profiler = likely_profiler(log, capture.path(), invocation.environment),
+                  .metrics = guess_metrics(log),
+                  .build = likely_build()};
   const Format* format = format_of(invocation.output);
   if (Regex("^Total instructions time: ").found_in(log)) {
     starter.metrics = {migraphx_rate()};
