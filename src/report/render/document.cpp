@@ -17,6 +17,13 @@ Text styled(std::string_view text, Span::Style style) {
   return result;
 }
 
+bool is_blank(const Block& block) {
+  if (const auto* list = std::get_if<List>(&block)) return list->items.empty();
+  if (const auto* table = std::get_if<Table>(&block)) return table->rows.empty();
+  const auto* fold = std::get_if<Fold>(&block);
+  return fold != nullptr && fold->content.empty();
+}
+
 }  // namespace
 
 std::string Text::plain() const {
@@ -38,8 +45,8 @@ Text code_text(std::string_view code) {
   return styled(code, Span::Style::Code);
 }
 
-Text number_text(std::string shown, double value) {
-  Text text(std::move(shown));
+Text number_cell(std::optional<double> value, std::string (*format)(double)) {
+  Text text = value ? format(*value) : Text();
   text.sort_key = value;
   return text;
 }
@@ -56,8 +63,8 @@ void Table::drop_empty_columns() {
 }
 
 void append(Document& document, Document more) {
-  document.insert(document.end(), std::make_move_iterator(more.begin()),
-                  std::make_move_iterator(more.end()));
+  std::erase_if(more, is_blank);
+  std::ranges::move(more, std::back_inserter(document));
 }
 
 std::vector<Span> resolved_spans(const Text& text) {

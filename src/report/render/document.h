@@ -2,6 +2,7 @@
 
 // What is to be shown, apart from how. Every text in it is plain: escaping is each renderer's job.
 
+#include <algorithm>
 #include <limits>
 #include <optional>
 #include <span>
@@ -40,7 +41,8 @@ struct Text {
 Text operator+(Text left, const Text& right);
 Text name_text(std::string_view name);
 Text code_text(std::string_view code);
-Text number_text(std::string shown, double value);
+/// A table cell that sorts by its value. Without a value, the cell is empty.
+Text number_cell(std::optional<double> value, std::string (*format)(double));
 
 struct Heading {
   int level = 2;
@@ -97,10 +99,28 @@ struct Fold {
   bool essential = true;
 };
 
+/// Adds the blocks that have something to show: an empty list, table or fold is left out.
 void append(Document& document, Document more);
+
+/// The first items of a list, up to a limit.
+template <typename Item>
+std::span<const Item> at_most(size_t most, const std::vector<Item>& items) {
+  return std::span(items).first(std::min(most, items.size()));
+}
 
 /// The spans, with prose split at its backticks.
 std::vector<Span> resolved_spans(const Text& text);
+
+/// Renders each block with `renderer`, and puts a blank line between the blocks that gave text.
+template <typename Renderer>
+std::string render_blocks(const Document& document, const Renderer& renderer) {
+  std::string text;
+  for (const Block& block : document) {
+    const std::string part = std::visit(renderer, block);
+    text += text.empty() || part.empty() ? part : "\n" + part;
+  }
+  return text;
+}
 
 /// Safe in a terminal and in an Actions log.
 std::string render_text(const Document& document);

@@ -110,12 +110,7 @@ struct MarkdownRenderer {
                        (*this)(fold.content));
   }
 
-  std::string operator()(const Document& document) const {
-    std::vector<std::string> parts;
-    for (const Block& block : document) parts.push_back(std::visit(*this, block));
-    std::erase(parts, "");
-    return join(parts, "\n");
-  }
+  std::string operator()(const Document& document) const { return render_blocks(document, *this); }
 };
 
 }  // namespace

@@ -82,10 +82,8 @@ struct TextRenderer {
                            ? take_long_remarks(lines)
                            : std::vector<std::string>(lines.size());
     const auto widths = column_widths(lines);
-    std::vector<std::string> rule;
-    rule.reserve(widths.size());
+    auto& rule = *lines.emplace(lines.begin() + 1);
     for (const size_t width : widths) rule.emplace_back(width, '-');
-    lines.insert(lines.begin() + 1, rule);
 
     std::string text;
     for (size_t row = 0; row < lines.size(); ++row) {
@@ -106,12 +104,7 @@ struct TextRenderer {
     return fold.essential ? fold.summary + ":\n" + (*this)(fold.content) : "";
   }
 
-  std::string operator()(const Document& document) const {
-    std::vector<std::string> parts;
-    for (const Block& block : document) parts.push_back(std::visit(*this, block));
-    std::erase(parts, "");
-    return join(parts, "\n");
-  }
+  std::string operator()(const Document& document) const { return render_blocks(document, *this); }
 };
 
 }  // namespace

@@ -91,14 +91,13 @@ Document changes_document(const std::vector<Change>& changes,
   for (const WorkloadKey& workload : failing)
     failures.items.push_back("❌ " + name_text(workload.id) + " has begun to fail on " +
                              name_text(workload.target) + ".");
-  if (!failing.empty()) document.emplace_back(std::move(failures));
+  append(document, {failures});
   if (changes.empty()) return document;
   const bool several_targets = std::ranges::any_of(
       changes, [&](const Change& change) { return change.target != changes.front().target; });
   Table table{{"Date", "Target", "Workload", "Metric", "Commits", "Before", "After", "Change", ""},
               "lllllrrrl"};
-  for (size_t i = 0; i < std::min(most, changes.size()); ++i)
-    add_rows(table, changes[i], several_targets);
+  for (const Change& change : at_most(most, changes)) add_rows(table, change, several_targets);
   table.drop_empty_columns();
   document.emplace_back(std::move(table));
   if (changes.size() > most) {
@@ -114,7 +113,7 @@ Document bisection_document(const Bisection& bisection) {
   List suspects;
   for (const auto& [commit, subject] : bisection.suspects)
     suspects.items.push_back(code_text(commit) + " " + name_text(subject));
-  if (!suspects.items.empty()) document.emplace_back(std::move(suspects));
+  append(document, {suspects});
   append(document, remainder_note(bisection));
   Table table{{"Tested", "Workload against " + short_commit(bisection.good), "Status", ""}, "lrll"};
   for (const auto& [commit, result] : bisection.steps) {
@@ -124,7 +123,7 @@ Document bisection_document(const Bisection& bisection) {
                           name_text(judged ? "" : shorten(result.reason, 120))});
   }
   table.drop_empty_columns();
-  if (!table.rows.empty()) document.emplace_back(std::move(table));
+  append(document, {table});
   if (bisection.evidence) append(document, workload_document(*bisection.evidence, kMostKernels));
   return document;
 }

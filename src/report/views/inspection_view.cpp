@@ -12,14 +12,6 @@
 namespace kernelgate {
 namespace {
 
-Text optional_cell(std::optional<double> value, std::string (*format)(double)) {
-  return value ? number_text(format(*value), *value) : Text();
-}
-
-Text count_cell(int64_t count) {
-  return optional_cell(static_cast<double>(count), format_count);
-}
-
 Table counter_table(const std::vector<ComparedValue>& counters) {
   Table table{{"Counter, per dispatch", "Old", "New", "Change", "Dispatches"}, "lrrrr", {}, true};
   for (const ComparedValue& counter : counters) {
@@ -28,9 +20,9 @@ Table counter_table(const std::vector<ComparedValue>& counters) {
       change = *counter.base != 0  ? format_change(*counter.now / *counter.base - 1)
                : *counter.now != 0 ? "from zero"
                                    : format_change(0);
-    table.rows.push_back({code_text(counter.name), optional_cell(counter.base, format_count),
-                          optional_cell(counter.now, format_count), change,
-                          optional_cell(counter.new_calls, format_count)});
+    table.rows.push_back({code_text(counter.name), number_cell(counter.base, format_count),
+                          number_cell(counter.now, format_count), change,
+                          number_cell(counter.new_calls, format_count)});
   }
   table.drop_empty_columns();
   return table;
@@ -39,14 +31,13 @@ Table counter_table(const std::vector<ComparedValue>& counters) {
 Table api_table(const std::vector<ComparedValue>& calls, size_t most) {
   Table table{
       {"HIP call", "Old time", "New time", "Change", "Old calls", "New calls"}, "lrrrrr", {}, true};
-  for (const ComparedValue& call : std::span(calls).first(std::min(most, calls.size()))) {
+  for (const ComparedValue& call : at_most(most, calls)) {
     const auto change =
         call.base && call.now ? std::optional(*call.now - *call.base) : std::nullopt;
-    table.rows.push_back({code_text(call.name), optional_cell(call.base, format_ns),
-                          optional_cell(call.now, format_ns),
-                          optional_cell(change, format_signed_ns),
-                          optional_cell(call.base_calls, format_count),
-                          optional_cell(call.new_calls, format_count)});
+    table.rows.push_back({code_text(call.name), number_cell(call.base, format_ns),
+                          number_cell(call.now, format_ns), number_cell(change, format_signed_ns),
+                          number_cell(call.base_calls, format_count),
+                          number_cell(call.new_calls, format_count)});
   }
   table.drop_empty_columns();
   return table;
@@ -100,13 +91,15 @@ Fold instruction_fold(const char* side, std::vector<Instruction> instructions, P
     std::string place = instruction.offset ? fmt::format("{:#x}", *instruction.offset) : "";
     if (several_objects && instruction.code_object)
       place = fmt::format("{}+{}", *instruction.code_object, place);
-    const auto cycles = [&](int64_t value) { return traced ? count_cell(value) : Text(); };
+    const auto cycles = [&](int64_t value) {
+      return traced ? number_cell(value, format_count) : Text();
+    };
     const double share = static_cast<double>(weight_of(instruction, probe)) /
                          static_cast<double>(std::max<int64_t>(total, 1));
     table.rows.push_back(
-        {place, code_text(instruction.text), optional_cell(share, format_percent),
-         count_cell(instruction.samples), cycles(instruction.latency), cycles(instruction.stalled),
-         cycles(instruction.idle), stall_phrase(instruction),
+        {place, code_text(instruction.text), number_cell(share, format_percent),
+         number_cell(instruction.samples, format_count), cycles(instruction.latency),
+         cycles(instruction.stalled), cycles(instruction.idle), stall_phrase(instruction),
          name_text(std::filesystem::path(instruction.source).filename().string())});
   }
   table.drop_empty_columns();
@@ -135,8 +128,9 @@ Table operation_table(const Listing& listing, size_t most) {
   const std::string what = listing.probe == Probe::ThreadTrace ? " latency" : " samples";
   Table table{{"Operation", "Old" + what, "New" + what, "Change"}, "lrrr", {}, true};
   for (const auto& [name, sides] : rows)
-    table.rows.push_back({code_text(name), count_cell(sides[0]), count_cell(sides[1]),
-                          count_cell(sides[1] - sides[0])});
+    table.rows.push_back({code_text(name), number_cell(sides[0], format_count),
+                          number_cell(sides[1], format_count),
+                          number_cell(sides[1] - sides[0], format_count)});
   return table;
 }
 
@@ -150,8 +144,7 @@ Document inspection_document(const Inspection& inspection, size_t most) {
   if (inspection.base_kernel && !inspection.kernel.empty())
     title = title + ", which was " + code_text(labels.at(*inspection.base_kernel));
   Document document{Heading{2, inspection.api_calls.empty() ? title : "Time on the host"}};
-  if (!inspection.counters.empty()) document.emplace_back(counter_table(inspection.counters));
-  if (!inspection.api_calls.empty()) document.emplace_back(api_table(inspection.api_calls, most));
+  append(document, {counter_table(inspection.counters), api_table(inspection.api_calls, most)});
   for (const Listing& listing : inspection.listings) {
     if (!listing.base.empty())
       append(document, {operation_table(listing, most),

@@ -74,6 +74,10 @@ std::string short_commit(const std::string& commit) {
   return commit.substr(0, std::min<size_t>(commit.find_first_not_of("0123456789abcdef"), 7));
 }
 
+Text time_cell(std::optional<double> ns) {
+  return number_cell(ns, format_ns);
+}
+
 KernelLabels kernel_labels(const WorkloadResult& workload) {
   std::vector<std::string> all;
   for (const KernelResult& kernel : workload.kernels) {

@@ -24,6 +24,8 @@ std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> m
 
 std::string short_commit(const std::string& commit);
 
+Text time_cell(std::optional<double> ns);
+
 /// Labels for a workload's kernels and for those that they came from.
 using KernelLabels = std::map<std::string, std::string>;
 KernelLabels kernel_labels(const WorkloadResult& workload);

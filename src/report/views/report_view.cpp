@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "report/views/phrases.h"
@@ -156,33 +157,25 @@ class Section {
     std::ranges::stable_sort(workloads_, {}, urgency);
   }
 
-  Document document() {
-    const Workloads notable =
-        matching([](const WorkloadResult& workload) { return !is_plain_pass(workload); });
+  [[nodiscard]] Document document() const {
     const Workloads passed = matching(is_plain_pass);
-    Document document = rate_table(notable);
-    append(document, accuracy_table(matching([](const WorkloadResult& workload) {
-             return is_notable_accuracy(workload);
-           })));
-    if (!passed.empty())
-      document.emplace_back(
-          Fold{count_of(passed.size(), "workload") + " within tolerance", rate_table(passed)});
     const Workloads accurate = matching([](const WorkloadResult& workload) {
       return workload.accuracy == Accuracy::Pass && !is_notable_accuracy(workload);
     });
-    if (!accurate.empty())
-      document.emplace_back(
-          Fold{count_of(accurate.size(), "accuracy check") + " passed", accuracy_table(accurate)});
     const Workloads cleared = matching(
         [](const WorkloadResult& workload) { return workload.change && !has_section(workload); });
-    if (!cleared.empty()) document.emplace_back(Fold{"Evidence", evidence_table(cleared)});
-    append(document, remarks());
+    Document document = rate_table(matching(std::not_fn(is_plain_pass)));
+    append(document, accuracy_table(matching(is_notable_accuracy)));
+    append(document,
+           {Fold{count_of(passed.size(), "workload") + " within tolerance", rate_table(passed)},
+            Fold{count_of(accurate.size(), "accuracy check") + " passed", accuracy_table(accurate)},
+            Fold{"Evidence", evidence_table(cleared)}, remarks()});
 
     const Workloads explained = matching([&](const WorkloadResult& workload) {
       return has_section(workload) || (scope_.every_workload && workload.change);
     });
-    for (size_t i = 0; i < std::min(explained.size(), scope_.details); ++i)
-      append(document, workload_document(*explained[i], scope_.kernels));
+    for (const WorkloadResult* workload : at_most(scope_.details, explained))
+      append(document, workload_document(*workload, scope_.kernels));
     add_cut_note(document, explained.size(), scope_.details, "explanation");
     return document;
   }
@@ -207,10 +200,6 @@ class Section {
     std::ranges::copy_if(workloads_, std::back_inserter(chosen),
                          [&](const WorkloadResult* workload) { return predicate(*workload); });
     return chosen;
-  }
-
-  [[nodiscard]] std::span<const WorkloadResult* const> shown(const Workloads& workloads) const {
-    return std::span(workloads).first(std::min(workloads.size(), scope_.rows));
   }
 
   static void add_cut_note(Document& document, size_t count, size_t most, const std::string& noun) {
@@ -242,7 +231,7 @@ class Section {
                 commits.size() > 2 ? "several" : join({commits.begin(), commits.end()}, ", ")),
          "Diff", "Status"},
         "lrrrrl"};
-    for (const WorkloadResult* workload : shown(workloads)) {
+    for (const WorkloadResult* workload : at_most(scope_.rows, workloads)) {
       const auto& metrics = workload->metrics;
       const auto batch = workload->params.contains("batch") ? workload->params.at("batch") : "";
       // The rows of a benchmark are equals, so none of them stands for the workload.
@@ -261,7 +250,7 @@ class Section {
   [[nodiscard]] Document accuracy_table(const Workloads& workloads) const {
     Table table{{"Test", "Status", "Result"}, "lll"};
     Document tails;
-    for (const WorkloadResult* workload : shown(workloads)) {
+    for (const WorkloadResult* workload : at_most(scope_.rows, workloads)) {
       const std::string& message = workload->accuracy_message;
       table.rows.push_back({name_text(workload->id), accuracy_mark(workload->accuracy),
                             message.empty() ? name_of(workload->accuracy) : message});
@@ -271,7 +260,7 @@ class Section {
       append(tails, {Paragraph{name_text(workload->id)}, CodeBlock{workload->accuracy_log_tail}});
     }
     Document document = finished(std::move(table), workloads);
-    if (!tails.empty()) document.emplace_back(Fold{"End of the accuracy logs", std::move(tails)});
+    append(document, {Fold{"End of the accuracy logs", std::move(tails)}});
     return document;
   }
 
@@ -279,7 +268,7 @@ class Section {
     Table table{{"Test", "Metric", "95% interval", "Executions (new / old)", "Witness", "Tolerance",
                  "Would catch"},
                 "llrrllr"};
-    for (const WorkloadResult* workload : shown(workloads)) {
+    for (const WorkloadResult* workload : at_most(scope_.rows, workloads)) {
       for (const MetricResult* notable : notable_metrics(workload->metrics, scope_.kernels)) {
         const MetricResult& metric = *notable;
         if (!metric.change) continue;
@@ -297,7 +286,7 @@ class Section {
   }
 
   /// The reasons and notes of workloads without a section, each said once.
-  [[nodiscard]] Document remarks() const {
+  [[nodiscard]] List remarks() const {
     constexpr size_t kMostNamed = 3;
     std::map<std::string, std::vector<std::string>> ids;
     for (const WorkloadResult* workload : workloads_) {
@@ -313,7 +302,7 @@ class Section {
                                 : name_text(join(affected, ", "))) +
                            ": " + remark);
     }
-    return list.items.empty() ? Document{} : Document{list};
+    return list;
   }
 
   const Report& report_;
@@ -324,9 +313,8 @@ class Section {
 Document gate_changes(const Report& report, size_t most) {
   if (report.gate_changes.empty()) return {};
   Table table{{"Test", "What", "Old", "New"}, "llrr"};
-  for (const auto& [workload, what, base, now] : report.gate_changes) {
-    if (table.rows.size() < most) table.rows.push_back({name_text(workload), what, base, now});
-  }
+  for (const auto& [workload, what, base, now] : at_most(most, report.gate_changes))
+    table.rows.push_back({name_text(workload), what, base, now});
   return {Paragraph{fmt::format("⚠️ This change edits its own gate, in {}:",
                                 count_of(report.gate_changes.size(), "place"))},
           table};
@@ -341,10 +329,8 @@ std::string verdict_line(const Report& report) {
 Document report_document(const Report& report, const ReportScope& scope) {
   Document document{Heading{
       2, fmt::format("{} kernelgate: {}", verdict_mark(report.verdict), verdict_line(report))}};
-  List notes;
-  for (size_t i = 0; i < std::min(report.notes.size(), scope.rows); ++i)
-    notes.items.emplace_back(report.notes[i]);
-  if (!notes.items.empty()) document.emplace_back(notes);
+  const auto notes = at_most(scope.rows, report.notes);
+  append(document, {List{{notes.begin(), notes.end()}}});
   append(document, gate_changes(report, scope.rows));
 
   std::map<std::string, Workloads> by_target;

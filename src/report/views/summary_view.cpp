@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/kernel_name.h"
+#include "report/views/phrases.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 
@@ -13,21 +14,10 @@ namespace {
 
 constexpr size_t kShapesPerKernel = 3;
 
-template <typename Number, typename Format>
-Text cell(std::optional<Number> value, Format format) {
-  return value ? number_text(format(static_cast<double>(*value)), static_cast<double>(*value))
-               : Text();
-}
-
-template <typename Number>
-Text ns_cell(Number value) {
-  return cell(std::optional(value), format_ns);
-}
-
 Text share_cell(int64_t part, int64_t whole) {
-  return whole > 0 ? cell(std::optional(static_cast<double>(part) / static_cast<double>(whole)),
-                          format_percent)
-                   : Text();
+  return whole > 0
+             ? number_cell(static_cast<double>(part) / static_cast<double>(whole), format_percent)
+             : Text();
 }
 
 std::string shape_label(const Launch& launch) {
@@ -60,24 +50,29 @@ List overview(const Summary& summary) {
 }
 
 std::vector<Text> timing_row(Text name, const Timing& timing) {
-  return {std::move(name),          cell(std::optional(timing.calls), format_count),
-          ns_cell(timing.total_ns), cell(std::optional(timing.share), format_percent),
-          ns_cell(timing.mean_ns),  ns_cell(timing.median_ns),
-          ns_cell(timing.min_ns),   ns_cell(timing.max_ns),
-          ns_cell(timing.stddev_ns)};
+  return {std::move(name),
+          number_cell(timing.calls, format_count),
+          time_cell(timing.total_ns),
+          number_cell(timing.share, format_percent),
+          time_cell(timing.mean_ns),
+          time_cell(timing.median_ns),
+          time_cell(timing.min_ns),
+          time_cell(timing.max_ns),
+          time_cell(timing.stddev_ns)};
 }
 
 std::vector<Text> launch_row(Text name, Text shape, const Timing& timing,
                              const Resources& resources) {
-  return {std::move(name),
-          std::move(shape),
-          cell(timing.calls_per_s, format_si),
-          cell(timing.work_items_per_s, format_si),
-          cell(resources.vgprs, format_count),
-          cell(resources.accum_vgprs > 0U ? resources.accum_vgprs : std::nullopt, format_count),
-          cell(resources.sgprs, format_count),
-          cell(resources.lds_bytes, format_count),
-          cell(resources.scratch_bytes, format_count)};
+  return {
+      std::move(name),
+      std::move(shape),
+      number_cell(timing.calls_per_s, format_si),
+      number_cell(timing.work_items_per_s, format_si),
+      number_cell(resources.vgprs, format_count),
+      number_cell(resources.accum_vgprs > 0U ? resources.accum_vgprs : std::nullopt, format_count),
+      number_cell(resources.sgprs, format_count),
+      number_cell(resources.lds_bytes, format_count),
+      number_cell(resources.scratch_bytes, format_count)};
 }
 
 Document kernel_tables(const Summary& summary, size_t most) {
@@ -90,8 +85,7 @@ Document kernel_tables(const Summary& summary, size_t most) {
                   "SGPRs", "LDS B", "Scratch B", "TFLOP/s", "GB/s"},
                  "llrrrrrrrrr"};
   const size_t most_shapes = most == kEverything ? most : kShapesPerKernel;
-  for (const KernelSummary& kernel :
-       std::span(summary.kernels).first(std::min(most, summary.kernels.size()))) {
+  for (const KernelSummary& kernel : at_most(most, summary.kernels)) {
     const Text label = code_text(labels.at(kernel.name));
     const auto& shapes = kernel.shapes;
     std::string shape = shapes.size() > 1 ? count_of(shapes.size(), "shape") : "";
@@ -99,7 +93,8 @@ Document kernel_tables(const Summary& summary, size_t most) {
     times.rows.push_back(timing_row(label, kernel.timing));
     auto& row =
         launches.rows.emplace_back(launch_row(label, shape, kernel.timing, kernel.resources));
-    row.insert(row.end(), {cell(kernel.tflops, format_value), cell(kernel.gb_per_s, format_value)});
+    row.insert(row.end(), {number_cell(kernel.tflops, format_value),
+                           number_cell(kernel.gb_per_s, format_value)});
     for (size_t i = 0; shapes.size() > 1 && i < std::min(shapes.size(), most_shapes); ++i) {
       times.rows.push_back(timing_row("↳ " + shape_label(shapes[i].launch), shapes[i].timing));
       launches.rows
@@ -124,9 +119,9 @@ Document device_table(const Summary& summary) {
   if (!summary.balance) return {};
   const Balance& balance = *summary.balance;
   Table table{{"Rank", "Kernels", "Work", "Waiting", "Others wait for it"}, "rrrrr", {}, true};
-  const auto if_waiting = [&](int64_t ns) { return balance.wait_ns > 0 ? ns_cell(ns) : Text(); };
+  const auto if_waiting = [&](int64_t ns) { return balance.wait_ns > 0 ? time_cell(ns) : Text(); };
   for (const DeviceSummary& device : summary.devices) {
-    table.rows.push_back({std::to_string(device.rank), ns_cell(device.kernel_ns.value_or(0)),
+    table.rows.push_back({std::to_string(device.rank), time_cell(device.kernel_ns.value_or(0)),
                           if_waiting(device.kernel_ns.value_or(0) - device.wait_ns),
                           if_waiting(device.wait_ns), if_waiting(device.awaited_ns)});
   }
@@ -147,8 +142,7 @@ Document device_table(const Summary& summary) {
 Document result_table(const Summary& summary, size_t most) {
   if (summary.rows.empty()) return {};
   Table table{{"Result", "Lowest", "Highest", "Repetitions", "Better", ""}, "lrrrll"};
-  for (const auto& [metric, values, loss] :
-       std::span(summary.rows).first(std::min(most, summary.rows.size()))) {
+  for (const auto& [metric, values, loss] : at_most(most, summary.rows)) {
     const auto [low, high] =
         values.empty() ? std::ranges::minmax_result<double>{} : std::ranges::minmax(values);
     table.rows.push_back({name_text(metric.name), loss ? "" : format_quantity(low, metric.unit),
@@ -173,21 +167,19 @@ Document region_table(const Summary& summary, size_t most) {
               {},
               true};
   std::vector<std::string> names;
-  for (const RegionSummary& region :
-       std::span(summary.regions).first(std::min(most, summary.regions.size())))
-    names.push_back(region.name);
+  for (const RegionSummary& region : at_most(most, summary.regions)) names.push_back(region.name);
   const auto labels = short_names(names);
-  const auto if_any = [](int64_t ns) { return ns > 0 ? ns_cell(ns) : Text(); };
-  for (const RegionSummary& region :
-       std::span(summary.regions).first(std::min(most, summary.regions.size()))) {
+  const auto if_any = [](int64_t ns) { return ns > 0 ? time_cell(ns) : Text(); };
+  for (const RegionSummary& region : at_most(most, summary.regions)) {
     table.rows.push_back(
-        {code_text(labels.at(region.name)), cell(std::optional(region.count), format_count),
-         ns_cell(region.wall_ns), ns_cell(region.exclusive_wall_ns), ns_cell(region.gpu.kernel_ns),
-         if_any(region.gpu.copy_ns), share_cell(region.gpu.kernel_ns, region.exclusive_wall_ns),
+        {code_text(labels.at(region.name)), number_cell(region.count, format_count),
+         time_cell(region.wall_ns), time_cell(region.exclusive_wall_ns),
+         time_cell(region.gpu.kernel_ns), if_any(region.gpu.copy_ns),
+         share_cell(region.gpu.kernel_ns, region.exclusive_wall_ns),
          region.gpu.copy_ns > 0 ? share_cell(region.gpu.copy_ns, region.exclusive_wall_ns)
                                 : Text()});
   }
-  table.rows.push_back({"(in no region)", "", "", "", ns_cell(summary.unranged.kernel_ns),
+  table.rows.push_back({"(in no region)", "", "", "", time_cell(summary.unranged.kernel_ns),
                         if_any(summary.unranged.copy_ns), "", ""});
   table.drop_empty_columns();
   Document document{

@@ -17,12 +17,9 @@ namespace {
 constexpr size_t kWaterfallKernels = 12;
 constexpr size_t kShapesShown = 3;
 
-Text time_cell(double ns) {
-  return number_text(format_ns(ns), ns);
-}
-
 Text delta_cell(double ns) {
-  return number_text(std::abs(ns) < 0.5 ? "" : format_signed_ns(ns), ns);
+  return number_cell(
+      ns, [](double value) { return std::abs(value) < 0.5 ? "" : format_signed_ns(value); });
 }
 
 std::string per_what(const WorkloadResult& workload) {
@@ -124,8 +121,8 @@ Fold kernel_fold(const WorkloadResult& workload, const KernelLabels& labels, siz
                            kernel_differences(*kernel, labels)});
     if (kernel->status != Status::Regressed || kernel->shapes.size() < 2) continue;
     shapes.rows.push_back({label, "", "", "", "", ""});
-    for (size_t i = 0; i < std::min(kernel->shapes.size(), kShapesShown); ++i)
-      shapes.rows.push_back(time_row("↳ " + kernel->shapes[i].shape, kernel->shapes[i]));
+    for (const ShapeResult& shape : at_most(kShapesShown, kernel->shapes))
+      shapes.rows.push_back(time_row("↳ " + shape.shape, shape));
   }
   const std::string summary =
       fmt::format("{}, {}", counted(kernels.rows.size(), workload.kernels.size(), "kernel"),
@@ -135,7 +132,7 @@ Fold kernel_fold(const WorkloadResult& workload, const KernelLabels& labels, siz
   Fold fold{summary,
             {kernels},
             workload.status == Status::Regressed || workload.status == Status::Improved};
-  if (!shapes.rows.empty()) fold.content.emplace_back(shapes);
+  append(fold.content, {shapes});
   return fold;
 }
 
@@ -159,8 +156,7 @@ Document workload_document(const WorkloadResult& workload, size_t most) {
   if (!workload.reason.empty())
     document.emplace_back(
         Paragraph{fmt::format("{}: {}.", name_of(workload.status), workload.reason)});
-  if (List list = facts(workload, most); !list.items.empty())
-    document.emplace_back(std::move(list));
+  append(document, {facts(workload, most)});
   if (!workload.log_tail.empty())
     document.emplace_back(Fold{"End of the log", {CodeBlock{workload.log_tail}}});
 
@@ -179,8 +175,7 @@ Document workload_document(const WorkloadResult& workload, size_t most) {
     std::get<Heading>(inside.front()).level = 4;
     document.emplace_back(Fold{"A closer look", std::move(inside)});
   }
-  if (!workload.advice.empty())
-    document.emplace_back(Fold{"Where to look next", advice_document(workload.advice)});
+  append(document, {Fold{"Where to look next", advice_document(workload.advice)}});
   return document;
 }
 
