@@ -15,15 +15,6 @@ std::vector<bool> marks(const std::vector<Item>& items, Predicate is_selected) {
   return result;
 }
 
-Selection uniform_selection(const Trace& trace, bool selected) {
-  Selection selection;
-  for (const ProcessTrace& process : trace.processes) {
-    selection.processes.push_back({std::vector(process.dispatches.size(), selected),
-                                   std::vector(process.copies.size(), selected), std::nullopt});
-  }
-  return selection;
-}
-
 /// The ranges whose name matches, without those nested in another of them, in order.
 std::vector<Interval> outermost_matches(const Trace& trace, const ProcessTrace& process,
                                         const std::string& glob) {
@@ -55,7 +46,7 @@ void drop_idle_end(std::vector<Interval>& iterations, const ProcessTrace& proces
 
 std::optional<Selection> select_region(const Trace& trace, std::span<const Ownership> owners,
                                        const std::string& glob, int skip) {
-  Selection selection = select_none(trace);
+  Selection selection = uniform_selection(trace, /*selected=*/false);
   bool has_kernels = false;
   for (size_t p = 0; p < trace.processes.size(); ++p) {
     const ProcessTrace& process = trace.processes[p];
@@ -79,17 +70,18 @@ std::optional<Selection> select_region(const Trace& trace, std::span<const Owner
 
 }  // namespace
 
-Selection select_all(const Trace& trace) {
-  return uniform_selection(trace, true);
-}
-
-Selection select_none(const Trace& trace) {
-  return uniform_selection(trace, false);
+Selection uniform_selection(const Trace& trace, bool selected) {
+  Selection selection;
+  for (const ProcessTrace& process : trace.processes) {
+    selection.processes.push_back({std::vector(process.dispatches.size(), selected),
+                                   std::vector(process.copies.size(), selected), std::nullopt});
+  }
+  return selection;
 }
 
 std::optional<Selection> select_window(const Trace& trace, const FindOwners& owners,
                                        const Window& window) {
-  if (window.kind == Window::Kind::All) return select_all(trace);
+  if (window.kind == Window::Kind::All) return uniform_selection(trace, /*selected=*/true);
   if (!trace.totals.empty()) return std::nullopt;
   if (window.kind == Window::Kind::Region)
     return select_region(trace, owners(), window.region, window.skip);

@@ -24,8 +24,8 @@ struct Selection {
   std::optional<int64_t> iterations;
 };
 
-Selection select_all(const Trace& trace);
-Selection select_none(const Trace& trace);
+/// Selects every event of the trace, or no event.
+Selection uniform_selection(const Trace& trace, bool selected);
 
 /// One for each process. They take memory, so they are found only when they are needed.
 using FindOwners = std::function<std::span<const Ownership>()>;

@@ -96,7 +96,7 @@ std::optional<Selection> select_loops(const Trace& trace, size_t skip,
   const size_t count = align(sequences);
   if (count <= skip) return std::nullopt;
 
-  Selection selection = select_none(trace);
+  Selection selection = uniform_selection(trace, /*selected=*/false);
   selection.iterations = count - skip;
   Interval span{INT64_MAX, 0};
   for (size_t p = 0; p < sequences.size(); ++p)

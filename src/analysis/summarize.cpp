@@ -62,9 +62,7 @@ std::vector<ApiSummary> summarize_api_calls(const Trace& trace, const Selection&
     });
   }
   std::vector<ApiSummary> calls;
-  calls.reserve(by_name.size());
-  for (const auto& [name, totals] : by_name)
-    calls.push_back({trace.names[name], totals.calls, totals.total_ns});
+  for (const auto& [name, totals] : by_name) calls.emplace_back(totals).name = trace.names[name];
   std::ranges::sort(calls, {}, [](const ApiSummary& call) {
     return std::pair(-call.total_ns, std::string_view(call.name));
   });
@@ -129,7 +127,7 @@ Summary summarize(const Trace& trace, const SummaryOptions& options) {
   if (!selection) {
     summary.notes.push_back(missing_window_note(trace, options.window));
     summary.window = {};
-    selection = select_all(trace);
+    selection = uniform_selection(trace, /*selected=*/true);
   }
   summary.iterations = selection->iterations;
   if (!summary.iterations && !trace.iteration_ranges.empty())

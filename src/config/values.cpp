@@ -1,6 +1,7 @@
 #include "config/values.h"
 
 #include <algorithm>
+#include <array>
 
 #include "util/error.h"
 #include "util/parsing/regex.h"
@@ -9,9 +10,7 @@
 namespace kernelgate {
 namespace {
 
-std::vector<std::string> built_in_names() {
-  return {"root", "side", "scratch"};
-}
+constexpr std::array kBuiltInNames{"root", "side", "scratch"};
 
 }  // namespace
 
@@ -28,7 +27,7 @@ Scope Scope::with_name(const std::string& name) const {
 }
 
 std::string Scope::text(const Yaml& node) const {
-  auto known = built_in_names();
+  std::vector<std::string> known(kBuiltInNames.begin(), kBuiltInNames.end());
   for (const auto& [name, value] : values_) known.push_back(name);
   for (const std::string& name : placeholders(node.text())) {
     if (std::ranges::find(known, name) != known.end()) continue;
@@ -73,8 +72,7 @@ std::span<const Yaml> items_of(const Yaml* node) {
 }
 
 void check_variable_name(const Yaml& entry) {
-  const auto reserved = built_in_names();
-  if (std::ranges::find(reserved, entry.key()) != reserved.end())
+  if (std::ranges::find(kBuiltInNames, entry.key()) != kBuiltInNames.end())
     entry.fail("kernelgate sets this placeholder itself; choose another name");
   if (placeholders("{" + entry.key() + "}") != std::vector{entry.key()}) {
     entry.fail("a variable's name is letters, digits, '_' and '-', starting with a letter");

@@ -10,9 +10,7 @@
 namespace kernelgate {
 
 ActionsEvent read_event(const StringMap& environment) {
-  const auto variable = [&](const std::string& name) {
-    return environment.contains(name) ? environment.at(name) : "";
-  };
+  const auto variable = [&](const std::string& name) { return value_in(environment, name); };
   const std::string path = variable("GITHUB_EVENT_PATH");
   const JsonDocument payload(path.empty() ? "" : read_file(path));
   ActionsEvent event{.name = variable("GITHUB_EVENT_NAME"),

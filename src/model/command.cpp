@@ -62,14 +62,9 @@ char open_quote(std::string_view script) {
   return quote;
 }
 
-std::string value_of(const std::string& name, const StringMap& values) {
-  const auto found = values.find(name);
-  return found == values.end() ? "{" + name + "}" : found->second;
-}
-
 std::string expand_script(const std::string& script, const StringMap& values) {
   return substitute(script, [&](const std::string& name, std::string_view before) {
-    std::string value = value_of(name, values);
+    std::string value = value_in(values, name, "{" + name + "}");
     const std::string quoted = shell_quote(value);
     if (quoted == value) return value;
     const char quote = open_quote(before);
@@ -78,6 +73,11 @@ std::string expand_script(const std::string& script, const StringMap& values) {
 }
 
 }  // namespace
+
+std::string value_in(const StringMap& map, const std::string& key, const std::string& fallback) {
+  const auto found = map.find(key);
+  return found == map.end() ? fallback : found->second;
+}
 
 std::string Command::text() const {
   return shell ? words.front() : shell_line(words);
@@ -99,8 +99,9 @@ std::vector<std::string> placeholders(const std::string& text) {
 }
 
 std::string expand(const std::string& text, const StringMap& values) {
-  return substitute(
-      text, [&](const std::string& name, std::string_view) { return value_of(name, values); });
+  return substitute(text, [&](const std::string& name, std::string_view) {
+    return value_in(values, name, "{" + name + "}");
+  });
 }
 
 Command literal_script(const std::string& script) {

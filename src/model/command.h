@@ -8,6 +8,10 @@ namespace kernelgate {
 
 using StringMap = std::map<std::string, std::string>;
 
+/// The value under a key, or `fallback` if the map lacks the key.
+std::string value_in(const StringMap& map, const std::string& key,
+                     const std::string& fallback = "");
+
 /// A command as a suite spells it, with its `{placeholders}` still in it.
 struct Command {
   std::vector<std::string> words;

@@ -72,9 +72,8 @@ void LoggedRunner::serve(Execution& execution, const Request& request, const std
   execution.profiled_log = open_log(invocation, request, label + "-server");
   Child server(invocation);
   auto exit =
-      wait_until_ready(server, invocation.output,
-                       {expand(settings.ready_url, invocations_.values(request.side, &workload)),
-                        settings.ready_log, settings.ready_timeout_s});
+      wait_until_ready(server, invocation.output, settings,
+                       expand(settings.ready_url, invocations_.values(request.side, &workload)));
   if (!exit) {
     run_clients(server);
     exit = server.poll();

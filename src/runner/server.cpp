@@ -23,22 +23,22 @@ int free_port() {
   return ntohs(address.sin_port);
 }
 
-std::optional<Exit> wait_until_ready(Child& server, const fs::path& log,
-                                     const Readiness& readiness) {
+std::optional<Exit> wait_until_ready(Child& server, const fs::path& log, const Server& settings,
+                                     const std::string& url) {
   constexpr size_t kSearched = size_t{16} << 20U;
-  const Regex pattern(readiness.log_pattern);
+  const Regex pattern(settings.ready_log);
   const double start = steady_seconds();
   while (true) {
     if (interrupted()) return Exit::interruption();
     if (auto exit = server.poll()) return exit;
     if (pattern.found_in(read_tail(log, kSearched)) &&
-        (readiness.url.empty() ||
-         send_http({.method = "GET", .url = readiness.url, .timeout_s = 1, .direct = true}).ok()))
+        (url.empty() ||
+         send_http({.method = "GET", .url = url, .timeout_s = 1, .direct = true}).ok()))
       return std::nullopt;
     const double waited = steady_seconds() - start;
-    if (waited >= readiness.timeout_s)
+    if (waited >= settings.ready_timeout_s)
       return Exit{Exit::Kind::TimedOut, 0, waited,
-                  "was not ready after " + format_duration(readiness.timeout_s)};
+                  "was not ready after " + format_duration(settings.ready_timeout_s)};
     wait_for_event(std::clamp(waited / 20, 0.01, 1.0));
   }
 }

@@ -124,8 +124,8 @@ Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels) 
                          {"lds_bytes", "LDS"}};
   for (const auto& [property, base, now] : kernel.changes) {
     const bool spills = property == "scratch_bytes" && base == "0";
-    add(fmt::format("{} {} → {}{}{}", titles.contains(property) ? titles.at(property) : property,
-                    base, now, property.ends_with("_bytes") ? " B" : "",
+    add(fmt::format("{} {} → {}{}{}", value_in(titles, property, property), base, now,
+                    property.ends_with("_bytes") ? " B" : "",
                     spills ? " (now spills registers)" : ""));
   }
   if (kernel.offset_ns > 0 && kernel.offset_ns >= kernel.delta_ns / 10)

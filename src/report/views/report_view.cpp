@@ -233,7 +233,7 @@ class Section {
         "lrrrrl"};
     for (const WorkloadResult* workload : at_most(scope_.rows, workloads)) {
       const auto& metrics = workload->metrics;
-      const auto batch = workload->params.contains("batch") ? workload->params.at("batch") : "";
+      const auto batch = value_in(workload->params, "batch");
       // The rows of a benchmark are equals, so none of them stands for the workload.
       const bool has_headline =
           !metrics.empty() &&

@@ -20,49 +20,48 @@ constexpr std::string_view kSecondSdk =
 constexpr std::string_view kNoGpu =
     "No GPU is visible. Check the driver, access to /dev/kfd and ROCR_VISIBLE_DEVICES";
 
-constexpr std::array kKnownFailures{
-    KnownFailure{"Unable to open /dev/kfd",
-                 {"The runner cannot open the GPU. Add its user to the group of /dev/kfd and "
-                  "/dev/dri/renderD*; give a container --device=/dev/kfd --device=/dev/dri",
-                  true}},
-    KnownFailure{kNoRemoteFolder,
-                 {"Mount the checkout, the base's and --out on the launcher's far side, and say "
-                  "where in launcher.paths",
-                  true}},
-    KnownFailure{"ROCk module is NOT loaded",
-                 {"The amdgpu driver is not loaded on this runner", true}},
-    KnownFailure{"no ROCm-capable device is detected", {kNoGpu, true}},
-    KnownFailure{"No HIP GPUs are available", {kNoGpu, true}},
-    KnownFailure{"Cannot connect to the Docker daemon", {"Start Docker on the runner", true}},
-    KnownFailure{"daemon: No such container", {"Start the launcher's container in `setup`", true}},
-    KnownFailure{"Unable to allocate resources", {"Slurm gave no nodes; run again later", true}},
-    KnownFailure{"rocprof-trace-decoder library path not found", {kDecoderRemedy, true}},
-    KnownFailure{"API version is not compatible",
-                 {"The legacy rocprofv2 and the profiler library are from different ROCm installs. "
-                  "Use one install, and don't call rocprofv2 in the workload",
-                  true}},
-    KnownFailure{"ROCPROFILER_STATUS_ERROR_CONFIGURATION_LOCKED", {kSecondSdk}},
-    KnownFailure{"outside of valid rocprofiler configuration period", {kSecondSdk}},
-    KnownFailure{"exceeds the capabilities of the hardware",
-                 {"The counters don't fit one pass; ask for fewer"}},
-    KnownFailure{"PC sampling configuration is not supported",
-                 {"This GPU lacks that kind of PC sampling: host_trap needs gfx90a or later, "
-                  "stochastic an MI300 or later",
-                  true}},
-    KnownFailure{"workers still running after grace period",
-                 {"vLLM killed its workers before they wrote their captures. Set "
-                  "VLLM_WORKER_SHUTDOWN_TIMEOUT_SECONDS=300, and add --disable-signal-handlers to "
-                  "profiler_args"}},
-    KnownFailure{"children to exit",
-                 {"rocprofv3 waits for the workload's children. Have the workload end them, or add "
-                  "--disable-signal-handlers to profiler_args"}},
-    KnownFailure{"Conflicting visibility of agent",
-                 {"Set only one of ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES"}},
-    KnownFailure{"which is not visible to HSA",
-                 {"Set only one of ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES"}},
-    KnownFailure{"HSA_STATUS_ERROR_OUT_OF_RESOURCES",
-                 {"The GPU is out of memory, or the runner's user may not open /dev/kfd"}},
-};
+constexpr auto kKnownFailures = std::to_array<KnownFailure>({
+    {"Unable to open /dev/kfd",
+     {"The runner cannot open the GPU. Add its user to the group of /dev/kfd and "
+      "/dev/dri/renderD*; give a container --device=/dev/kfd --device=/dev/dri",
+      true}},
+    {kNoRemoteFolder,
+     {"Mount the checkout, the base's and --out on the launcher's far side, and say "
+      "where in launcher.paths",
+      true}},
+    {"ROCk module is NOT loaded", {"The amdgpu driver is not loaded on this runner", true}},
+    {"no ROCm-capable device is detected", {kNoGpu, true}},
+    {"No HIP GPUs are available", {kNoGpu, true}},
+    {"Cannot connect to the Docker daemon", {"Start Docker on the runner", true}},
+    {"daemon: No such container", {"Start the launcher's container in `setup`", true}},
+    {"Unable to allocate resources", {"Slurm gave no nodes; run again later", true}},
+    {"rocprof-trace-decoder library path not found", {kDecoderRemedy, true}},
+    {"API version is not compatible",
+     {"The legacy rocprofv2 and the profiler library are from different ROCm installs. "
+      "Use one install, and don't call rocprofv2 in the workload",
+      true}},
+    {"ROCPROFILER_STATUS_ERROR_CONFIGURATION_LOCKED", {kSecondSdk}},
+    {"outside of valid rocprofiler configuration period", {kSecondSdk}},
+    {"exceeds the capabilities of the hardware",
+     {"The counters don't fit one pass; ask for fewer"}},
+    {"PC sampling configuration is not supported",
+     {"This GPU lacks that kind of PC sampling: host_trap needs gfx90a or later, "
+      "stochastic an MI300 or later",
+      true}},
+    {"workers still running after grace period",
+     {"vLLM killed its workers before they wrote their captures. Set "
+      "VLLM_WORKER_SHUTDOWN_TIMEOUT_SECONDS=300, and add --disable-signal-handlers to "
+      "profiler_args"}},
+    {"children to exit",
+     {"rocprofv3 waits for the workload's children. Have the workload end them, or add "
+      "--disable-signal-handlers to profiler_args"}},
+    {"Conflicting visibility of agent",
+     {"Set only one of ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES"}},
+    {"which is not visible to HSA",
+     {"Set only one of ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES"}},
+    {"HSA_STATUS_ERROR_OUT_OF_RESOURCES",
+     {"The GPU is out of memory, or the runner's user may not open /dev/kfd"}},
+});
 
 }  // namespace
 

@@ -127,8 +127,7 @@ std::vector<Gpu> visible_gpus(std::vector<Gpu> gpus, const StringMap& environmen
   if (environment.contains("ROCR_VISIBLE_DEVICES"))
     gpus = chosen_gpus(gpus, environment.at("ROCR_VISIBLE_DEVICES"));
   for (const char* name : kHipVisibility) {
-    if (environment.contains(name) && !environment.at(name).empty())
-      return chosen_gpus(gpus, environment.at(name));
+    if (!value_in(environment, name).empty()) return chosen_gpus(gpus, environment.at(name));
   }
   return gpus;
 }

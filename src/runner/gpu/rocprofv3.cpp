@@ -15,7 +15,7 @@ constexpr const char* kInstallRemedy = "Install ROCm's rocprofiler-sdk, 6.2 or l
 
 fs::path rocm_folder(const StringMap& environment) {
   for (const char* name : {"ROCM_PATH", "ROCM_HOME"}) {
-    if (environment.contains(name) && !environment.at(name).empty()) return environment.at(name);
+    if (!value_in(environment, name).empty()) return environment.at(name);
   }
   return "/opt/rocm";
 }
@@ -28,9 +28,7 @@ void append(std::vector<std::string>& line, const std::vector<std::string>& more
 
 fs::path Rocprofv3::locate(const std::string& configured, const fs::path& directory,
                            const StringMap& environment) {
-  const std::string named = configured.empty() && environment.contains("ROCPROF")
-                                ? environment.at("ROCPROF")
-                                : configured;
+  const std::string named = configured.empty() ? value_in(environment, "ROCPROF") : configured;
   if (!named.empty()) {
     if (const auto program = find_program(named, directory, environment)) return *program;
     throw NoProfiler(fmt::format("rocprofv3 not found: {} names {}, which does not exist",

@@ -23,7 +23,7 @@ const StringMap& own_environment() {
 }
 
 std::string environment_value(const std::string& name) {
-  return own_environment().contains(name) ? own_environment().at(name) : "";
+  return value_in(own_environment(), name);
 }
 
 StringMap scrubbed(StringMap environment) {
@@ -53,7 +53,7 @@ void apply_settings(StringMap& environment, const StringMap& settings, const Str
   for (const auto& [name, setting] : settings) {
     environment[name] = fill_setting(
         setting, [&](const std::string& text) { return expand(text, values); },
-        [&](const std::string& other) { return before.contains(other) ? before.at(other) : ""; });
+        [&](const std::string& other) { return value_in(before, other); });
   }
 }
 

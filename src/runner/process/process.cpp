@@ -97,8 +97,7 @@ std::optional<fs::path> find_program(const std::string& name, const fs::path& di
                                      const StringMap& environment) {
   if (contains(name, "/"))
     return fs::exists(directory / name) ? std::optional(directory / name) : std::nullopt;
-  const std::string search =
-      environment.contains("PATH") ? environment.at("PATH") : "/usr/local/bin:/usr/bin:/bin";
+  const std::string search = value_in(environment, "PATH", "/usr/local/bin:/usr/bin:/bin");
   for (const auto folder : split(search, ':')) {
     const fs::path candidate = directory / folder / name;
     if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) return candidate;

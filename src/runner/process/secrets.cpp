@@ -87,13 +87,19 @@ void Secrets::publish_log(const fs::path& from, const fs::path& to) const {
   fs::remove(from);
 }
 
-bool Secrets::publish_database(const fs::path& from, const fs::path& to) const {
+bool Secrets::publish_file(const fs::path& from, const fs::path& to) const {
+  if (fs::is_symlink(from) || from.string().ends_with("_config.json")) return false;
+  if (!is_database(from)) {
+    const bool is_text = is_plain_text(from);
+    if (is_text) copy_masked(from, to);
+    return is_text;
+  }
   try {
     clear_environments(from);
   } catch (const Error&) {
     return false;
   }
-  // Masking would break its structure.
+  // Masking breaks a database, so a database that still holds a secret is withheld.
   return !copy_masked(from, to) || !fs::remove(to);
 }
 
@@ -102,16 +108,7 @@ std::vector<std::string> Secrets::publish_capture(const fs::path& from, const fs
   for (const fs::path& file : files_under(from)) {
     const fs::path copy = to / file.lexically_relative(from);
     fs::create_directories(copy.parent_path());
-    bool published = false;
-    if (fs::is_symlink(file) || file.string().ends_with("_config.json")) {
-      published = false;
-    } else if (is_database(file)) {
-      published = publish_database(file, copy);
-    } else if (is_plain_text(file)) {
-      copy_masked(file, copy);
-      published = true;
-    }
-    if (!published) withheld.push_back(file.filename());
+    if (!publish_file(file, copy)) withheld.push_back(file.filename());
   }
   return withheld;
 }

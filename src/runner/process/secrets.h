@@ -31,7 +31,8 @@ class Secrets {
                                                          const fs::path& to) const;
 
  private:
-  [[nodiscard]] bool publish_database(const fs::path& from, const fs::path& to) const;
+  /// Returns whether the file could be made safe, and was copied.
+  [[nodiscard]] bool publish_file(const fs::path& from, const fs::path& to) const;
 
   std::vector<std::string> values_;  ///< Longest first.
 };

@@ -1,7 +1,7 @@
 #include "runner/process/signals.h"
 
 #include <algorithm>
-#include <chrono>
+
 #include <cmath>
 #include <ctime>
 
@@ -71,7 +71,7 @@ int64_t clock_ns(clockid_t clock) {
 }
 
 double steady_seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+  return static_cast<double>(clock_ns(CLOCK_MONOTONIC)) / 1e9;
 }
 
 }  // namespace kernelgate

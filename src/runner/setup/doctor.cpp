@@ -13,10 +13,6 @@
 namespace kernelgate {
 namespace {
 
-std::string value_in(const StringMap& environment, const std::string& name) {
-  return environment.contains(name) ? environment.at(name) : "";
-}
-
 /// The ROCm install that holds this folder, if one does.
 std::optional<fs::path> install_above(const fs::path& folder) {
   std::error_code ignored;
