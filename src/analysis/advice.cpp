@@ -32,7 +32,7 @@ Advice idle_advice(double idle, const std::optional<MainRegion>& main_region) {
               "kernelgate inspect --host CAPTURE"};
 }
 
-/// Whether the GPU spends most of its time on what ranges launched, long after they have ended.
+/// Whether the GPU spends most of its time on work whose launching ranges have long ended.
 bool runs_behind_its_ranges(const Summary& summary) {
   int64_t host_ns = 0;
   for (const RegionSummary& region : summary.regions) host_ns += region.exclusive_wall_ns;

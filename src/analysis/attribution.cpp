@@ -10,7 +10,7 @@
 namespace kernelgate {
 namespace {
 
-/// Which of some ranges is the innermost at any time.
+/// Finds the innermost range that is open at a given time.
 class OpenRanges {
  public:
   OpenRanges(const ProcessTrace& process, const std::vector<uint32_t>& indices) {
@@ -49,7 +49,7 @@ class LaunchCorrelator {
     for (const auto& [thread, indices] : threads_) open_.try_emplace(thread, process, indices);
   }
 
-  /// Returns whether it tied any.
+  /// Returns whether any event was tied to a range.
   template <typename Events>
   bool tie(const Events& events, std::vector<Owner>& owners) const {
     bool any = false;
@@ -77,7 +77,8 @@ class LaunchCorrelator {
       const auto range = call.correlation == 0 ? std::nullopt : range_around(call);
       if (!range) return;
       for (const uint32_t i : std::ranges::equal_range(order, call.correlation, {}, correlation)) {
-        // A launch is one call, so a file that claims many cannot make this slow.
+        // A launch is one call. Stopping here keeps a file that repeats one id from taking
+        // quadratic time.
         if (owners[i].by_launch && any) break;
         owners[i] = {*range, true};
         any = true;
@@ -91,7 +92,7 @@ class LaunchCorrelator {
     return any;
   }
 
-  /// Nothing if the call's thread opens no ranges.
+  /// The range that was open during an API call. Nothing if the call's thread opens no ranges.
   [[nodiscard]] std::optional<uint32_t> range_around(const HostSpan& call) const {
     std::optional<uint32_t> range;
     for (const uint32_t thread : {call.thread, kEveryThread}) {
@@ -105,10 +106,11 @@ class LaunchCorrelator {
   const ProcessTrace& process_;
   std::map<uint32_t, std::vector<uint32_t>> threads_;
   std::unordered_map<uint32_t, uint32_t> ranges_;
-  std::map<uint32_t, OpenRanges> open_;  ///< By thread, if there are calls.
+  std::map<uint32_t, OpenRanges> open_;  ///< By thread. Empty without API calls.
 };
 
-/// In batches, so that the memory it takes goes by the ranges and not by the events.
+/// Gives each untied event to the range that it overlaps most. Batches keep the memory proportional
+/// to the ranges rather than to the events.
 template <typename Events>
 void add_by_overlap(const Events& events, std::span<const Interval> ranges,
                     std::vector<Owner>& owners) {

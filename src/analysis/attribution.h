@@ -11,10 +11,10 @@ namespace kernelgate {
 /// The range that an event belongs to.
 struct Owner {
   uint32_t range : 31 = kNoRange;  ///< Index into ProcessTrace::ranges.
-  bool by_launch : 1 = false;      ///< All of the event counts for it, not just the overlap.
+  bool by_launch : 1 = false;      ///< The whole event counts for the range, not just the overlap.
 };
 
-/// The owners of one process's events, in their order. Empty if it has no ranges.
+/// The owners of one process's events, in the events' order. Empty if the process has no ranges.
 struct Ownership {
   Attribution method = Attribution::Overlap;
   std::vector<Owner> dispatches;

@@ -8,8 +8,9 @@
 namespace kernelgate {
 namespace {
 
-/// Selected events of one list, in the order of their starts. Nearly all are in that order already,
-/// so one stream goes through those, and another through the few that had to be sorted.
+/// A process's selected dispatches or copies, in the order of their starts. Nearly all events are
+/// in that order already, so one stream reads the ordered events in place, and a second stream
+/// sorts the few that are out of order.
 class EventStream {
  public:
   EventStream(const ProcessTrace& process, const Selection::Process& selected, bool copies,
@@ -26,7 +27,7 @@ class EventStream {
     });
   }
 
-  /// Null at the end.
+  /// The next event's time, or null at the end.
   const Interval* next() {
     if (out_of_order_) return position_ < sorted_.size() ? &time(sorted_[position_++]) : nullptr;
     while (position_ < chosen_.size()) {

@@ -7,7 +7,8 @@
 
 namespace kernelgate {
 
-/// When any GPU ran a selected kernel or copy. The intervals themselves are too many to keep.
+/// The time in which any GPU ran a selected kernel or copy. Only sums are kept, because the
+/// intervals are too many.
 class BusyTime {
  public:
   /// `marks` are the times that `between` will be asked about.

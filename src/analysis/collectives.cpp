@@ -31,8 +31,9 @@ std::map<std::string_view, Calls> collective_calls(const Trace& trace, const Sel
   return calls;
 }
 
-/// Where ranks make different numbers of calls, the calls cannot be paired. Each rank then has
-/// one, its mean, which stands for all of them.
+/// Where ranks make different numbers of calls, the calls cannot be paired, so each rank's calls
+/// are replaced by their mean. Returns, by device, how many calls each remaining duration stands
+/// for.
 std::map<uint32_t, int64_t> reduce_to_means(Calls& calls) {
   const size_t count = calls.begin()->second.size();
   const bool paired =
@@ -46,7 +47,8 @@ std::map<uint32_t, int64_t> reduce_to_means(Calls& calls) {
   return weights;
 }
 
-/// The rank that arrives last waits for no one, so its time is the work.
+/// The rank that reaches a collective last does not wait, so that rank's time is the work, and the
+/// other ranks' extra time is waiting.
 void add_waiting(KernelSummary& kernel, Calls& calls, std::vector<DeviceSummary>& devices) {
   const auto weights = reduce_to_means(calls);
   kernel.wait_ns = 0;

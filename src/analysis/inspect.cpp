@@ -9,7 +9,7 @@
 namespace kernelgate {
 namespace {
 
-/// Comparable between the kernels of one capture.
+/// A measure of how busy a kernel was, comparable only within one capture.
 int64_t activity(const KernelDetail& detail) {
   int64_t sum = detail.counted_ns;
   for (const auto& [name, counter] : detail.counters) sum += counter.dispatches;
@@ -18,7 +18,7 @@ int64_t activity(const KernelDetail& detail) {
   return sum;
 }
 
-/// Busiest first.
+/// The names of the kernels that match, busiest first.
 std::vector<std::string> matching_kernels(const KernelDetails& details, const std::string& wanted) {
   if (!wanted.empty() && details.contains(wanted)) return {wanted};
   std::vector<std::string> names;

@@ -16,16 +16,17 @@ std::vector<uint32_t> order_by(std::span<const Interval> intervals, Key key) {
   return order;
 }
 
-/// Where a range lies relative to an event: +1 if it reaches at least as far out on that side.
+/// Where a range lies relative to an event. A side is +1 if the range reaches at least as far out
+/// as the event, and -1 otherwise.
 struct Placement {
   int64_t left;
   int64_t right;
 };
 
-/// For each event in `asked`, offers the range that overlaps it most among those so placed.
+/// For each event, calls `offer` with the range of the given placement that overlaps it most.
 ///
 /// Within one placement the overlap is a term of the range plus a term of the event, so the ranges
-/// have one order of merit for all events. A sweep handles the left side, a Fenwick tree the right.
+/// rank alike for all events. A sweep handles the left side, a Fenwick tree the right.
 template <typename Offer>
 void offer_best(std::span<const Interval> events, std::span<const Interval> ranges,
                 Placement placement, Offer offer) {
@@ -104,7 +105,8 @@ std::vector<uint32_t> most_overlapped(std::span<const Interval> events,
   offer_best(events, ranges, {+1, +1},
              [&](uint32_t event, uint32_t range) { owners[event] = range; });
 
-  // No range can beat one that holds the whole event, so only the others need the other placements.
+  // A range that holds the whole event cannot be beaten, so only the events without such a range
+  // need the other placements.
   std::vector<uint32_t> indices;
   std::vector<Interval> rest;
   for (uint32_t i = 0; i < events.size(); ++i) {

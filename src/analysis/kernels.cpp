@@ -14,7 +14,7 @@ namespace {
 constexpr double kNsPerSecond = 1e9;
 using Durations = std::span<int64_t>;
 
-/// Reorders the durations, of which there must be at least one.
+/// Needs at least one duration, and reorders the durations.
 Timing timing_of(Durations durations) {
   Timing timing{.calls = std::ssize(durations)};
   for (const int64_t ns : durations) timing.total_ns += ns;
@@ -36,7 +36,7 @@ Timing timing_of(Durations durations) {
   return timing;
 }
 
-/// Adds a stats row, which leaves the median unknown.
+/// Adds a row of a stats file to a kernel's timing. The median of the sum is unknown.
 Timing with_totals(const Timing& known, const KernelTotals& row) {
   const auto row_calls = static_cast<double>(row.calls);
   Timing sum{.calls = row.calls,
@@ -96,7 +96,7 @@ void add_rates(KernelSummary& kernel, int64_t all_ns, std::span<const KernelWork
 struct Tally {
   size_t calls = 0;
   int64_t ns = 0;
-  size_t next = 0;  ///< Where its next duration goes.
+  size_t next = 0;  ///< The index at which the variant's next duration is stored.
 };
 
 template <typename Visit>
@@ -109,7 +109,8 @@ void for_each_selected(const Trace& trace, const Selection& selection, Visit vis
   }
 }
 
-/// The variants of one kernel, by launch. Their durations lie together in that order.
+/// The variants of one kernel, by launch shape. The variants' durations are stored next to each
+/// other in this order.
 using Shapes = std::map<Launch, std::vector<size_t>>;
 
 KernelSummary kernel_of(const Shapes& shapes, const Trace& trace, const std::vector<Tally>& tallies,

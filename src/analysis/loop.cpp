@@ -17,11 +17,12 @@ int64_t sum_of(Numbers weights) {
   return std::accumulate(weights.begin(), weights.end(), int64_t{0});
 }
 
-/// A tuner calls each candidate many times in a row, under the name that it has in the model.
+/// Finds the model's loop after an autotuner's runs. An autotuner calls each candidate many times
+/// in a row, under the kernel name that the model uses too.
 std::optional<Repetition> loop_after_tuning(Numbers symbols, Numbers weights) {
   constexpr size_t kShortestTuningRun = 32;
   constexpr size_t kSmallestModel = 3;
-  // A model's own runs of one kernel are light, such as fills.
+  // A model also repeats single kernels, such as fills, but such runs weigh little.
   const int64_t least_weight = sum_of(weights) / 100;
   size_t after = 0;
   for (size_t from = 0, to = 0; from < symbols.size(); from = to) {
@@ -43,8 +44,8 @@ struct Usage {
   uint32_t symbol = 0;
   size_t count = 0;
   int64_t weight = 0;
-  int64_t weight_before = 0;  ///< Of everything before its first use,
-  int64_t reach = 0;          ///< and from there to its last.
+  int64_t weight_before = 0;  ///< The weight of everything before the symbol's first use.
+  int64_t reach = 0;          ///< The weight from the symbol's first use to its last.
 };
 
 std::vector<Usage> usages_in(Numbers symbols, Numbers weights) {
@@ -59,8 +60,8 @@ std::vector<Usage> usages_in(Numbers symbols, Numbers weights) {
   return usages;
 }
 
-/// Numbers whose sum tells which symbols a stretch holds, in whatever order. The lightest symbols,
-/// which together have a hundredth of the weight, get zero.
+/// A hash for each symbol, so that a sum of hashes identifies the symbols of a stretch in any
+/// order. The lightest symbols, which together have a hundredth of the weight, get zero.
 std::vector<uint64_t> signatures_of(std::vector<Usage> usages, int64_t total) {
   std::vector<uint64_t> signatures(usages.size());
   std::ranges::sort(usages, {}, &Usage::weight);
@@ -72,8 +73,8 @@ std::vector<uint64_t> signatures_of(std::vector<Usage> usages, int64_t total) {
   return signatures;
 }
 
-/// Cuts before each use of `anchor`, and finds the heaviest stretch that holds its number of pieces
-/// times what the usual piece holds.
+/// Cuts the symbols into pieces before each use of `anchor`. Finds the heaviest stretch of pieces
+/// that holds, on average, exactly the symbols of the usual piece.
 std::optional<Repetition> loop_around(uint32_t anchor, Numbers symbols, Numbers weights,
                                       const std::vector<uint64_t>& signatures,
                                       int64_t least_weight) {
@@ -89,7 +90,7 @@ std::optional<Repetition> loop_around(uint32_t anchor, Numbers symbols, Numbers 
     }
     if (!pieces.empty()) pieces.back() += signatures[symbols[i]];
   }
-  // If most pieces are alike, the middle one of them in order is one of those.
+  // If most pieces have the same signature, the median signature is that signature.
   auto sorted = pieces;
   std::ranges::nth_element(sorted, sorted.begin() + std::ssize(sorted) / 2);
   const uint64_t usual = sorted[sorted.size() / 2];
@@ -114,8 +115,9 @@ std::optional<Repetition> loop_around(uint32_t anchor, Numbers symbols, Numbers 
                     .borders = {borders.begin(), borders.end()}};
 }
 
-/// Streams interleave differently from one iteration to the next, and a runtime slips in a fill or
-/// a copy now and then. A kernel that runs once an iteration still marks them off.
+/// Finds a loop whose iterations are not identical: streams interleave differently, and a runtime
+/// adds a fill or a copy now and then. A kernel that runs once per iteration still marks the
+/// iterations' borders.
 std::optional<Repetition> approximate_loop(Numbers symbols, Numbers weights) {
   constexpr size_t kAnchorsTried = 8;
   const int64_t total = sum_of(weights);

@@ -4,9 +4,9 @@
 
 namespace kernelgate {
 
-/// The timed loop among kernels in launch order, with their times as weights. That is the dominant
-/// repetition, unless it is a tuner's. Without one, it is a loop whose iterations differ only in
-/// their order and in kernels of next to no weight.
+/// Finds the timed loop among kernels in launch order, with their times as weights. The loop is the
+/// dominant repetition, unless an autotuner made that repetition. If nothing repeats exactly,
+/// iterations may differ in the order of their kernels and in kernels of negligible weight.
 std::optional<Repetition> find_loop(std::span<const uint32_t> symbols,
                                     std::span<const uint32_t> weights);
 

@@ -16,7 +16,8 @@ KernelCost totals_of(const KernelSummary& kernel) {
                   .ns = static_cast<double>(kernel.timing.total_ns - kernel.wait_ns.value_or(0)),
                   .resources = kernel.resources,
                   .rank_ns = {kernel.rank_ns.begin(), kernel.rank_ns.end()}};
-  if (kernel.wait_ns) return cost;  // Its shapes' times still hold the waiting.
+  // A collective's shapes are left out, because their times include the waiting.
+  if (kernel.wait_ns) return cost;
   for (const auto& [launch, timing] : kernel.shapes) {
     auto shape = std::ranges::find_if(cost.shapes, [&, &wanted = launch](const ShapeCost& kept) {
       return kept.grid == wanted.grid && kept.workgroup == wanted.workgroup;

@@ -39,7 +39,7 @@ class RegionTable {
   std::vector<RegionTotals*> of_name_;
 };
 
-/// A range cut down to the window; empty if it lies outside.
+/// The part of a range inside the window; empty if the range lies outside.
 Interval clipped(const Interval& range, const std::optional<IntervalSet>& window) {
   if (!window || window->contains(range)) return range;
   const auto& parts = window->parts();
@@ -124,8 +124,8 @@ std::optional<MainRegion> add_regions(Summary& summary, const Trace& trace,
   if (traced > 0)
     summary.region_coverage = static_cast<double>(covered.length()) / static_cast<double>(traced);
 
-  // A range around the whole program also holds all the work, so a tighter one that holds most of
-  // it wins.
+  // A range around the whole program holds all the work, so a tighter range that holds most of the
+  // work is preferred.
   constexpr double kMostOfTheWork = 0.5;
   const auto all_busy = static_cast<double>(busy.length());
   std::optional<MainRegion> main_region;

@@ -7,7 +7,8 @@
 namespace kernelgate {
 namespace {
 
-/// For each position of `text`, how far it agrees with the text from `anchor` on (Z algorithm).
+/// For each position, the length of its common prefix with the text from `anchor` on (the Z
+/// algorithm).
 template <typename Text>
 std::vector<uint32_t> agreement(Text text, size_t size, size_t anchor) {
   std::vector<uint32_t> lengths(size + 1, 0);
@@ -32,7 +33,7 @@ std::vector<uint32_t> agreement(Text text, size_t size, size_t anchor) {
   return lengths;
 }
 
-/// Sums of the first weights, of which only some are stored.
+/// Prefix sums of the weights. To save memory, only every 64th sum is stored.
 class WeightBefore {
  public:
   explicit WeightBefore(std::span<const uint32_t> weights) : weights_(weights) {
@@ -56,8 +57,9 @@ class WeightBefore {
 
 }  // namespace
 
-// Whatever covers over half the weight holds the weighted middle. So it is enough to find, for each
-// period, how far the symbols one period before or after the middle agree with those around it.
+// A repetition that covers over half the weight contains the weighted middle. So for each period,
+// only the symbols one period before and after the middle need comparing with the symbols around
+// the middle.
 std::optional<Repetition> dominant_repetition(std::span<const uint32_t> symbols,
                                               std::span<const uint32_t> weights) {
   const size_t size = symbols.size();

@@ -15,7 +15,7 @@ std::vector<bool> marks(const std::vector<Item>& items, Predicate is_selected) {
   return result;
 }
 
-/// The ranges whose name matches, without those nested in another of them, in order.
+/// The ranges whose name matches, in order, without the matches that are nested in another match.
 std::vector<Interval> outermost_matches(const Trace& trace, const ProcessTrace& process,
                                         const std::string& glob) {
   std::vector<Interval> matches;
@@ -31,7 +31,8 @@ std::vector<Interval> outermost_matches(const Trace& trace, const ProcessTrace& 
   return outermost;
 }
 
-/// A profiler marks a last step even if the loop ended before it.
+/// Drops the trailing iterations that hold no kernel. A profiler marks one more step after the loop
+/// has ended.
 void drop_idle_end(std::vector<Interval>& iterations, const ProcessTrace& process,
                    const Ownership& owners) {
   int64_t latest = INT64_MIN;

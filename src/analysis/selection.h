@@ -16,7 +16,7 @@ struct Selection {
   struct Process {
     std::vector<bool> dispatches;
     std::vector<bool> copies;
-    /// The host time that the window covers. Without it, all of it.
+    /// The host time that the window covers. Nothing means all of the time.
     std::optional<IntervalSet> host_time;
   };
 
@@ -27,10 +27,11 @@ struct Selection {
 /// Selects every event of the trace, or no event.
 Selection uniform_selection(const Trace& trace, bool selected);
 
-/// One for each process. They take memory, so they are found only when they are needed.
+/// Gives the owners of each process's events. Owners take memory, so they are computed on demand.
 using FindOwners = std::function<std::span<const Ownership>()>;
 
-/// Nothing if the trace has no such window, or skipping leaves none of it.
+/// The events in a window. Nothing if the trace has no such window, or all its iterations are
+/// skipped.
 std::optional<Selection> select_window(const Trace& trace, const FindOwners& owners,
                                        const Window& window);
 

@@ -10,19 +10,20 @@
 namespace kernelgate {
 namespace {
 
-/// The dispatches of one process on one device, which repeat by themselves.
+/// The dispatches of one process on one device. Each sequence is searched for a loop of its own.
 struct Sequence {
-  Repetition loop;    ///< Its count is zero if it has none.
-  size_t stride = 1;  ///< How many of its repeats make one iteration of all lanes.
+  Repetition loop;    ///< The count is zero if the sequence has no loop.
+  size_t stride = 1;  ///< How many repeats of the loop make one iteration of all sequences.
   int64_t total_ns = 0;
 };
 
-/// By device.
+/// One process's sequences, by device.
 using Sequences = std::map<uint32_t, Sequence>;
 
 Sequences sequences_of(const Trace& trace, const ProcessTrace& process,
                        const std::vector<bool>& unweighted) {
-  // Names, not launch shapes: in decoding a grid can grow with every token.
+  // Kernels are compared by name and not by launch shape, because in decoding a grid can grow with
+  // every token.
   std::map<uint32_t, std::pair<FlatVector<uint32_t>, FlatVector<uint32_t>>> launches;
   for (const Dispatch& dispatch : process.dispatches) {
     const Variant& variant = trace.variants[dispatch.variant];
@@ -41,8 +42,8 @@ Sequences sequences_of(const Trace& trace, const ProcessTrace& process,
   return sequences;
 }
 
-/// How many iterations all repeating lanes have, or zero if they don't share one rhythm. A rank
-/// that does something extra every few steps sets the others' stride.
+/// Sets the strides, and returns how many iterations all looping sequences share, or zero if their
+/// loops do not line up. A rank that does extra work every few steps sets the other ranks' stride.
 size_t align(std::vector<Sequences>& processes) {
   int64_t total_ns = 0;
   int64_t repeating_ns = 0;
@@ -69,7 +70,7 @@ size_t align(std::vector<Sequences>& processes) {
   return common;
 }
 
-/// Selects the last iterations of each repeating lane, and widens `span` to hold them.
+/// Selects the last iterations of each looping sequence, and widens `span` to cover them.
 void select_last(size_t iterations, const Trace& trace, size_t p, const Sequences& sequences,
                  Selection& selection, Interval& span) {
   std::map<uint32_t, size_t> positions;
@@ -87,7 +88,7 @@ void select_last(size_t iterations, const Trace& trace, size_t p, const Sequence
   }
 }
 
-/// The time of kernels whose name is `unweighted` does not count in the search.
+/// The search gives no weight to the kernels whose name is marked in `unweighted`.
 std::optional<Selection> select_loops(const Trace& trace, size_t skip,
                                       const std::vector<bool>& unweighted) {
   std::vector<Sequences> sequences;

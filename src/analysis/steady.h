@@ -4,8 +4,8 @@
 
 namespace kernelgate {
 
-/// The repetition in launch order that covers most kernel time, without its first iterations.
-/// Nothing if there is none, or skipping leaves none of it.
+/// Selects the loop that covers most kernel time, without its first `skip` iterations. Nothing if
+/// there is no loop, or all iterations are skipped.
 std::optional<Selection> select_repetition(const Trace& trace, size_t skip);
 
 }  // namespace kernelgate

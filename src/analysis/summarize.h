@@ -5,7 +5,8 @@
 
 namespace kernelgate {
 
-/// Falls back to the whole trace, with a note, if it lacks the window.
+/// Summarizes a window of the trace. If the trace lacks the window, summarizes the whole trace and
+/// adds a note.
 Summary summarize(const Trace& trace, const SummaryOptions& options);
 
 }  // namespace kernelgate

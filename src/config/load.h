@@ -15,10 +15,11 @@ Suite load_suite(const fs::path& path, const std::vector<std::string>& settings 
 Suite parse_suite(const std::string& text, const std::string& file,
                   const std::vector<std::string>& settings = {});
 
-/// Another version of a loaded suite. It takes from `vars` those that it declares.
+/// Parses another commit's version of a suite. The variables that this version declares take their
+/// values from `vars`.
 Suite parse_other_suite(const std::string& text, const std::string& file, const StringMap& vars);
 
-/// How a suite judges results, without needing its variables.
+/// Reads only how a suite judges results, so the suite's variables need no values.
 Policy load_policy(const fs::path& path);
 
 }  // namespace kernelgate

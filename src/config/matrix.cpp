@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kMostCells = 10'000;
 
-/// `include` and `exclude` may stand in the matrix, as in GitHub Actions, or beside it.
+/// `include` and `exclude` may stand inside the matrix, as in GitHub Actions, or beside the matrix.
 std::span<const Yaml> adjustments(const Yaml& workload, const char* key) {
   const Yaml* matrix = workload.find("matrix");
   const Yaml* inside = matrix == nullptr ? nullptr : matrix->find(key);

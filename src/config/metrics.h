@@ -5,7 +5,7 @@
 
 namespace kernelgate {
 
-/// The keys of a workload that say what is read from its output. Any may be null.
+/// The keys of a workload that say what is read from its output. An absent key is null.
 struct MetricKeys {
   const Yaml* rate;
   const Yaml* metrics;

@@ -6,7 +6,7 @@ namespace kernelgate {
 
 namespace {
 
-/// A launcher goes before other arguments, so no shell can read it.
+/// A launcher is put before other arguments, so it cannot be a shell script.
 Command launcher_command(const Yaml& node, const Scope& scope) {
   if (node.is_list()) return {scope.texts(node)};
   const std::string line = scope.text(node);

@@ -7,7 +7,7 @@ namespace kernelgate {
 
 Server read_server(const Yaml& node, const Scope& scope);
 
-/// A list of arguments, or a map with them under `command`.
+/// Reads a launcher: either its command, or a map with the command under `command`.
 Launcher read_launcher(const Yaml& node, const Scope& scope, bool has_server);
 
 }  // namespace kernelgate

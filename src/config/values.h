@@ -9,15 +9,16 @@
 
 namespace kernelgate {
 
-/// Reads values that may hold placeholders, refusing any that are not defined at that place.
+/// Reads values that may hold placeholders, and refuses a placeholder that is not defined at that
+/// place.
 class Scope {
  public:
   explicit Scope(StringMap vars) : values_(std::move(vars)) {}
 
-  /// This scope with a matrix cell's parameters too.
+  /// A copy of this scope that also has a matrix cell's parameters.
   [[nodiscard]] Scope with(const StringMap& params) const;
 
-  /// And with a placeholder whose value is only known later.
+  /// A copy of this scope that also allows a placeholder whose value is known only at run time.
   [[nodiscard]] Scope with_name(const std::string& name) const;
 
   /// The text as written.
@@ -42,7 +43,7 @@ void check_variable_name(const Yaml& entry);
 
 double positive_seconds(const Yaml& node);
 
-/// A valid RE2 pattern with at least that many groups.
+/// Reads a valid RE2 pattern that has at least `groups` groups.
 std::string pattern_of(const Yaml& node, int groups);
 
 }  // namespace kernelgate

@@ -60,7 +60,8 @@ KernelWork read_kernel_work(const Yaml& node, const Scope& scope) {
   return work;
 }
 
-/// Reads a suite entry, taking what it leaves out from the defaults. A null turns a default off.
+/// Reads a suite entry, and takes the keys that the entry lacks from the defaults. A null turns a
+/// default off.
 class WorkloadReader {
  public:
   WorkloadReader(const Yaml& entry, const Yaml* defaults, Scope scope)

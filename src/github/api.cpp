@@ -16,7 +16,7 @@ namespace {
 constexpr int kMostRedirects = 3;
 constexpr int kMostAttempts = 4;
 
-/// How long a rate limit asks to wait, or nothing if this is no rate limit.
+/// The seconds that a rate limit asks to wait, or nothing if the response is not a rate limit.
 std::optional<double> rate_limit_wait(const HttpResponse& response, int attempt) {
   constexpr double kSecondaryWait = 60;
   if (response.status != 403 && response.status != 429) return std::nullopt;

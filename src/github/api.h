@@ -8,21 +8,22 @@
 namespace kernelgate {
 
 struct ApiSettings {
-  std::string url;  ///< With its path, as in "https://host/api/v3".
+  std::string url;  ///< The API's address with its path, as in "https://host/api/v3".
   std::string token;
   std::string version = "2022-11-28";
-  double longest_wait_s = 120;  ///< For all rate limits and retries together.
+  double longest_wait_s = 120;  ///< The limit on all waits for rate limits and retries together.
   std::function<void(double seconds)> sleep;
 };
 
-/// GitHub's REST API. The token goes to its origin and nowhere else.
+/// A client of GitHub's REST API. The token is sent to the API's own origin and nowhere else.
 class GitHubApi {
  public:
   /// Throws Error if the address or the token is malformed.
   explicit GitHubApi(ApiSettings settings);
 
-  /// Follows redirects and waits out rate limits. Repeats a request after a server error, unless it
-  /// is a POST, which may have taken effect. `path` is below the API's address, or a link from it.
+  /// Sends a request, follows redirects and waits out rate limits. After a server error the request
+  /// is repeated, except for a POST, which may have taken effect. `path` is relative to the API's
+  /// address, or is a link that the API returned.
   HttpResponse call(const std::string& method, const std::string& path,
                     const std::string& body = "");
 

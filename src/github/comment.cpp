@@ -21,7 +21,7 @@ std::string marker_for(const std::string& key) {
 std::string own_login(GitHubApi& api) {
   const HttpResponse response = api.call("GET", "/user");
   if (is_transient(response)) GitHubApi::fail("reach GitHub", response);
-  // A workflow's token is refused here.
+  // GitHub refuses /user to a workflow's token, whose comments come from github-actions[bot].
   const std::string login = response.ok() ? JsonDocument(response.body).text("/login") : "";
   return login.empty() ? "github-actions[bot]" : login;
 }
@@ -66,7 +66,7 @@ PostedComment post_comment(GitHubApi& api, CommentPlace place, const std::string
   if (place.author.empty()) place.author = own_login(api);
   const std::string body =
       json_object({{"body", marker_for(place.key) + "\n" + markdown + commit_mark(place.commit)}});
-  // A POST that got no clear answer may have worked, so each attempt starts by looking.
+  // A POST that got no clear answer may have worked, so each attempt first looks for the comment.
   for (int attempt = 0;; ++attempt) {
     if (const auto own = find_own_comment(api, place)) {
       if (own->is_of_head && place.commit != place.head) return {.outdated = true};

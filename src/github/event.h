@@ -8,17 +8,17 @@
 
 namespace kernelgate {
 
-/// What GitHub Actions says about the job. Outside it, everything is empty.
+/// What GitHub Actions says about the job. Outside Actions, every field is empty.
 struct ActionsEvent {
-  std::string name;  ///< "pull_request"
+  std::string name;  ///< The event's name, such as "pull_request".
   std::string repository;
   std::string repository_url;
   std::string run_url;
   std::optional<uint64_t> pull_request;
-  std::string head_commit;  ///< Of the pull request or the push; not the merge commit.
+  std::string head_commit;  ///< The head of the pull request or the push; never the merge commit.
   std::string base_branch;
-  std::string base_commit;  ///< Where the event names one that can be relied on.
-  /// For `workflow_run`, where the measured code came from.
+  std::string base_commit;  ///< Empty unless the event names a reliable base commit.
+  /// For `workflow_run`, the repository and the branch that the measured code came from.
   std::string head_repository;
   std::string head_branch;
 };

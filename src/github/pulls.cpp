@@ -73,7 +73,7 @@ void set_status(GitHubApi& api, const std::string& repository, const std::string
       {"context", status.context},
       {"description", shorten(status.description, kLongestDescription)}};
   if (!status.url.empty()) fields["target_url"] = status.url;
-  // Setting the same status twice does no harm.
+  // This POST can be repeated, because setting the same status twice does no harm.
   for (int attempt = 0;; ++attempt) {
     const HttpResponse response = api.call(
         "POST", fmt::format("/repos/{}/statuses/{}", repository, commit), json_object(fields));

@@ -13,9 +13,9 @@ namespace kernelgate {
 /// The pull request's present head commit; empty if GitHub does not tell.
 std::string head_commit_of(GitHubApi& api, const std::string& repository, uint64_t pull_request);
 
-/// The pull request whose head the finished run of a `workflow_run` event measured. `claimed` comes
-/// from that run, so it is only believed if its head commit and repository are the event's.
-/// Throws Error if there is none.
+/// The pull request whose head was measured by the run that a `workflow_run` event reports.
+/// `claimed` comes from that untrusted run, and counts only if the pull request's head commit and
+/// repository match the event. Throws Error if no pull request matches.
 uint64_t verified_pull_request(GitHubApi& api, const ActionsEvent& event,
                                std::optional<uint64_t> claimed);
 

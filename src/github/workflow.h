@@ -8,7 +8,7 @@
 
 namespace kernelgate {
 
-/// The runner drops a step's whole summary if it is over 1 MiB.
+/// The Actions runner drops a step's whole summary if the summary is over 1 MiB.
 inline constexpr size_t kLargestSummary = 1'000'000;
 
 /// Workflow commands for the workloads that need attention, as many as GitHub shows.

@@ -12,14 +12,15 @@ struct Bisection {
   };
   struct Tested {
     std::string commit;
-    WorkloadResult result;  ///< Against the good commit.
+    WorkloadResult result;  ///< The commit, judged against the good commit.
   };
 
   std::string good;
   bool interrupted = false;
-  /// Oldest first. One if it was found, and none if the bad commit is not slower.
+  /// The commits that may have caused the slowdown, oldest first. There is one suspect if the
+  /// search succeeded, and none if the bad commit is not slower.
   std::vector<Suspect> suspects;
-  std::optional<WorkloadResult> evidence;  ///< Of the last suspect.
+  std::optional<WorkloadResult> evidence;  ///< The result of the last suspect.
   std::vector<Tested> steps;
 };
 

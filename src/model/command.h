@@ -12,14 +12,15 @@ using StringMap = std::map<std::string, std::string>;
 std::string value_in(const StringMap& map, const std::string& key,
                      const std::string& fallback = "");
 
-/// A command as a suite spells it, with its `{placeholders}` still in it.
+/// A command as a suite spells it, with unexpanded `{placeholders}`.
 struct Command {
   std::vector<std::string> words;
-  bool shell = false;  ///< The one word is a script for `sh -c`.
+  bool shell = false;  ///< If set, the only word is a script for `sh -c`.
 
   [[nodiscard]] bool empty() const { return words.empty(); }
   [[nodiscard]] std::string text() const;
-  /// The arguments to execute. In a script each value is quoted, so that it stays one word of text.
+  /// The arguments to execute. In a script each value is quoted, so that the shell reads the value
+  /// as one literal word.
   [[nodiscard]] std::vector<std::string> arguments(const StringMap& values) const;
 };
 
@@ -33,7 +34,7 @@ std::string expand(const std::string& text, const StringMap& values);
 /// The command that gives exactly this script to `sh -c`.
 Command literal_script(const std::string& script);
 
-/// The command whose arguments are exactly these.
+/// The command that runs exactly these arguments, with any braces escaped.
 Command literal_command(const std::vector<std::string>& arguments);
 
 }  // namespace kernelgate

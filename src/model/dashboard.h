@@ -7,20 +7,20 @@ namespace kernelgate {
 /// All that the page of one workload shows.
 struct WorkloadPage {
   Timeline timeline;
-  std::vector<Trend> trends;                                  ///< One for each series.
-  std::vector<std::vector<std::string>> environment_changes;  ///< At each visit.
+  std::vector<Trend> trends;                                  ///< One trend for each series.
+  std::vector<std::vector<std::string>> environment_changes;  ///< For each point of the timeline.
   KernelHistory kernels;
 };
 
-/// A workload on the first page, by its first metric.
+/// A workload on the overview page, shown by its first metric.
 struct OverviewRow {
   std::string id;
-  std::string page;  ///< The name of the file with the rest.
+  std::string page;  ///< The name of the file that holds the workload's page.
   std::string unit;
-  int64_t date = 0;  ///< Of its latest run, as are the next two.
+  int64_t date = 0;  ///< The date of the latest run, which `value` and `failing` describe too.
   std::optional<double> value;
   bool failing = false;
-  std::optional<double> change;  ///< Its latest step.
+  std::optional<double> change;  ///< The size of the latest step.
   std::string sparkline;         ///< A letter for each run, from 'a' for the lowest to 'z'.
 };
 
@@ -32,7 +32,7 @@ struct TargetOverview {
 
 struct Overview {
   std::string repository;
-  std::vector<Change> slowdowns;  ///< The latest that still hold, newest first.
+  std::vector<Change> slowdowns;  ///< The recent slowdowns that still hold, newest first.
   std::vector<TargetOverview> targets;
 };
 

@@ -9,14 +9,15 @@
 
 namespace kernelgate {
 
-/// A way of looking inside a kernel, or beside it.
+/// A way of profiling the inside of a kernel, or the host.
 enum class Probe { Counters, PcSampling, ThreadTrace, Host };
 constexpr auto names(Probe) {
   return std::array{"pmc", "pc-sampling", "att", "host"};
 }
 
 struct Instruction {
-  /// Together they identify it within a process; an address can be reused for other code.
+  /// The code object and the offset identify an instruction within a process. An address does not,
+  /// because addresses are reused.
   std::optional<uint64_t> code_object;
   std::optional<uint64_t> offset;
   std::string text;
@@ -35,13 +36,13 @@ struct CounterTotal {
 
 /// What a capture holds about the inside of one kernel.
 struct KernelDetail {
-  int64_t counted_ns = 0;  ///< Its time while counters were read, where that is given.
+  int64_t counted_ns = 0;  ///< The kernel's time while counters were read, if the capture has it.
   std::map<std::string, CounterTotal> counters;
   std::vector<Instruction> sampled;
   std::vector<Instruction> traced;
 };
 
-/// By kernel name, which is empty where the capture does not tell it.
+/// Details by kernel name. The name is empty where the capture does not give it.
 using KernelDetails = std::map<std::string, KernelDetail>;
 
 /// A counter per dispatch, or an API call's time.
@@ -53,20 +54,20 @@ struct ComparedValue {
   std::optional<double> new_calls;
 };
 
-/// One kernel's instructions on one side, in program order where that is known.
+/// One kernel's instructions on each side, in program order where the order is known.
 struct Listing {
   Probe probe = Probe::PcSampling;
   std::vector<Instruction> base;
   std::vector<Instruction> now;
 };
 
-/// The inside of one kernel, or the host's time, with the base beside the new side if there is one.
+/// The inside of one kernel, or the host's time, for the new side and optionally the base.
 struct Inspection {
   std::string kernel;
-  std::optional<std::string> base_kernel;  ///< If its name differs.
+  std::optional<std::string> base_kernel;  ///< The kernel's name in the base, if that name differs.
   std::vector<ComparedValue> counters;
   std::vector<Listing> listings;
-  std::vector<ComparedValue> api_calls;  ///< The one that added most time first.
+  std::vector<ComparedValue> api_calls;  ///< The call that added most time comes first.
   std::vector<std::string> notes;
 };
 

@@ -1,6 +1,6 @@
 #include "model/kernel_name.h"
 
-#define HAVE_DECL_BASENAME 1  // Or libiberty declares it again, differently.
+#define HAVE_DECL_BASENAME 1  // Keeps libiberty from declaring another basename().
 #include <libiberty/demangle.h>
 
 #include <algorithm>
@@ -40,12 +40,12 @@ std::string as_shown(const std::string& name) {
 
 struct Labelled {
   std::string name;
-  std::string whole;  ///< As it is shown where there is room.
+  std::string whole;  ///< The name as it is shown where there is room.
   std::string label;
   size_t extra_words = 0;
 };
 
-/// Extends labels that are all the same by the first word at which their names part ways.
+/// Extends equal labels by the first word in which their names differ.
 void distinguish(const std::vector<Labelled*>& group) {
   if (group.size() < 2 || group[0]->extra_words == kMostDistinguishingWords) return;
   std::vector<std::vector<std::string_view>> spelled;
@@ -86,7 +86,8 @@ std::map<std::string, std::string> short_labels(const std::vector<std::string>& 
     const std::string whole = shown(name);
     kernels.push_back({name, whole, shorten(whole, kSharedLabel)});
   }
-  // All are cut at first, so that a long name also shows how it differs from those that fit.
+  // Every name is cut at first, so that a long name's label also shows how it differs from the
+  // names that fit.
   for (const auto& [label, group] : by_label(kernels)) distinguish(group);
   for (Labelled& kernel : kernels) {
     if (kernel.whole.size() > kLongestLabel) continue;
@@ -105,8 +106,9 @@ std::map<std::string, std::string> short_labels(const std::vector<std::string>& 
   return labels;
 }
 
-/// The name itself if it is not mangled, or would be absurdly long: a few hundred bytes can stand
-/// for gigabytes. The demangler keeps all its state on the stack, so jumping out of it is safe.
+/// Returns the name unchanged if it is not mangled, or if the result would be absurdly long: a few
+/// hundred bytes can stand for gigabytes. The demangler keeps all its state on the stack, so a
+/// longjmp out of the demangler is safe.
 std::string demangled(const std::string& name) {
   constexpr size_t kLongest = size_t{1} << 18U;
   struct Output {
@@ -120,7 +122,7 @@ std::string demangled(const std::string& name) {
       std::longjmp(into.escape, 1);  // NOLINT(cert-err52-cpp)
   };
   if (setjmp(output->escape) != 0) return name;  // NOLINT(cert-err52-cpp)
-  // Its own limit, of 1,024 characters, is too low for Composable Kernel's names.
+  // The demangler's own limit of 1,024 characters is too low for Composable Kernel's names.
   constexpr size_t kLongestMangled = 8192;
   const int options =
       DMGL_PARAMS | DMGL_TYPES | (name.size() <= kLongestMangled ? DMGL_NO_RECURSE_LIMIT : 0);

@@ -7,19 +7,19 @@
 
 namespace kernelgate {
 
-/// Demangled, and without the `.kd` ending that profilers leave on.
+/// The demangled name, without the `.kd` ending that profilers leave on.
 std::string normalize_kernel_name(std::string_view name);
 
 /// The function's own name, without return type, namespaces, template arguments or parameters.
 std::string kernel_stem(std::string_view name);
 
-/// Whether the glob fits the full name, the name as tables show it, or its stem.
+/// Whether the glob matches the kernel's full name, its name in tables, or its stem.
 bool kernel_matches(const std::string& glob, const std::string& name);
 
-/// A short label for each name, distinct from the labels of the others.
+/// A short label for each kernel name. No two names get the same label.
 std::map<std::string, std::string> short_kernel_names(const std::vector<std::string>& names);
 
-/// Likewise, for names that are no function's.
+/// A short, distinct label for each name that is not a function's, such as a region's.
 std::map<std::string, std::string> short_names(const std::vector<std::string>& names);
 
 }  // namespace kernelgate

@@ -25,11 +25,13 @@ struct Metric {
   std::string name;
   std::string unit;
   Better better = Better::Higher;
-  std::string regex;    ///< Where it is in the log,
-  std::string pointer;  ///< or in the JSON results. With neither, it is the command's duration.
+  std::string regex;  ///< Finds the value in the log.
+  /// Finds the value in the JSON results. A metric with neither a regex nor a pointer is the
+  /// command's duration.
+  std::string pointer;
 };
 
-/// The unit after it changed with ROCm 6.0.
+/// Matches migraphx-driver's rate, whose unit changed with ROCm 6.0.
 inline constexpr std::string_view kMigraphxRate = R"(^Rate: (\S+?)(?: inferences)?/sec)";
 inline Metric migraphx_rate() {
   return {"rate", "inferences/s", Better::Higher, std::string(kMigraphxRate)};
@@ -37,24 +39,27 @@ inline Metric migraphx_rate() {
 
 /// Why a row of a benchmark has no result.
 struct Loss {
-  bool failed = false;  ///< Rather than skipped.
+  bool failed = false;  ///< False if the row was skipped.
   std::string reason;
 };
 
 /// One row of a benchmark's results.
 struct ResultRow {
   Metric metric;
-  std::vector<double> values;  ///< Of its repetitions, each above zero.
+  std::vector<double> values;  ///< One value above zero for each repetition.
   std::optional<Loss> loss;
 };
 
-/// Lower for times and sizes, higher for rates, and nothing where the unit does not tell.
+/// The direction that a unit implies: lower for times and sizes, higher for rates, otherwise
+/// nothing.
 std::optional<Better> direction_of(std::string_view unit);
 
-/// A factor and what is left of the unit: "ms/op" is 0.001 "s/op". Other units stay as they are.
+/// Splits a unit of time into a factor and the unit in seconds: "ms/op" is 0.001 "s/op". Other
+/// units get the factor 1.
 std::pair<double, std::string> in_seconds(const std::string& unit);
 
-/// Going by the unit after a pattern's group, or the word "latency" before it.
+/// The direction that a pattern implies, by the unit after its group or the word "latency" before
+/// its group.
 std::optional<Better> direction_in_pattern(const std::string& pattern);
 
 }  // namespace kernelgate

@@ -4,12 +4,12 @@
 
 namespace kernelgate {
 
-/// What one try of a command shows about how to gate it.
+/// What a trial run of a command shows about how to gate the command.
 struct Starter {
   std::string name;
-  std::vector<std::string> command;  ///< As a suite spells it.
+  std::vector<std::string> command;  ///< The command as a suite spells it.
   Profiler profiler = Profiler::None;
-  std::vector<Metric> metrics;  ///< None if the command prints a benchmark's rows.
+  std::vector<Metric> metrics;  ///< Empty if the command prints a benchmark's rows.
   std::string build;            ///< A shell script, or empty.
 };
 

@@ -39,23 +39,24 @@ struct KernelWork {
 
 struct SummaryOptions {
   Window window;
-  std::optional<Attribution> attribution;  ///< By default, Launch where the capture allows it.
+  std::optional<Attribution> attribution;  ///< By default Launch, if the capture allows that.
   bool group_regions = false;              ///< Join ranges that differ only by a number or an id.
   std::vector<KernelWork> work;
-  std::vector<std::string> ignored_regions;  ///< Globs. Their kernels are left out of profiles.
-  std::vector<std::string> gated_regions;    ///< Globs, for `gated_ns`.
+  /// Globs of the regions whose kernels are left out of profiles.
+  std::vector<std::string> ignored_regions;
+  std::vector<std::string> gated_regions;  ///< Globs of the regions that `gated_ns` measures.
 };
 
 struct Timing {
   int64_t calls = 0;
   int64_t total_ns = 0;
-  double share = 0;  ///< Of all kernel time.
+  double share = 0;  ///< The share of all kernel time.
   double mean_ns = 0;
   std::optional<double> median_ns;
   std::optional<int64_t> min_ns;
   std::optional<int64_t> max_ns;
   std::optional<double> stddev_ns;
-  std::optional<double> calls_per_s;  ///< Per second of the kernel's own time, as are all rates.
+  std::optional<double> calls_per_s;  ///< All rates are per second of the kernel's own time.
   std::optional<double> work_items_per_s;
 };
 
@@ -67,13 +68,12 @@ struct ShapeSummary {
 struct KernelSummary {
   std::string name;
   Timing timing;
-  Resources resources;  ///< The peak over its shapes.
+  Resources resources;  ///< The peak over the kernel's shapes.
   std::optional<double> tflops;
   std::optional<double> gb_per_s;
   std::vector<ShapeSummary> shapes;  ///< Largest total first.
-  std::optional<int64_t>
-      wait_ns;  ///< Of a collective: how much of its time is waiting for other ranks.
-  std::vector<int64_t> rank_ns;  ///< Without that waiting. Empty for one device.
+  std::optional<int64_t> wait_ns;    ///< For a collective, the time spent waiting for other ranks.
+  std::vector<int64_t> rank_ns;      ///< Each rank's time, without `wait_ns`. Empty for one device.
 };
 
 struct GpuTime {
@@ -81,29 +81,30 @@ struct GpuTime {
   int64_t copy_ns = 0;
 };
 
-/// All ranges of one name. GPU time belongs to one region only, never to its parents too.
+/// All ranges of one name. GPU time belongs to one region only, never also to that region's
+/// parents.
 struct RegionSummary {
   std::string name;
   int64_t count = 0;
   GpuTime gpu;
   int64_t wall_ns = 0;
-  int64_t exclusive_wall_ns = 0;  ///< Less the ranges nested in it.
+  int64_t exclusive_wall_ns = 0;  ///< The wall time minus that of the nested ranges.
 };
 
 struct DeviceSummary {
   Device device;
   size_t rank = 0;
   std::optional<int64_t> kernel_ns;
-  int64_t wait_ns = 0;     ///< Of that, in collectives that other ranks had not reached.
-  int64_t awaited_ns = 0;  ///< What the others spent waiting for it.
+  int64_t wait_ns = 0;  ///< The part of `kernel_ns` spent in collectives, waiting for other ranks.
+  int64_t awaited_ns = 0;  ///< The time that the other ranks spent waiting for this rank.
 };
 
-/// How several devices share the work. Times are summed over them.
+/// How several devices share the work. Times are summed over the devices.
 struct Balance {
   int64_t work_ns = 0;
   int64_t wait_ns = 0;
-  double imbalance = 0;                ///< The busiest device's work over the mean, less one.
-  std::optional<size_t> awaited_rank;  ///< The one that the others wait for most.
+  double imbalance = 0;                ///< The busiest device's work divided by the mean, minus 1.
+  std::optional<size_t> awaited_rank;  ///< The rank that the other ranks wait for most.
 };
 
 struct ApiSummary {
@@ -138,7 +139,7 @@ struct Summary {
   std::optional<Attribution> attribution;
   std::vector<RegionSummary> regions;  ///< Most GPU time first.
   GpuTime unranged;
-  /// By glob, the kernel time within the ranges that match it, nested ones included.
+  /// For each glob, the kernel time within the matching ranges, nested ranges included.
   std::map<std::string, int64_t> gated_ns;
   std::optional<double> region_coverage;  ///< The share of the traced time inside any range.
   std::vector<ApiSummary> api_calls;      ///< Largest total first.

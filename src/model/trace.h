@@ -21,7 +21,7 @@ struct Device {
   auto operator<=>(const Device&) const = default;
 };
 
-/// False only where it is known to be a CPU or another maker's GPU.
+/// False only if the device is known to be a CPU or another maker's GPU.
 inline bool may_be_amd(const Device& device) {
   return device.arch.empty() || device.arch.starts_with("gfx");
 }
@@ -37,7 +37,7 @@ struct Resources {
   auto operator<=>(const Resources&) const = default;
 };
 
-/// The larger of the two in each field.
+/// The maximum of each field.
 Resources peak(const Resources& a, const Resources& b);
 
 using Extent = std::array<uint32_t, 3>;
@@ -51,7 +51,7 @@ struct Launch {
   auto operator<=>(const Launch&) const = default;
 };
 
-/// "1024x4", leaving out trailing ones.
+/// An extent as in "1024x4", without trailing dimensions of 1.
 std::string format_extent(const Extent& extent);
 
 /// What many dispatches share: one kernel with one launch shape on one device.
@@ -72,7 +72,7 @@ struct Interval {
   auto operator<=>(const Interval&) const = default;
 };
 
-/// Something that a host thread did or set off. Ids are per process, and zero if unknown.
+/// Something that a host thread did or launched. Ids are per process, and zero if unknown.
 struct Event {
   Interval time;
   uint32_t thread = 0;
@@ -81,7 +81,7 @@ struct Event {
   bool operator==(const Event&) const = default;
 };
 
-/// The thread of a range that holds whatever any thread launches.
+/// Stands for the thread of a range that owns the launches of every thread.
 inline constexpr uint32_t kEveryThread = UINT32_MAX - 1;
 
 struct Dispatch : Event {
@@ -116,20 +116,23 @@ struct KernelTotals {
 /// A capture in memory, whatever its format was.
 struct Trace {
   std::vector<std::string> names;
-  std::vector<Device> devices;  ///< Each GPU that ran kernels. Its index is its rank.
+  std::vector<Device> devices;  ///< Each GPU that ran kernels. A GPU's index is its rank.
   std::vector<Variant> variants;
   std::vector<ProcessTrace> processes;
   std::vector<KernelTotals> totals;
   std::optional<int64_t> totals_copy_ns;  ///< Copy time of the processes in `totals`.
   std::vector<ResultRow> rows;
-  std::string iteration_ranges;  ///< A glob, where the profiler marks iterations itself.
+  /// A glob of the ranges with which the profiler marks iterations, if it does.
+  std::string iteration_ranges;
   std::vector<std::string> notes;
-  bool several_executions = false;  ///< By the look of it; the notes say why.
-  /// Says so if a stats file lists only part of the kernels.
+  /// The capture seems to hold several executions; `notes` says why.
+  bool several_executions = false;
+  /// A message if a stats file lists only part of the kernels; otherwise empty.
   std::string shortfall;
   /// Signs that a file was cut short although it parses.
   std::vector<std::string> damage;
-  /// Files without a final newline: cut short if a profiler wrote them, but editors do this too.
+  /// Files without a final newline. A profiler's file was then cut short, but editors save files
+  /// that way too.
   std::vector<std::string> unterminated;
 
   [[nodiscard]] bool has_kernels() const;

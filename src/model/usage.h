@@ -12,9 +12,9 @@ struct OptionUsage {
   std::vector<std::string> choices;
 };
 
-/// A command as `--help` describes it. The program itself is the outermost.
+/// A command as `--help` describes it. The outermost command is the program itself.
 struct CommandUsage {
-  std::string name;  ///< With those of the commands around it: "kernelgate history add".
+  std::string name;  ///< The full name, as in "kernelgate history add".
   std::string summary;
   std::string example;
   std::vector<OptionUsage> options;

@@ -31,7 +31,7 @@ std::string xml_text(std::string_view text) {
   for (const char c : log_safe(text))
     result +=
         contains("&<>\"", {&c, 1}) ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  // Valid UTF-8, but no characters of XML.
+  // U+FFFE and U+FFFF are valid UTF-8, but XML forbids them.
   return replace_all(replace_all(result, "\xEF\xBF\xBE", "?"), "\xEF\xBF\xBF", "?");
 }
 

@@ -65,7 +65,7 @@ Invocation InvocationBuilder::local(const Command& command, Side side,
                     environment_with(settings(side, workload), known)};
   if (workload == nullptr) return result;
   result.timeout_s = workload->timeout_s;
-  // A launcher may lead to other GPUs than these.
+  // A launcher may lead to other GPUs than this machine's.
   if ((workload->gpus || context_.only_gpu) && workload->launcher.command.empty())
     show_only(result.environment, gpus(side, workload));
   return result;

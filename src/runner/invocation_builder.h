@@ -14,7 +14,8 @@ struct SuiteContext {
   StringMap vars;
   Target target;
   StringMap base_env;
-  std::optional<size_t> only_gpu;  ///< Among the visible ones, when others are in use beside it.
+  /// When workloads run side by side, the index of this runner's GPU among the visible GPUs.
+  std::optional<size_t> only_gpu;
 };
 
 /// What is to be recorded of one command.
@@ -31,24 +32,26 @@ class InvocationBuilder {
   /// Scratch folders go below `work`.
   InvocationBuilder(SuiteContext context, fs::path work);
 
-  /// Must come before anything is asked of the base side.
+  /// Call this before asking for any invocation of the base side.
   void set_base(const fs::path& root) { base_root_ = root; }
-  /// Makes another commit the new side. It was built as a base is, and runs as one does.
+  /// Makes another commit's worktree the new side. That worktree was built like a base, and runs
+  /// with the base's environment.
   void set_built_new(const fs::path& root) { new_root_ = root; }
   void set_port(int port) { port_ = port; }
 
-  /// The placeholders' values, for a workload or, with none, for the suite.
+  /// The placeholders' values for a workload, or for the suite if `workload` is null.
   [[nodiscard]] StringMap values(Side side, const Workload* workload) const;
-  /// On this machine, whatever the launcher.
+  /// A command that runs on this machine, whether or not the workload has a launcher.
   [[nodiscard]] Invocation local(const Command& command, Side side,
                                  const Workload* workload = nullptr) const;
-  /// One of a workload's commands, behind its launcher if that runs this stage. Throws RunnerFault.
+  /// One of a workload's commands, behind the launcher if the launcher runs this stage. Throws
+  /// RunnerFault.
   Invocation staged(Stage stage, const Workload& workload, Side side,
                     const CaptureSettings* capturing = nullptr);
 
-  /// Those that it runs on, as far as this machine has them.
+  /// The GPUs that the workload runs on, as far as this machine has them.
   [[nodiscard]] std::vector<Gpu> gpus(Side side, const Workload* workload) const;
-  /// The one where the workload's profiled command runs. Throws RunnerFault.
+  /// The rocprofv3 at the place where the workload's profiled command runs. Throws NoProfiler.
   const Rocprofv3& profiler(const Workload& workload);
   [[nodiscard]] std::optional<LauncherShell> launcher_shell(Stage stage, const Workload& workload,
                                                             Side side) const;

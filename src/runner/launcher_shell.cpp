@@ -15,8 +15,8 @@
 namespace kernelgate {
 namespace {
 
-/// Ending `docker exec` ends nothing inside, so the processes are found by a mark in their
-/// environment. Its arguments are the mark and the seconds of grace.
+/// Ending `docker exec` ends nothing in the container, so this script finds the processes by a mark
+/// in their environment. The script's arguments are the mark and the seconds of grace.
 constexpr std::string_view kStopScript = R"sh(
 marked() { grep -ls "KERNELGATE_MARK=$1" /proc/[0-9]*/environ | cut -d/ -f3; }
 kill -TERM $(marked "$1") 2>/dev/null
@@ -40,7 +40,7 @@ LauncherShell::LauncherShell(Invocation launcher, StringMap paths)
     : launcher_(std::move(launcher)), paths_(std::move(paths)) {}
 
 std::string LauncherShell::path(const std::string& here) const {
-  // A longer folder comes after those that it is in, and so wins.
+  // A nested folder sorts after its parents, so the most specific mapping wins.
   std::string result = here;
   for (const auto& [local, remote] : paths_) {
     const std::string folder = (fs::path(local) / "").lexically_normal();
@@ -62,7 +62,8 @@ void LauncherShell::set(const StringMap& settings, const StringMap& values) {
     if (is_secret(name) || !kShellName.found_in(name)) continue;
     exports_ +=
         fmt::format("{0}={1}; export {0}; ", name, fill_setting(setting, literal, reference));
-    // A launcher that passes our environment on would have it applied twice.
+    // A setting that extends its own variable would apply twice if the launcher passed the local
+    // value on.
     if (!contains(setting, "${" + name + "}")) continue;
     launcher_.environment.erase(name);
     if (own_environment().contains(name)) launcher_.environment[name] = environment_value(name);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Commands behind a launcher, which may be in a container or on another host. All that is assumed
-// of that place is a POSIX shell, and that the launcher runs its arguments there.
+// Commands behind a launcher, which may run them in a container or on another host. That place is
+// called remote. It needs only a POSIX shell.
 
 #include "runner/process/process.h"
 
@@ -11,22 +11,23 @@ inline constexpr std::string_view kNoRemoteFolder = "kernelgate: the far side ha
 
 class LauncherShell {
  public:
-  /// `launcher` has the launcher's arguments. `paths` leads from folders here to those there.
+  /// `launcher` has the launcher's arguments. `paths` maps local folders to remote folders.
   LauncherShell(Invocation launcher, StringMap paths);
 
-  /// What a path is called there. Any other text stays as it is.
+  /// The remote name of a local path. Any other text is returned unchanged.
   [[nodiscard]] std::string path(const std::string& here) const;
 
-  /// Sets variables there. Their placeholders are filled from `values`, and their `${NAME}` from
-  /// the far side's environment, or else ours. Secrets are left to the launcher, since anyone can
-  /// read a command line.
+  /// Sets remote variables. Placeholders are filled from `values`, and `${NAME}` from the remote
+  /// environment, or else from the local environment. Secrets are left to the launcher, because
+  /// anyone can read a command line.
   void set(const StringMap& settings, const StringMap& values);
 
-  /// Runs the arguments in the far side's copy of the launcher's folder. The result knows how to
-  /// stop what it starts.
+  /// An invocation that runs the arguments in the remote copy of the launcher's folder, and that
+  /// can stop the remote processes.
   [[nodiscard]] Invocation invocation(const std::vector<std::string>& arguments) const;
 
-  /// How far its boot clock is ahead of ours; zero if it is the same one, or cannot be read.
+  /// How far the remote boot clock is ahead of the local boot clock. Zero if the clocks are the
+  /// same, or the remote clock cannot be read.
   [[nodiscard]] int64_t clock_offset_ns() const;
 
  private:

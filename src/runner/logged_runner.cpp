@@ -13,7 +13,8 @@ namespace {
 /// Patterns are looked for in this much of a log's end.
 constexpr size_t kSearchedLog = size_t{256} << 20U;
 
-/// Logs are uploaded and quoted in the report, where no one masks them for us.
+/// Masks a log's secrets and returns the log's end. Logs are uploaded and quoted in the report,
+/// where GitHub masks nothing.
 std::string publish(const fs::path& running, const fs::path& log, const StringMap& environment) {
   Secrets(environment).publish_log(running, log);
   // Progress bars and terminals end lines with a carriage return.

@@ -11,15 +11,16 @@ namespace kernelgate {
 struct FinishedCommand {
   Exit exit;
   fs::path log_file;
-  std::string log;      ///< Its end, with secrets masked.
-  Interval boot_time;   ///< When it ran, by the clock that rocprofv3 uses.
-  Interval epoch_time;  ///< And by the one that others do.
+  std::string log;      ///< The end of the log, with secrets masked.
+  Interval boot_time;   ///< When the command ran, by rocprofv3's clock.
+  Interval epoch_time;  ///< When the command ran, by the clock of other profilers.
 };
 
-/// One start of a workload's server, if it has one, and of each command that ran against it.
+/// One start of a workload's server, if there is a server, and of each command that ran against the
+/// server.
 struct Execution {
-  std::optional<Sample> failure;          ///< Of the server, which then holds for all.
-  std::vector<FinishedCommand> commands;  ///< Otherwise one for each workload.
+  std::optional<Sample> failure;  ///< The server's failure, which counts for every workload.
+  std::vector<FinishedCommand> commands;  ///< Without a failure, one command for each workload.
   fs::path profiled_log;
 };
 
@@ -29,18 +30,20 @@ class LoggedRunner {
   /// `announce` gets every command line.
   LoggedRunner(InvocationBuilder& invocations, fs::path logs, Announce announce);
 
-  /// Throws RunnerFault, as does `execute`.
+  /// Runs one stage of a workload. Throws RunnerFault.
   FinishedCommand run(Stage stage, const Request& request, const std::string& label,
                       const CaptureSettings* capturing = nullptr, Child* server = nullptr);
 
-  /// The request's workload is the first of `workloads`, which share its server.
+  /// Runs `workloads`, which share one server. The request's workload comes first. Throws
+  /// RunnerFault.
   Execution execute(const Request& request, std::span<const Workload* const> workloads,
                     const CaptureSettings* capturing);
 
   [[nodiscard]] const fs::path& last_log() const { return last_log_; }
 
  private:
-  /// Points the invocation at a log that no one is to read until it is published.
+  /// Sends the invocation's output to a temporary log, whose secrets are not masked yet. Returns
+  /// the path of the log to publish.
   fs::path open_log(Invocation& invocation, const Request& request, const std::string& label);
   void serve(Execution& execution, const Request& request, const std::string& label,
              const CaptureSettings* capturing, const std::function<void(Child&)>& run_clients);

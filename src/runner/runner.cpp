@@ -7,22 +7,23 @@
 namespace kernelgate {
 namespace {
 
-/// Beside the results, where a launcher's other hosts can see it; unless rocprofv3 would take part
-/// of that path for a placeholder.
+/// Where the work folder goes. `out` is preferred, because a launcher's other hosts can see it,
+/// unless rocprofv3 would take part of that path for a placeholder.
 fs::path work_parent(const fs::path& out) {
   return fs::absolute(out).string().find_first_of("%{$") == std::string::npos
              ? out
              : fs::temp_directory_path();
 }
 
-/// Equal for the cells of a matrix that can use one server.
+/// A key that is equal for the cells of a matrix that can share one server. Empty if the server is
+/// not shared.
 std::vector<std::string> server_identity(const Workload& workload) {
   if (!workload.server || !workload.server->shared) return {};
   std::vector parts{workload.name, expand(workload.server->command.text(), workload.params),
                     expand(workload.launcher.command.text(), workload.params),
                     std::to_string(workload.gpus.value_or(0))};
   for (const auto& [name, value] : workload.env) parts.push_back(expand(value, workload.params));
-  // It then serves what one cell has prepared.
+  // A server that uses {scratch} serves what one cell has prepared.
   if (contains(join(parts, " "), "{scratch}"))
     parts.push_back(expand(workload.prepare.text(), workload.params));
   return parts;
@@ -49,7 +50,7 @@ Origin Runner::machine(const std::vector<Workload>& workloads) {
     if (const std::string& version = invocations_.profiler(*profiled).rocm(); !version.empty())
       origin.rocm = version;
   } catch (const RunnerFault&) {
-    return origin;  // Executing the workload reports it.
+    return origin;  // The workload's execution reports the fault.
   }
   return origin;
 }
@@ -98,7 +99,7 @@ Sample Runner::when_ready(const Request& request, const std::function<Sample()>&
       !fault.empty())
     return {interrupted() ? Outcome::Interrupted : Outcome::Unavailable, fault};
   try {
-    // In one order for all, so that no two jobs wait for each other.
+    // All jobs lock GPUs in the same order, so that no two jobs wait for each other.
     std::ranges::sort(gpus, {}, &Gpu::id);
     gpus.erase(std::ranges::unique(gpus, {}, &Gpu::id).begin(), gpus.end());
     std::list<GpuTurn> turns;
@@ -119,7 +120,7 @@ Sample Runner::when_ready(const Request& request, const std::function<Sample()>&
     }
     return sample;
   } catch (const std::runtime_error& fault) {
-    // No profiler, a full disk, a folder that cannot be written.
+    // Examples are a missing profiler, a full disk and a folder that cannot be written.
     return {interrupted() ? Outcome::Interrupted : Outcome::Unavailable, fault.what()};
   }
 }
@@ -132,7 +133,7 @@ Sample Runner::prepare(const Request& request) {
       (request.preparation == Request::kAsPrepared || request.preparation == preparations_.at(key));
   if (workload.prepare.empty() || prepared) return {};
   preparations_.erase(key);
-  // A tuning cache in it would repeat the last pick.
+  // A tuning cache in the scratch folder would repeat the last pick.
   fs::remove_all(invocations_.values(request.side, &workload).at("scratch"));
   const FinishedCommand finished = logged_runner_.run(Stage::Prepare, request, "prepare");
   if (!finished.exit.ok()) return failed_sample("prepare", finished.exit, finished.log);
@@ -143,7 +144,7 @@ Sample Runner::prepare(const Request& request) {
 std::vector<const Workload*> Runner::server_group(const Request& request) {
   std::vector workloads{request.workload};
   const auto server = server_identity(*request.workload);
-  // Once a cell has been prepared again, its server is no longer the others'.
+  // A cell that has been prepared again no longer shares the other cells' server.
   if (server.empty() || request.preparation != 0 || unshared_.contains(server)) return workloads;
   for (const Workload& other : settings_.workloads) {
     if (other.id != request.workload->id && server_identity(other) == server &&

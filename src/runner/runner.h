@@ -11,7 +11,7 @@ namespace kernelgate {
 struct RunnerSettings {
   SuiteContext context;
   fs::path out;  ///< Gets the logs, and holds scratch files and captures while they are needed.
-  std::vector<Workload> workloads;  ///< Those that may share a server.
+  std::vector<Workload> workloads;  ///< The workloads that may share a server.
   double gpu_wait_s = 0;
   bool verbose = false;  ///< Announce every command.
   bool keep_captures = false;
@@ -24,12 +24,12 @@ class Runner {
   explicit Runner(RunnerSettings settings);
 
   InvocationBuilder& invocations() { return invocations_; }
-  /// As if no `prepare` had run yet.
+  /// Makes every `prepare` run again before its workload's next execution.
   void forget_preparations() { preparations_.clear(); }
   /// Makes every request Unavailable from now on.
   void give_up(std::string reason) { fault_ = std::move(reason); }
 
-  /// A failure of the workload or the runner is a sample too.
+  /// Runs one execution. A failure of the workload or of the runner is returned as a sample too.
   Sample execute(const Request& request);
 
   /// Runs the workload under a probe, and leaves the capture in `folder`. The sample has no
@@ -39,7 +39,8 @@ class Runner {
   /// The target, its GPU and the ROCm version.
   Origin machine(const std::vector<Workload>& workloads);
 
-  /// A folder that lasts as long as the runner, and whose path rocprofv3 takes literally.
+  /// A folder that lasts as long as the runner. Its path has nothing that rocprofv3 takes for a
+  /// placeholder.
   [[nodiscard]] const fs::path& work() const { return work_.path(); }
   [[nodiscard]] const fs::path& last_log() const { return logged_runner_.last_log(); }
 
@@ -48,10 +49,10 @@ class Runner {
 
   [[nodiscard]] std::string gpu_shortage(const Workload& workload,
                                          const std::vector<Gpu>& gpus) const;
-  /// Takes a turn on the GPUs and prepares the workload, around `action`.
+  /// Takes a turn on the GPUs, prepares the workload, and runs `action`.
   Sample when_ready(const Request& request, const std::function<Sample()>& action);
   Sample prepare(const Request& request);
-  /// The workload, and those that share its server and have no sample waiting.
+  /// The request's workload, then the workloads that share its server and have no pending sample.
   std::vector<const Workload*> server_group(const Request& request);
   Sample measure(const Request& request);
   Execution capture(const Request& request, std::span<const Workload* const> workloads,
@@ -63,8 +64,10 @@ class Runner {
   LoggedRunner logged_runner_;
   std::string fault_;
   std::map<std::pair<std::string, Side>, int> preparations_;
-  std::map<RequestKey, Sample> pending_;  ///< Taken while a shared server was up for another.
-  /// Servers that failed while shared. Each cell then starts its own, to show whose fault it is.
+  /// Samples that were taken while a shared server ran for another workload's request.
+  std::map<RequestKey, Sample> pending_;
+  /// Servers that failed while shared. Each cell then starts its own server, to show which cell is
+  /// at fault.
   std::set<std::vector<std::string>> unshared_;
 };
 

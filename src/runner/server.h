@@ -7,11 +7,11 @@
 
 namespace kernelgate {
 
-/// One that nothing listens on at the moment. Throws Error.
+/// A port that nothing listens on at the moment. Throws Error.
 int free_port();
 
-/// Waits until the address answers with success and the log holds the pattern. Returns how the
-/// server ended, or that it timed out, if it never gets there.
+/// Waits until `url`, if given, answers with success and the log matches `ready_log`. Returns
+/// nothing once the server is ready, and otherwise how the server ended or timed out.
 std::optional<Exit> wait_until_ready(Child& server, const fs::path& log, const Server& settings,
                                      const std::string& url);
 

@@ -4,8 +4,9 @@
 
 namespace kernelgate {
 
-/// Runs a suite's `setup`, and on destruction its `teardown`, whatever has happened. What `setup`
-/// leaves in the background runs until then. If it fails, the runner gives up.
+/// Runs a suite's `setup` on construction, and always runs its `teardown` on destruction.
+/// Background processes of `setup` run until the destruction. If `setup` fails, the runner gives
+/// up.
 class SuiteHooks {
  public:
   SuiteHooks(const Suite& suite, Runner& runner, fs::path out, Announce announce);
@@ -17,7 +18,7 @@ class SuiteHooks {
   [[nodiscard]] const std::string& fault() const { return fault_; }
 
  private:
-  /// Returns why it failed, or empty.
+  /// Runs a hook. Returns why the hook failed, or empty.
   std::string run(const Invocation& invocation, std::optional<Child>& child) const;
 
   fs::path out_;

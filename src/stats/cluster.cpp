@@ -10,12 +10,15 @@
 namespace kernelgate {
 namespace {
 
-/// The lower part of a normal sample has about 0.6 of its deviation, so this is about three sigmas.
+/// The lower part of a normal sample has about 0.6 of the sample's deviation, so five such
+/// deviations are about three sigmas.
 constexpr double kDeviationsInCluster = 5;
-/// From this many costs on, one that is far below most others is a fluke rather than the level.
+/// With at least this many costs, a single cost far below most others is an outlier rather than the
+/// level.
 constexpr size_t kFewestForOutliers = 10;
 
-/// With enough costs, the figures come from their middle, so that heavy tails don't inflate them.
+/// With enough costs, the mean and the deviation come from the trimmed middle, so that heavy tails
+/// do not inflate them.
 Cluster with_robust_figures(Cluster cluster, std::span<const double> members) {
   if (cluster.kept < kFewestForOutliers) return cluster;
   const Estimate middle = trimmed_mean(members);

@@ -4,7 +4,7 @@
 
 namespace kernelgate {
 
-/// The undisturbed part of some costs, given that a disturbance only ever adds to one.
+/// The undisturbed part of some costs, given that a disturbance can only raise a cost.
 struct Cluster {
   double mean = 0;
   double deviation = 0;
@@ -17,8 +17,8 @@ struct Cluster {
   [[nodiscard]] bool holds_most() const { return 2 * kept > count; }
 };
 
-/// Grows a cluster from the lowest cost upward, for as long as the next cost is within `reach` of
-/// its mean or in keeping with its spread. Takes at least one cost.
+/// Grows a cluster from the lowest cost upward, while the next cost is within `reach` of the
+/// cluster's mean or fits the cluster's spread. Needs at least one cost.
 Cluster fastest_cluster(std::span<const double> costs, double reach);
 
 }  // namespace kernelgate

@@ -4,14 +4,14 @@
 
 namespace kernelgate {
 
-// Each takes at least one value.
+// Each function here needs at least one value.
 
 double mean(std::span<const double> values);
 
 /// The sample standard deviation; zero for one value.
 double deviation(std::span<const double> values);
 
-/// Interpolates between neighbours.
+/// The quantile, interpolated linearly between neighbouring values.
 double quantile(std::span<const double> values, double fraction);
 double median(std::span<const double> values);
 

@@ -11,12 +11,12 @@ inline constexpr double kIntervalRisk = 0.025;
 struct Estimate {
   double value = 0;
   double error = 0;
-  double freedom = 0;  ///< Zero if nothing is known of the error.
+  double freedom = 0;  ///< The degrees of freedom; zero if the error is unknown.
 
-  /// How far the truth lies above the value with chance `risk`, and likewise below. Can be
-  /// infinite.
+  /// The one-sided margin: the truth lies more than this far above the value with chance `risk`,
+  /// and likewise below. Infinite if the error is unknown.
   [[nodiscard]] double margin(double risk) const;
-  /// With an independent error added.
+  /// This estimate with an independent error added.
   [[nodiscard]] Estimate widened(double extra_error) const;
 };
 

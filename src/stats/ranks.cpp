@@ -11,7 +11,7 @@
 namespace kernelgate {
 namespace {
 
-/// Less their mean. Equal values share a rank.
+/// The values' ranks minus the mean rank. Equal values share a rank.
 std::vector<double> centred_ranks(std::span<const double> values) {
   std::vector sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
@@ -43,7 +43,7 @@ double median_test(std::span<const double> low, std::span<const double> high) {
 }
 
 /// The share of all orders of two samples in which at most `swaps` pairs are the wrong way round.
-/// They are counted by the coefficients of a Gaussian binomial.
+/// The coefficients of a Gaussian binomial count these orders.
 double exact_rank_sum(size_t fewer, size_t more, size_t swaps) {
   std::vector<double> ways(swaps + 1);
   ways[0] = 1;
@@ -55,7 +55,8 @@ double exact_rank_sum(size_t fewer, size_t more, size_t swaps) {
          std::exp(log_choose(static_cast<ptrdiff_t>(fewer + more), static_cast<ptrdiff_t>(fewer)));
 }
 
-/// The normal approximation is far too cautious for a short sample.
+/// The Mann-Whitney test. Short samples get the exact distribution, because the normal
+/// approximation is far too cautious for them.
 double rank_sum_test(std::span<const double> a, std::span<const double> b) {
   std::vector both(a.begin(), a.end());
   both.insert(both.end(), b.begin(), b.end());

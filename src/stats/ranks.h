@@ -4,11 +4,11 @@
 
 namespace kernelgate {
 
-/// The logarithm of the chance that two samples of one distribution lie as far apart, in this
-/// direction. It is the lower of the median test's and Mann and Whitney's.
+/// The logarithm of a one-sided p-value for two samples coming from one distribution. The p-value
+/// is the lower of the median test's and the Mann-Whitney test's.
 double log_chance_of_separation(std::span<const double> a, std::span<const double> b);
 
-/// How much each value's rank follows the one before it, from -1 to 1.
+/// The lag-1 autocorrelation of the values' ranks, from -1 to 1.
 double rank_autocorrelation(std::span<const double> values);
 
 }  // namespace kernelgate

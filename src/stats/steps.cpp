@@ -11,10 +11,11 @@ namespace {
 
 using Values = std::span<const double>;
 
-/// In deviations: a value farther from a level costs no more, so that a spike weighs little.
+/// A value more than this many deviations from a level adds no further loss, so that a spike weighs
+/// little.
 constexpr double kLossCap = 3;
 constexpr size_t kShortestLevel = 3;
-/// An excursion that returns sooner is a spike.
+/// An excursion that returns within fewer values is a spike.
 constexpr size_t kShortestExcursion = 5;
 constexpr size_t kTestedEachSide = 100;
 constexpr size_t kCloseEachSide = 8;
@@ -22,7 +23,7 @@ constexpr size_t kLevelPoints = 20;
 /// The chance of a false step in a series, before the other conditions lower it.
 constexpr double kStepRisk = 0.015;
 
-/// The noise around each value, since it often changes with the level.
+/// The noise around each value. Noise often changes with the level.
 std::vector<double> local_noise(Values values) {
   constexpr size_t kBlock = 10;
   constexpr size_t kReach = 25;
@@ -57,13 +58,15 @@ double capped_loss(double distance, double noise) {
   return std::min(distance * distance / (noise * noise), kLossCap * kLossCap);
 }
 
-/// The borders, with both ends, of the steps that fit best at a price for each (Viterbi).
+/// The borders of the levels that fit best, given a penalty for each step (Viterbi). Both ends of
+/// the series are included.
 std::vector<size_t> best_borders(Values values, Values noise) {
   const double penalty = 2 * std::log(values.size()) + 2;
   const auto levels = candidate_levels(values, std::ranges::min(noise) / 4);
   std::vector<double> cost(levels.size());
   std::vector<size_t> since(levels.size());
-  std::vector<size_t> last_border{0};  // Of the best fit to the first i values.
+  // Entry i is the last border of the best fit to the first i values.
+  std::vector<size_t> last_border{0};
   double best = 0;
   for (size_t i = 0; i < values.size(); ++i) {
     for (size_t k = 0; k < levels.size(); ++k) {
@@ -83,7 +86,7 @@ std::vector<size_t> best_borders(Values values, Values noise) {
   return borders;
 }
 
-/// Whether an even slope fits both sides at least as well as two levels do.
+/// Whether a constant slope fits both sides at least as well as two levels do.
 bool is_slope(Values both, Values residuals, double noise) {
   const size_t half = both.size() / 2;
   const double slope = (median(both.last(half)) - median(both.first(half))) /
@@ -103,7 +106,7 @@ struct Contrast {
   size_t shorter;
   std::vector<double> residuals;
   double spread;
-  double size;  ///< In spreads.
+  double size;  ///< The distance between the levels, in spreads.
 
   Contrast(Values left, Values right, double noise)
       : both(left.data(), left.size() + right.size()),
@@ -130,7 +133,8 @@ double log_chance_of_as_many(ptrdiff_t hits, ptrdiff_t tries, double share) {
   return static_cast<double>(tries) * (part(seen, share) + part(1 - seen, 1 - share));
 }
 
-/// The share of spikes to a level, where the values are otherwise elsewhere; on the high side.
+/// A high estimate of how often a value spikes to a level while its neighbours are not at that
+/// level.
 double share_of_spikes(Values values, const auto& is_there) {
   double spikes = 0;
   double elsewhere = 1;
@@ -168,7 +172,7 @@ class Segmentation {
   }
   void erase(size_t border) { borders_.erase(borders_.begin() + static_cast<ptrdiff_t>(border)); }
 
-  /// Joins each stretch that is too short for a level to the neighbour that it is nearer to.
+  /// Joins each stretch that is too short for a level to the neighbour with the nearer level.
   void drop_spikes() {
     for (size_t i = 1; i + 2 < borders_.size();) {
       const Values stretch = after(i, kShortestExcursion);
@@ -183,7 +187,8 @@ class Segmentation {
     }
   }
 
-  /// Of the shorter side being a run of spikes, where some nights are always disturbed.
+  /// The log chance that the shorter side of a border is only a run of spikes, as on a runner where
+  /// some nights are always disturbed.
   [[nodiscard]] double log_chance_of_spikes(size_t border) const {
     Values few = before(border, kTestedEachSide);
     Values many = after(border, kTestedEachSide);
@@ -197,7 +202,8 @@ class Segmentation {
                                  share_of_spikes(near, is_there));
   }
 
-  /// At least 1 for a real step. A drift hides a step from a wide look, but not from a close one.
+  /// The evidence for a border, which is at least 1 for a real step. A drift hides a step in a wide
+  /// window but not in a close window, so both windows are tried.
   [[nodiscard]] double strength(size_t border) const {
     const Values left = before(border, kTestedEachSide);
     const Values right = after(border, kTestedEachSide);
@@ -207,7 +213,7 @@ class Segmentation {
     const Contrast close(before(border, kCloseEachSide), after(border, kCloseEachSide),
                          noise_[borders_[border]]);
 
-    // Ranks need no particular kind of noise, but few values cannot prove much by them alone.
+    // Ranks need no particular kind of noise, but the ranks of a few values cannot prove much.
     const double autocorrelation =
         std::max(rank_autocorrelation(wide.residuals) - 1 / std::sqrt(wide.residuals.size()), 0.0);
     const double by_ranks = -log_chance_of_separation(left, right) * (1 - autocorrelation) /
@@ -249,7 +255,7 @@ class Segmentation {
     const size_t first = at - (left.size() - 1) / 2;
     std::vector loss{0.0};
     for (size_t i = first; i < at + (right.size() - 1) / 2; ++i) {
-      // A value far from both levels goes with the nearer one.
+      // A value far from both levels goes with the nearer level.
       const double leaning = std::abs(values_[i] - step.before) < std::abs(values_[i] - step.after)
                                  ? -kTieBreak
                                  : kTieBreak;

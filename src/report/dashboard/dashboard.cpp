@@ -13,7 +13,7 @@
 namespace kernelgate {
 namespace {
 
-/// At least a tenth of the value high, so that a quiet series looks quiet.
+/// The vertical scale spans at least a tenth of the value, so that a quiet series looks quiet.
 std::string sparkline_of(const Series& series) {
   constexpr size_t kRuns = 60;
   constexpr int kLevels = 'z' - 'a';

@@ -6,7 +6,7 @@ namespace kernelgate {
 
 std::string man_page(const CommandUsage& program, const std::string& version);
 
-/// For bash, and for zsh after `bashcompinit`.
+/// The completion script for bash, which also works in zsh after `bashcompinit`.
 std::string completion_script(const CommandUsage& program);
 
 }  // namespace kernelgate

@@ -1,6 +1,7 @@
 #pragma once
 
-// What is to be shown, apart from how. Every text in it is plain: escaping is each renderer's job.
+// A document says what to show, in no particular format. All its text is plain: each renderer does
+// its own escaping.
 
 #include <algorithm>
 #include <limits>
@@ -19,7 +20,7 @@ inline constexpr size_t kEverything = std::numeric_limits<size_t>::max();
 struct Span {
   enum class Style {
     Prose,  ///< `Backticks` mark code.
-    Name,   ///< Shown exactly as it is.
+    Name,   ///< Shown literally.
     Code,
   };
 
@@ -29,7 +30,7 @@ struct Span {
 
 struct Text {
   std::vector<Span> spans;
-  std::optional<double> sort_key;  ///< In a table that can be sorted.
+  std::optional<double> sort_key;  ///< The cell's value in a sortable table.
 
   Text() = default;
   Text(std::string prose) : spans{{std::move(prose)}} {}  // NOLINT(*-explicit-*)
@@ -71,7 +72,7 @@ struct Table {
   void drop_empty_columns();
 };
 
-/// Steps that add up to a total. Only HTML draws it.
+/// A chart of steps that add up to a total. Only HTML draws charts.
 struct Waterfall {
   struct Step {
     std::string label;
@@ -80,7 +81,7 @@ struct Waterfall {
   std::vector<Step> steps;
 };
 
-/// Each execution of both sides on one axis. Only HTML draws it.
+/// A chart of both sides' executions on one axis. Only HTML draws charts.
 struct Executions {
   std::string title;
   std::string unit;
@@ -92,9 +93,10 @@ struct Fold;
 using Block = std::variant<Heading, Paragraph, List, CodeBlock, Table, Waterfall, Executions, Fold>;
 using Document = std::vector<Block>;
 
-/// Closed until the reader opens it. A terminal shows it only if it is `essential`.
+/// A section that readers can open and close. A terminal shows only `essential` folds.
 struct Fold {
-  std::string summary;  ///< Our own words only.
+  /// Must not hold users' text, because Markdown does not escape the summary.
+  std::string summary;
   Document content;
   bool essential = true;
 };
@@ -122,11 +124,11 @@ std::string render_blocks(const Document& document, const Renderer& renderer) {
   return text;
 }
 
-/// Safe in a terminal and in an Actions log.
+/// Plain text that is safe in a terminal and in an Actions log.
 std::string render_text(const Document& document);
-/// GitHub's dialect. Nothing in a text becomes markup, a link or a mention.
+/// GitHub's Markdown. Nothing in a text becomes markup, a link or a mention.
 std::string render_markdown(const Document& document);
-/// One file that needs no network.
+/// One HTML file that needs no network.
 std::string render_html(const Document& document);
 
 }  // namespace kernelgate

@@ -28,7 +28,7 @@ std::string inline_html(const Text& text) {
   return html;
 }
 
-/// Maps values onto 0 to 100 percent of a track.
+/// Maps values onto 0 to 100 percent of a chart's width.
 struct Axis {
   double low = 0;
   double high = 0;

@@ -10,7 +10,7 @@
 namespace kernelgate {
 namespace {
 
-/// A run of backticks longer than any in the text.
+/// A run of backticks that is longer than every run in the text.
 std::string fence_for(std::string_view text, size_t shortest) {
   std::string fence(shortest, '`');
   while (contains(text, fence)) fence += '`';
@@ -36,7 +36,8 @@ bool starts_a_block(std::string_view text) {
 }
 
 std::string inline_markdown(const Text& text) {
-  // Neighbouring code is joined, since two spans that touch would read as one with backticks in it.
+  // Neighbouring code spans are joined, because two spans that touch would read as one span with
+  // backticks inside.
   std::vector<std::pair<bool, std::string>> parts;
   const auto add = [&](bool code, std::string_view part) {
     if (part.empty()) return;
@@ -63,7 +64,8 @@ std::string inline_markdown(const Text& text) {
   return result;
 }
 
-/// For a text at the start of a line.
+/// Renders a text that starts a line. A zero-width space keeps the text from starting a Markdown
+/// block.
 std::string line_markdown(const Text& text) {
   const std::string line = inline_markdown(text);
   return starts_a_block(line) || line.starts_with("```") ? "&#8203;" + line : line;

@@ -40,7 +40,7 @@ std::vector<size_t> column_widths(const Lines& lines) {
   return widths;
 }
 
-/// Empties the last cells that would make their lines too wide, and returns them by line.
+/// Empties each last cell that would make its line too wide, and returns the removed texts by line.
 std::vector<std::string> take_long_remarks(Lines& lines) {
   constexpr size_t kShort = 28;
   size_t start = 0;

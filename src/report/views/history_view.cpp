@@ -60,7 +60,8 @@ std::string outcome_line(const Bisection& bisection) {
   return "the bad commit is not confirmed as slower than the good one";
 }
 
-/// The search finds where the tolerance is first passed, which need not be the only loss.
+/// A warning if the commit explains under half of the slowdown. The search finds where the
+/// tolerance is first exceeded, and there may be later losses.
 Document remainder_note(const Bisection& bisection) {
   if (bisection.suspects.empty() || !bisection.evidence || !bisection.evidence->change) return {};
   const double found = *bisection.evidence->change;

@@ -109,7 +109,7 @@ Fold instruction_fold(const char* side, std::vector<Instruction> instructions, P
           {table}};
 }
 
-/// Offsets and registers differ between builds, so the two sides meet by operation.
+/// Offsets and registers differ between builds, so the two sides are compared by operation.
 Table operation_table(const Listing& listing, size_t most) {
   std::map<std::string, std::array<int64_t, 2>> weights;
   const auto operation = [](const Instruction& instruction) {

@@ -12,13 +12,14 @@ namespace kernelgate {
 
 std::string status_mark(Status status);
 
-/// The mark, the status unless it is a plain pass, and the flags.
+/// A workload's mark, its status unless the status is pass, and its flags.
 std::string status_phrase(const WorkloadResult& workload);
 
-/// The name with its parameters, but for the batch, which has a column of its own.
+/// A workload's name with its parameters, except the batch, which has a column of its own.
 Text test_name(const WorkloadResult& workload);
 
-/// All of a few metrics. Of many, the worst that need attention, and at least `most`.
+/// All metrics if there are at most `most`. Otherwise the worst metrics: at least `most`, and up to
+/// five times as many if that many need attention.
 std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> metrics,
                                                  size_t most);
 
@@ -26,17 +27,17 @@ std::string short_commit(const std::string& commit);
 
 Text time_cell(std::optional<double> ns);
 
-/// Labels for a workload's kernels and for those that they came from.
+/// Labels for a workload's kernels and for the base's kernels that they came from.
 using KernelLabels = std::map<std::string, std::string>;
 KernelLabels kernel_labels(const WorkloadResult& workload);
 
-/// "slower calls", "more calls (2 → 4)" or "new".
+/// Why a kernel's time changed, such as "slower calls", "more calls (2 → 4)" or "new".
 std::string kernel_cause(const KernelResult& kernel);
 
-/// Its lineage and the properties that differ; empty if nothing does.
+/// A kernel's lineage and its changed properties; empty if nothing changed.
 Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels);
 
-/// How many executions of each side, beside which witness.
+/// Says how many executions each side had, and which witness ran beside them.
 std::string evidence_phrase(const WorkloadResult& workload);
 
 std::string interval_phrase(const MetricResult& metric);

@@ -44,7 +44,7 @@ bool is_plain_pass(const WorkloadResult& workload) {
   return workload.status == Status::Pass && only_unconfirmed;
 }
 
-/// Lower comes first; within one rank, the largest slowdown does.
+/// A workload's sort key. A lower rank comes first, and among failures the largest slowdown does.
 std::pair<int, double> urgency(const WorkloadResult* workload) {
   int rank = workload->status == Status::Improved ? 3 : 4;
   if (workload->status == Status::Regressed || workload->status == Status::Error) rank = 2;
@@ -114,7 +114,8 @@ void add_metric_rows(Table& table, std::span<const MetricResult> metrics, size_t
         {"↳ and " + count_of(metrics.size() - shown.size(), "more row"), "", "", "", "", ""});
 }
 
-/// The regressed kernels; or, if the slowdown is spread thin, those that added most.
+/// Lists the regressed kernels or, if the slowdown is spread thin, the kernels that added most
+/// time.
 void add_kernel_rows(Table& table, const WorkloadResult& workload) {
   const KernelLabels labels = kernel_labels(workload);
   const auto regressed = static_cast<size_t>(
@@ -234,7 +235,7 @@ class Section {
     for (const WorkloadResult* workload : at_most(scope_.rows, workloads)) {
       const auto& metrics = workload->metrics;
       const auto batch = value_in(workload->params, "batch");
-      // The rows of a benchmark are equals, so none of them stands for the workload.
+      // The rows of a benchmark are equals, so no row stands for the whole workload.
       const bool has_headline =
           !metrics.empty() &&
           (metrics.size() == 1 || metrics[0].name == "rate" || metrics[1].name == kKernelTime);
@@ -352,7 +353,7 @@ Document report_document(const Report& report, const ReportScope& scope) {
 std::string report_markdown(const Report& report, size_t bytes) {
   const size_t all = report.workloads.size() + report.gate_changes.size() + report.notes.size();
   ReportScope scope{.rows = all, .details = report.workloads.size()};
-  // Explanations go first, but a few stay until rows have to go too.
+  // Explanations are cut first. The last few explanations are cut only along with the rows.
   constexpr size_t kFewDetails = 4;
   while (true) {
     std::string text = render_markdown(report_document(report, scope));

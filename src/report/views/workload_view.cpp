@@ -61,7 +61,8 @@ List facts(const WorkloadResult& workload, size_t most) {
   return list;
 }
 
-/// The `most` rows that are regressed or changed most, in their order.
+/// Up to `most` rows, in their original order. Regressed rows are chosen first, then the largest
+/// changes.
 template <typename Row>
 std::vector<const Row*> largest_changes(const std::vector<Row>& rows, size_t most) {
   std::vector<const Row*> chosen;

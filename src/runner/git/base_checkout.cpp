@@ -21,7 +21,7 @@ fs::path cache_folder() {
   throw Error("there is no place for base builds; set KERNELGATE_CACHE_DIR");
 }
 
-/// A build depends on the commit and on how it is built.
+/// A build's folder in the cache, named after the commit and the way of building.
 fs::path folder_for(const Repository& repository, const std::string& commit,
                     const BaseSettings& settings, const StringMap& vars) {
   std::string recipe =
@@ -36,10 +36,10 @@ fs::path beside(const fs::path& folder, const char* extension) {
   return fs::path(folder).replace_extension(extension);
 }
 
-/// Removes all but the most recently used builds, and none that is in use.
+/// Removes the least recently used builds, except for builds that are in use.
 void remove_old_builds(const Repository& repository, const fs::path& parent) {
   std::vector<std::pair<fs::file_time_type, fs::path>> builds;
-  std::error_code ignored;  // One that never finished counts as the oldest.
+  std::error_code ignored;  // A build that never finished counts as the oldest.
   for (const auto& entry : fs::directory_iterator(parent)) {
     if (entry.is_directory())
       builds.emplace_back(fs::last_write_time(beside(entry, ".built"), ignored), entry);

@@ -8,12 +8,12 @@
 
 namespace kernelgate {
 
-/// A built worktree of one commit, kept in the user's cache for later jobs. Other jobs leave it
-/// alone for as long as this exists.
+/// A built worktree of one commit, kept in the user's cache for later jobs. Other jobs do not
+/// remove the worktree while this object exists.
 class BaseCheckout {
  public:
-  /// Checks out and builds unless that was done before, and makes it the runner's base.
-  /// Throws Error, with the end of the log, if the build fails.
+  /// Checks out and builds the commit unless the cache has the build, and makes the worktree the
+  /// runner's base. Throws Error, with the end of the log, if the build fails.
   BaseCheckout(const Repository& repository, const std::string& commit,
                const BaseSettings& settings, const StringMap& vars, Runner& runner,
                const fs::path& log, const Announce& announce);

@@ -24,7 +24,7 @@ std::optional<std::string> Repository::git(std::vector<std::string> arguments,
                                        "core.hooksPath=/dev/null"});
   StringMap environment = own_environment();
   environment["GIT_TERMINAL_PROMPT"] = "0";
-  // Set inside a git hook, where a new worktree would inherit the developer's index.
+  // Inside a git hook these variables are set, and would give a new worktree the developer's index.
   for (const char* name : {"GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"}) environment.erase(name);
   Output output = run_for_output({arguments, folder_, environment, kTimeoutSeconds});
   if (output.exit.ok()) return std::move(output.text);

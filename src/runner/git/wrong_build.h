@@ -1,21 +1,24 @@
 #pragma once
 
-// A side that runs the wrong build passes anything. These are signs of it, and no proof.
+// A side that runs the wrong build makes any change pass. The warnings here are signs of a wrong
+// build, not proof.
 
 #include "runner/git/repository.h"
 #include "runner/invocation_builder.h"
 
 namespace kernelgate {
 
-/// The command as a suite spells it, with `{root}` for what it finds in the current folder by an
-/// absolute path or through PATH.
+/// The command as a suite spells it. `{root}` replaces the current folder in absolute paths and in
+/// a program that PATH finds there.
 Command portable_command(const std::vector<std::string>& arguments);
 
-/// If the base side's command leads into the new side's checkout, and cannot tell which side it is.
+/// A warning if the base's command leads into the new side's checkout, and nothing tells the
+/// command which side it runs for.
 std::optional<std::string> shared_code_warning(const InvocationBuilder& invocations,
                                                const Workload& workload);
 
-/// If its program was built in the checkout, before one of these files was edited.
+/// A warning if the workload's program was built in the checkout before one of the `edited` files
+/// was changed.
 std::optional<std::string> stale_build_warning(const InvocationBuilder& invocations,
                                                const Workload& workload,
                                                const Repository& repository,

@@ -14,7 +14,7 @@ inline constexpr std::string_view kDecoderRemedy =
 
 struct Diagnosis {
   std::string_view remedy;
-  bool runner_at_fault = false;  ///< No change to the code could cause it.
+  bool runner_at_fault = false;  ///< No change to the code under test could cause the failure.
 };
 
 /// Recognizes the known failures of ROCm and its profilers in the log of a failed execution.

@@ -26,7 +26,7 @@ std::optional<int> sensor_integer(std::string_view text) {
   return value && *value <= INT32_MAX ? std::optional(static_cast<int>(*value)) : std::nullopt;
 }
 
-/// Numbered entries come in numeric order.
+/// A folder's entries. Numbered entries come in numeric order.
 std::vector<fs::path> entries_of(const fs::path& folder) {
   std::vector<fs::path> entries;
   std::error_code error;
@@ -59,7 +59,8 @@ std::optional<Gpu> read_node(const fs::path& sysfs, const fs::path& node) {
   return gpu;
 }
 
-/// The runtime stops at the first entry that names no GPU.
+/// The GPUs that a *_VISIBLE_DEVICES list names. Like the runtime, stops at the first entry that
+/// names no GPU.
 std::vector<Gpu> chosen_gpus(const std::vector<Gpu>& gpus, const std::string& list) {
   std::vector<Gpu> chosen;
   for (const auto entry : split(list, ',')) {

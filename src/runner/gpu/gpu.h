@@ -1,6 +1,6 @@
 #pragma once
 
-// AMD GPUs as the kernel driver shows them. Any file there may be missing or unreadable.
+// AMD GPUs as the kernel driver shows them in sysfs, where any file may be missing or unreadable.
 
 #include <cstdint>
 #include <string>
@@ -11,35 +11,38 @@
 
 namespace kernelgate {
 
-/// The first that is set chooses among the GPUs that ROCR_VISIBLE_DEVICES leaves.
+/// The first of these variables that is set chooses among the GPUs that ROCR_VISIBLE_DEVICES
+/// leaves.
 inline constexpr std::array kHipVisibility{"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES",
                                            "GPU_DEVICE_ORDINAL"};
 
 struct Gpu {
   Device device;
-  size_t index = 0;        ///< Among all of the host.
-  uint64_t id = 0;         ///< The driver's number for it.
+  size_t index = 0;        ///< The GPU's position among all GPUs of the host.
+  uint64_t id = 0;         ///< The driver's number for the GPU.
   uint64_t unique_id = 0;  ///< Zero on some models.
-  fs::path folder;         ///< Its sensors.
+  fs::path folder;         ///< The folder with the GPU's sensors.
   fs::path processes;      ///< The driver's list of the processes that use any GPU.
 };
 
-/// `/sys`, or `$KERNELGATE_SYSFS` where that is mounted elsewhere.
+/// `/sys`, or `$KERNELGATE_SYSFS` where sysfs is mounted elsewhere.
 fs::path sysfs_root();
 
-/// amdgpu's own version, else the kernel's that it is part of. Empty if it is not loaded.
+/// amdgpu's own version, or the Linux version for the in-tree driver. Empty if amdgpu is not
+/// loaded.
 std::string driver_version(const fs::path& sysfs);
 
-/// In the order in which the runtime numbers them.
+/// The host's GPUs, in the order in which the runtime numbers them.
 std::vector<Gpu> find_gpus(const fs::path& sysfs);
 
-/// Those that a program with this environment sees, in its order.
+/// The GPUs that a program with this environment sees, in the program's order.
 std::vector<Gpu> visible_gpus(std::vector<Gpu> gpus, const StringMap& environment);
 
-/// Hides all other GPUs. Does nothing if there are none to show.
+/// Hides every GPU but `gpus`. Does nothing if `gpus` is empty.
 void show_only(StringMap& environment, const std::vector<Gpu>& gpus);
 
-/// Take it while nothing of ours runs: in a container, our processes cannot be told from others.
+/// Reads the GPU's sensors. Call this while no workload runs: in a container, the gate's processes
+/// cannot be told from other processes.
 MachineState read_state(const Gpu& gpu);
 
 }  // namespace kernelgate

@@ -28,7 +28,7 @@ GpuTurn::GpuTurn(const Gpu& gpu, double& wait_budget_s, const Announce& announce
       if (!turnstile.lock() || !lock_.lock()) return;
     }
   }
-  // The load is an average, which our own last execution can keep up for a moment.
+  // The load is an average, which the gate's own last execution can keep high for a moment.
   constexpr double kPollSeconds = 0.1;
   constexpr double kWorthTelling = 1;
   const double start = steady_seconds();

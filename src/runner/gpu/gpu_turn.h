@@ -11,11 +11,12 @@ namespace kernelgate {
 /// Tells the user what is going on.
 using Announce = std::function<void(const std::string&)>;
 
-/// The sole use of a GPU among all kernelgate processes of a host, for as long as it exists.
+/// While this object exists, no other kernelgate process of the host uses the GPU.
 class GpuTurn {
  public:
-  /// Waits for its turn, then for other users of the GPU to finish. The second wait is taken out
-  /// of `wait_budget_s`, and ends when that is used up. Both end on an interruption.
+  /// Waits for other kernelgate processes, then for the GPU's other users. The second wait is
+  /// subtracted from `wait_budget_s`, and ends when the budget is used up. An interruption ends
+  /// both waits.
   GpuTurn(const Gpu& gpu, double& wait_budget_s, const Announce& announce);
 
   [[nodiscard]] const MachineState& state() const { return state_; }

@@ -102,7 +102,8 @@ std::vector<std::string> Rocprofv3::probe_flags(const ProbeSettings& settings,
     case Probe::PcSampling: {
       const bool stochastic = settings.sampling_method == "stochastic";
       require("--pc-sampling-method", "6.4");
-      // The parser of 6.4 already lists the method, which works from 7.0 on.
+      // ROCm 6.4 lists the stochastic method, but the method works only from 7.0 on, which added
+      // --version.
       if (stochastic && !knows("--version"))
         throw RunnerFault("stochastic PC sampling needs ROCm 7.0 or later; use host_trap");
       return {"--kernel-trace",         "--pc-sampling-beta-enabled",
@@ -144,13 +145,14 @@ std::vector<std::string> Rocprofv3::prefix(const fs::path& folder,
     return argument == "-f" || argument.starts_with("--output-format");
   };
   if (std::ranges::none_of(extra, sets_format)) {
-    // CSV holds no copy of the environment, as rocpd does. Only JSON says where a PC sample was.
+    // CSV is preferred because rocpd holds a copy of the environment. Only JSON says where a PC
+    // sample was taken.
     const bool needs_json = probe && probe->probe == Probe::PcSampling;
     append(line, {"--output-format", needs_json                        ? "json"
                                      : knows("rocpd") && !knows("csv") ? "rocpd"
                                                                        : "csv"});
   }
-  // %hostname% came with --runtime-trace.
+  // The %hostname% placeholder came in the same release as --runtime-trace.
   append(line, {"-d", folder, "-o",
                 several_hosts && knows("--runtime-trace") ? "%hostname%@%pid%" : "%pid%", "--"});
   return line;

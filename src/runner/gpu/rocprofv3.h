@@ -32,7 +32,7 @@ class NoProfiler : public RunnerFault {
   const char* remedy_;
 };
 
-/// One look inside a kernel.
+/// What to record about the inside of a kernel.
 struct ProbeSettings {
   Probe probe = Probe::Counters;
   std::string kernel_regex;
@@ -40,27 +40,29 @@ struct ProbeSettings {
   std::string sampling_method = "host_trap";
 };
 
-/// An installed rocprofv3. Distributions mix its versions with ROCm's, so what it can do is taken
-/// from its `--help`.
+/// An installed rocprofv3. Its abilities are read from its `--help`, because distributions mix
+/// versions of rocprofv3 and ROCm.
 class Rocprofv3 {
  public:
-  /// The configured path, else `$ROCPROF`, else PATH, else the ROCm folder. Throws RunnerFault.
+  /// Finds rocprofv3 at the configured path, else at `$ROCPROF`, else in PATH, else in the ROCm
+  /// folder. Throws NoProfiler.
   static fs::path locate(const std::string& configured, const fs::path& directory,
                          const StringMap& environment);
 
-  /// Both throw RunnerFault if the program does not answer like rocprofv3.
+  /// The rocprofv3 on this machine. Throws NoProfiler if the program does not answer like
+  /// rocprofv3.
   static Rocprofv3 at(const fs::path& program, const StringMap& environment);
-  /// Located there in the same way.
+  /// The rocprofv3 behind a launcher, found in the order that `locate` uses. Throws NoProfiler.
   static Rocprofv3 behind(const LauncherShell& remote, const std::string& configured);
 
   [[nodiscard]] const fs::path& program() const { return program_; }
-  /// The version of the ROCm that holds it, or empty.
+  /// The version of the ROCm that holds this rocprofv3, or empty.
   [[nodiscard]] const std::string& rocm() const { return rocm_; }
-  /// For one on this machine. Empty before ROCm 7.0, which cannot tell.
+  /// The version of a local rocprofv3's SDK. Empty before ROCm 7.0, which has no `--version`.
   [[nodiscard]] std::string sdk_version(const StringMap& environment) const;
 
-  /// What goes before the workload's command to record into `folder`, a file per process.
-  /// Throws RunnerFault if this version lacks the probe.
+  /// The arguments that go before the workload's command to record one file per process into
+  /// `folder`. Throws RunnerFault if this version lacks the probe.
   [[nodiscard]] std::vector<std::string> prefix(
       const fs::path& folder, const std::vector<std::string>& extra, bool several_hosts,
       const std::optional<ProbeSettings>& probe = std::nullopt) const;
@@ -77,8 +79,8 @@ class Rocprofv3 {
   std::string help_;
 };
 
-/// The version of the ROCm that holds this rocprofv3, or of the default one. Empty if there is
-/// none.
+/// The version of the ROCm that holds this rocprofv3, or else of the default ROCm. Empty if
+/// unknown.
 std::string rocm_version(const std::optional<fs::path>& rocprofv3, const StringMap& environment);
 
 }  // namespace kernelgate

@@ -11,21 +11,24 @@
 
 namespace kernelgate {
 
-/// A sample that is not Ok, with the end of the log and, for a known failure, the remedy.
+/// A sample that is not Ok, with the end of the log, and a remedy if the log shows a recognized
+/// cause.
 Sample failed_sample(Outcome outcome, std::string message, std::string_view log);
 
-/// The same for a command that did not exit with 0. `what` names it, as in "prepare".
+/// A failed sample for a command that did not exit with 0. `what` names the command, as in
+/// "prepare".
 Sample failed_sample(std::string_view what, const Exit& exit, std::string_view log);
 
-/// The last match in the log, the value in the results, or the command's duration. Throws Error
-/// unless it is a number.
+/// A metric's value: the last match in the log, the value in the results, or the command's
+/// duration. Throws Error if the value is not a number.
 double read_metric(const Metric& metric, std::string_view log, const Exit& exit,
                    const std::optional<JsonDocument>& results);
 
-/// Where the workload's results are, given its placeholders' values.
+/// The path of the workload's results file. `values` fills the placeholders.
 fs::path results_file(const Workload& workload, const StringMap& values);
 
-/// The failure pattern wins over everything, and a pass needs both exit status 0 and its pattern.
+/// The outcome of an accuracy check. A match of `fail` wins over everything. A pass needs both exit
+/// status 0 and a match of `pass`.
 Sample accuracy_sample(const AccuracyCheck& check, const Exit& exit, std::string_view log);
 
 }  // namespace kernelgate

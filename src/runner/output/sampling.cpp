@@ -24,7 +24,7 @@ void expect_results(const fs::path& results) {
   }
 }
 
-/// Metrics and counts alike.
+/// Reads the workload's metrics and counts.
 Figures read_figures(const Workload& workload, const FinishedCommand& command,
                      const fs::path& results) {
   constexpr size_t kLargestResults = size_t{256} << 20U;
@@ -84,14 +84,16 @@ size_t active_devices(const Trace& trace) {
   return static_cast<size_t>(std::ranges::count(active, true));
 }
 
-/// Nothing where all of the trace counts.
+/// The part of a server's trace from the time when the client ran. Nothing if the whole trace
+/// counts.
 std::optional<Trace> part_during_client(const Workload& workload, const FinishedCommand& client,
                                         const Trace& trace) {
   if (!workload.server || !trace.has_kernels()) return std::nullopt;
   for (const Interval& time : {client.boot_time, client.epoch_time}) {
     if (Trace part = part_of(trace, time); part.has_kernels()) return part;
   }
-  // A framework's profiler has a clock of its own, and the client switches it on.
+  // A framework's profiler has a clock of its own, and records only while the client has switched
+  // it on.
   if (workload.profiler == Profiler::Files && !workload.server->shared) return std::nullopt;
   throw Error("the server's capture has no kernel from the time when the client ran");
 }
@@ -110,7 +112,7 @@ void add_kernels(Sample& sample, const Workload& workload, const FinishedCommand
   add_profiles(sample, trace, workload.summary);
 }
 
-/// They stand in for kernels where there is no profiler, and for regions where there is one.
+/// MIGraphX's operators serve as kernels if the workload has no profiler, and otherwise as regions.
 void add_migraphx_operators(Sample& sample, const Workload& workload, const fs::path& log) {
   const auto is_migraphx = [](const Metric& metric) { return metric.regex == kMigraphxRate; };
   if (std::ranges::none_of(workload.metrics, is_migraphx)) return;

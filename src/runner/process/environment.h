@@ -11,22 +11,24 @@ namespace kernelgate {
 /// This program's own environment.
 const StringMap& own_environment();
 
-/// Its value there, or empty.
+/// A variable of this program's environment, or empty.
 std::string environment_value(const std::string& name);
 
-/// Without CI tokens, the files through which a step steers its job, and rocprofv3's switches.
-/// This is hygiene, not a sandbox.
+/// The environment without CI tokens, the files through which a step steers its job, and
+/// rocprofv3's switches. This is hygiene, not a sandbox.
 StringMap scrubbed(StringMap environment);
 
 using TextFor = std::function<std::string(const std::string&)>;
 
-/// Joins what `reference` gives for each `${NAME}` and `literal` for the texts between them.
+/// Rewrites a setting: `reference` replaces each `${NAME}`, and `literal` each text between the
+/// references.
 std::string fill_setting(std::string setting, const TextFor& literal, const TextFor& reference);
 
 /// Sets each of `settings`, with its placeholders expanded and `${NAME}` taken from `environment`.
 void apply_settings(StringMap& environment, const StringMap& settings, const StringMap& values);
 
-/// A shell line that does the same, with what differs from our own environment. Secrets are masked.
+/// A shell line that repeats the invocation, with the variables that differ from this program's
+/// environment. Secrets are masked.
 std::string describe(const Invocation& invocation);
 
 }  // namespace kernelgate

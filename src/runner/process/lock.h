@@ -9,11 +9,11 @@ class FileLock {
  public:
   enum class Mode { Exclusive, Shared };
 
-  /// Creates the file if need be, so that every user can lock it. Throws Error if that fails.
+  /// Creates the file if needed, readable and so lockable by every user. Throws Error on failure.
   explicit FileLock(const fs::path& path);
 
   bool try_lock(Mode mode = Mode::Exclusive);
-  /// Waits for the lock, unless the program is interrupted first.
+  /// Waits for the lock. Returns false if the program is interrupted first.
   bool lock(Mode mode = Mode::Exclusive);
 
  private:

@@ -20,7 +20,7 @@
 namespace kernelgate {
 namespace {
 
-/// From SIGTERM to SIGKILL.
+/// The time from SIGTERM to SIGKILL.
 constexpr double kGraceSeconds = 5;
 constexpr double kPollSeconds = 0.02;
 
@@ -78,7 +78,8 @@ bool is_own_child(pid_t pid) {
                 WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-/// Orphans among the descendants become this process's children, even if they left their group.
+/// This process's children. As a subreaper it also adopts orphaned descendants, even if they left
+/// their process group.
 std::set<pid_t> own_children() {
   std::set<pid_t> children;
   std::error_code ignored;
@@ -190,7 +191,7 @@ bool Child::stop_descendants(double grace_s) const {
   kill(-pid_, SIGCONT);
   std::set<pid_t> asked;
   bool overdue = false;
-  // One that is stuck in the driver outlives even SIGKILL, and is not waited for.
+  // A process that is stuck in the driver outlives even SIGKILL, so the wait has a limit.
   while (steady_seconds() < deadline + 1) {
     auto left = own_children();
     std::erase_if(left, [&](pid_t pid) {

@@ -16,12 +16,12 @@ namespace kernelgate {
 struct Invocation {
   std::vector<std::string> arguments;
   fs::path directory;
-  StringMap environment;  ///< All of it.
+  StringMap environment;  ///< The complete environment; nothing is inherited.
   double timeout_s = 60;
   fs::path output;  ///< Gets standard output.
-  fs::path errors;  ///< Gets standard error; `output` does if this is empty.
-  /// Ends what the program started out of our reach. It gets the seconds of grace as one more
-  /// argument, and exits with 99 if they were not enough.
+  fs::path errors;  ///< Gets standard error. If empty, `output` gets both streams.
+  /// A command that ends the program's remote processes. The command gets the seconds of grace as
+  /// one more argument, and exits with 99 if the grace was too short.
   std::vector<std::string> stop_arguments;
   bool interruptible = true;
 };
@@ -30,7 +30,7 @@ struct Exit {
   enum class Kind { Exited, Signalled, TimedOut, Interrupted, NotStarted };
 
   Kind kind = Kind::Exited;
-  int code = 0;  ///< The exit status, the signal, or why it did not start.
+  int code = 0;  ///< The exit status, the signal, or the errno of a failed start.
   double seconds = 0;
   std::string description;  ///< "exited with status 1"
 
@@ -38,8 +38,8 @@ struct Exit {
   [[nodiscard]] bool ok() const { return kind == Kind::Exited && code == 0; }
 };
 
-/// A program in a process group of its own, with no shell and no input. Once this is destroyed,
-/// nothing that the program started is left running.
+/// A program in a process group of its own, with no shell and no input. Destroying the Child ends
+/// everything that the program started.
 class Child {
  public:
   explicit Child(Invocation invocation);
@@ -47,12 +47,13 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
-  /// Nothing while it runs.
+  /// How the program ended; nothing while the program runs.
   std::optional<Exit> poll();
-  /// Until it ends, times out or is interrupted, or `needed` ends.
+  /// Waits until the program ends, times out or is interrupted, or until `needed` ends.
   Exit wait(Child* needed = nullptr);
-  /// Ends it and all that it started: politely first, so that a profiler can write its files.
-  /// Returns whether that was enough. An interruption cuts the grace short.
+  /// Ends the program and everything that it started: first with SIGTERM, so that a profiler can
+  /// write its files, then with SIGKILL. Returns whether SIGTERM was enough. An interruption cuts
+  /// the grace short.
   bool stop(double grace_s);
 
  private:
@@ -61,7 +62,7 @@ class Child {
 
   HeldSignals held_;
   Invocation invocation_;
-  std::set<pid_t> unrelated_;  ///< This program's earlier children.
+  std::set<pid_t> unrelated_;  ///< The children that kernelgate had before this Child.
   pid_t pid_ = 0;
   double start_ = 0;
   std::optional<Exit> exit_;
@@ -76,10 +77,10 @@ struct Output {
   std::string errors;
 };
 
-/// For a helper whose output is wanted in memory.
+/// Runs a program and returns its output in memory.
 Output run_for_output(Invocation invocation);
 
-/// As a shell in `directory` with this PATH would find it.
+/// Finds a program as a shell in `directory` with this environment's PATH would.
 std::optional<fs::path> find_program(const std::string& name, const fs::path& directory,
                                      const StringMap& environment);
 

@@ -26,7 +26,7 @@ void clear_environments(const fs::path& rocpd) {
         fmt::format("UPDATE {} SET environment = '{{}}', extdata = '{{}}', command = ''",
                     sql_identifier(table)));
   }
-  database.execute("VACUUM");  // Free pages keep what they held.
+  database.execute("VACUUM");  // Without VACUUM, free pages keep the old values.
 }
 
 }  // namespace

@@ -11,22 +11,22 @@ namespace kernelgate {
 /// Whether the name suggests that the variable holds a token, a key or a password.
 bool is_secret(const std::string& name);
 
-/// The values of the secret variables of an environment, and of our own.
+/// The values of the secret variables in an environment and in this program's own environment.
 class Secrets {
  public:
   explicit Secrets(const StringMap& environment);
 
-  /// With each as "***".
+  /// The text with each secret replaced by "***".
   [[nodiscard]] std::string masked(std::string text) const;
 
-  /// Copies a file of any size, masked. Returns whether it held a secret.
+  /// Copies a file of any size with secrets masked. Returns whether the file held a secret.
   bool copy_masked(const fs::path& from, const fs::path& to) const;
 
-  /// Renames a log, masked.
+  /// Moves a log, and masks its secrets.
   void publish_log(const fs::path& from, const fs::path& to) const;
 
-  /// Copies what can be made safe of a raw capture, and returns the names of the other files.
-  /// rocprofv3 stores the whole environment in rocpd and in its `_config.json`.
+  /// Copies the files of a raw capture that can be cleared of secrets, and returns the names of the
+  /// other files. rocprofv3 stores the whole environment in rocpd and in `_config.json`.
   [[nodiscard]] std::vector<std::string> publish_capture(const fs::path& from,
                                                          const fs::path& to) const;
 

@@ -14,7 +14,7 @@ sigset_t held_set() {
   for (const int number : {SIGINT, SIGQUIT, SIGTERM, SIGCHLD, SIGPIPE}) sigaddset(&set, number);
   struct sigaction hangup {};
   sigaction(SIGHUP, nullptr, &hangup);
-  if (hangup.sa_handler != SIG_IGN) sigaddset(&set, SIGHUP);  // Not under nohup.
+  if (hangup.sa_handler != SIG_IGN) sigaddset(&set, SIGHUP);  // Under nohup, SIGHUP stays ignored.
   return set;
 }
 

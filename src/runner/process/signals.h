@@ -6,9 +6,8 @@
 
 namespace kernelgate {
 
-/// While one exists, SIGINT, SIGQUIT, SIGTERM and SIGHUP don't end the program. They are noted by
-/// the functions below, so that it can stop its workload and write what it has. Nor does a closed
-/// pipe.
+/// While a HeldSignals exists, SIGINT, SIGQUIT, SIGTERM and SIGHUP only set `interrupted()`, so
+/// that the program can stop its workload and write its results. SIGPIPE is ignored.
 class HeldSignals {
  public:
   HeldSignals();
@@ -20,14 +19,15 @@ class HeldSignals {
   sigset_t before_{};
 };
 
-/// Whether one of those signals has come.
+/// Whether SIGINT, SIGQUIT, SIGTERM or SIGHUP has arrived.
 bool interrupted();
 
-/// How much longer processes may take to end after that. GitHub gives a cancelled step 7.5 seconds.
-/// Infinite if there was no such signal.
+/// The seconds that processes have left to end after an interruption; infinite without an
+/// interruption. GitHub gives a cancelled step 7.5 seconds.
 double seconds_to_finish();
 
-/// Waits until the time is up, a child ends or such a signal comes. Needs a HeldSignals.
+/// Waits until the time is up, a child ends or the program is interrupted. A HeldSignals must
+/// exist.
 void wait_for_event(double seconds);
 
 /// Seconds on a clock that never jumps.

@@ -13,7 +13,7 @@
 namespace kernelgate {
 namespace {
 
-/// The ROCm install that holds this folder, if one does.
+/// The ROCm install that holds this folder, if any.
 std::optional<fs::path> install_above(const fs::path& folder) {
   std::error_code ignored;
   const fs::path real = fs::canonical(folder, ignored);

@@ -6,8 +6,8 @@
 
 namespace kernelgate {
 
-/// Whether this machine can measure the suite for the target, without running any of it. With no
-/// workloads, whether it can run something under rocprofv3.
+/// Checks whether this machine can measure the suite for the target, without running a workload.
+/// With no workloads, checks whether the machine can run a program under rocprofv3.
 DoctorReport examine_runner(const Suite& suite, const std::vector<Workload>& workloads,
                             const Target& target, Runner& runner);
 

@@ -4,10 +4,10 @@
 
 namespace kernelgate {
 
-/// The rates in a program's output; else its times; else the command's own duration.
+/// The rates in a program's output, else the times in the output, else the command's own duration.
 std::vector<Metric> guess_metrics(std::string_view log);
 
-/// For the user to check.
+/// Describes the guessed metrics, so that the user can check the guess.
 std::string describe_guess(const std::vector<Metric>& metrics);
 
 }  // namespace kernelgate

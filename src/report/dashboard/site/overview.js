@@ -69,7 +69,7 @@ function findings(search) {
     slowdowns.length ? paged(slowdowns, 5, groups => groups.map(eventRow))
       : html("p", {}, search ? "No slowdown matches." : "Nothing has stepped down and stayed there."),
     site.targets.map(target => {
-      // Those that are no longer measured come last.
+      // Workloads that are no longer measured come last.
       const latest = target.workloads.reduce((date, workload) => Math.max(date, workload.date), 0);
       /** @type {(workload: Glance) => number} */
       const age = workload => Math.floor((latest - workload.date) / (14 * 86400));

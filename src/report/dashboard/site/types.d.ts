@@ -1,4 +1,4 @@
-// What store/history_json.cpp writes. An empty list or an unknown value may be left out.
+// What store/json/dashboard_json.cpp writes. An empty list or an unknown value may be left out.
 
 interface Change {
   workload: string;
@@ -53,7 +53,7 @@ interface Visit {
   accuracy?: string;
   disturbed?: boolean;
   environment?: string[];
-  /** Kernel, calls and time of each in turn. */
+  /** For each kernel in turn: its index, its calls and its time. */
   kernels?: number[];
 }
 
