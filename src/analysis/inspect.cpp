@@ -77,7 +77,8 @@ Inspection inspect_kernel(const KernelDetails& base, const KernelDetails& now,
   }
   if (inspection.kernel.empty() && !now.at("").sampled.empty())
     inspection.notes.emplace_back(
-        "The capture does not name the kernel. PC samples get its name from --kernel-trace.");
+        "The capture does not name the kernel. For PC samples, the name comes from "
+        "--kernel-trace.");
 
   KernelDetail before;
   for (const auto& name :

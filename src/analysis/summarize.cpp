@@ -106,8 +106,8 @@ void add_attribution(Summary& summary, std::span<const Ownership> owners,
   }
   if (wanted == Attribution::Launch && summary.attribution == Attribution::Overlap) {
     summary.notes.emplace_back(
-        "the capture does not tie kernels to the ranges that launched them, so they are attributed "
-        "by overlap");
+        "the capture does not tie kernels to the ranges that launched them, so the kernels are "
+        "attributed by overlap");
   }
 }
 

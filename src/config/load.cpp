@@ -17,7 +17,7 @@ constexpr size_t kLargestSuite = size_t{4} << 20U;
 std::string suite_text(const fs::path& path) {
   if (!fs::exists(path))
     throw Error(
-        "{}: no such file; go to the suite's folder, or write one with `kernelgate init -- "
+        "{}: no such file; go to the suite's folder, or write a suite with `kernelgate init -- "
         "COMMAND`",
         path.string());
   return read_whole_text(path, kLargestSuite);
@@ -30,8 +30,8 @@ void check_top_level(const Yaml& root) {
   const Yaml* version = root.find("version");
   if (version == nullptr) root.fail("the suite needs a line 'version: 1'");
   if (version->integer(1) != 1)
-    version->fail(
-        fmt::format("this kernelgate reads version 1, not {}; upgrade it", version->text()));
+    version->fail(fmt::format("this kernelgate reads version 1, not {}; upgrade kernelgate",
+                              version->text()));
 }
 
 StringMap read_vars(const Yaml& root, const std::vector<std::string>& settings) {
@@ -56,7 +56,7 @@ StringMap read_vars(const Yaml& root, const std::vector<std::string>& settings) 
   }
   for (const Yaml& entry : entries_of(node)) {
     if (!vars.contains(entry.key()))
-      entry.fail(fmt::format("has no value; give one with --set {}=VALUE", entry.key()));
+      entry.fail(fmt::format("has no value; give a value with --set {}=VALUE", entry.key()));
   }
   return vars;
 }

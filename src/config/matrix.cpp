@@ -16,7 +16,7 @@ std::span<const Yaml> adjustments(const Yaml& workload, const char* key) {
   const Yaml* matrix = workload.find("matrix");
   const Yaml* inside = matrix == nullptr ? nullptr : matrix->find(key);
   if (inside != nullptr && workload.find(key) != nullptr)
-    inside->fail("given both in the matrix and beside it");
+    inside->fail("given both in the matrix and beside the matrix");
   return items_of(inside == nullptr ? workload.find(key) : inside);
 }
 

@@ -59,7 +59,7 @@ ToleranceRule read_rule(const Yaml& node, const std::string& file) {
   }
   const bool selects_part = !for_kernels || !rule.match.kernel.empty();
   if (const Yaml* value =
-          setting("ignore", selects_part, "for a whole workload write 'gate: false' in it"))
+          setting("ignore", selects_part, "to ignore a whole workload, set its 'gate: false'"))
     rule.ignore = value->boolean();
   if (!rule.rate && !rule.kernel && !rule.impact && !rule.ignore && !rule.no_more) {
     node.fail("the rule sets nothing; give rate, kernel, impact, ignore or no_more");

@@ -11,7 +11,7 @@ Command launcher_command(const Yaml& node, const Scope& scope) {
   if (node.is_list()) return {scope.texts(node)};
   const std::string line = scope.text(node);
   if (line.find_first_of("\"'\\$`;|&<>") != std::string::npos)
-    node.fail("no shell reads a launcher; write it as a list, such as [mpirun, -n, 8]");
+    node.fail("no shell reads a launcher; write the launcher as a list, such as [mpirun, -n, 8]");
   Command command;
   for (const auto word : split(line, ' ')) {
     if (!word.empty()) command.words.emplace_back(word);

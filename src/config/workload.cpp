@@ -52,7 +52,8 @@ KernelWork read_kernel_work(const Yaml& node, const Scope& scope) {
     double product = 1;
     for (const auto factor : split(text, '*')) product *= parse_number(factor).value_or(0);
     if (product <= 0)
-      value->fail(fmt::format("'{}' is not a positive number or a product of them", text));
+      value->fail(
+          fmt::format("'{}' is not a positive number or a product of positive numbers", text));
     return product;
   };
   KernelWork work{node.at("name").text(), amount("flops"), amount("bytes")};
@@ -82,7 +83,7 @@ class WorkloadReader {
     // Continuous batching has no steady iteration.
     if (workload.server || !workload.per.empty()) workload.summary.window = {};
     if (find("per") != nullptr && find("window") != nullptr)
-      find("per")->fail("takes the place of a window; give one of the two");
+      find("per")->fail("takes the place of a window; give either 'per' or 'window'");
     read_summary_options(workload.summary);
     if (const Yaml* value = find("gpus")) {
       const auto count = parse_unsigned(scope_.expanded(*value));
@@ -133,7 +134,7 @@ class WorkloadReader {
         const std::string flag = argument.substr(0, argument.find('='));
         if (flag == "--" || flag == "-d" || flag == "-o" || flag == "--output-directory" ||
             flag == "--output-file") {
-          value->fail(fmt::format("kernelgate passes {} itself; remove it", flag));
+          value->fail(fmt::format("kernelgate passes {} itself; remove the flag", flag));
         }
       }
     }
@@ -178,7 +179,7 @@ Workload read_cell(const Yaml& entry, const MatrixCell& cell, const Yaml* defaul
   if (trim(workload.name).empty() || workload.id == kControlId ||
       workload.id != valid_utf8(workload.id)) {
     entry.at("name").fail(fmt::format(
-        "'{}' cannot name a workload: it is empty, reserved or not UTF-8", workload.id));
+        "'{}' cannot name a workload: the name is empty, reserved or not UTF-8", workload.id));
   }
   workload.params = {cell.begin(), cell.end()};
   if (const Yaml* earlier = entry.find("renamed_from")) {

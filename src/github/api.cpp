@@ -36,14 +36,14 @@ std::string remedy_for(const HttpResponse& response) {
   if (response.status == 401) return ". Check the token in GITHUB_TOKEN";
   if (const std::string needed = response.header("x-accepted-github-permissions");
       response.status == 403 && !needed.empty())
-    return fmt::format(". The token needs the permission {}; a fork's is read-only",
+    return fmt::format(". The token needs the permission {}; a fork's token is read-only",
                        shorten(needed, 100));
   if (response.status == 403)
-    return ". The token needs write permission, such as 'pull-requests: write'; a fork's is "
+    return ". The token needs write permission, such as 'pull-requests: write'; a fork's token is "
            "read-only";
   if (response.status == 404)
-    return ". Check the repository and the number; a private repository also hides from a wrong "
-           "token";
+    return ". Check the repository and the number; a private repository also gives 404 if the "
+           "token has no access";
   return "";
 }
 

@@ -51,10 +51,10 @@ uint64_t verified_pull_request(GitHubApi& api, const ActionsEvent& event,
       return *number;
   }
   throw Error(
-      "refused: {} has {} from {} as its head. Either it has moved on, or the report is not about "
-      "it",
-      claimed ? fmt::format("the report names pull request {}, which no longer or never", *claimed)
-              : "no open pull request",
+      "refused: {} {} from {} as its head. Either the pull request has moved on, or the report is "
+      "about another pull request",
+      claimed ? fmt::format("the report names pull request {}, which does not have", *claimed)
+              : "no open pull request has",
       event.head_commit.substr(0, 12), event.head_repository);
 }
 

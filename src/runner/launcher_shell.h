@@ -7,7 +7,8 @@
 
 namespace kernelgate {
 
-inline constexpr std::string_view kNoRemoteFolder = "kernelgate: the far side has no folder";
+inline constexpr std::string_view kNoRemoteFolder =
+    "kernelgate: behind the launcher there is no folder";
 
 class LauncherShell {
  public:

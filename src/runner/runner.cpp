@@ -89,8 +89,8 @@ std::string Runner::gpu_shortage(const Workload& workload, const std::vector<Gpu
                        target.arch, gpus.empty() ? "none" : gpus[0].device.arch);
   }
   if (gpus.empty() || std::ssize(gpus) >= workload.gpus.value_or(1)) return "";
-  return fmt::format("it needs {} GPUs, and this runner shows {}", workload.gpus.value_or(1),
-                     gpus.size());
+  return fmt::format("the workload needs {} GPUs, and this runner shows {}",
+                     workload.gpus.value_or(1), gpus.size());
 }
 
 Sample Runner::when_ready(const Request& request, const std::function<Sample()>& action) {
@@ -166,7 +166,8 @@ Execution Runner::capture(const Request& request, std::span<const Workload* cons
   fs::remove_all(kept);
   const Secrets secrets(invocations_.local({}, request.side, request.workload).environment);
   if (const auto withheld = secrets.publish_capture(folder, kept); !withheld.empty())
-    settings_.announce("not kept, since they could hold secrets: " + join(withheld, ", "));
+    settings_.announce("these files of the capture were not kept, since they could hold secrets: " +
+                       join(withheld, ", "));
   return execution;
 }
 

@@ -81,7 +81,7 @@ class GoogleBenchmarkTest(Results):
         every, none = (w["samples"][0] for w in json.loads(self.output("run.json"))["workloads"])
         self.assertEqual(every["metrics"], {"fixed/2/iterations:3/manual_time": 2e6})
         self.assertIn("failed: no device", json.dumps(every["losses"]))
-        self.assertIn("A filter that matches no benchmark", none["message"])
+        self.assertIn("a filter that matches no benchmark", none["message"])
 
 
 class OtherResultsTest(Results):

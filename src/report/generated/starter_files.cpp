@@ -10,11 +10,11 @@ namespace kernelgate {
 namespace {
 
 constexpr std::string_view kStarterSuite =
-    R"(# What kernelgate measures. docs/configuration.md, installed with it, explains every key.
+    R"(# What kernelgate measures. docs/configuration.md in the manual explains every key.
 version: 1
 
-# How to build another commit. With it, a suspect is measured in turns with the base, so that a busy
-# GPU or an old baseline cannot turn the check red.
+# How to build another commit. With a build, a suspect is measured in turns with the base, so that a
+# busy GPU or an old baseline cannot turn the check red.
 {base}
 
 # These are the defaults. A kernel is red if it is slower by `kernel`, and that costs `impact` of all
@@ -25,7 +25,7 @@ tolerances:
 workloads:
   - name: {name}
     command: [{command}]
-    profiler: {profiler} # rocprofv3, onednn, files or none. Without one, a red names no kernel.
+    profiler: {profiler} # rocprofv3, onednn, files or none. With none, no kernel is named.
     {rate}
     # matrix: {{batch: [1, 64]}} # One workload for each value; write "{{batch}}" in the command.
     # accuracy: {{command: [python3, verify.py], pass: PASSED, fail: FAILED}}
@@ -48,9 +48,9 @@ std::string metric_lines(const std::vector<Metric>& metrics) {
   if (metrics.empty()) return "results: stdout # Each row of the benchmark is judged by itself.";
   if (metrics[0].regex == kMigraphxRate) return "rate: migraphx";
   if (metrics[0].regex.empty())
-    return R"(rate: wall # The command's duration. If it prints a rate, use {regex: 'Rate: (\S+)'}.)";
+    return R"(rate: wall # The command's duration. For a printed rate, use {regex: 'Rate: (\S+)'}.)";
   if (metrics.size() == 1) return "rate: " + metric_text(metrics[0]);
-  std::string lines = "metrics: # Remove those that should not gate.";
+  std::string lines = "metrics: # Remove the metrics that should not gate.";
   for (const Metric& metric : metrics)
     lines += fmt::format("\n      {}: {}", yaml_text(metric.name), metric_text(metric));
   return lines;

@@ -53,11 +53,11 @@ std::string outcome_line(const Bisection& bisection) {
   if (bisection.interrupted) return "interrupted; continue with --resume";
   if (bisection.suspects.size() == 1) return "found the commit";
   if (!bisection.suspects.empty())
-    return fmt::format("it is one of {} commits; the others could not be judged",
+    return fmt::format("the cause is one of {} commits, which could not all be judged",
                        bisection.suspects.size());
   if (!bisection.steps.empty() && bisection.steps.front().result.status == Status::Error)
     return "the bad commit could not be measured";
-  return "the bad commit is not confirmed as slower than the good one";
+  return "the bad commit is not confirmed as slower than the good commit";
 }
 
 /// A warning if the commit explains under half of the slowdown. The search finds where the
@@ -73,8 +73,8 @@ Document remainder_note(const Bisection& bisection) {
   constexpr double kWorthTelling = 0.02;
   if (whole > -kWorthTelling || found - before < whole / 2) return {};
   return {
-      Paragraph{fmt::format("⚠️ That explains only {} of the {} between the two. Bisect again from "
-                            "it, or with another `--tolerance`.",
+      Paragraph{fmt::format("⚠️ That commit explains only {} of the {} between the good and the bad "
+                            "commit. Bisect again from that commit, or with another `--tolerance`.",
                             format_change(found - before), format_change(whole))}};
 }
 

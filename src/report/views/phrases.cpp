@@ -136,7 +136,7 @@ Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels) 
 std::string evidence_phrase(const WorkloadResult& workload) {
   const auto now = count_of(static_cast<size_t>(workload.new_executions), "execution");
   if (workload.witness == Witness::Base)
-    return fmt::format("{}, each paired with one of the base build", now);
+    return fmt::format("{}, each paired with an execution of the base build", now);
   return fmt::format("{} against {} taken earlier{}", now, workload.base_executions,
                      workload.witness == Witness::Control ? ", each paired with the control" : "");
 }

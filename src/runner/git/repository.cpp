@@ -108,7 +108,7 @@ std::string Repository::web_address() const {
 std::string Repository::merge_base(const std::string& ref) const {
   auto tip = resolve(ref);
   if (!tip) tip = resolve("origin/" + ref);
-  if (!tip) throw Error("git knows no commit '{}'; check the name, or fetch it", ref);
+  if (!tip) throw Error("git knows no commit '{}'; check the name, or fetch the commit", ref);
   const auto base = git({"merge-base", head_, *tip});
   if (!base)
     throw Error(

@@ -42,7 +42,8 @@ std::optional<std::string> shared_code_warning(const InvocationBuilder& invocati
     return std::nullopt;
   return fmt::format(
       "⚠️ Both sides of `{}` ran a program of this checkout, so they may have run the same code. "
-      "Name it by a relative path or with {{root}}, and give the base a folder of its own.",
+      "Name the program by a relative path or with {{root}}, and give the base a folder of its "
+      "own.",
       workload.id);
 }
 
@@ -60,8 +61,9 @@ std::optional<std::string> stale_build_warning(const InvocationBuilder& invocati
            fs::last_write_time(file, absent) > fs::last_write_time(program, absent);
   });
   if (newer == edited.end() || repository.tracks(program)) return std::nullopt;
-  return fmt::format("⚠️ `{}` is older than `{}`, which this change edits. Was it built again?",
-                     program.string(), newer->string());
+  return fmt::format(
+      "⚠️ `{}` is older than `{}`, which this change edits. Was the program built again?",
+      program.string(), newer->string());
 }
 
 }  // namespace kernelgate

@@ -15,7 +15,7 @@ struct KnownFailure {
 
 constexpr std::string_view kSecondSdk =
     "A PyTorch wheel has loaded its own copy of the profiler's library. Use the rocprofv3 of the "
-    "wheel's ROCm, or a PyTorch built on the system's";
+    "wheel's ROCm, or a PyTorch built on the system's ROCm";
 
 constexpr std::string_view kNoGpu =
     "No GPU is visible. Check the driver, access to /dev/kfd and ROCR_VISIBLE_DEVICES";
@@ -26,8 +26,8 @@ constexpr auto kKnownFailures = std::to_array<KnownFailure>({
       "/dev/dri/renderD*; give a container --device=/dev/kfd --device=/dev/dri",
       true}},
     {kNoRemoteFolder,
-     {"Mount the checkout, the base's and --out on the launcher's far side, and say "
-      "where in launcher.paths",
+     {"Mount the checkout, the base's and --out where the launcher runs its commands, and give the "
+      "mounted paths in launcher.paths",
       true}},
     {"ROCk module is NOT loaded", {"The amdgpu driver is not loaded on this runner", true}},
     {"no ROCm-capable device is detected", {kNoGpu, true}},
@@ -53,7 +53,7 @@ constexpr auto kKnownFailures = std::to_array<KnownFailure>({
       "VLLM_WORKER_SHUTDOWN_TIMEOUT_SECONDS=300, and add --disable-signal-handlers to "
       "profiler_args"}},
     {"children to exit",
-     {"rocprofv3 waits for the workload's children. Have the workload end them, or add "
+     {"rocprofv3 waits for the workload's children. Have the workload end its children, or add "
       "--disable-signal-handlers to profiler_args"}},
     {"Conflicting visibility of agent",
      {"Set only one of ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES"}},
@@ -74,16 +74,15 @@ std::optional<Diagnosis> diagnose(std::string_view log) {
 
 std::string_view causes_of_no_kernels(Profiler profiler) {
   if (profiler == Profiler::Onednn)
-    return "it does not use oneDNN, or its oneDNN was built without verbose mode, or it discards "
-           "its own output";
+    return "the command does not use oneDNN, or its oneDNN was built without verbose mode, or the "
+           "command discards its own output";
   if (profiler == Profiler::Files)
-    return "it does not write into $KERNELGATE_CAPTURE_DIR, or its profiler recorded no GPU "
-           "activity";
-  return "it ran on the CPU; it ended through _exit or a signal, before the profiler could write; "
-         "its GPU work is in workers "
-         "that were forked instead of spawned; a launcher or script cleared LD_PRELOAD; it paused "
-         "the profiler and never resumed; "
-         "or it brings its own ROCm libraries, as PyTorch wheels do";
+    return "the command does not write into $KERNELGATE_CAPTURE_DIR, or its profiler recorded no "
+           "GPU activity";
+  return "the command ran on the CPU; the command ended through _exit or a signal, before the "
+         "profiler could write; the GPU work is in workers that were forked instead of spawned; a "
+         "launcher or script cleared LD_PRELOAD; the command paused the profiler and never "
+         "resumed; or the command brings its own ROCm libraries, as PyTorch wheels do";
 }
 
 }  // namespace kernelgate

@@ -93,7 +93,7 @@ std::vector<std::string> Rocprofv3::probe_flags(const ProbeSettings& settings,
                                                 const fs::path& folder) const {
   const auto require = [&](const std::string& word, std::string_view since) {
     if (!knows(word))
-      throw RunnerFault("this rocprofv3 has no {}; it needs ROCm {} or later", word, since);
+      throw RunnerFault("this rocprofv3 has no {}, which needs ROCm {} or later", word, since);
   };
   std::vector<std::string> flags;
   switch (settings.probe) {

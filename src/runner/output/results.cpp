@@ -18,7 +18,7 @@ std::string matching_line(const std::string& pattern, std::string_view log) {
   for (const auto line : split(log, '\n')) {
     if (regex.found_in(line)) return shorten(printable(trim(line)), kLongestQuote);
   }
-  return fmt::format("its output matches '{}'", pattern);
+  return fmt::format("the check's output matches '{}'", pattern);
 }
 
 }  // namespace

@@ -18,8 +18,8 @@ using Figures = std::map<std::string, double>;
 void expect_results(const fs::path& results) {
   if (!fs::exists(results) || fs::is_empty(results)) {
     throw Error(
-        "the command exited with 0, but its results are {}. A filter that matches no benchmark "
-        "does that",
+        "the command exited with 0, but its results are {}. A likely cause is a filter that "
+        "matches no benchmark",
         fs::exists(results) ? "empty" : "not in " + results.filename().string());
   }
 }

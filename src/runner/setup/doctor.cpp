@@ -40,8 +40,8 @@ DoctorFinding mixed_installs(const fs::path& profiler, const StringMap& environm
         fmt::format("{} ({})", install.string(), join({names.begin(), names.end()}, ", ")));
   }
   return {"rocm", Health::Warning, "ROCm installs are mixed: " + join(parts, " and "),
-          "Point all of these at one install. A profiler and a runtime of different versions can "
-          "crash or record nothing"};
+          "Point all of these settings at one install. A profiler and a runtime of different "
+          "versions can crash or record nothing"};
 }
 
 DoctorFinding decoder(const fs::path& profiler, const StringMap& environment) {
@@ -115,31 +115,32 @@ DoctorFinding visibility(const StringMap& environment) {
   if (hip_values.size() + (by_runtime ? 1 : 0) <= 1)
     return {"visibility", Health::Ok, settings.empty() ? "no GPU is hidden" : join(settings, ", ")};
   return {"visibility", Health::Warning, join(settings, " and ") + " conflict",
-          "Set only one. The others count among the GPUs that ROCR_VISIBLE_DEVICES leaves"};
+          "Set only one of these variables. The other variables count among the GPUs that "
+          "ROCR_VISIBLE_DEVICES leaves"};
 }
 
 DoctorFinding other_users(const Gpu& gpu) {
   const MachineState state = read_state(gpu);
   const std::string text =
-      fmt::format("other processes on the GPU: {}; its load: {}",
+      fmt::format("other processes on the GPU: {}; the GPU's load: {}",
                   state.other_processes ? std::to_string(*state.other_processes) : "unknown",
                   state.load_percent ? fmt::format("{}%", *state.load_percent) : "unknown");
   if (!state.busy && state.other_processes.value_or(0) == 0) return {"users", Health::Ok, text};
   return {"users", Health::Warning, text,
-          "`amd-smi process` names them. A shared GPU makes checks slow or inconclusive"};
+          "`amd-smi process` names the processes. A shared GPU makes checks slow or inconclusive"};
 }
 
 DoctorFinding target_match(const Suite& suite, const Target& target, const Gpu& gpu) {
   const std::string& arch = gpu.device.arch;
   if (!target.arch.empty() && target.arch != arch && target.name != "cpu") {
     return {"target", Health::Problem,
-            fmt::format("{} needs a {} GPU, and this is a {}", target.name, target.arch, arch),
+            fmt::format("{} needs a {} GPU, and this GPU is a {}", target.name, target.arch, arch),
             "Choose another --target, or another runner"};
   }
   if (suite.targets.empty() || std::ranges::count(suite.targets, target.name, &Target::name) > 0)
     return {"target", Health::Ok, target.name};
   return {"target", Health::Warning, fmt::format("the suite has no target for a {}", arch),
-          "Add one under `targets`"};
+          "Add a target under `targets`"};
 }
 
 DoctorFinding disk_space(const fs::path& folder) {
@@ -162,7 +163,7 @@ void examine_gpus(DoctorReport& report, const Suite& suite, const Target& target
                       !needed ? ""
                       : all.empty()
                           ? "Load the amdgpu driver, or choose a profiler that needs no AMD GPU"
-                          : "Correct the *_VISIBLE_DEVICES variables; they count from 0"});
+                          : "Correct the *_VISIBLE_DEVICES variables; GPUs are numbered from 0"});
   } else {
     const Device& first = gpus.front().device;
     report.insert(report.end(), {{"gpus", Health::Ok,

@@ -72,7 +72,8 @@ std::vector<Metric> guess_metrics(std::string_view log) {
 std::string describe_guess(const std::vector<Metric>& metrics) {
   std::vector<std::string> parts;
   for (const Metric& metric : metrics) {
-    if (metric.regex.empty()) return "the command's duration, since it prints no rate or time";
+    if (metric.regex.empty())
+      return "the command's duration, since the command prints no rate or time";
     const std::string line =
         replace_all(replace_all(replace_all(metric.regex, kFigure, "N"), " *", " "), "\\", "");
     parts.push_back(fmt::format("`{}` ({} is better)", printable(line), name_of(metric.better)));
