@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <array>
 #include <cmath>
 
 #include "gate/decide/bettor.h"
@@ -11,14 +12,31 @@
 namespace kernelgate {
 namespace {
 
-TEST(Stats, KnownAnswers) {
-  const std::vector<double> values{2, 4, 4, 4, 5, 5, 7, 9, 100, 0};
-  EXPECT_DOUBLE_EQ(median(values), 4.5);
-  EXPECT_NEAR(deviation(values), 30.3168, 1e-4);
-  EXPECT_NEAR(trimmed_mean(values).value, 29.0 / 6, 1e-12);
-  EXPECT_NEAR((Estimate{0, 2, 4}).margin(0.025), 2 * 2.7764, 1e-3);
+constexpr std::array<double, 10> kValuesWithOutlier{2, 4, 4, 4, 5, 5, 7, 9, 100, 0};
+
+TEST(Stats, TheMedianOfAnEvenCountLiesBetweenTheMiddleValues) {
+  EXPECT_DOUBLE_EQ(median(kValuesWithOutlier), 4.5);
+}
+
+TEST(Stats, TheDeviationIsThatOfASample) {
+  EXPECT_NEAR(deviation(kValuesWithOutlier), 30.3168, 1e-4);
+}
+
+TEST(Estimate, TheTrimmedMeanLeavesOutAFifthAtEachEnd) {
+  EXPECT_NEAR(trimmed_mean(kValuesWithOutlier).value, 29.0 / 6, 1e-12);
+}
+
+TEST(Estimate, TheMarginFollowsStudentsT) {
+  EXPECT_NEAR((Estimate{.error = 2, .freedom = 4}).margin(0.025), 2 * 2.7764, 1e-3);
+}
+
+TEST(Estimate, TheMarginOfAnUnknownErrorIsInfinite) {
   EXPECT_TRUE(std::isinf(Estimate{}.margin(0.025)));
-  EXPECT_NEAR(difference({0, 1, 4}, {0, 1, 4}).freedom, 8, 1e-12);
+}
+
+TEST(Estimate, ADifferenceHasWelchsDegreesOfFreedom) {
+  const Estimate each{.error = 1, .freedom = 4};
+  EXPECT_NEAR(difference(each, each).freedom, 8, 1e-12);
 }
 
 TEST(Cluster, IsTheLowestClusterEvenIfMostAreDisturbed) {
