@@ -10,7 +10,7 @@ target_include_directories(unit_tests PRIVATE .)
 target_compile_options(unit_tests PRIVATE -O0) # They take longer to optimize than to run.
 target_compile_definitions(unit_tests PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE
-  kernelgate_config kernelgate_history kernelgate_report kernelgate_runner kernelgate_simulation kernelgate_store
+  kernelgate_config kernelgate_github kernelgate_history kernelgate_report kernelgate_runner kernelgate_simulation kernelgate_store
   kernelgate_fuzz_targets kernelgate_made_trace GTest::gmock_main rapidcheck)
 gtest_discover_tests(unit_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" DISCOVERY_MODE PRE_TEST)
 
