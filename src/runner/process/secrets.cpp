@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <fstream>
 
-#include "capture/file_groups.h"
 #include "runner/process/environment.h"
 #include "util/error.h"
 #include "util/io/input.h"

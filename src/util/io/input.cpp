@@ -1,7 +1,5 @@
 #include "util/io/input.h"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <fstream>
 #include <utility>
@@ -13,44 +11,20 @@ namespace kernelgate {
 namespace {
 
 constexpr unsigned kInputBlock = 1U << 16U;
-constexpr size_t kLargestConverted = size_t{256} << 20U;
-
-std::string from_utf16(std::string bytes, const std::string& name) {
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"),
-                                                          iconv_close);
-  std::string text(bytes.size() * 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  size_t in_left = bytes.size();
-  size_t out_left = text.size();
-  iconv(converter.get(), &in, &in_left, &out, &out_left);
-  if (in_left != 0) throw Error("{}: damaged UTF-16; save the file as UTF-8", name);
-  text.resize(text.size() - out_left);
-  return text;
-}
 
 }  // namespace
 
-Input::Input(const fs::path& path) : name_(path), source_(path), verbatim_(!source_.compressed()) {
+Input::Input(const fs::path& path) : name_(path), source_(path) {
   refill();
-  const auto take_all = [&](const char* form) {
-    while (refill()) {
-      if (buffer_.size() > kLargestConverted)
-        throw Error("{}: too large to read {}; save it as UTF-8 with newlines", name_, form);
-    }
-    verbatim_ = false;
-  };
-  if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF")) {
-    take_all("as UTF-16");
-    buffer_ = from_utf16(std::move(buffer_), name_);
-  }
-  // As Excel on a Mac saves CSV.
-  if (contains(buffer_, "\r") &&
-      buffer_.find_first_of(std::string_view("\n\0", 2)) == std::string::npos) {
-    take_all("with carriage returns between its lines");
-    std::ranges::replace(buffer_, '\r', '\n');
-  }
-  if (buffer_.starts_with("\uFEFF")) position_ = 3;
+  returns_end_lines_ = contains(buffer_, "\r") &&
+                       buffer_.find_first_of(std::string_view("\n\0", 2)) == std::string::npos;
+  if (returns_end_lines_) std::ranges::replace(buffer_, '\r', '\n');
+}
+
+size_t Input::read_source(std::span<char> buffer) {
+  const size_t count = source_.read(buffer);
+  if (returns_end_lines_) std::ranges::replace(buffer.first(count), '\r', '\n');
+  return count;
 }
 
 bool Input::refill() {
@@ -58,14 +32,19 @@ bool Input::refill() {
   passed_ += std::exchange(position_, 0);
   const size_t kept = buffer_.size();
   buffer_.resize(kept + kInputBlock);
-  buffer_.resize(kept + source_.read(std::span(buffer_).subspan(kept)));
+  buffer_.resize(kept + read_source(std::span(buffer_).subspan(kept)));
   return buffer_.size() > kept;
 }
 
 size_t Input::read(std::span<char> buffer) {
   const size_t count = buffer_.copy(buffer.data(), buffer.size(), position_);
   position_ += count;
-  return count + source_.read(buffer.subspan(count));
+  return count + read_source(buffer.subspan(count));
+}
+
+std::optional<size_t> Input::file_offset() const {
+  const auto start = source_.file_offset();
+  return start && !returns_end_lines_ ? std::optional(*start + passed_ + position_) : std::nullopt;
 }
 
 std::optional<std::string_view> Input::read_line() {

@@ -1,24 +1,23 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "util/io/byte_source.h"
+#include "util/io/text_source.h"
 
 namespace kernelgate {
 
-/// Streams a file's text as UTF-8, through gzip, zstd, a byte order mark or UTF-16.
-/// Every function throws Error if the file is unreadable or its compressed data is cut off.
+/// Streams a file's text as UTF-8, by blocks or by lines. The file may be compressed, and in any
+/// Unicode encoding. Every function throws Error if the file is unreadable, damaged or cut off.
 class Input {
  public:
   static constexpr size_t kLongestLine = size_t{16} << 20U;
 
   explicit Input(const fs::path& path);
 
-  /// Returns how much of the buffer it filled; zero at the end.
+  /// Returns the number of bytes put into the buffer, which is zero at the end of the text.
   size_t read(std::span<char> buffer);
 
   /// The next line without its ending, valid until the next call.
@@ -28,17 +27,16 @@ class Input {
   [[nodiscard]] size_t line_number() const { return line_number_; }
   /// Whether the line last read ended with the file instead of a newline.
   [[nodiscard]] bool line_unterminated() const { return line_unterminated_; }
-  /// Where the next line starts in the file, if that holds the text as it is.
-  [[nodiscard]] std::optional<size_t> file_offset() const {
-    return verbatim_ ? std::optional(passed_ + position_) : std::nullopt;
-  }
+  /// Where the next line starts in the file, if the file's bytes are the text itself.
+  [[nodiscard]] std::optional<size_t> file_offset() const;
 
  private:
+  size_t read_source(std::span<char> buffer);
   bool refill();
 
   std::string name_;
-  ByteSource source_;
-  bool verbatim_;
+  TextSource source_;
+  bool returns_end_lines_ = false;  ///< Bare carriage returns, as Excel on a Mac saves CSV.
   size_t passed_ = 0;
   std::string buffer_;
   size_t position_ = 0;
@@ -52,7 +50,7 @@ bool is_plain_text(const fs::path& path);
 /// Up to `limit` bytes from the start of the file's text.
 std::string read_head(const fs::path& path, size_t limit);
 
-/// All of a file's text. Throws Error if there is more than `limit`.
+/// All of a file's text. Throws Error if the text has more than `limit` bytes.
 std::string read_whole_text(const fs::path& path, size_t limit);
 
 }  // namespace kernelgate
