@@ -8,16 +8,16 @@ install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs configs TYPE DOC)
 install(DIRECTORY examples TYPE DOC PATTERN demo EXCLUDE)
 
-# These change their ABI between distributions, so the archive brings them along.
+# The archive brings the libraries that a distribution may lack, or have with another ABI.
 set(bundled lib/kernelgate)
 # CMake would pad the build's own path with empty entries, which stand for the current folder.
 set_target_properties(kernelgate PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundled}"
   INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 target_link_options(kernelgate PRIVATE LINKER:--disable-new-dtags) # Also for what they need.
 install(RUNTIME_DEPENDENCY_SET needed
-  PRE_INCLUDE_REGEXES "^lib(absl|fmt|re2|yaml-cpp)" PRE_EXCLUDE_REGEXES "."
+  PRE_INCLUDE_REGEXES "^lib(absl|fmt|re2|utf8proc|xxhash|yaml-cpp)" PRE_EXCLUDE_REGEXES "."
   LIBRARY DESTINATION ${bundled} COMPONENT libraries EXCLUDE_FROM_ALL)
-foreach(library fmt re2 yaml-cpp)
+foreach(library fmt re2 utf8proc xxhash yaml-cpp)
   file(REAL_PATH /usr/share/doc/lib${library}-dev/copyright notice)
   install(FILES ${notice} DESTINATION ${bundled} RENAME ${library}.copyright
     COMPONENT libraries EXCLUDE_FROM_ALL OPTIONAL)

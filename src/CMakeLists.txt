@@ -10,6 +10,8 @@ find_package(ZLIB REQUIRED)
 find_library(IBERTY iberty REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 add_library(rapidjson INTERFACE)
 target_include_directories(rapidjson SYSTEM INTERFACE ${RAPIDJSON_INCLUDE_DIR})
@@ -31,8 +33,9 @@ function(add_layer name)
   target_link_libraries(kernelgate_${name} PUBLIC ${LAYER_USES} fmt::fmt PRIVATE ${LAYER_LIBRARIES})
 endfunction()
 
-add_layer(util LIBRARIES CURL::libcurl PkgConfig::RE2 PkgConfig::ZSTD rapidjson SQLite::SQLite3
-  Threads::Threads yaml-cpp::yaml-cpp ZLIB::ZLIB)
+add_layer(util LIBRARIES CURL::libcurl PkgConfig::RE2 PkgConfig::UTF8PROC PkgConfig::ZSTD rapidjson
+  SQLite::SQLite3 Threads::Threads yaml-cpp::yaml-cpp ZLIB::ZLIB)
+target_link_libraries(kernelgate_util PUBLIC PkgConfig::XXHASH) # util's headers include it.
 add_layer(stats LIBRARIES Boost::boost)
 add_layer(model USES util LIBRARIES ${IBERTY})
 

@@ -19,7 +19,7 @@ std::string log_safe(std::string_view text);
 /// At most `length` code points, ending in an ellipsis if any were cut.
 std::string shorten(std::string_view text, size_t length);
 
-/// Terminal columns, counting emoji and East Asian characters as two.
+/// The terminal columns that a text takes: two for a wide character, none for a combining mark.
 size_t display_width(std::string_view text);
 
 }  // namespace kernelgate
