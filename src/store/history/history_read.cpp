@@ -5,9 +5,7 @@
 #include "store/history/history_schema.h"
 #include "store/history/records.h"
 #include "util/error.h"
-#include "util/parsing/csv.h"
 #include "util/parsing/dates.h"
-#include "util/parsing/json_document.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -52,20 +50,6 @@ void join_imported(std::vector<Series>& all) {
     if (!first->values[i]) first->values[i] = old->values[i];
   }
   all.erase(old);
-}
-
-std::string exported_row(const Query& query, bool as_json) {
-  std::vector<std::string> cells;
-  for (int i = 0; i < query.columns(); ++i) {
-    std::string cell = as_json ? "null" : "";
-    if (query.is_text(i)) {
-      cell = as_json ? json_quote(query.text(i)) : csv_cell(query.text(i));
-    } else if (!query.is_null(i)) {
-      cell = fmt::format("{}", query.number(i));
-    }
-    cells.push_back(as_json ? json_quote(query.column_name(i)) + ": " + cell : cell);
-  }
-  return as_json ? "{" + join(cells, ", ") + "}" : join(cells, ",");
 }
 
 /// Other tools write zero for a measurement that failed.
@@ -222,23 +206,6 @@ std::string History::repository() const {
       "SELECT repository FROM run WHERE repository != '' AND NOT pull_request ORDER BY date DESC "
       "LIMIT 1");
   return query.next() ? query.string(0) : "";
-}
-
-void History::export_view(HistoryView view, bool as_json,
-                          const std::function<void(std::string_view)>& write) const {
-  constexpr size_t kPiece = size_t{1} << 16U;
-  Query query = database_.query("SELECT * FROM " + name_of(view));
-  std::vector<std::string> columns;
-  for (int i = 0; i < query.columns(); ++i) columns.push_back(query.column_name(i));
-  std::string text = as_json
-                         ? fmt::format(R"({{"schema": 1, "kind": "{}", "rows": [)", name_of(view))
-                         : join(columns, ",");
-  for (bool first = true; query.next(); first = false) {
-    text += as_json && !first ? ",\n" : "\n";
-    text += exported_row(query, as_json);
-    if (text.size() > kPiece) write(std::exchange(text, ""));
-  }
-  write(text + (as_json ? "\n]}\n" : "\n"));
 }
 
 }  // namespace kernelgate
