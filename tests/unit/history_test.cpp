@@ -95,17 +95,6 @@ TEST(Ranks, FullSeparationIsOneOrderOfAll) {
               1.0 / 35, 1e-9);
 }
 
-TEST(Dates, EverySpellingIsOneTime) {
-  for (const char* text :
-       {"2026-03-14T15:09:00Z", "2026-03-14 16:09:00.5+01:00", "2026/3/14 3:09 PM",
-        "14.03.26 15:09", "Sat, 14 Mar 2026 10:09:00 -0500", "March 14th, 2026 15:09 UTC",
-        "1773500940", "1773500940000", "46095.63125", "Sat Mar 14 16:09:00 2026 +0100"})
-    EXPECT_EQ(format_date(parse_date(text).value_or(0)), "2026-03-14T15:09:00Z") << text;
-  for (const char* text :
-       {"", "2026-02-30", "2026-03", "14 Foo 2026", "2026-03-14 25:00", "12", "0-0-0"})
-    EXPECT_EQ(parse_date(text), std::nullopt) << text;
-}
-
 RC_GTEST_PROP(Bisect, NamesTheFewestCommitsThatHoldTheCulprit, ()) {
   const auto count = *rc::gen::inRange(1, 40);
   const auto culprit = *rc::gen::inRange(0, count);

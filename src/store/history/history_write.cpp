@@ -83,11 +83,12 @@ class RecordWriter {
   int64_t add_run(const HistoryRun& record) {
     const Origin& origin = record.origin;
     const RunContext& context = record.context;
-    const int64_t date = parse_date(origin.date).value_or(0);
+    const int64_t date = parse_iso_date(origin.date).value_or(0);
     add_run_
         .with(record.key, origin.target, origin.commit, context.subject, context.repository, date,
-              parse_date(context.commit_date).value_or(date), record.sequence, context.pull_request,
-              origin.dirty, origin.gpu.arch, origin.gpu.name, origin.rocm, environment_of(record))
+              parse_iso_date(context.commit_date).value_or(date), record.sequence,
+              context.pull_request, origin.dirty, origin.gpu.arch, origin.gpu.name, origin.rocm,
+              environment_of(record))
         .run();
     return database_.last_row_id();
   }

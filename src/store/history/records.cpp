@@ -44,13 +44,15 @@ HistoryRun read_record(const fs::path& path,
   HistoryRun record =
       condensed ? document.as<HistoryRun>("record") : to_history_run(document.as<Run>("run"));
   if (!condensed) record.key = document.fingerprint();
-  if (!parse_date(record.origin.date) || record.origin.target.empty())
-    throw Error("{}: a run needs its date and its target to go into a history", path.string());
+  if (!parse_iso_date(record.origin.date) || record.origin.target.empty())
+    throw Error(
+        "{}: a history needs the run's target, and its date in a form such as 2026-01-31T12:00:00Z",
+        path.string());
   return record;
 }
 
 void write_record(const HistoryRun& record, const fs::path& folder) {
-  const std::string day = format_day(parse_date(record.origin.date).value_or(0));
+  const std::string day = format_day(parse_iso_date(record.origin.date).value_or(0));
   const fs::path name =
       fs::path(day.substr(0, day.rfind('-'))) /
       safe_relative_path(fmt::format("{}_{}.json.gz", day, record.key)).filename();

@@ -4,6 +4,7 @@
 
 #include "util/error.h"
 #include "util/io/input.h"
+#include "util/parsing/dates.h"
 #include "util/text.h"
 
 namespace kernelgate {

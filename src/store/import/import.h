@@ -3,8 +3,8 @@
 #include <array>
 
 #include "model/history.h"
+#include "store/import/import_date.h"
 #include "util/io/files.h"
-#include "util/parsing/dates.h"
 
 namespace kernelgate {
 

@@ -74,7 +74,7 @@ class HistoryTable {
     bool has_comma = false;
     for (std::string last_date; reader_.next(); last_date = reader_.text(date_)) {
       if (reader_.text(date_) != last_date)
-        order.consider(reader_.text(date_), reader_.line(), parse_date);
+        order.consider(reader_.text(date_), reader_.line(), parse_imported_date);
       mark.consider(reader_.text(value_), reader_.line(), parse_value);
       has_comma = has_comma || contains(reader_.text(value_), ",");
     }
@@ -89,7 +89,8 @@ class HistoryTable {
     std::vector<ImportedPoint> points;
     for (std::string last_date; reader_.next(); last_date = reader_.text(date_)) {
       const bool same_date = !points.empty() && reader_.text(date_) == last_date;
-      const auto date = same_date ? points.back().date : parse_date(reader_.text(date_), order);
+      const auto date =
+          same_date ? points.back().date : parse_imported_date(reader_.text(date_), order);
       if (!date) refuse(date_, "a date such as 2026-01-31 or 2026-01-31T12:00:00Z");
       const auto value = parse_value(reader_.text(value_), mark);
       if (!value && !is_gap(reader_.text(value_)))

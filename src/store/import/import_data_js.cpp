@@ -1,6 +1,7 @@
 #include "store/import/import.h"
 #include "util/error.h"
 #include "util/io/input.h"
+#include "util/parsing/dates.h"
 #include "util/parsing/json_document.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
@@ -44,12 +45,13 @@ std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
     size_t index = 0;
     for (const JsonDocument& run : runs.items()) {
       const std::string place = fmt::format("{}: entry {} of '{}'", path.string(), ++index, suite);
-      const auto date =
-          parse_date(run.has("/date") ? run.spelling("/date") : run.text("/commit/timestamp"));
+      const auto date = parse_imported_date(run.has("/date") ? run.spelling("/date")
+                                                             : run.text("/commit/timestamp"));
       if (!date) throw Error("{} has no date", place);
       const std::string message = run.text("/commit/message");
       const std::string tool = run.text("/tool");
-      const RunContext context{.commit_date = run.text("/commit/timestamp"),
+      const auto committed = parse_imported_date(run.text("/commit/timestamp"));
+      const RunContext context{.commit_date = committed ? format_date(*committed) : "",
                                .subject = message.substr(0, message.find('\n')),
                                .repository = data.text("/repoUrl")};
       for (const JsonDocument& bench : run.items("/benches")) {
