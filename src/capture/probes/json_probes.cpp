@@ -12,9 +12,9 @@
 namespace kernelgate {
 namespace {
 
-class JsonDetails {
+class JsonProbes {
  public:
-  void declare(JsonLayout& layout, DetailBuilder& details) {
+  void declare(JsonLayout& layout, ProbeBuilder& probes) {
     const auto records = [&](const std::string& path) {
       return layout.records("rocprofiler-sdk-tool[]." + path);
     };
@@ -48,7 +48,7 @@ class JsonDetails {
     declare_counters(records("callback_records.counter_collection[]"));
     declare_samples(records("buffer_records.pc_sample_host_trap[]"));
     declare_samples(records("buffer_records.pc_sample_stochastic[]"));
-    records("").each([this, &details] { std::exchange(*this, {}).finish(details); });
+    records("").each([this, &probes] { std::exchange(*this, {}).finish(probes); });
   }
 
  private:
@@ -84,27 +84,28 @@ class JsonDetails {
     });
   }
 
-  void finish(DetailBuilder& details) {
-    details.begin_process();
+  void finish(ProbeBuilder& probes) {
+    probes.begin_process();
     for (const Counted& counted : counted_) {
       const std::string kernel = normalize_kernel_name(symbols_[counted.kernel].name);
       for (const auto& [id, sum] : counted.sums) {
-        details.add_counter(kernel, counted.dispatch,
-                            counter_names_.try_emplace(id, "counter " + id).first->second, sum,
-                            counted.ns);
+        probes.add_counter(kernel, counted.dispatch,
+                           counter_names_.try_emplace(id, "counter " + id).first->second, sum,
+                           counted.ns);
       }
     }
     for (const auto& [id, symbol] : symbols_) {
       if (symbol.address)
-        entries_[{symbol.code_object, *symbol.address - load_deltas_[symbol.code_object]}] = id;
+        entry_points_[{symbol.code_object, *symbol.address - load_deltas_[symbol.code_object]}] =
+            id;
     }
     for (const auto& [place, count] : samples_) {
       const auto text = [index = place.index](const std::vector<std::string>& table) {
         return index && *index < table.size() ? table[*index] : "";
       };
-      details.add_sample(normalize_kernel_name(kernel_at(place)),
-                         {place.code_object, place.offset, text(instructions_), text(comments_)},
-                         place.stall_reason, count);
+      probes.add_sample(normalize_kernel_name(kernel_at(place)),
+                        {place.code_object, place.offset, text(instructions_), text(comments_)},
+                        place.stall_reason, count);
     }
   }
 
@@ -134,15 +135,15 @@ class JsonDetails {
   std::string kernel_at(const Place& place) {
     if (const auto known = kernel_ids_.find(place.dispatch); known != kernel_ids_.end())
       return symbols_[known->second].name;
-    auto entry = entries_.upper_bound({place.code_object, place.offset});
-    if (entry == entries_.begin() || (--entry)->first.first != place.code_object) return "";
+    auto entry = entry_points_.upper_bound({place.code_object, place.offset});
+    if (entry == entry_points_.begin() || (--entry)->first.first != place.code_object) return "";
     return symbols_[entry->second].name;
   }
 
   std::map<uint64_t, uint64_t> load_deltas_;
   std::map<uint64_t, Symbol> symbols_;
   std::map<std::pair<uint64_t, uint64_t>, uint64_t>
-      entries_;                              ///< Kernel ids by code object and offset.
+      entry_points_;                         ///< Kernel ids by code object and offset.
   std::map<uint64_t, uint64_t> kernel_ids_;  ///< By dispatch.
   std::map<std::string, std::string> counter_names_;
   std::vector<Counted> counted_;
@@ -153,10 +154,10 @@ class JsonDetails {
 
 }  // namespace
 
-void read_json_details(const fs::path& path, DetailBuilder& details) {
+void read_json_probes(const fs::path& path, ProbeBuilder& probes) {
   JsonLayout layout;
-  JsonDetails process;
-  process.declare(layout, details);
+  JsonProbes process;
+  process.declare(layout, probes);
   layout.read(path);
 }
 

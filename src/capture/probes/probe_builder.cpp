@@ -2,24 +2,24 @@
 
 namespace kernelgate {
 
-void DetailBuilder::add_counter(const std::string& kernel, uint64_t dispatch,
-                                const std::string& counter, double value, int64_t dispatch_ns) {
-  KernelDetail& detail = details_[kernel];
-  detail.counters[counter].sum += value;
-  if (seen_.emplace(dispatch, counter).second) ++detail.counters[counter].dispatches;
-  if (seen_.emplace(dispatch, "").second) detail.counted_ns += std::max<int64_t>(dispatch_ns, 0);
+void ProbeBuilder::add_counter(const std::string& kernel, uint64_t dispatch,
+                               const std::string& counter, double value, int64_t dispatch_ns) {
+  KernelDetail& totals = kernels_[kernel];
+  totals.counters[counter].sum += value;
+  if (seen_.emplace(dispatch, counter).second) ++totals.counters[counter].dispatches;
+  if (seen_.emplace(dispatch, "").second) totals.counted_ns += std::max<int64_t>(dispatch_ns, 0);
 }
 
-Instruction& DetailBuilder::find_or_add(Listings& listings, const std::string& kernel,
-                                        const Instruction& at) {
+Instruction& ProbeBuilder::find_or_add(Listings& listings, const std::string& kernel,
+                                       const Instruction& at) {
   return listings[kernel]
       .try_emplace({at.code_object, at.offset, at.source, at.text},
                    Instruction{at.code_object, at.offset, at.text, at.source})
       .first->second;
 }
 
-void DetailBuilder::add_sample(const std::string& kernel, Instruction at,
-                               std::string_view stall_reason, int64_t count) {
+void ProbeBuilder::add_sample(const std::string& kernel, Instruction at,
+                              std::string_view stall_reason, int64_t count) {
   constexpr std::string_view kPrefix = "ROCPROFILER_PC_SAMPLING_INSTRUCTION_NOT_ISSUED_REASON_";
   if (at.text.empty()) at = {.text = "(not decoded)"};
   Instruction& instruction = find_or_add(sampled_, kernel, at);
@@ -30,7 +30,7 @@ void DetailBuilder::add_sample(const std::string& kernel, Instruction at,
   instruction.stall_reasons[std::string(stall_reason)] += count;
 }
 
-void DetailBuilder::add_traced(const std::string& kernel, const Instruction& instruction) {
+void ProbeBuilder::add_traced(const std::string& kernel, const Instruction& instruction) {
   Instruction& sum = find_or_add(traced_, kernel, instruction);
   sum.samples += instruction.samples;
   sum.stalled += instruction.stalled;
@@ -38,16 +38,16 @@ void DetailBuilder::add_traced(const std::string& kernel, const Instruction& ins
   sum.idle += instruction.idle;
 }
 
-KernelDetails DetailBuilder::finish() {
+KernelDetails ProbeBuilder::finish() {
   for (auto& [kernel, listing] : sampled_) {
     for (auto& [key, instruction] : listing)
-      details_[kernel].sampled.push_back(std::move(instruction));
+      kernels_[kernel].sampled.push_back(std::move(instruction));
   }
   for (auto& [kernel, listing] : traced_) {
     for (auto& [key, instruction] : listing)
-      details_[kernel].traced.push_back(std::move(instruction));
+      kernels_[kernel].traced.push_back(std::move(instruction));
   }
-  return std::move(details_);
+  return std::move(kernels_);
 }
 
 }  // namespace kernelgate

@@ -11,7 +11,7 @@
 namespace kernelgate {
 
 /// Adds up counter values and samples by kernel and instruction.
-class DetailBuilder {
+class ProbeBuilder {
  public:
   /// Dispatch ids start over.
   void begin_process() { seen_.clear(); }
@@ -35,12 +35,12 @@ class DetailBuilder {
   static Instruction& find_or_add(Listings& listings, const std::string& kernel,
                                   const Instruction& at);
 
-  KernelDetails details_;
+  KernelDetails kernels_;
   std::set<std::pair<uint64_t, std::string>> seen_;
   Listings sampled_;
   Listings traced_;
 };
 
-void read_json_details(const fs::path& path, DetailBuilder& details);
+void read_json_probes(const fs::path& path, ProbeBuilder& probes);
 
 }  // namespace kernelgate

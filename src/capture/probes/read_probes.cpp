@@ -17,22 +17,22 @@ namespace {
 
 using KernelsByDispatch = std::map<uint64_t, std::string>;
 
-void read_counter_csv(const fs::path& path, DetailBuilder& details) {
+void read_counter_csv(const fs::path& path, ProbeBuilder& probes) {
   CsvReader csv(path, "Kernel_Name");
   const auto start = csv.header().find("Start_Timestamp");
   const auto end = csv.header().find("End_Timestamp");
   while (csv.next()) {
     const auto ns = static_cast<int64_t>(csv.optional_integer(end).value_or(0) -
                                          csv.optional_integer(start).value_or(0));
-    details.add_counter(normalize_kernel_name(csv.text(csv.column("Kernel_Name"))),
-                        csv.integer(csv.column("Dispatch_Id")),
-                        std::string(csv.text(csv.column("Counter_Name"))),
-                        csv.number(csv.column("Counter_Value")), ns);
+    probes.add_counter(normalize_kernel_name(csv.text(csv.column("Kernel_Name"))),
+                       csv.integer(csv.column("Dispatch_Id")),
+                       std::string(csv.text(csv.column("Counter_Name"))),
+                       csv.number(csv.column("Counter_Value")), ns);
   }
 }
 
 /// The profilers before rocprofv3 write a row for each dispatch, with a column for each counter.
-void read_counter_columns(const fs::path& path, DetailBuilder& details) {
+void read_counter_columns(const fs::path& path, ProbeBuilder& probes) {
   static const Regex kNoCounter(
       R"((?i)\A((.*[-_ ])?(id|index|timestamp|vgpr)|(grid|workgroup|wave).size|kernel.?name|[pt]id|grd|)"
       R"(wgr|lds|scr|sgpr|fbar|sig|obj|(dispatch|begin|end|complete|duration)ns|(lds|scratch)_per_\w+)\z)");
@@ -46,7 +46,7 @@ void read_counter_columns(const fs::path& path, DetailBuilder& details) {
     const std::string kernel = normalize_kernel_name(csv.text(csv.column("Kernel_Name")));
     for (const size_t i : counters) {
       if (const auto value = parse_number(csv.text(i)))
-        details.add_counter(kernel, csv.line(), names[i], *value, 0);
+        probes.add_counter(kernel, csv.line(), names[i], *value, 0);
     }
   }
 }
@@ -65,20 +65,20 @@ KernelsByDispatch kernels_by_dispatch(const FileGroup& group) {
 
 /// The CSV has no addresses, so equal instructions on one source line count as one.
 void read_pc_sample_csv(const fs::path& path, const KernelsByDispatch& kernels,
-                        DetailBuilder& details) {
+                        ProbeBuilder& probes) {
   CsvReader csv(path, "Instruction");
   const auto issued = csv.header().find("Wave_Issued_Instruction");
   while (csv.next()) {
     const auto kernel = kernels.find(csv.integer(csv.column("Dispatch_Id")));
     const bool stalled = csv.optional_integer(issued) == 0U;
-    details.add_sample(kernel == kernels.end() ? "" : kernel->second,
-                       {.text = std::string(csv.text(csv.column("Instruction"))),
-                        .source = std::string(csv.text(csv.column("Instruction_Comment")))},
-                       stalled ? csv.text(csv.column("Stall_Reason")) : "");
+    probes.add_sample(kernel == kernels.end() ? "" : kernel->second,
+                      {.text = std::string(csv.text(csv.column("Instruction"))),
+                       .source = std::string(csv.text(csv.column("Instruction_Comment")))},
+                      stalled ? csv.text(csv.column("Stall_Reason")) : "");
   }
 }
 
-void read_thread_trace_csv(const fs::path& path, DetailBuilder& details) {
+void read_thread_trace_csv(const fs::path& path, ProbeBuilder& probes) {
   CsvReader csv(path, "Source");
   const auto cycles = [&](const char* column) {
     return static_cast<int64_t>(csv.optional_integer(csv.header().find(column)).value_or(0));
@@ -91,13 +91,13 @@ void read_thread_trace_csv(const fs::path& path, DetailBuilder& details) {
       kernel = normalize_kernel_name(source.empty() ? text.substr(2) : source);
       continue;
     }
-    details.add_traced(
+    probes.add_traced(
         kernel, {csv.integer(csv.column("CodeObj")), csv.integer(csv.column("Vaddr")), text, source,
                  cycles("Hitcount"), cycles("Stall"), cycles("Latency"), cycles("Idle")});
   }
 }
 
-void read_rocpd_counters(const Database& database, DetailBuilder& details) {
+void read_rocpd_counters(const Database& database, ProbeBuilder& probes) {
   Query suffixes = database.query(
       "SELECT substr(name, length('rocpd_pmc_event') + 1) FROM sqlite_master WHERE type = 'table' "
       "AND name GLOB 'rocpd_pmc_event*'");
@@ -105,7 +105,7 @@ void read_rocpd_counters(const Database& database, DetailBuilder& details) {
     const auto table = [&](const char* base) {
       return sql_identifier(fmt::format("rocpd_{}{}", base, suffixes.text(0)));
     };
-    details.begin_process();
+    probes.begin_process();
     Query row = database.query(fmt::format(
         R"(SELECT coalesce(nullif(s.display_name, ''), s.kernel_name), d.dispatch_id, c.name, e.value, d."end" - d.start )"
         "FROM {} e JOIN {} c ON c.id = e.pmc_id JOIN {} d ON d.event_id = e.event_id JOIN {} s ON "
@@ -113,36 +113,36 @@ void read_rocpd_counters(const Database& database, DetailBuilder& details) {
         table("pmc_event"), table("info_pmc"), table("kernel_dispatch"),
         table("info_kernel_symbol")));
     while (row.next()) {
-      details.add_counter(normalize_kernel_name(row.text(0)), static_cast<uint64_t>(row.integer(1)),
-                          std::string(row.text(2)), row.number(3), row.integer(4));
+      probes.add_counter(normalize_kernel_name(row.text(0)), static_cast<uint64_t>(row.integer(1)),
+                         std::string(row.text(2)), row.number(3), row.integer(4));
     }
   }
 }
 
 /// Each kind of detail counts once for a process, from the richest file that has it.
-void read_group_details(const FileGroup& group, DetailBuilder& details) {
+void read_group_probes(const FileGroup& group, ProbeBuilder& probes) {
   const auto has = [&](Role role) {
     return std::ranges::any_of(group,
                                [&](const CaptureFile& file) { return file.format->role == role; });
   };
   for (const auto& [path, format] : group) {
-    details.begin_process();
-    if (format->role == Role::Json) read_json_details(path, details);
+    probes.begin_process();
+    if (format->role == Role::Json) read_json_probes(path, probes);
     if (has(Role::Json)) continue;
     const FileHead head(path);
     if (format->role == Role::Database)
       with_foreign_database(
-          path, [&](const fs::path& file) { read_rocpd_counters(Database(file), details); });
+          path, [&](const fs::path& file) { read_rocpd_counters(Database(file), probes); });
     if (head.has_columns({"Kernel_Name", "Counter_Name"}) && !has(Role::Database))
-      read_counter_csv(path, details);
+      read_counter_csv(path, probes);
     if (head.has_columns({"Kernel_Name", "GPU_ID"}) && !head.has_columns({"Counter_Name"}))
-      read_counter_columns(path, details);
+      read_counter_columns(path, probes);
     if (head.has_columns({"Sample_Timestamp", "Instruction"}))
-      read_pc_sample_csv(path, kernels_by_dispatch(group), details);
+      read_pc_sample_csv(path, kernels_by_dispatch(group), probes);
   }
   for (const auto& [path, format] : group) {
     if (format->role == Role::NoKernels && FileHead(path).has_columns({"Vaddr", "Latency"}))
-      read_thread_trace_csv(path, details);
+      read_thread_trace_csv(path, probes);
   }
 }
 
@@ -159,10 +159,10 @@ void add_api_stats(const fs::path& path, std::map<std::string, ApiSummary>& tota
 }  // namespace
 
 KernelDetails read_details(const fs::path& capture) {
-  DetailBuilder details;
+  ProbeBuilder probes;
   for (const FileGroup& group : find_capture_files(capture).groups)
-    read_group_details(group, details);
-  return details.finish();
+    read_group_probes(group, probes);
+  return probes.finish();
 }
 
 std::vector<ApiSummary> read_api_totals(const fs::path& capture) {

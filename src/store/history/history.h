@@ -20,7 +20,7 @@ class History {
   explicit History(const fs::path& path, IfAbsent if_absent = IfAbsent::Refuse);
 
   /// All or none, and on the disk when it returns. Returns how many were not there before.
-  size_t add(std::span<const HistoryRun> records);
+  size_t add(std::span<const HistoryRun> runs);
   /// Removes what was measured before a time, or just its kernels. Returns the number of runs.
   size_t prune(int64_t before, bool kernels_only);
 

@@ -156,19 +156,19 @@ std::optional<Baseline> History::baseline(const WorkloadKey& workload,
   Query query = database_.query(R"(SELECT entry, gpu_arch, gpu_name, rocm
       FROM detail JOIN run ON id = detail.run WHERE workload = ? AND id = ?)");
   if (!query.with(workload.row, point.run).next()) return std::nullopt;
-  HistoryResult entry;
+  HistoryResult result;
   try {
-    entry = unpack_result(query.text(0));
+    result = unpack_result(query.text(0));
   } catch (const Error& error) {
     throw DamagedDatabase(database_.file(), error.what());
   }
-  Baseline baseline{entry,
+  Baseline baseline{result,
                     {point.commit, point.dirty, format_date(point.date), workload.target,
                      Device{query.string(1), query.string(2)}, query.string(3)},
-                    std::move(entry.typical)};
-  baseline.executions = entry.executions;
-  baseline.accuracy = entry.accuracy;
-  for (const auto& [metric, value, noise] : entry.readings) {
+                    std::move(result.typical)};
+  baseline.executions = result.executions;
+  baseline.accuracy = result.accuracy;
+  for (const auto& [metric, value, noise] : result.readings) {
     if (metric.name == kKernelTime || value <= 0) continue;
     baseline.metrics.push_back(metric);
     baseline.typical.metrics[metric.name] = value;

@@ -15,59 +15,60 @@ namespace {
 constexpr std::array kWorkloadTables{"detail", "kernel_time", "reading", "result"};
 
 /// Parts separated by `|`, each always in its own place.
-std::string environment_of(const HistoryRun& record) {
-  if (!record.context.environment.empty()) return record.context.environment;
+std::string environment_of(const HistoryRun& run) {
+  if (!run.context.environment.empty()) return run.context.environment;
   const auto part = [](const char* label, const std::string& value) {
     return value.empty() ? value : label + replace_all(value, "|", "/");
   };
   const std::string parts =
-      join({part("", record.origin.gpu.name), part("ROCm ", record.origin.rocm),
-            part("driver ", record.context.driver), part("runner ", record.context.runner)},
+      join({part("", run.origin.gpu.name), part("ROCm ", run.origin.rocm),
+            part("driver ", run.context.driver), part("runner ", run.context.runner)},
            "|");
   return parts.substr(0, parts.find_last_not_of('|') + 1);
 }
 
-std::string definition_key(const HistoryResult& entry) {
+std::string definition_key(const HistoryResult& result) {
   std::vector<std::string> parts;
-  for (const auto& [key, value] : entry.definition) parts.insert(parts.end(), {key, value});
+  for (const auto& [key, value] : result.definition) parts.insert(parts.end(), {key, value});
   return parts.empty() ? "" : fingerprint(shell_line(parts)).substr(0, 7);
 }
 
-/// What a baseline is made from. Empty for an imported entry.
-std::vector<std::string> packed_details(const HistoryRun& record) {
-  std::vector<std::string> details(record.workloads.size());
-  if (std::ranges::all_of(record.workloads,
-                          [](const HistoryResult& entry) { return entry.definition.empty(); }))
-    return details;
-  for_each_index(details.size(), [&](size_t i) {
-    if (!record.workloads[i].definition.empty()) details[i] = pack_result(record.workloads[i]);
+/// What a baseline is made from. Empty for an imported result.
+std::vector<std::string> packed_results(const HistoryRun& run) {
+  std::vector<std::string> packed(run.workloads.size());
+  if (std::ranges::all_of(run.workloads,
+                          [](const HistoryResult& result) { return result.definition.empty(); }))
+    return packed;
+  for_each_index(packed.size(), [&](size_t i) {
+    if (!run.workloads[i].definition.empty()) packed[i] = pack_result(run.workloads[i]);
   });
-  return details;
+  return packed;
 }
 
-class RecordWriter {
+class RunWriter {
  public:
-  explicit RecordWriter(Database& database) : database_(database) {}
+  explicit RunWriter(Database& database) : database_(database) {}
 
-  bool add(const HistoryRun& record) {
-    const auto known = single(find_run_.with(record.key));
-    const int64_t run = known ? *known : add_run(record);
-    const auto details = known ? std::vector<std::string>{} : packed_details(record);
-    for (size_t i = 0; i < record.workloads.size(); ++i) {
-      const HistoryResult& entry = record.workloads[i];
-      const auto existing = single(find_workload_.with(record.origin.target, entry.id));
+  bool add(const HistoryRun& run) {
+    const auto known = single(find_run_.with(run.key));
+    const int64_t run_row = known ? *known : add_run(run);
+    const auto packed = known ? std::vector<std::string>{} : packed_results(run);
+    for (size_t i = 0; i < run.workloads.size(); ++i) {
+      const HistoryResult& result = run.workloads[i];
+      const auto existing = single(find_workload_.with(run.origin.target, result.id));
       if (known) {
         // An import can be repeated to correct a direction.
-        for (const Reading& reading : entry.readings) {
-          redirect_.with(name_of(reading.metric.better), existing, run, reading.metric.name).run();
+        for (const Reading& reading : result.readings) {
+          redirect_.with(name_of(reading.metric.better), existing, run_row, reading.metric.name)
+              .run();
         }
         continue;
       }
-      if (!existing) add_workload_.with(record.origin.target, entry.id).run();
+      if (!existing) add_workload_.with(run.origin.target, result.id).run();
       const int64_t workload = existing.value_or(database_.last_row_id());
-      if (!record.context.pull_request) take_over_earlier_ids(record, entry, workload);
-      add_entry(entry, workload, run);
-      if (!details[i].empty()) add_detail_.with(workload, run, Blob{details[i]}).run();
+      if (!run.context.pull_request) take_over_earlier_ids(run, result, workload);
+      add_workload_result(result, workload, run_row);
+      if (!packed[i].empty()) add_detail_.with(workload, run_row, Blob{packed[i]}).run();
     }
     return !known;
   }
@@ -80,24 +81,23 @@ class RecordWriter {
     return value;
   }
 
-  int64_t add_run(const HistoryRun& record) {
-    const Origin& origin = record.origin;
-    const RunContext& context = record.context;
+  int64_t add_run(const HistoryRun& run) {
+    const Origin& origin = run.origin;
+    const RunContext& context = run.context;
     const int64_t date = parse_iso_date(origin.date).value_or(0);
     add_run_
-        .with(record.key, origin.target, origin.commit, context.subject, context.repository, date,
-              parse_iso_date(context.commit_date).value_or(date), record.sequence,
+        .with(run.key, origin.target, origin.commit, context.subject, context.repository, date,
+              parse_iso_date(context.commit_date).value_or(date), run.sequence,
               context.pull_request, origin.dirty, origin.gpu.arch, origin.gpu.name, origin.rocm,
-              environment_of(record))
+              environment_of(run))
         .run();
     return database_.last_row_id();
   }
 
-  void take_over_earlier_ids(const HistoryRun& record, const HistoryResult& entry,
-                             int64_t workload) {
-    for (const auto& id : entry.renamed_from) {
-      const auto earlier = single(find_workload_.with(record.origin.target, id));
-      if (!earlier || std::ranges::count(record.workloads, id, &HistoryResult::id) > 0) continue;
+  void take_over_earlier_ids(const HistoryRun& run, const HistoryResult& result, int64_t workload) {
+    for (const auto& id : result.renamed_from) {
+      const auto earlier = single(find_workload_.with(run.origin.target, id));
+      if (!earlier || std::ranges::count(run.workloads, id, &HistoryResult::id) > 0) continue;
       for (const char* table : kWorkloadTables) {
         database_
             .query(fmt::format("UPDATE OR IGNORE {} SET workload = ? WHERE workload = ?", table))
@@ -107,25 +107,26 @@ class RecordWriter {
     }
   }
 
-  void add_entry(const HistoryResult& entry, int64_t workload, int64_t run) {
+  void add_workload_result(const HistoryResult& result, int64_t workload, int64_t run_row) {
     add_result_
-        .with(workload, run, name_of(entry.typical.outcome),
-              entry.accuracy ? std::optional(name_of(*entry.accuracy)) : std::nullopt,
-              entry.executions, entry.disturbed, entry.inconclusive, entry.flaky,
-              definition_key(entry))
+        .with(workload, run_row, name_of(result.typical.outcome),
+              result.accuracy ? std::optional(name_of(*result.accuracy)) : std::nullopt,
+              result.executions, result.disturbed, result.inconclusive, result.flaky,
+              definition_key(result))
         .run();
     int place = 0;
-    for (const auto& [metric, value, noise] : entry.readings) {
+    for (const auto& [metric, value, noise] : result.readings) {
       add_reading_
-          .with(workload, run, place++, metric.name, metric.unit, name_of(metric.better),
+          .with(workload, run_row, place++, metric.name, metric.unit, name_of(metric.better),
                 as_stored(value),
-                entry.executions > 1 ? std::optional(as_stored(noise)) : std::nullopt)
+                result.executions > 1 ? std::optional(as_stored(noise)) : std::nullopt)
           .run();
     }
-    if (const auto& profile = entry.typical.measured()) {
+    if (const auto& profile = result.typical.measured()) {
       for (const auto& [name, kernel] : profile->kernels)
         add_time_
-            .with(workload, run, kernel_row(name), as_stored(kernel.calls), as_stored(kernel.ns))
+            .with(workload, run_row, kernel_row(name), as_stored(kernel.calls),
+                  as_stored(kernel.ns))
             .run();
     }
   }
@@ -157,12 +158,12 @@ class RecordWriter {
 
 }  // namespace
 
-size_t History::add(std::span<const HistoryRun> records) {
+size_t History::add(std::span<const HistoryRun> runs) {
   Transaction transaction(database_);
   size_t added = 0;
   {
-    RecordWriter writer(database_);
-    for (const HistoryRun& record : records) added += writer.add(record) ? 1 : 0;
+    RunWriter writer(database_);
+    for (const HistoryRun& run : runs) added += writer.add(run) ? 1 : 0;
   }
   transaction.commit();
   return added;

@@ -16,47 +16,46 @@ void fields(Serializer& a, Reading& reading) {
 }
 
 template <typename Serializer>
-void fields(Serializer& a, HistoryResult& entry) {
-  identity_fields(a, entry);
-  a("renamed_from", entry.renamed_from);
-  a("metrics", entry.readings);
-  a("executions", entry.executions);
-  a("accuracy", entry.accuracy);
-  a("disturbed", entry.disturbed);
-  a("inconclusive", entry.inconclusive);
-  a("flaky", entry.flaky);
-  a("typical", entry.typical);
+void fields(Serializer& a, HistoryResult& result) {
+  identity_fields(a, result);
+  a("renamed_from", result.renamed_from);
+  a("metrics", result.readings);
+  a("executions", result.executions);
+  a("accuracy", result.accuracy);
+  a("disturbed", result.disturbed);
+  a("inconclusive", result.inconclusive);
+  a("flaky", result.flaky);
+  a("typical", result.typical);
 }
 
 template <typename Serializer>
-void fields(Serializer& a, HistoryRun& record) {
-  a.required("key", record.key);
-  fields(a, record.origin);
-  fields(a, record.context);
-  a("sequence", record.sequence);
-  a("workloads", record.workloads);
+void fields(Serializer& a, HistoryRun& run) {
+  a.required("key", run.key);
+  fields(a, run.origin);
+  fields(a, run.context);
+  a("sequence", run.sequence);
+  a("workloads", run.workloads);
 }
 
 HistoryRun read_record(const fs::path& path,
                        const std::function<HistoryRun(const Run&)>& to_history_run) {
   const StoredDocument document(path);
-  const bool condensed = document.kind() == "record";
-  HistoryRun record =
-      condensed ? document.as<HistoryRun>("record") : to_history_run(document.as<Run>("run"));
-  if (!condensed) record.key = document.fingerprint();
-  if (!parse_iso_date(record.origin.date) || record.origin.target.empty())
+  const bool is_record = document.kind() == "record";
+  HistoryRun run =
+      is_record ? document.as<HistoryRun>("record") : to_history_run(document.as<Run>("run"));
+  if (!is_record) run.key = document.fingerprint();
+  if (!parse_iso_date(run.origin.date) || run.origin.target.empty())
     throw Error(
         "{}: a history needs the run's target, and its date in a form such as 2026-01-31T12:00:00Z",
         path.string());
-  return record;
+  return run;
 }
 
-void write_record(const HistoryRun& record, const fs::path& folder) {
-  const std::string day = format_day(parse_iso_date(record.origin.date).value_or(0));
-  const fs::path name =
-      fs::path(day.substr(0, day.rfind('-'))) /
-      safe_relative_path(fmt::format("{}_{}.json.gz", day, record.key)).filename();
-  write_file(folder / name, gzip(document_json("record", record, JsonStyle::Stored)));
+void write_record(const HistoryRun& run, const fs::path& folder) {
+  const std::string day = format_day(parse_iso_date(run.origin.date).value_or(0));
+  const fs::path name = fs::path(day.substr(0, day.rfind('-'))) /
+                        safe_relative_path(fmt::format("{}_{}.json.gz", day, run.key)).filename();
+  write_file(folder / name, gzip(document_json("record", run, JsonStyle::Stored)));
 }
 
 std::string record_key_in(const fs::path& path) {
@@ -64,8 +63,8 @@ std::string record_key_in(const fs::path& path) {
   return kName.last_capture(path.filename().string()).value_or("");
 }
 
-std::string pack_result(const HistoryResult& entry) {
-  return gzip(to_json(entry, JsonStyle::Stored));
+std::string pack_result(const HistoryResult& result) {
+  return gzip(to_json(result, JsonStyle::Stored));
 }
 
 HistoryResult unpack_result(std::string_view bytes) {

@@ -21,16 +21,16 @@ std::optional<Better> direction_for(const ImportedPoint& point, const ImportSett
 
 /// Of the content, so that a longer copy of the same history adds only what is new. The direction
 /// is left out, so that it can be corrected.
-std::string content_key(const HistoryRun& record, size_t repeat) {
+std::string content_key(const HistoryRun& run, size_t repeat) {
   std::vector<std::string> rows;
-  for (const HistoryResult& entry : record.workloads) {
-    rows.push_back(entry.id);
-    for (const auto& [metric, value, noise] : entry.readings)
-      rows.push_back(fmt::format("{}\n{}\n{}\n{}", entry.id, metric.name, metric.unit, value));
+  for (const HistoryResult& result : run.workloads) {
+    rows.push_back(result.id);
+    for (const auto& [metric, value, noise] : result.readings)
+      rows.push_back(fmt::format("{}\n{}\n{}\n{}", result.id, metric.name, metric.unit, value));
   }
   std::ranges::sort(rows);
-  rows.insert(rows.end(), {record.origin.target, record.origin.date, record.origin.commit,
-                           record.context.environment, std::to_string(repeat)});
+  rows.insert(rows.end(), {run.origin.target, run.origin.date, run.origin.commit,
+                           run.context.environment, std::to_string(repeat)});
   return fingerprint(join(rows, "\n"));
 }
 
@@ -42,33 +42,34 @@ class RunGatherer {
         fmt::format("{}\n{}\n{}\n{}\n{}", point.target, point.date, point.commit,
                     point.context.environment, point.context.pull_request);
     const size_t repeat = repeats_[{run, point.workload, point.metric}]++;
-    const auto [place, is_new_run] = runs_.try_emplace({run, repeat}, records_.size());
+    const auto [place, is_new_run] = places_.try_emplace({run, repeat}, runs_.size());
     if (is_new_run) {
-      records_.push_back({"",
-                          {point.commit, false, format_date(point.date), point.target},
-                          point.context,
-                          sequences_[point.date]++});
+      runs_.push_back({"",
+                       {point.commit, false, format_date(point.date), point.target},
+                       point.context,
+                       sequences_[point.date]++});
     }
-    auto& entries = records_[place->second].workloads;
-    const auto [at, is_new] = entries_.try_emplace({place->second, point.workload}, entries.size());
-    if (is_new) entries.push_back({{point.workload, point.workload}});
-    HistoryResult& entry = entries[at->second];
-    entry.executions = 1;
-    if (point.value) entry.readings.push_back({{point.metric, point.unit, better}, *point.value});
-    entry.typical.outcome = entry.readings.empty() ? Outcome::Error : Outcome::Ok;
+    auto& results = runs_[place->second].workloads;
+    const auto [at, is_new] =
+        result_places_.try_emplace({place->second, point.workload}, results.size());
+    if (is_new) results.push_back({{point.workload, point.workload}});
+    HistoryResult& result = results[at->second];
+    result.executions = 1;
+    if (point.value) result.readings.push_back({{point.metric, point.unit, better}, *point.value});
+    result.typical.outcome = result.readings.empty() ? Outcome::Error : Outcome::Ok;
   }
 
   std::vector<HistoryRun> finish() {
-    for (const auto& [run, place] : runs_)
-      records_[place].key = content_key(records_[place], run.second);
-    return std::move(records_);
+    for (const auto& [run, place] : places_)
+      runs_[place].key = content_key(runs_[place], run.second);
+    return std::move(runs_);
   }
 
  private:
-  std::vector<HistoryRun> records_;
+  std::vector<HistoryRun> runs_;
   std::map<std::array<std::string, 3>, size_t> repeats_;
-  std::map<std::pair<std::string, size_t>, size_t> runs_;
-  std::map<std::pair<size_t, std::string>, size_t> entries_;
+  std::map<std::pair<std::string, size_t>, size_t> places_;
+  std::map<std::pair<size_t, std::string>, size_t> result_places_;
   std::map<int64_t, int> sequences_;
 };
 
