@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 
@@ -9,7 +10,7 @@
 
 namespace kernelgate {
 
-/// What a file adds to its process. Of those that hold kernels, only the first kind is read.
+/// What a file adds to the trace of its process.
 enum class Role {
   Database,
   Json,
@@ -23,6 +24,10 @@ enum class Role {
   CopyStats,
   NoKernels,  ///< Known, but of no use to a summary.
 };
+
+inline bool is_one_of(Role role, std::initializer_list<Role> roles) {
+  return std::ranges::find(roles, role) != roles.end();
+}
 
 /// The start of a file, from which its format is told.
 struct FileHead {

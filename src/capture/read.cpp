@@ -45,7 +45,7 @@ void read_process(const FileGroup& group, TraceBuilder& builder) {
   builder.set_host(contains(name, "@") ? name.substr(0, name.rfind('@')) : "");
   const size_t first_process = builder.trace().processes.size();
   builder.begin_process();
-  if (role <= Role::Json || role == Role::Timeline || role == Role::Results)
+  if (is_one_of(role, {Role::Database, Role::Json, Role::Timeline, Role::Results}))
     return source.format->read(source.path, builder);
   read_role(group, Role::Agents, builder);
   source.format->read(source.path, builder);
@@ -160,14 +160,17 @@ std::string file_list(const std::vector<fs::path>& files) {
 Trace read_capture(const fs::path& capture, const ReadSettings& settings) {
   CaptureFiles files = find_capture_files(capture);
   const auto converted = drop_conversions(files.groups);
-  const auto source_role = [](const FileGroup& group) { return group.front().format->role; };
-  const bool timed = std::ranges::any_of(
-      files.groups, [&](const FileGroup& group) { return source_role(group) < Role::Counters; });
+  // Counters make kernels run one at a time, so their times serve only if there are no others.
+  const bool has_better_times = std::ranges::any_of(files.groups, [](const FileGroup& group) {
+    return holds_kernels(group.front().format->role) &&
+           group.front().format->role != Role::Counters;
+  });
 
   TraceBuilder builder(settings);
   size_t processes = 0;
   for (const FileGroup& group : files.groups) {
-    if (source_role(group) <= Role::Results && (!timed || source_role(group) != Role::Counters)) {
+    const Role role = group.front().format->role;
+    if (role == Role::Counters ? !has_better_times : holds_kernels(role) || role == Role::Results) {
       read_process(group, builder);
       ++processes;
     }

@@ -52,9 +52,11 @@ void read_kernel_stats(const fs::path& path, TraceBuilder& builder) {
     const auto total = figure_in(csv, csv.column("TotalDurationNs"));
     if (!calls || *calls == 0 || !total)
       csv.fail("Calls and TotalDurationNs need values, and Calls above zero");
-    KernelTotals totals{builder.kernel_name(name), *calls, *total,
-                        figure_in(csv, csv.header().find("MinNs")),
-                        figure_in(csv, csv.header().find("MaxNs"))};
+    KernelTotals totals{.name = builder.kernel_name(name),
+                        .calls = *calls,
+                        .total_ns = *total,
+                        .min_ns = figure_in(csv, csv.header().find("MinNs")),
+                        .max_ns = figure_in(csv, csv.header().find("MaxNs"))};
     // The profiler squares the total in 64 bits, so past 2^32 ns its deviation is garbage.
     if (stddev && *total <= std::numeric_limits<uint32_t>::max())
       totals.stddev_ns = csv.number(*stddev);

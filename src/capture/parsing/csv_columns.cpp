@@ -85,22 +85,23 @@ DispatchColumns::DispatchColumns(const CsvRow& row)
       agent(any_column(row, {"Agent_Id", "GPU_ID", "gpu-id"})),
       grid(axes_in(row, "Grid_Size", "grd")),
       workgroup(axes_in(row, "Workgroup_Size", "wgr")),
-      resources{
-          any_column(row, {"VGPR_Count", "Arch_VGPR", "vgpr"}),
-          any_column(row, {"Accum_VGPR_Count", "Accum_VGPR"}),
-          any_column(row, {"SGPR_Count", "SGPR"}),
-          any_column(row, {"Group_Segment_Size", "LDS_Block_Size", "LDS_Per_Workgroup", "lds"}),
-          any_column(row,
-                     {"Private_Segment_Size", "Scratch_Size", "Scratch_Per_Workitem", "scr"})} {}
+      vgprs(any_column(row, {"VGPR_Count", "Arch_VGPR", "vgpr"})),
+      accum_vgprs(any_column(row, {"Accum_VGPR_Count", "Accum_VGPR"})),
+      sgprs(any_column(row, {"SGPR_Count", "SGPR"})),
+      lds(any_column(row, {"Group_Segment_Size", "LDS_Block_Size", "LDS_Per_Workgroup", "lds"})),
+      scratch(any_column(
+          row, {"Private_Segment_Size", "Scratch_Size", "Scratch_Per_Workitem", "scr"})) {}
 
 std::optional<Dispatch> DispatchColumns::read_dispatch(const CsvRow& row,
                                                        TraceBuilder& builder) const {
   if (row.text(name) == kBarrierName) return std::nullopt;
   if (row.text(name).empty()) row.fail("the kernel's name is empty");
-  const auto count = [&](size_t i) { return optional_count(row, resources.at(i)); };
-  Variant variant{.launch = {extent_in(row, grid),
-                             extent_in(row, workgroup),
-                             {count(0), count(1), count(2), count(3), count(4)}}};
+  const Resources resources{.vgprs = optional_count(row, vgprs),
+                            .accum_vgprs = optional_count(row, accum_vgprs),
+                            .sgprs = optional_count(row, sgprs),
+                            .lds_bytes = optional_count(row, lds),
+                            .scratch_bytes = optional_count(row, scratch)};
+  Variant variant{.launch = {extent_in(row, grid), extent_in(row, workgroup), resources}};
   try {
     variant.name = builder.kernel_name(row.text(name));
   } catch (const Error& error) {
@@ -111,10 +112,10 @@ std::optional<Dispatch> DispatchColumns::read_dispatch(const CsvRow& row,
 }
 
 std::vector<OptionalColumn> DispatchColumns::identifying() const {
-  std::vector<OptionalColumn> columns{name, agent, process};
+  std::vector<OptionalColumn> columns{name,        agent, process, vgprs,
+                                      accum_vgprs, sgprs, lds,     scratch};
   columns.insert(columns.end(), grid.begin(), grid.end());
   columns.insert(columns.end(), workgroup.begin(), workgroup.end());
-  columns.insert(columns.end(), resources.begin(), resources.end());
   return columns;
 }
 

@@ -31,7 +31,11 @@ struct DispatchColumns : EventColumns {
   OptionalColumn agent;
   Axes grid;
   Axes workgroup;
-  std::array<OptionalColumn, 5> resources;  ///< In the order of Resources.
+  OptionalColumn vgprs;
+  OptionalColumn accum_vgprs;
+  OptionalColumn sgprs;
+  OptionalColumn lds;
+  OptionalColumn scratch;
 
   explicit DispatchColumns(const CsvRow& row);
   /// Nothing for a row that is no kernel.

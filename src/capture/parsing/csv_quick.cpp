@@ -15,30 +15,46 @@
 namespace kernelgate {
 namespace {
 
-enum class Use : uint8_t { Start, End, Thread, Correlation, Id, Identity, Nothing };
-constexpr size_t kNumbers = 5;
 constexpr size_t kMostPieces = 16;
 
-/// Neighbouring columns of one use.
+/// The cells of a row that are parsed.
+struct RowNumbers {
+  uint64_t start = 0;
+  uint64_t end = 0;
+  uint64_t thread = 0;
+  uint64_t correlation = 0;
+  uint64_t id = 0;
+};
+
+/// What the reader does with a column. A column that is no number and does not identify is skipped.
+struct Use {
+  uint64_t RowNumbers::*number = nullptr;  ///< Where the cell's value goes.
+  bool identifies = false;                 ///< The variant or the process depends on the cell.
+
+  bool operator==(const Use&) const = default;
+};
+
+/// Neighbouring columns that have the same use.
 struct Stretch {
   Use use;
   size_t fields;
-  size_t hashed = SIZE_MAX;  ///< Of its bytes. All are compared.
+  size_t hashed = SIZE_MAX;  ///< How many of its bytes are hashed. All bytes are compared.
 };
 
 std::vector<Stretch> stretches_of(const DispatchColumns& columns, const CsvHeader& header) {
-  std::vector uses(header.names().size(), Use::Nothing);
-  for (const OptionalColumn column : columns.identifying()) {
-    if (column) uses[*column] = Use::Identity;
-  }
-  const std::array<OptionalColumn, kNumbers> numbers{columns.start, columns.end, columns.thread,
-                                                     columns.correlation, columns.id};
-  for (size_t i = 0; i < kNumbers; ++i) {
-    if (const auto column = numbers.at(i)) uses[*column] = static_cast<Use>(i);
-  }
+  std::vector<Use> uses(header.names().size());
+  const auto assign = [&](OptionalColumn column, Use use) {
+    if (column) uses[*column] = use;
+  };
+  for (const OptionalColumn column : columns.identifying()) assign(column, {.identifies = true});
+  assign(columns.start, {&RowNumbers::start});
+  assign(columns.end, {&RowNumbers::end});
+  assign(columns.thread, {&RowNumbers::thread});
+  assign(columns.correlation, {&RowNumbers::correlation});
+  assign(columns.id, {&RowNumbers::id});
   // The id before a name tells kernels apart, which saves hashing hundreds of bytes.
   const bool name_follows_id = header.find("Kernel_Id") == columns.name - 1;
-  if (name_follows_id) uses[columns.name - 1] = Use::Identity;
+  if (name_follows_id) uses[columns.name - 1] = {.identifies = true};
   std::vector<Stretch> stretches;
   for (size_t i = 0; i < uses.size(); ++i) {
     if (i == 0 || uses[i - 1] != uses[i]) stretches.push_back({uses[i], 0});
@@ -96,7 +112,7 @@ class QuickReader {
         stretches_(stretches_of(columns, row_.header())),
         separator_(row_.header().separator()) {
     const auto repeats = [](const Stretch& stretch) {
-      return stretch.use == Use::Thread || stretch.use >= Use::Identity;
+      return stretch.use.number == nullptr || stretch.use.number == &RowNumbers::thread;
     };
     lead_.stretches =
         static_cast<size_t>(std::ranges::find_if_not(stretches_, repeats) - stretches_.begin());
@@ -107,7 +123,7 @@ class QuickReader {
       std::string_view line = text.substr(0, text.find('\n'));
       text.remove_prefix(line.size() + 1);
       if (line.ends_with('\r')) line.remove_suffix(1);
-      const bool scanned = scan(line) && is_sound_interval(numbers_[0], numbers_[1]);
+      const bool scanned = scan(line) && is_sound_interval(numbers_.start, numbers_.end);
       if (const Known* known = scanned ? look_up() : nullptr) {
         batch_.add(scanned_dispatch(known->variant), known->process);
       } else {
@@ -161,7 +177,7 @@ class QuickReader {
   const char* scan_stretches(std::span<const Stretch> stretches, const char* at, const char* end) {
     for (const Stretch& stretch : stretches) {
       const char* const from = at;
-      const bool identifying = stretch.use == Use::Identity;
+      const bool identifying = stretch.use.identifies;
       // The last one's fields were counted when it was first seen.
       at = identifying && &stretch == &stretches_.back() ? end + 1 : scan_stretch(stretch, at, end);
       if (at == nullptr || from > end) return nullptr;
@@ -176,12 +192,12 @@ class QuickReader {
   const char* scan_stretch(const Stretch& stretch, const char* at, const char* end) {
     for (size_t i = 0; i < stretch.fields; ++i, ++at) {
       if (at > end) return nullptr;
-      if (stretch.use < Use::Identity) {
+      if (stretch.use.number != nullptr) {
         const size_t quoted = *at == '"' ? 1 : 0;
-        at = scan_number(at + quoted, numbers_[static_cast<size_t>(stretch.use)]);
+        at = scan_number(at + quoted, numbers_.*stretch.use.number);
         if (at != nullptr && quoted > 0) at = *at == '"' ? at + 1 : nullptr;
       } else {
-        at = scan_field(at, end, separator_, stretch.use == Use::Identity);
+        at = scan_field(at, end, separator_, stretch.use.identifies);
       }
       if (at == nullptr || (at != end && *at != separator_)) return nullptr;
     }
@@ -239,7 +255,8 @@ class QuickReader {
   DispatchSink::Batch batch_;
   Lead lead_;
 
-  std::array<uint64_t, kNumbers> numbers_{};  ///< These four are of the row last scanned.
+  // What `scan` found in the latest row.
+  RowNumbers numbers_;
   std::array<std::string_view, kMostPieces> pieces_;
   size_t piece_count_ = 0;
   uint64_t hash_ = 0;

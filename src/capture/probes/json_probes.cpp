@@ -78,9 +78,11 @@ class JsonProbes {
                   dispatch = records.field("record.dispatch_id"),
                   issued = records.field("record.wave_issued"),
                   reason = records.field("record.snapshot.stall_reason")] {
-      ++samples_[{object->integer(), offset->integer(), index->optional_integer(),
-                  dispatch->optional_integer().value_or(0),
-                  issued->text() == "0" ? reason->string() : ""}];
+      ++samples_[{.code_object = object->integer(),
+                  .offset = offset->integer(),
+                  .index = index->optional_integer(),
+                  .dispatch = dispatch->optional_integer().value_or(0),
+                  .stall_reason = issued->text() == "0" ? reason->string() : ""}];
     });
   }
 

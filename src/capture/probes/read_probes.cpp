@@ -91,9 +91,14 @@ void read_thread_trace_csv(const fs::path& path, ProbeBuilder& probes) {
       kernel = normalize_kernel_name(source.empty() ? text.substr(2) : source);
       continue;
     }
-    probes.add_traced(
-        kernel, {csv.integer(csv.column("CodeObj")), csv.integer(csv.column("Vaddr")), text, source,
-                 cycles("Hitcount"), cycles("Stall"), cycles("Latency"), cycles("Idle")});
+    probes.add_traced(kernel, {.code_object = csv.integer(csv.column("CodeObj")),
+                               .offset = csv.integer(csv.column("Vaddr")),
+                               .text = text,
+                               .source = source,
+                               .samples = cycles("Hitcount"),
+                               .stalled = cycles("Stall"),
+                               .latency = cycles("Latency"),
+                               .idle = cycles("Idle")});
   }
 }
 
@@ -171,8 +176,8 @@ std::vector<ApiSummary> read_api_totals(const fs::path& capture) {
     TraceBuilder builder;
     builder.begin_process();
     for (const auto& [path, format] : group) {
-      const bool has_calls = format->role <= Role::Json || format->role == Role::Timeline ||
-                             format->role == Role::Companion;
+      const bool has_calls =
+          is_one_of(format->role, {Role::Database, Role::Json, Role::Timeline, Role::Companion});
       if (has_calls && builder.process().api_calls.empty()) format->read(path, builder);
     }
     for (const ProcessTrace& process : builder.trace().processes) {

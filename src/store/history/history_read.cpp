@@ -99,11 +99,17 @@ Timeline History::timeline(const WorkloadKey& workload, int64_t since) const {
       WHERE workload = ?1 AND NOT pull_request AND position >= ?2
       ORDER BY position, date, sequence, id)");
   for (points.with(workload.row, since); points.next();) {
-    timeline.points.push_back({points.integer(0), points.string(1), points.string(2),
-                               points.integer(3), with_definition(points.string(4), points.text(5)),
-                               enum_named<Outcome>(points.text(6)).value_or(Outcome::Error),
-                               enum_named<Outcome>(points.text(7)), points.integer(8) != 0,
-                               points.integer(9) != 0, points.integer(10) != 0});
+    timeline.points.push_back(
+        {.run = points.integer(0),
+         .commit = points.string(1),
+         .subject = points.string(2),
+         .date = points.integer(3),
+         .environment = with_definition(points.string(4), points.text(5)),
+         .outcome = enum_named<Outcome>(points.text(6)).value_or(Outcome::Error),
+         .accuracy = enum_named<Outcome>(points.text(7)),
+         .disturbed = points.integer(8) != 0,
+         .dirty = points.integer(9) != 0,
+         .has_details = points.integer(10) != 0});
   }
 
   // The latest run says in which order the metrics come, and which way is better.
@@ -162,10 +168,14 @@ std::optional<Baseline> History::baseline(const WorkloadKey& workload,
   } catch (const Error& error) {
     throw DamagedDatabase(database_.file(), error.what());
   }
-  Baseline baseline{result,
-                    {point.commit, point.dirty, format_date(point.date), workload.target,
-                     Device{query.string(1), query.string(2)}, query.string(3)},
-                    std::move(result.typical)};
+  Baseline baseline{result};
+  baseline.origin = {.commit = point.commit,
+                     .dirty = point.dirty,
+                     .date = format_date(point.date),
+                     .target = workload.target,
+                     .gpu = {query.string(1), query.string(2)},
+                     .rocm = query.string(3)};
+  baseline.typical = std::move(result.typical);
   baseline.executions = result.executions;
   baseline.accuracy = result.accuracy;
   for (const auto& [metric, value, noise] : result.readings) {
@@ -186,8 +196,12 @@ std::vector<RunnerDay> History::health(const std::string& target) const {
         LEFT JOIN reading ON (reading.workload, reading.run, place) = (result.workload, id, 0)
       WHERE target = ? AND definition != '' GROUP BY day ORDER BY day)");
   for (query.with(target); query.next();) {
-    days.push_back({query.integer(0), static_cast<int>(query.integer(1)), query.optional_number(2),
-                    query.number(3), query.number(4), query.number(5)});
+    days.push_back({.date = query.integer(0),
+                    .results = static_cast<int>(query.integer(1)),
+                    .noise = query.optional_number(2),
+                    .inconclusive = query.number(3),
+                    .flaky = query.number(4),
+                    .disturbed = query.number(5)});
   }
   return days;
 }

@@ -12,6 +12,7 @@
 namespace kernelgate {
 namespace {
 
+/// The tables with rows for a workload in a run.
 constexpr std::array kWorkloadTables{"detail", "kernel_time", "reading", "result"};
 
 /// Parts separated by `|`, each always in its own place.
@@ -33,14 +34,17 @@ std::string definition_key(const HistoryResult& result) {
   return parts.empty() ? "" : fingerprint(shell_line(parts)).substr(0, 7);
 }
 
-/// What a baseline is made from. Empty for an imported result.
-std::vector<std::string> packed_results(const HistoryRun& run) {
-  std::vector<std::string> packed(run.workloads.size());
-  if (std::ranges::all_of(run.workloads,
-                          [](const HistoryResult& result) { return result.definition.empty(); }))
-    return packed;
+/// A baseline holds only for the workload's definition, and imported results come without that.
+bool can_give_baseline(const HistoryResult& result) {
+  return !result.definition.empty();
+}
+
+/// Each result as compressed bytes, if a baseline can be made from the result.
+std::vector<std::optional<std::string>> packed_results(const HistoryRun& run) {
+  std::vector<std::optional<std::string>> packed(run.workloads.size());
+  if (std::ranges::none_of(run.workloads, can_give_baseline)) return packed;
   for_each_index(packed.size(), [&](size_t i) {
-    if (!run.workloads[i].definition.empty()) packed[i] = pack_result(run.workloads[i]);
+    if (can_give_baseline(run.workloads[i])) packed[i] = pack_result(run.workloads[i]);
   });
   return packed;
 }
@@ -49,31 +53,37 @@ class RunWriter {
  public:
   explicit RunWriter(Database& database) : database_(database) {}
 
+  /// Returns whether the run is new to the history.
   bool add(const HistoryRun& run) {
-    const auto known = single(find_run_.with(run.key));
-    const int64_t run_row = known ? *known : add_run(run);
-    const auto packed = known ? std::vector<std::string>{} : packed_results(run);
+    if (const auto known = single(find_run_.with(run.key))) {
+      update_directions(run, *known);
+      return false;
+    }
+    const int64_t run_row = add_run(run);
+    const auto packed = packed_results(run);
     for (size_t i = 0; i < run.workloads.size(); ++i) {
       const HistoryResult& result = run.workloads[i];
       const auto existing = single(find_workload_.with(run.origin.target, result.id));
-      if (known) {
-        // An import can be repeated to correct a direction.
-        for (const Reading& reading : result.readings) {
-          redirect_.with(name_of(reading.metric.better), existing, run_row, reading.metric.name)
-              .run();
-        }
-        continue;
-      }
       if (!existing) add_workload_.with(run.origin.target, result.id).run();
       const int64_t workload = existing.value_or(database_.last_row_id());
       if (!run.context.pull_request) take_over_earlier_ids(run, result, workload);
       add_workload_result(result, workload, run_row);
-      if (!packed[i].empty()) add_detail_.with(workload, run_row, Blob{packed[i]}).run();
+      if (const auto& bytes = packed[i]) add_detail_.with(workload, run_row, Blob{*bytes}).run();
     }
-    return !known;
+    return true;
   }
 
  private:
+  /// An import can be repeated to correct which way is better.
+  void update_directions(const HistoryRun& run, int64_t run_row) {
+    for (const HistoryResult& result : run.workloads) {
+      const auto workload = single(find_workload_.with(run.origin.target, result.id));
+      for (const Reading& reading : result.readings)
+        redirect_.with(name_of(reading.metric.better), workload, run_row, reading.metric.name)
+            .run();
+    }
+  }
+
   static std::optional<int64_t> single(Query& query) {
     if (!query.next()) return std::nullopt;
     const int64_t value = query.integer(0);
@@ -174,9 +184,14 @@ size_t History::prune(int64_t before, bool kernels_only) {
   Transaction transaction(database_);
   size_t runs = 0;
   for (Query query = database_.query(old_runs); query.next();) ++runs;
-  for (const char* table : std::span(kWorkloadTables).first(kernels_only ? 2 : 4))
-    database_.execute(fmt::format("DELETE FROM {} WHERE run IN ({})", table, old_runs));
-  if (!kernels_only) database_.execute(fmt::format("DELETE FROM run WHERE id IN ({})", old_runs));
+  const auto clear = [&](const char* table, const char* run_column) {
+    database_.execute(fmt::format("DELETE FROM {} WHERE {} IN ({})", table, run_column, old_runs));
+  };
+  for (const char* table : {"detail", "kernel_time"}) clear(table, "run");
+  if (!kernels_only) {
+    for (const char* table : {"reading", "result"}) clear(table, "run");
+    clear("run", "id");
+  }
   database_.execute(R"(DELETE FROM kernel WHERE id NOT IN (SELECT kernel FROM kernel_time);
                        DELETE FROM workload WHERE id NOT IN (SELECT workload FROM result))");
   transaction.commit();

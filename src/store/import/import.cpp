@@ -44,10 +44,11 @@ class RunGatherer {
     const size_t repeat = repeats_[{run, point.workload, point.metric}]++;
     const auto [place, is_new_run] = places_.try_emplace({run, repeat}, runs_.size());
     if (is_new_run) {
-      runs_.push_back({"",
-                       {point.commit, false, format_date(point.date), point.target},
-                       point.context,
-                       sequences_[point.date]++});
+      runs_.push_back({.origin = {.commit = point.commit,
+                                  .date = format_date(point.date),
+                                  .target = point.target},
+                       .context = point.context,
+                       .sequence = sequences_[point.date]++});
     }
     auto& results = runs_[place->second].workloads;
     const auto [at, is_new] =

@@ -29,16 +29,16 @@ bool is_gap(std::string_view cell) {
   return kGaps.contains(lowercase(trim(cell)));
 }
 
-/// One of two ways to read a column, chosen by the cells that can be read in only one.
-template <typename Way>
+/// Chooses between two ways to read a column, by the cells that can be read in only one way.
+template <typename Way, Way kFirst, Way kSecond>
 class Convention {
  public:
   template <typename Parse>
   void consider(std::string_view cell, size_t line, Parse parse) {
     if (proven_) return;
-    const auto first = parse(cell, Way{0});
-    const auto second = parse(cell, Way{1});
-    if (first.has_value() != second.has_value()) proven_ = first ? Way{0} : Way{1};
+    const auto first = parse(cell, kFirst);
+    const auto second = parse(cell, kSecond);
+    if (first.has_value() != second.has_value()) proven_ = first ? kFirst : kSecond;
     if (first != second && doubt_.empty()) doubt_ = fmt::format("{}: '{}'", line, cell);
   }
 
@@ -47,7 +47,7 @@ class Convention {
     for (const auto& way : {given, proven_, usual}) {
       if (way) return *way;
     }
-    if (doubt_.empty()) return Way{0};
+    if (doubt_.empty()) return kFirst;
     throw Error("{}:{} is ambiguous, and no other row tells; give {} {}", path.string(), doubt_,
                 option, join(names_of<Way>(), " or "));
   }
@@ -69,8 +69,8 @@ class HistoryTable {
         value_(reader_.column("value")) {}
 
   std::pair<DateOrder, DecimalMark> conventions(const fs::path& path, const ImportSettings& given) {
-    Convention<DateOrder> order;
-    Convention<DecimalMark> mark;
+    Convention<DateOrder, DateOrder::DayFirst, DateOrder::MonthFirst> order;
+    Convention<DecimalMark, DecimalMark::Point, DecimalMark::Comma> mark;
     bool has_comma = false;
     for (std::string last_date; reader_.next(); last_date = reader_.text(date_)) {
       if (reader_.text(date_) != last_date)
@@ -98,16 +98,16 @@ class HistoryTable {
       if (text(workload_).empty()) refuse(workload_, "a name");
       const auto better = enum_named<Better>(lowercase(text(better_)));
       if (!better && !text(better_).empty()) refuse(*better_, "higher or lower");
-      points.push_back(
-          {*date,
-           text(commit_),
-           text(workload_),
-           value,
-           text(unit_),
-           better,
-           text(metric_),
-           text(target_),
-           {.pull_request = text(pull_request_) == "1", .environment = text(environment_)}});
+      points.push_back({.date = *date,
+                        .commit = text(commit_),
+                        .workload = text(workload_),
+                        .value = value,
+                        .unit = text(unit_),
+                        .better = better,
+                        .metric = text(metric_),
+                        .target = text(target_),
+                        .context = {.pull_request = text(pull_request_) == "1",
+                                    .environment = text(environment_)}});
     }
     return points;
   }

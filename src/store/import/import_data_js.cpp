@@ -58,9 +58,14 @@ std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
         const std::string name = bench.text("/name");
         if (name.empty()) throw Error("{} has a benchmark with no name", place);
         if (is_spread_row(tool, name)) continue;
-        points.push_back({*date, run.text("/commit/id"), prefix + name, bench.number("/value"),
-                          bench.text("/unit"), tool_direction(tool, bench.text("/unit")), "",
-                          settings.target.empty() ? suite : settings.target, context});
+        points.push_back({.date = *date,
+                          .commit = run.text("/commit/id"),
+                          .workload = prefix + name,
+                          .value = bench.number("/value"),
+                          .unit = bench.text("/unit"),
+                          .better = tool_direction(tool, bench.text("/unit")),
+                          .target = settings.target.empty() ? suite : settings.target,
+                          .context = context});
       }
     }
   }
