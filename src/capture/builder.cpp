@@ -17,7 +17,7 @@ void refuse_long_name(std::string_view name) {
   if (name.size() > kLongest) throw Error("a name is longer than {} KB", kLongest >> 10U);
 }
 
-/// Every sum of durations is then safe.
+/// Refuses a trace in which a sum of durations could overflow.
 void refuse_overflow(const Trace& trace) {
   uint64_t room = INT64_MAX / 2;
   const auto take = [&](int64_t amount) {
@@ -152,7 +152,7 @@ void put_in_launch_order(ProcessTrace& process) {
     return a.id != b.id ? a.id < b.id : a.time < b.time;
   };
   const std::span dispatches(process.dispatches);
-  // Files from before ROCm 6.3 have no dispatch ids, which leaves the order of starting.
+  // Files from before ROCm 6.3 have no dispatch ids, so start times give the order.
   if (std::ranges::all_of(dispatches, [](const Dispatch& dispatch) { return dispatch.id == 0; })) {
     sort_by_key(
         dispatches,

@@ -12,10 +12,10 @@
 
 namespace kernelgate {
 
-/// How the work of reading is divided. It never changes the result.
+/// How the work of reading is divided. No setting changes the result.
 struct ReadSettings {
   size_t threads = usable_cores();
-  size_t block_bytes = size_t{1} << 18U;  ///< Stays in a core's own cache.
+  size_t block_bytes = size_t{1} << 18U;  ///< Small enough for a core's own cache.
 };
 
 struct VariantHash {
@@ -31,17 +31,17 @@ class TraceBuilder {
 
   /// Starts the next process's files. Agent numbers and process keys start over.
   void begin_process();
-  /// GPUs of different hosts are different GPUs. It holds until the next call.
+  /// Names the host of the files that follow, so that GPUs of different hosts are told apart.
   void set_host(std::string host) { host_ = std::move(host); }
   ProcessTrace& process() { return trace_.processes[first_process_]; }
-  /// For files that hold several processes: the index of the one with this key.
+  /// The index of the process with this key, for files that hold several processes.
   uint32_t process_index(std::string_view key);
   ProcessTrace& process(std::string_view key) { return trace_.processes[process_index(key)]; }
-  /// Forgets those read since `begin_process`.
+  /// Forgets the dispatches read since `begin_process`.
   void drop_dispatches();
   Trace& trace() { return trace_; }
 
-  /// Both throw Error for a name that is too long.
+  /// `name` and `kernel_name` return an index into Trace::names, and throw Error for a huge name.
   uint32_t name(std::string_view text);
   uint32_t kernel_name(std::string_view text);
 
@@ -49,11 +49,11 @@ class TraceBuilder {
   /// agent's first use.
   void describe_agent(const std::string& agent, const std::string& node, Device device);
   uint32_t device(std::string_view agent);
-  /// For a process whose files don't say which agent ran its kernels.
+  /// Takes the agents' model as the device if all agree, for files that don't say which agent ran.
   void use_only_model_of_agents();
 
   uint32_t variant(const Variant& variant);
-  /// Valid until the next call.
+  /// Finds or adds a metric's row. The reference is valid until the next call.
   ResultRow& row(const Metric& metric);
 
   /// Puts each process's dispatches in launch order. Throws Error if times add up too far.
@@ -73,18 +73,18 @@ class TraceBuilder {
   std::string host_;
   size_t first_process_ = 0;
   std::map<std::string, uint32_t, std::less<>> processes_;
-  std::deque<std::string> spellings_;  ///< Owns the keys of the two maps below.
+  std::deque<std::string> spellings_;  ///< Owns the keys of `names_` and `kernel_names_`.
   Names names_;
   Names kernel_names_;
   std::map<std::string, Agent, std::less<>> agents_;
   std::map<std::string, uint32_t, std::less<>> agent_devices_;
-  std::map<std::tuple<std::string, size_t, std::string, Device>, uint32_t>
-      devices_;  ///< Shorter numbers first.
+  /// By host, length of the node's number, node and model. The length puts node 9 before node 10.
+  std::map<std::tuple<std::string, size_t, std::string, Device>, uint32_t> devices_;
   std::unordered_map<Variant, uint32_t, VariantHash> variants_;
   std::map<std::string, size_t> rows_;
 };
 
-/// The legacy profiler lists these among the kernels.
+/// The legacy profiler lists barrier packets among the kernels, under this name.
 inline constexpr std::string_view kBarrierName = "<barrier packet>";
 
 void put_in_launch_order(ProcessTrace& process);
@@ -94,10 +94,10 @@ inline bool is_sound_interval(uint64_t start, uint64_t end) {
   return start <= end && end <= INT64_MAX / 2 && end - start <= kMonthNs;
 }
 
-/// Throws Error, with the reason, unless it is sound.
+/// Makes an interval. Throws Error, with the reason, unless the interval is sound.
 Interval checked_interval(uint64_t start, uint64_t end);
 
-/// From a count of workgroups to one of work-items, as far as that fits.
+/// Converts a grid from workgroups to work-items. Each axis stops at the largest 32-bit number.
 Extent work_items_of(const Extent& workgroups, const Extent& workgroup);
 
 /// Whether a record of this API domain is a roctx range, or a call of the HIP runtime.

@@ -27,7 +27,7 @@ void sort_by_role(FileGroup& group) {
                            [](const CaptureFile& file) { return rank_of(file.format->role); });
 }
 
-/// The same for all files of one process; nothing for a file that someone renamed.
+/// A key that all files of one process share. A file that someone renamed has no key.
 std::optional<std::string> process_key(const fs::path& file, const Format& format) {
   static const Regex kStem(R"(\A(.*?)(?:\.(?:\w+_)?stats)?(?:\.[a-z]+)?(?:\.gz|\.zst)?\z)");
   static const Regex kLegacyStats(R"(\.(\w+_)?stats\.csv)");
@@ -87,7 +87,7 @@ FileGroup with_siblings(const fs::path& file) {
   return group;
 }
 
-/// Files that people renamed belong to the one process in their folder, if it has just one.
+/// Files that people renamed join the process in their folder, if the folder has only one process.
 void adopt_renamed(std::map<std::string, FileGroup>& groups,
                    const std::vector<CaptureFile>& renamed) {
   for (const CaptureFile& file : renamed) {

@@ -12,7 +12,7 @@ struct CaptureFile {
   const Format* format;
 };
 
-/// The files that one process wrote, in the order of their roles.
+/// The files that one process wrote, with the richest source of kernels first.
 using FileGroup = std::vector<CaptureFile>;
 
 struct CaptureFiles {
@@ -26,7 +26,7 @@ bool holds_kernels(Role role);
 /// or is a file of no known format.
 CaptureFiles find_capture_files(const fs::path& capture);
 
-/// The path up to a suffix that rocprofv3 gives its files. It is the same for all of one process.
+/// The path without the suffix that rocprofv3 gave the file. The files of one process share it.
 std::optional<std::string> process_prefix(const fs::path& file);
 
 }  // namespace kernelgate

@@ -22,7 +22,7 @@ enum class Role {
   Agents,     ///< Read before the kernels.
   Companion,  ///< Ranges, API calls and copies beside a CSV trace.
   CopyStats,
-  NoKernels,  ///< Known, but of no use to a summary.
+  NoKernels,  ///< A known format that is of no use to a summary.
 };
 
 inline bool is_one_of(Role role, std::initializer_list<Role> roles) {
@@ -34,7 +34,7 @@ struct FileHead {
   fs::path path;
   std::string text;
   std::vector<CsvHeader> lines;  ///< Each of the first lines, read as a header.
-  mutable std::optional<std::vector<std::string>> tables;  ///< Of a database, once asked for.
+  mutable std::optional<std::vector<std::string>> tables;  ///< A database's tables, once asked for.
 
   explicit FileHead(const fs::path& file);
   [[nodiscard]] bool has_columns(std::initializer_list<std::string_view> names) const;
@@ -53,10 +53,11 @@ struct Format {
   bool (*recognizes)(const FileHead&);
   void (*read)(const fs::path&, TraceBuilder&);
   Naming naming = Naming::ByPrefix;
-  std::string_view remedy = "Record with rocprofv3 --kernel-trace";  ///< If it holds nothing.
+  /// What the user is told if a file of this format holds no kernels.
+  std::string_view remedy = "Record with rocprofv3 --kernel-trace";
 };
 
-/// Nothing if the content is of no known format.
+/// Tells a file's format from its content. Returns null if the format is unknown.
 const Format* format_of(const fs::path& file);
 
 std::span<const Format> chrome_formats();

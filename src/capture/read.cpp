@@ -15,7 +15,7 @@ void read_role(const FileGroup& group, Role role, TraceBuilder& builder) {
   }
 }
 
-/// A trace that was cut at the end of a row still parses, but its stats file gives it away.
+/// A trace that was cut at the end of a row still parses, but its stats file shows the loss.
 void check_against_stats(const FileGroup& group, size_t first_process, TraceBuilder& builder) {
   TraceBuilder stats;
   stats.begin_process();
@@ -40,7 +40,7 @@ void check_against_stats(const FileGroup& group, size_t first_process, TraceBuil
 void read_process(const FileGroup& group, TraceBuilder& builder) {
   const CaptureFile& source = group.front();
   const Role role = source.format->role;
-  // As the runner has rocprofv3 name them behind a launcher.
+  // Behind a launcher, the runner has rocprofv3 start each file's name with "host@".
   const std::string name = source.path.filename();
   builder.set_host(contains(name, "@") ? name.substr(0, name.rfind('@')) : "");
   const size_t first_process = builder.trace().processes.size();
@@ -87,7 +87,7 @@ bool looks_rounded(const Trace& trace) {
 }
 
 bool has_profilers_name(const fs::path& file) {
-  // A workload may well write a results.json of its own.
+  // A workload may well write its own results.json.
   const std::string name = file.filename();
   const auto prefix = process_prefix(file);
   return contains(name, ".trace.json") ||
@@ -101,7 +101,7 @@ bool is_converted(const FileGroup& group) {
          (format->role == Role::KernelTrace && FileHead(path).has_columns({"Guid"}));
 }
 
-/// Returns the files that only repeat a database beside them.
+/// Removes the groups that only repeat a database in the capture, and returns their files.
 std::vector<fs::path> drop_conversions(std::vector<FileGroup>& groups) {
   const auto is_original = [](const FileGroup& group) {
     return group.front().format->role == Role::Database && !is_converted(group);
@@ -202,11 +202,12 @@ Trace read_capture(const fs::path& capture, const ReadSettings& settings) {
         "original file");
   if (!processes_overlap(trace)) {
     trace.notes.emplace_back(
-        "the processes don't overlap in time, so this probably holds several executions; name one "
-        "of them");
+        "the processes don't overlap in time, so this probably holds several executions; name the "
+        "files of one execution");
   } else if (added_up) {
     trace.notes.push_back(fmt::format(
-        "added up {} processes; if they are several executions, name one of them", processes));
+        "added up {} processes; if they are several executions, name the files of one execution",
+        processes));
   }
   return trace;
 }

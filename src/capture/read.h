@@ -6,7 +6,7 @@
 
 namespace kernelgate {
 
-/// The capture could be read, and has neither kernel times nor results in it.
+/// The capture could be read, and holds neither kernel times nor results.
 class NoKernels : public Error {
  public:
   using Error::Error;
@@ -16,7 +16,7 @@ class NoKernels : public Error {
 /// Throws NoKernels, or Error for a file that is missing, damaged or of unknown format.
 Trace read_capture(const fs::path& capture, const ReadSettings& settings = {});
 
-/// Reads oneDNN's verbose lines from anywhere in a program's output. Throws likewise.
+/// Reads oneDNN's verbose lines from anywhere in a program's output. Throws NoKernels or Error.
 Trace read_onednn_log(const fs::path& log);
 
 /// Reads the last report of `migraphx-driver perf` in a program's output. Throws Error.

@@ -45,7 +45,7 @@ void fields(Serializer& a, StoredBaseline& stored) {
   Sample& typical = baseline.typical;
   a.required("version", stored.version);
   a.check(stored.version <= kBaselineVersion,
-          fmt::format("version {} is from a later kernelgate; upgrade this one", stored.version));
+          fmt::format("version {} is from a later kernelgate; upgrade kernelgate", stored.version));
   identity_fields(a, baseline);
   fields(a, baseline.origin);
   a("devices", typical.devices);
@@ -81,7 +81,7 @@ bool is_flat(const Json& node) {
   return node.IsArray() ? node[0].IsNumber() : !node.IsObject();
 }
 
-/// A record of plain values takes one line.
+/// Writes a JSON tree as YAML. A map of plain values takes one line.
 void emit(YAML::Emitter& out, const Json& node, std::string_view key) {
   if (node.IsArray()) {
     if (is_flat(node)) out << YAML::Flow;
@@ -103,7 +103,7 @@ void emit(YAML::Emitter& out, const Json& node, std::string_view key) {
   }
 }
 
-/// Notes the line of each path, for errors.
+/// Turns YAML into a JSON tree, and notes each path's line in `lines` for error messages.
 Json tree_of(const Yaml& node, const std::string& path, std::map<std::string, int>& lines,
              JsonPool& pool) {
   lines[path] = node.line();
@@ -168,7 +168,7 @@ Baseline parse_baseline(const std::string& text, const std::string& file) {
   }
   if (baseline.typical.ok() && baseline.typical.metrics.empty() && !baseline.typical.whole) {
     throw Error(
-        "{}: holds no figures, so it may be cut off. Restore it, or run `kernelgate baseline "
+        "{}: holds no figures, so the file may be cut off. Restore it, or run `kernelgate baseline "
         "update`",
         file);
   }

@@ -157,8 +157,10 @@ Report read_report(const fs::path& path) {
   };
   if (report.workloads.size() > kMostReportedWorkloads ||
       std::ranges::any_of(report.workloads, has_too_many)) {
-    throw Error("{}: refused: it has more than {} workloads, or one with more than {} kernels",
-                path.string(), kMostReportedWorkloads, kMostReportedKernels);
+    throw Error(
+        "{}: refused: the report has more than {} workloads, or a workload with more than {} "
+        "kernels",
+        path.string(), kMostReportedWorkloads, kMostReportedKernels);
   }
   return report;
 }

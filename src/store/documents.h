@@ -1,7 +1,7 @@
 #pragma once
 
 // The JSON documents. Each carries `schema` and `kind`. Reading throws Error, with the file and the
-// field, for one that is damaged, of another kind or from a later kernelgate.
+// field, for a document that is damaged, of another kind or from a later kernelgate.
 
 #include <string>
 #include <vector>

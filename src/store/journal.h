@@ -12,17 +12,17 @@
 namespace kernelgate {
 
 /// The samples of a job in progress, a JSON line each, written as they come. With the same seed
-/// the gate asks for the same executions again, so replaying them continues the job.
+/// the gate asks for the same executions again, so replaying the samples continues the job.
 class Journal {
  public:
-  /// Starts afresh. `job` is a fingerprint of all that the samples depend on.
+  /// Starts an empty journal. `job` is a fingerprint of all that the samples depend on.
   static Journal start(const fs::path& path, const std::string& job, uint32_t seed);
-  /// Nothing if there is no journal. Throws Error if it is another job's.
+  /// Returns nothing if there is no journal. Throws Error if the journal is another job's.
   static std::optional<Journal> resume(const fs::path& path, const std::string& job);
 
   [[nodiscard]] uint32_t seed() const { return seed_; }
 
-  /// The next recorded sample for such a request; else executes it and records that.
+  /// Returns the journal's next sample for the request, or else executes it and appends the sample.
   Sample replay_or(const Execute& execute, const Request& request);
 
  private:

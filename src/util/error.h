@@ -7,7 +7,7 @@
 
 namespace kernelgate {
 
-/// A fault in the input or the surroundings, with a message written for the user.
+/// A fault in the input or the environment, with a message written for the user.
 class Error : public std::runtime_error {
  public:
   template <typename... Args>

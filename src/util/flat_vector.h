@@ -17,7 +17,7 @@ class Pages {
   Pages& operator=(Pages&& other) noexcept;
   ~Pages();
 
-  /// Keeps the contents. Throws std::bad_alloc.
+  /// Grows without losing the contents. Throws std::bad_alloc.
   void grow_to(size_t bytes);
   [[nodiscard]] void* data() const { return data_; }
   [[nodiscard]] size_t size() const { return size_; }
@@ -28,7 +28,7 @@ class Pages {
 };
 
 /// A vector for millions of plain values. Growing copies nothing, so unlike std::vector it never
-/// holds them twice.
+/// holds the values twice.
 template <typename T>
   requires std::is_trivially_copyable_v<T>
 class FlatVector {
@@ -37,7 +37,7 @@ class FlatVector {
 
   FlatVector() = default;
   FlatVector(std::initializer_list<T> items) { append(items); }
-  /// The items are unspecified.
+  /// Makes `size` items without initializing them.
   explicit FlatVector(size_t size) : size_(size) { pages_.grow_to(size * sizeof(T)); }
   FlatVector(const FlatVector& other) { append(other); }
   FlatVector(FlatVector&& other) noexcept

@@ -35,7 +35,7 @@ void on_threads(size_t threads, const std::function<void()>& work) {
   try {
     while (others.size() + 1 < threads) others.emplace_back(guarded);
   } catch (const std::system_error&) {
-    others.shrink_to_fit();  // Under a limit on memory or processes, fewer have to do.
+    others.shrink_to_fit();  // Under a limit on memory or processes, fewer threads must do.
   }
   guarded();
   others.clear();

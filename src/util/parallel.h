@@ -5,11 +5,11 @@
 
 namespace kernelgate {
 
-/// The cores that this process may use, up to as many as memory keeps busy.
+/// The number of cores that this process may use, but no more than memory can keep busy.
 size_t usable_cores();
 
-/// Calls `work` on up to `threads` threads at once, this one among them, and waits for all. Then it
-/// throws what the first of them threw.
+/// Calls `work` on up to `threads` threads at once, the calling thread among them, and waits for
+/// all. Then rethrows the first exception that any of the calls threw.
 void on_threads(size_t threads, const std::function<void()>& work);
 
 /// Calls `task` with each index below `count`, in no order.

@@ -143,7 +143,7 @@ std::string shell_line(const std::vector<std::string>& arguments) {
 }
 
 std::string fingerprint(std::string_view text) {
-  // Histories store these, so the function must never change.
+  // Histories store fingerprints, so this function must never change.
   uint64_t hash = 0xcbf29ce484222325 ^ text.size();
   for (size_t at = 0; at < text.size(); at += sizeof(hash)) {
     uint64_t word = 0;

@@ -22,13 +22,13 @@ bool glob_matches(const std::string& pattern, const std::string& text);
 /// A glob that matches just this text.
 std::string glob_quote(std::string_view text);
 
-/// "did you mean 'x'?" for a near miss, else the choices.
+/// Returns "did you mean 'x'?" if the word is near a choice, and otherwise lists the choices.
 std::string spelling_hint(std::string_view word, const std::vector<std::string>& choices);
 
-/// "1 round", "2 rounds".
+/// A count with its noun: "1 round", "2 rounds".
 std::string count_of(size_t count, std::string_view noun);
 
-/// Quotes a word for `sh` where it needs it.
+/// Quotes a word for `sh`, unless the word is safe as it is.
 std::string shell_quote(std::string_view word);
 std::string shell_line(const std::vector<std::string>& arguments);
 

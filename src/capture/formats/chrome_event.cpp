@@ -11,7 +11,7 @@
 namespace kernelgate {
 namespace {
 
-/// Exactly, which a double cannot do for a time since 1970.
+/// Converts microseconds to nanoseconds exactly, which a double cannot do for a time since 1970.
 uint64_t ns_in(const JsonField& microseconds, const char* key) {
   constexpr uint64_t kLargest = INT64_MAX / 2000;
   const std::string_view text = microseconds.text();
@@ -31,7 +31,7 @@ uint64_t ns_in(const JsonField& microseconds, const char* key) {
   return static_cast<uint64_t>(std::llround(*number * 1000));
 }
 
-/// "regs:16 static_shared:0 dynamic_shared:0 grid:4,1,1 block:128,1,1"
+/// Reads XLA's "regs:16 static_shared:0 dynamic_shared:0 grid:4,1,1 block:128,1,1"
 Launch launch_in(std::string_view details) {
   constexpr uint32_t kMostRegisters = 1024;
   Launch launch;
@@ -49,7 +49,7 @@ Launch launch_in(std::string_view details) {
         launch.resources.lds_bytes = launch.resources.lds_bytes.value_or(0) + value(0);
     }
   }
-  // Older XLA on ROCm leaves these uninitialized.
+  // Older XLA on ROCm leaves the resources uninitialized.
   if (launch.resources.vgprs > kMostRegisters) launch.resources = {};
   return launch;
 }

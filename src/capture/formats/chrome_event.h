@@ -5,7 +5,7 @@
 
 namespace kernelgate {
 
-/// The fields of a Chrome trace's event that any of its writers gives a meaning.
+/// The fields of a Chrome trace's event to which any of the profilers gives a meaning.
 struct ChromeEvent {
   explicit ChromeEvent(JsonRecords events) : records(events) {}
 
@@ -17,7 +17,7 @@ struct ChromeEvent {
   const JsonField* tid = records.field("tid");
   const JsonField* start = records.field("ts");
   const JsonField* duration = records.field("dur");
-  const JsonField* label = records.field("args.name");  ///< Of a process or a thread.
+  const JsonField* label = records.field("args.name");  ///< The name of a process or a thread.
 
   // PyTorch
   const JsonField* device = records.field("args.device");
@@ -48,9 +48,9 @@ struct ChromeEvent {
   const JsonField* kernel_name = records.field("args.KernelName");
   const JsonField* gpu = records.field("args.gpu-id");
 
-  /// Throws Error if its times are missing or unsound.
+  /// Throws Error if the event's times are missing or unsound.
   [[nodiscard]] Event event() const;
-  /// With the grid as the writer gives it, which is mostly in workgroups.
+  /// The launch, with the grid in the profiler's own unit, which is mostly workgroups.
   [[nodiscard]] Launch launch() const;
 };
 

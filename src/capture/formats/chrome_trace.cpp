@@ -16,7 +16,7 @@ enum class EventKind { Other, Kernel, CpuNode, GpuNode, Copy, Call, Range, Itera
 
 constexpr std::string_view kNodeEnding = "_kernel_time";
 
-/// Such as "Memcpy HtoD (Host -> Device)" and "hipMemsetAsync", but no function's signature.
+/// True for "Memcpy HtoD (Host -> Device)" and "hipMemsetAsync", but not for a kernel's signature.
 bool is_copy_name(std::string_view name) {
   if (name.starts_with("hip")) name.remove_prefix(3);
   return name == "memcpy" ||
@@ -48,7 +48,7 @@ class ChromeTrace {
     if (!gpu_processes_.empty() && complete_events_ == kMostThatXlaWrites)
       throw Error("{}: XLA stopped at its limit of a million events; profile fewer steps",
                   path.string());
-    // Without the GPU's own events, its nodes only show how long launching took.
+    // Without the GPU's own events, ONNX Runtime's GPU nodes show only how long launching took.
     if (uses_.empty() && !saw_gpu_node_) adopt_cpu_nodes();
     resolve_variants();
   }
@@ -184,7 +184,7 @@ class ChromeTrace {
     const auto volume = [](const Extent& extent) {
       return uint64_t{extent[0]} * extent[1] * extent[2];
     };
-    // Kineto's first rocprofiler-sdk back end has the two the wrong way round.
+    // Kineto's first rocprofiler-sdk back end swaps the grid and the workgroup.
     const bool swapped = std::ranges::any_of(uses_, [&](const auto& use) {
       return volume(use.first.launch.workgroup) > kLargestWorkgroup;
     });
@@ -214,7 +214,7 @@ class ChromeTrace {
   std::map<Place, uint32_t> places_;
   /// Variants with an index into `places_` for a device, and the writer's kind of grid.
   std::unordered_map<Variant, uint32_t, VariantHash> uses_;
-  FlatVector<Dispatch> cpu_nodes_;  ///< With a name for a variant.
+  FlatVector<Dispatch> cpu_nodes_;  ///< `variant` holds an index into Trace::names.
   bool saw_gpu_node_ = false;
   bool by_xla_ = false;
   size_t complete_events_ = 0;

@@ -1,5 +1,5 @@
 // The CSV traces of rocprofv3 in every header version, of `rocpd convert`, and of the profilers
-// before it.
+// before rocprofv3.
 
 #include <fmt/format.h>
 

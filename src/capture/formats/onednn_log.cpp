@@ -52,7 +52,7 @@ void read_onednn_lines(const fs::path& path, TraceBuilder& builder) {
     }
     const int64_t previous_end = dispatches.empty() ? 0 : dispatches.back().time.end;
     const int64_t start = stamp ? std::llround(*stamp * kNsPerMs) : previous_end;
-    // The implementation reads as a template argument, so that choosing another is a rename.
+    // The implementation reads as a template argument, so that a new choice is a rename.
     const auto name = fmt::format("{}_{}<{}>", exec[2], short_problem(fields.end()[-2]), exec[3]);
     dispatches.push_back(
         {{checked_interval(static_cast<uint64_t>(start),

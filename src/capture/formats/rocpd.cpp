@@ -32,7 +32,7 @@ class RocpdProcess {
     Resources resources;
   };
 
-  /// By a variant that has the kernel's and the agent's ids for its name and device.
+  /// Maps a variant that has the file's kernel and agent ids for name and device to its index.
   using KnownVariants = std::unordered_map<Variant, uint32_t, VariantHash>;
 
   [[nodiscard]] std::string table(std::string_view base) const {

@@ -1,4 +1,5 @@
-// The `*_stats.csv` files. All have one header, whether they count kernels, copies or API calls.
+// The `*_stats.csv` files. All have the same header, whether they count kernels, copies or API
+// calls.
 
 #include <array>
 #include <limits>
@@ -13,7 +14,7 @@ namespace {
 
 enum class Counted { Nothing, Kernels, Copies, Other };
 
-/// Goes by the profiler's file name where it has been kept, and else by the first row.
+/// Tells what a stats file counts: by the name that the profiler gave it, or else by its first row.
 Counted counted_in(const FileHead& head) {
   static const Regex kKernelsFile("kernel[-_]stats");
   static const Regex kOtherFile("(api|domain|allocation|scratch_memory|hip|hsa)[-_]stats");
@@ -64,7 +65,7 @@ void read_kernel_stats(const fs::path& path, TraceBuilder& builder) {
   }
   if (listed > 1 && listed < 99) {
     builder.trace().shortfall = builder.trace().notes.emplace_back(
-        fmt::format("{} lists only {:.0f}% of the kernel time; it was cut off or trimmed",
+        fmt::format("{} lists only {:.0f}% of the kernel time; the file was cut off or trimmed",
                     path.filename().string(), listed));
   }
   builder.use_only_model_of_agents();

@@ -19,7 +19,7 @@ size_t needed_column(const CsvRow& row, Spellings names) {
   return column ? *column : row.column(*names.begin());
 }
 
-/// Counter files and the older profilers have one column, the product of the three.
+/// Counter files and the older profilers have one column, the product of the three axes.
 DispatchColumns::Axes axes_in(const CsvRow& row, const std::string& name,
                               const std::string& old_name) {
   return {any_column(row, {name + "_X", name, old_name}), any_column(row, {name + "_Y"}),
@@ -34,7 +34,7 @@ std::optional<uint32_t> optional_count(const CsvRow& row, OptionalColumn column)
 }
 
 Extent extent_in(const CsvRow& row, const DispatchColumns::Axes& axes) {
-  // A product of the three can pass what one of them holds.
+  // The product of the three axes can exceed 32 bits, and is then taken as unknown.
   auto x = row.optional_integer(axes[0]);
   if (axes[1]) x = optional_count(row, axes[0]);
   if (!x || *x > UINT32_MAX) return {};
@@ -42,7 +42,7 @@ Extent extent_in(const CsvRow& row, const DispatchColumns::Axes& axes) {
           optional_count(row, axes[2]).value_or(1)};
 }
 
-/// Ids only tell records apart, which their low bits do as well.
+/// Ids only tell records apart, and their low 32 bits are enough for that.
 uint32_t id_in(const CsvRow& row, OptionalColumn column) {
   return static_cast<uint32_t>(row.optional_integer(column).value_or(0));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where a CSV trace keeps what, by the names that any of the profilers gives its columns.
+// Finds the columns of a CSV trace, under the names that any of the profilers gives them.
 
 #include <array>
 
@@ -38,15 +38,15 @@ struct DispatchColumns : EventColumns {
   OptionalColumn scratch;
 
   explicit DispatchColumns(const CsvRow& row);
-  /// Nothing for a row that is no kernel.
+  /// Returns nothing for a row that is no kernel.
   [[nodiscard]] std::optional<Dispatch> read_dispatch(const CsvRow& row,
                                                       TraceBuilder& builder) const;
-  /// Those on which the variant and the process depend.
+  /// The columns on which the variant and the process depend.
   [[nodiscard]] std::vector<OptionalColumn> identifying() const;
 };
 
-/// Reads the rows after the header on all cores. Returns false, having added none, if it meets a
-/// row that is damaged or spans lines.
+/// Reads the rows after the header on all cores. Returns false, having added no dispatch, if a
+/// row is damaged or spans lines.
 bool read_dispatches_quickly(const fs::path& path, const CsvRow& header_row,
                              const DispatchColumns& columns, TraceBuilder& builder);
 

@@ -1,4 +1,4 @@
-// The fast way through a CSV trace. Nearly all of a row repeats an earlier one: the name, the agent
+// The fast way through a CSV trace. Nearly all of a row repeats an earlier row: the name, the agent
 // and the launch. So only its numbers are parsed, and the rest is looked up by its bytes. Anything
 // new or unusual goes to the ordinary row reader. memchr and memcmp do the scanning, in the widest
 // vectors that the C library finds at run time.
@@ -65,7 +65,7 @@ std::vector<Stretch> stretches_of(const DispatchColumns& columns, const CsvHeade
   return stretches;
 }
 
-/// Reads up to 19 digits, eight at a time. Returns where they end, or null.
+/// Reads up to 19 digits, eight at a time. Returns where the digits end, or null.
 const char* scan_number(const char* from, uint64_t& number) {
   static_assert(std::endian::native == std::endian::little);
   constexpr uint64_t kOnes = 0x0101010101010101;
@@ -102,7 +102,7 @@ const char* scan_field(const char* at, const char* end, char separator, bool may
   return at;
 }
 
-/// One thread's way through its blocks.
+/// Reads the blocks that one thread takes.
 class QuickReader {
  public:
   QuickReader(CsvRow header_row, const DispatchColumns& columns, DispatchSink& sink)
@@ -135,15 +135,15 @@ class QuickReader {
 
  private:
   struct Known {
-    std::string identity;  ///< Its pieces, each followed by a newline.
+    std::string identity;  ///< The identifying pieces of a row, each followed by a newline.
     uint32_t variant;
     uint32_t process;
   };
 
-  /// The columns before the first that differs in every row mostly repeat the row above.
+  /// A row's leading columns, up to the first id or timestamp. They mostly repeat the row above.
   struct Lead {
     size_t stretches = 0;
-    std::string text;  ///< Empty until it has been scanned. Its pieces point into it.
+    std::string text;  ///< Empty until a lead is scanned. The lead's pieces point into this text.
     size_t piece_count = 0;
     uint64_t hash = 0;
   };
@@ -178,7 +178,7 @@ class QuickReader {
     for (const Stretch& stretch : stretches) {
       const char* const from = at;
       const bool identifying = stretch.use.identifies;
-      // The last one's fields were counted when it was first seen.
+      // The last stretch's fields were counted when its bytes were first seen.
       at = identifying && &stretch == &stretches_.back() ? end + 1 : scan_stretch(stretch, at, end);
       if (at == nullptr || from > end) return nullptr;
       if (!identifying) continue;

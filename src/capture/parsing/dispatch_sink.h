@@ -13,7 +13,7 @@ class DispatchSink {
  public:
   struct Batch {
     std::vector<Dispatch> dispatches;
-    /// Each process's index, after the number of dispatches that come before its own.
+    /// For each run of one process's dispatches: where the run starts, and the process's index.
     std::vector<std::pair<size_t, uint32_t>> processes;
 
     void add(const Dispatch& dispatch, uint32_t process) {
@@ -31,7 +31,8 @@ class DispatchSink {
     return use(builder_);
   }
 
-  /// Batches are numbered from zero, and may come in any order. Leaves this one empty.
+  /// Takes a batch's dispatches and empties the batch. Batches count from zero and come in any
+  /// order.
   void add(size_t number, Batch& batch);
 
  private:

@@ -7,11 +7,11 @@
 
 namespace kernelgate {
 
-/// Calls `use` with a file that SQLite can open: this one, or a copy if it is compressed. An Error
-/// that it throws names the original.
+/// Calls `use` with a file that SQLite can open: `path` itself, or a decompressed copy. An Error
+/// that `use` throws is made to name `path`.
 void with_foreign_database(const fs::path& path, const std::function<void(const fs::path&)>& use);
 
-/// Whether it is an SQLite file with a table that matches the glob.
+/// Whether the file is an SQLite database with a table that matches the glob.
 bool has_table(const FileHead& head, const std::string& glob);
 
 }  // namespace kernelgate

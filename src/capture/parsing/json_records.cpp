@@ -15,7 +15,7 @@ struct JsonNode {
   std::unique_ptr<JsonNode> items;
   JsonField* field = nullptr;
   std::function<void()> handler;
-  std::list<JsonField> fields;  ///< Those of the record that this node is.
+  std::list<JsonField> fields;  ///< The record's fields, if this node is a record.
 
   [[nodiscard]] JsonNode* member(std::string_view key) const {
     for (const auto& [name, node] : members) {

@@ -1,8 +1,8 @@
 #pragma once
 
-// Streams JSON of any size, picking out the fields of some arrays' elements. It takes what
-// profilers write and strict parsers refuse: NaN, raw control characters, several documents in a
-// row.
+// Streams JSON of any size, picking out the fields of some arrays' elements. The reader takes what
+// profilers write and RapidJSON refuses: raw control characters and stray backslashes in strings.
+// It also takes NaN, and several documents in a row.
 
 #include <cstdint>
 #include <deque>
@@ -23,17 +23,17 @@ class JsonField {
   explicit JsonField(std::string path) : path_(std::move(path)) {}
 
   [[nodiscard]] bool present() const { return count_ > 0; }
-  /// The first; empty if there is none.
+  /// The first value, or an empty text if the field is absent.
   [[nodiscard]] std::string_view text() const {
     return present() ? values_[0] : std::string_view();
   }
   [[nodiscard]] std::string string() const { return std::string(text()); }
-  /// For a path that leads through an array.
+  /// All values, for a path that leads through an array.
   [[nodiscard]] std::vector<std::string> texts() const;
   [[nodiscard]] std::optional<uint64_t> optional_integer(size_t index = 0) const;
-  /// Nothing if it is absent. Throws Error if it does not fit.
+  /// Returns nothing if the value is absent. Throws Error if the value does not fit 32 bits.
   [[nodiscard]] std::optional<uint32_t> optional_count(size_t index = 0) const;
-  /// Throws Error if it is absent or no whole number.
+  /// Throws Error if the value is absent or is no whole number.
   [[nodiscard]] uint64_t integer() const;
 
   void add(std::string_view value);
@@ -52,9 +52,10 @@ class JsonRecords {
  public:
   explicit JsonRecords(JsonNode& node) : node_(node) {}
 
-  /// By its path within a record, such as "info.grid[]". The empty path is the record itself.
+  /// Declares a field by its path within a record, such as "info.grid[]". The empty path is the
+  /// record itself.
   const JsonField* field(std::string_view path);
-  /// Called as each record ends, while its fields hold.
+  /// Sets the function that is called as each record ends, while the fields hold its values.
   void each(std::function<void()> handler);
 
  private:
@@ -68,7 +69,7 @@ class JsonLayout {
 
   JsonRecords records(std::string_view path);
 
-  /// An Error that a handler throws gains the file and the place.
+  /// Reads a file and calls the handlers. An Error from a handler gains the file and the place.
   void read(const fs::path& path, size_t block_bytes = size_t{1} << 17U);
 
  private:

@@ -10,7 +10,7 @@
 
 namespace kernelgate {
 
-/// The tokens of a JSON stream. A text that it returns is valid until the next call.
+/// The tokens of a JSON stream. A returned text is valid until the next call.
 /// Faults throw Error without the place.
 class JsonScanner {
  public:
@@ -34,7 +34,7 @@ class JsonScanner {
     return false;
   }
 
-  /// Escapes are left as they are unless it is `wanted`.
+  /// Takes a string. Its escapes are resolved only if the string is `wanted`.
   std::string_view string(bool wanted) {
     expect('"');
     const char* const stop = next_special(at_);

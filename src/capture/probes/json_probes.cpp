@@ -132,8 +132,8 @@ class JsonProbes {
     auto operator<=>(const Place&) const = default;
   };
 
-  /// By its dispatch; else the last kernel that starts before it in the same code object. Never by
-  /// address: JAX and torch.compile load new code where old code was.
+  /// A sample's kernel: that of its dispatch, or else the last kernel that starts before the sample
+  /// in its code object. Addresses mislead: JAX and torch.compile load new code where old code was.
   std::string kernel_at(const Place& place) {
     if (const auto known = kernel_ids_.find(place.dispatch); known != kernel_ids_.end())
       return symbols_[known->second].name;
@@ -144,9 +144,9 @@ class JsonProbes {
 
   std::map<uint64_t, uint64_t> load_deltas_;
   std::map<uint64_t, Symbol> symbols_;
-  std::map<std::pair<uint64_t, uint64_t>, uint64_t>
-      entry_points_;                         ///< Kernel ids by code object and offset.
-  std::map<uint64_t, uint64_t> kernel_ids_;  ///< By dispatch.
+  /// Kernel ids by code object and offset.
+  std::map<std::pair<uint64_t, uint64_t>, uint64_t> entry_points_;
+  std::map<uint64_t, uint64_t> kernel_ids_;  ///< By dispatch id.
   std::map<std::string, std::string> counter_names_;
   std::vector<Counted> counted_;
   std::map<Place, int64_t> samples_;

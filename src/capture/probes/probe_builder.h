@@ -13,7 +13,7 @@ namespace kernelgate {
 /// Adds up counter values and samples by kernel and instruction.
 class ProbeBuilder {
  public:
-  /// Dispatch ids start over.
+  /// Starts the next process, whose dispatch ids start over.
   void begin_process() { seen_.clear(); }
 
   /// Values of one dispatch, from several hardware instances, add up.

@@ -63,7 +63,7 @@ KernelsByDispatch kernels_by_dispatch(const FileGroup& group) {
   return kernels;
 }
 
-/// The CSV has no addresses, so equal instructions on one source line count as one.
+/// The CSV has no addresses, so equal instructions on one source line are added up.
 void read_pc_sample_csv(const fs::path& path, const KernelsByDispatch& kernels,
                         ProbeBuilder& probes) {
   CsvReader csv(path, "Instruction");
@@ -124,7 +124,7 @@ void read_rocpd_counters(const Database& database, ProbeBuilder& probes) {
   }
 }
 
-/// Each kind of detail counts once for a process, from the richest file that has it.
+/// Reads each probe once for a process, from the richest file that has the probe.
 void read_group_probes(const FileGroup& group, ProbeBuilder& probes) {
   const auto has = [&](Role role) {
     return std::ranges::any_of(group,

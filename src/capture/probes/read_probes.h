@@ -11,7 +11,7 @@ namespace kernelgate {
 /// The counters, PC samples and thread traces in a file or folder. Throws Error for a damaged file.
 KernelDetails read_details(const fs::path& capture);
 
-/// Total time by HIP call, from a trace or a stats file, whether or not it has kernels.
+/// Total time by HIP call, from a trace or a stats file, even if the capture has no kernels.
 std::vector<ApiSummary> read_api_totals(const fs::path& capture);
 
 }  // namespace kernelgate

@@ -13,9 +13,9 @@ namespace kernelgate {
 namespace {
 
 struct BenchmarkLine {
-  std::string name;       ///< Without the aggregate's ending, where the file tells it.
+  std::string name;       ///< Without the aggregate's ending, if the file gives that name.
   std::string aggregate;  ///< Empty for a repetition.
-  bool typed = false;     ///< From version 1.5 on.
+  bool typed = false;     ///< Has `run_type`, as lines do from version 1.5 on.
   std::optional<double> ns;
   std::string fault;
   bool skipped = false;
@@ -57,8 +57,8 @@ std::vector<BenchmarkLine> read_benchmark_lines(const fs::path& path) {
   return lines;
 }
 
-/// Before 1.5 only the ending of its name tells an aggregate, and they always come with a
-/// deviation.
+/// Before version 1.5 only the ending of a name marks an aggregate. Aggregates always include a
+/// `_stddev` line.
 void mark_old_aggregates(std::vector<BenchmarkLine>& lines) {
   std::set<std::string> names;
   for (const BenchmarkLine& line : lines) names.insert(line.name);

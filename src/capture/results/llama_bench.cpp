@@ -1,4 +1,4 @@
-// llama-bench's `-o json` and `-o jsonl`. Its rows have no name, so one is made of their settings.
+// llama-bench's `-o json` and `-o jsonl`. Its rows have no name, so names are made of settings.
 
 #include <array>
 #include <set>
@@ -12,7 +12,7 @@
 namespace kernelgate {
 namespace {
 
-/// Those that differ between the rows of a file become part of their names.
+/// A setting that differs between the rows of a file becomes part of the rows' names.
 constexpr std::array kSweptSettings{
     "model_filename", "n_batch",       "n_ubatch",     "n_threads",
     "n_gpu_layers",   "n_cpu_moe",     "type_k",       "type_v",
@@ -41,7 +41,7 @@ void declare_llama_rows(JsonRecords records, std::vector<LlamaRow>& rows) {
       row.test += (prompt->integer() > 0 ? "+tg" : "tg") + generated->string();
     if (depth->optional_integer() > 0U) row.test += " @ d" + depth->string();
     for (const JsonField* setting : settings) row.settings.push_back(valid_utf8(setting->text()));
-    // The model's folder may be the runner's own.
+    // The model's folder is dropped, since it may differ between runners.
     row.settings.front() = fs::path(row.settings.front()).filename();
     for (const auto& text : mean->present() ? mean->texts() : samples->texts())
       row.rates.push_back(parse_number(text).value_or(0));

@@ -16,7 +16,7 @@ namespace {
 void read_migraphx_report(const fs::path& path, TraceBuilder& builder) {
   constexpr double kNsPerMs = 1e6;
   constexpr double kLongestMs = 1e9;
-  // The count came with ROCm 5.3.
+  // An operator's line has a count of calls from ROCm 5.3 on.
   static const Regex kOperator(R"(\A(.+): (\S+)ms(?: / (\d{1,9}) = \S+ms)?, \S+%\s*\z)");
   static const Regex kRate{std::string(kMigraphxRate)};
   Input input(path);

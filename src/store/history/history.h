@@ -13,28 +13,28 @@ constexpr auto names(HistoryView) {
   return std::array{"measurements", "results", "kernels"};
 }
 
-/// The SQLite index of records. Failures throw Error.
+/// The history of runs, in an SQLite file. Failures throw Error.
 class History {
  public:
   enum class IfAbsent { Refuse, Create };
   explicit History(const fs::path& path, IfAbsent if_absent = IfAbsent::Refuse);
 
-  /// All or none, and on the disk when it returns. Returns how many were not there before.
+  /// Adds all the runs or none, and waits for the disk. Returns how many of the runs were new.
   size_t add(std::span<const HistoryRun> runs);
-  /// Removes what was measured before a time, or just its kernels. Returns the number of runs.
+  /// Removes the runs measured before a time, or only their kernels. Returns the number of runs.
   size_t prune(int64_t before, bool kernels_only);
 
   [[nodiscard]] bool has(const std::string& key) const;
-  /// By target and id.
+  /// All workloads, sorted by target and id.
   [[nodiscard]] std::vector<WorkloadKey> workloads() const;
   [[nodiscard]] std::optional<WorkloadKey> find(const std::string& target,
                                                 const std::string& id) const;
-  /// `since` is a commit's date.
+  /// A workload's runs outside pull requests, from the commit date `since` on.
   [[nodiscard]] Timeline timeline(const WorkloadKey& workload, int64_t since = INT64_MIN) const;
-  /// From which date on there are that many runs outside pull requests, or all there are.
+  /// A commit date for `timeline` that takes in the latest `runs` runs outside pull requests.
   [[nodiscard]] int64_t start_of_latest(const std::string& target, int runs) const;
   [[nodiscard]] KernelHistory kernels(const Timeline& timeline) const;
-  /// Nothing unless the visit has details.
+  /// The baseline that a point gives, or nothing if the point was imported or its kernels pruned.
   [[nodiscard]] std::optional<Baseline> baseline(const WorkloadKey& workload,
                                                  const HistoryPoint& point) const;
   [[nodiscard]] std::vector<RunnerDay> health(const std::string& target) const;

@@ -14,7 +14,8 @@ namespace {
 const fs::path& existing(const fs::path& path) {
   if (!fs::exists(path)) {
     throw Error(
-        "{}: no such history; start one with `kernelgate history add`, or name it with --db",
+        "{}: no such history; start a history with `kernelgate history add`, or name the file with "
+        "--db",
         path.string());
   }
   return path;
@@ -26,7 +27,7 @@ std::unordered_map<int64_t, size_t> points_by_run(const Timeline& timeline) {
   return places;
 }
 
-/// A definition that changed can move results as a new ROCm can, so it is one more part.
+/// A definition that changed can move results as a new ROCm can, so it joins the environment.
 std::string with_definition(std::string environment, std::string_view definition) {
   constexpr ptrdiff_t kOtherParts = 4;
   if (definition.empty()) return environment;
@@ -36,7 +37,7 @@ std::string with_definition(std::string environment, std::string_view definition
       .append(definition);
 }
 
-/// Imported numbers that name no metric are the past of the workload's first one.
+/// Imported numbers that name no metric are the past of the workload's first metric.
 void join_imported(std::vector<Series>& all) {
   const auto is_nameless = [](const Series& series) { return series.metric.name == "value"; };
   const auto old = std::ranges::find_if(all, is_nameless);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view kApplicationId = "KGAT";
 
-/// The n-th takes a history from version n to n + 1. A released one is never edited.
+/// Migration n takes a history from version n to n + 1. A released migration is never edited.
 constexpr std::array kMigrations{R"(
 PRAGMA application_id = 0x4B474154;
 CREATE TABLE run (
@@ -54,7 +54,7 @@ CREATE VIEW kernels AS
     JOIN run ON run.id = kernel_time.run JOIN workload ON workload.id = kernel_time.workload;
 )"};
 
-/// By the file's header, since SQLite may write to a database that it merely opens.
+/// Refuses another program's file by its header, since SQLite may write to a file that it opens.
 void refuse_foreign(const fs::path& path) {
   constexpr size_t kIdOffset = 68;
   if (!fs::exists(path) || fs::is_empty(path)) return;
@@ -69,13 +69,13 @@ size_t version_of(const Database& database) {
   query.next();
   const auto version = static_cast<size_t>(query.integer(0));
   if (version > kMigrations.size()) {
-    throw Error("{}: version {} is from a later kernelgate; upgrade this one", database.file(),
+    throw Error("{}: version {} is from a later kernelgate; upgrade kernelgate", database.file(),
                 version);
   }
   return version;
 }
 
-/// In a larger file this takes too long, and damage is found when a command comes across it.
+/// Checks only a small file. In a large file, damage is found when a command comes across it.
 void refuse_damaged(const Database& database) {
   constexpr uintmax_t kLargestChecked = uintmax_t{16} << 20U;
   if (fs::file_size(database.file()) > kLargestChecked) return;

@@ -15,7 +15,7 @@ namespace {
 /// The tables with rows for a workload in a run.
 constexpr std::array kWorkloadTables{"detail", "kernel_time", "reading", "result"};
 
-/// Parts separated by `|`, each always in its own place.
+/// Describes a run's machine as "GPU|ROCm|driver|runner". A part that is not known stays empty.
 std::string environment_of(const HistoryRun& run) {
   if (!run.context.environment.empty()) return run.context.environment;
   const auto part = [](const char* label, const std::string& value) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The files from which a history can be rebuilt.
+// A record is a file with one HistoryRun in it. A history can be rebuilt from its records.
 
 #include <functional>
 
@@ -9,17 +9,17 @@
 
 namespace kernelgate {
 
-/// Reads a record, or a run, which `to_history_run` turns into one. Throws Error for anything else.
+/// Reads a record, or a run.json, which `to_history_run` converts. Throws Error for any other file.
 HistoryRun read_record(const fs::path& path,
                        const std::function<HistoryRun(const Run&)>& to_history_run);
 
-/// Writes a file below `folder` whose name is the record's alone.
+/// Writes a run's record below `folder`, under a name made of the run's day and key.
 void write_record(const HistoryRun& run, const fs::path& folder);
 
-/// The key in the name of such a file; empty for any other name.
+/// The run's key in the name of a record, or an empty text for any other name.
 std::string record_key_in(const fs::path& path);
 
-/// An entry as compressed bytes, and back. Unpacking throws Error if they are damaged.
+/// A result as compressed bytes, and back. Unpacking throws Error if the bytes are damaged.
 std::string pack_result(const HistoryResult& result);
 HistoryResult unpack_result(std::string_view bytes);
 

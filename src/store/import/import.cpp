@@ -10,7 +10,7 @@
 namespace kernelgate {
 namespace {
 
-/// The user's word, else the unit's or the file's.
+/// Which way is better: as the user says, or else as the file says, or else as the unit implies.
 std::optional<Better> direction_for(const ImportedPoint& point, const ImportSettings& settings) {
   std::optional<Better> better = point.better ? point.better : direction_of(point.unit);
   for (const auto& [glob, given] : settings.directions) {
@@ -19,8 +19,8 @@ std::optional<Better> direction_for(const ImportedPoint& point, const ImportSett
   return better;
 }
 
-/// Of the content, so that a longer copy of the same history adds only what is new. The direction
-/// is left out, so that it can be corrected.
+/// A key made of a run's content, so that a longer copy of the same history adds only new runs.
+/// The key leaves out which way is better, so that a second import can correct that.
 std::string content_key(const HistoryRun& run, size_t repeat) {
   std::vector<std::string> rows;
   for (const HistoryResult& result : run.workloads) {
@@ -34,7 +34,7 @@ std::string content_key(const HistoryRun& run, size_t repeat) {
   return fingerprint(join(rows, "\n"));
 }
 
-/// Points of one date, commit and machine are one run. A series that repeats there starts another.
+/// Points of one date, commit and machine form a run. A repeated series starts another run.
 class RunGatherer {
  public:
   void add(const ImportedPoint& point, Better better) {
@@ -100,9 +100,9 @@ Imported import_history(const fs::path& path, const ImportSettings& settings) {
   }
   Imported imported{gatherer.finish(), points.size()};
   if (!undirected.empty()) {
-    imported.notes.push_back(
-        fmt::format("for {}, higher is taken as better; if it is not, import again with --better",
-                    join({undirected.begin(), undirected.end()}, ", ")));
+    imported.notes.push_back(fmt::format(
+        "for {}, higher is taken as better; if lower is better, import again with --better",
+        join({undirected.begin(), undirected.end()}, ", ")));
   }
   if (lacking > 0) {
     imported.notes.push_back(

@@ -16,7 +16,8 @@ constexpr auto names(DecimalMark) {
 struct ImportSettings {
   std::string target;
   std::string repository;
-  std::vector<std::pair<std::string, Better>> directions;  ///< By workload glob; the last wins.
+  std::vector<std::pair<std::string, Better>>
+      directions;  ///< By workload glob; the last match wins.
   std::optional<DateOrder> date_order;
   std::optional<DecimalMark> decimal_mark;
 };
@@ -26,7 +27,7 @@ struct ImportedPoint {
   int64_t date = 0;
   std::string commit;
   std::string workload;
-  std::optional<double> value;  ///< Nothing if it could not be measured.
+  std::optional<double> value;  ///< Absent if the measurement failed.
   std::string unit;
   std::optional<Better> better;
   std::string metric;

@@ -48,8 +48,8 @@ class Convention {
       if (way) return *way;
     }
     if (doubt_.empty()) return kFirst;
-    throw Error("{}:{} is ambiguous, and no other row tells; give {} {}", path.string(), doubt_,
-                option, join(names_of<Way>(), " or "));
+    throw Error("{}:{} is ambiguous, and no other row settles it; give {} {}", path.string(),
+                doubt_, option, join(names_of<Way>(), " or "));
   }
 
  private:

@@ -11,7 +11,7 @@ namespace {
 
 std::optional<Better> tool_direction(const std::string& tool, const std::string& unit) {
   if (tool == "customBiggerIsBetter" || tool == "customSmallerIsBetter") {
-    // Teams mix rates and times under one of these, so a unit that tells comes first.
+    // Teams mix rates and times under one custom tool, so a unit's own direction comes first.
     return direction_of(unit).value_or(tool == "customBiggerIsBetter" ? Better::Higher
                                                                       : Better::Lower);
   }
@@ -19,7 +19,7 @@ std::optional<Better> tool_direction(const std::string& tool, const std::string&
   return tool == "benchmarkjs" || tool == "pytest" ? Better::Higher : Better::Lower;
 }
 
-/// Rows that Google Benchmark derives from the others, and that have no direction.
+/// Rows that Google Benchmark derives from other rows, and that have no direction.
 bool is_spread_row(const std::string& tool, const std::string& name) {
   static const Regex kSpread(R"(_(stddev|cv|BigO|RMS)\z)");
   return tool == "googlecpp" && kSpread.found_in(name);
@@ -37,7 +37,7 @@ std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
   if (!data.fault().empty()) throw Error("{}: {}", path.string(), data.fault());
   const auto suites = data.members("/entries");
   if (data.has("/schema"))
-    throw Error("{}: this is kernelgate's own; use `kernelgate history add`", path.string());
+    throw Error("{}: kernelgate wrote this file; use `kernelgate history add`", path.string());
 
   std::vector<ImportedPoint> points;
   for (const auto& [suite, runs] : suites) {

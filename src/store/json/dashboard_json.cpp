@@ -61,7 +61,7 @@ auto brief_changes(const std::vector<Change>& changes) {
   });
 }
 
-/// Kernel, calls and time of each in turn, since there can be millions.
+/// A flat list of kernel, calls and time for each item, since there can be millions of items.
 std::vector<double> flat_times(const std::vector<KernelHistory::Time>& times) {
   constexpr int kDigits = 4;
   std::vector<double> flat;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The data of the dashboard's scripts, as report/dashboard/site/types.d.ts describes it. It is no
-// contract.
+// The data of the dashboard's scripts, as report/dashboard/site/types.d.ts describes it. Its shape
+// may change in any release.
 
 #include "model/dashboard.h"
 

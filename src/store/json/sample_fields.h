@@ -37,7 +37,7 @@ void fields(Serializer& a, Loss& loss) {
   a("reason", loss.reason);
 }
 
-/// All but the metrics, which a baseline stores together with their values.
+/// All fields but the metrics, which a baseline stores together with their values.
 template <typename Serializer>
 void identity_fields(Serializer& a, Identity& identity) {
   a.required("id", identity.id);

@@ -10,7 +10,7 @@
 namespace kernelgate {
 namespace {
 
-/// Makes the recursive parser, which is the quicker one, safe for any text.
+/// Makes the recursive parser, which is quicker than the iterative parser, safe for any depth.
 class ShallowTree : public rapidjson::Document {
  public:
   explicit ShallowTree(JsonPool* pool) : rapidjson::Document(pool) {}
@@ -131,7 +131,7 @@ rapidjson::Document parse_json(std::string& text, JsonPool* pool) {
   if (result.IsError()) {
     throw FieldError("", fmt::format("not valid JSON at byte {}: {}", result.Offset(),
                                      result.Code() == rapidjson::kParseErrorTermination
-                                         ? "it is nested too deeply"
+                                         ? "the values are nested too deeply"
                                          : rapidjson::GetParseError_En(result.Code())));
   }
   return std::move(static_cast<rapidjson::Document&>(tree));

@@ -2,10 +2,10 @@
 
 // Turns values into JSON trees and back. A type takes part by a function
 //
-//   template <typename Archive> void fields(Archive& a, T& value)
+//   template <typename Serializer> void fields(Serializer& a, T& value)
 //
 // that calls `a("key", value.member)` for each member, so that reading and writing cannot drift
-// apart. A reader keeps a member's default if its key is absent, unless it is `a.required`.
+// apart. A reader keeps a member's default if its key is absent, unless the call is `a.required`.
 // A writer also takes such a function in place of a value.
 
 #include <rapidjson/document.h>
@@ -40,26 +40,26 @@ inline constexpr bool kIs<Template<Arguments...>, Template> = true;
 template <typename T>
 concept Sequence = !std::same_as<T, std::string> && !kIs<T, std::map> && std::ranges::range<T>;
 
-/// Maps of plain values are objects. Maps of records are lists, since their keys can be very long.
+/// Maps of plain values are objects. Maps of structs are lists, since their keys can be very long.
 template <typename T>
 concept PlainMap = kIs<T, std::map> && (std::is_arithmetic_v<typename T::mapped_type> ||
                                         std::same_as<typename T::mapped_type, std::string>);
 
 enum class JsonStyle {
   Readable,  ///< Indented, with every key.
-  Stored,    ///< On one line, without the keys whose absence means the same.
+  Stored,    ///< On one line, without the keys whose values are null or empty.
 };
 
-/// To that many digits, or to a whole number if that has more.
+/// Rounds to `digits` significant digits, but never further than to a whole number.
 double rounded(double value, int digits);
 /// Drops the rounding error of logarithms, so that 100 is written as 100.
 inline double as_stored(double value) {
   return rounded(value, 12);
 }
 Json json_number(double value);
-/// Invalid UTF-8 is replaced.
+/// Makes a JSON string, in which invalid UTF-8 is replaced.
 Json json_string(std::string_view text, JsonPool& pool);
-/// With a final newline.
+/// A tree's text, with a final newline.
 std::string json_text(const Json& node, JsonStyle style);
 
 class JsonWriter {
@@ -108,7 +108,7 @@ class JsonWriter {
   void required(const char* key, const T& value) {
     add(key, write(value), true);
   }
-  /// For a text that is empty when it is not known.
+  /// Writes null for an empty text, which stands for a value that is not known.
   void or_null(const char* key, const std::string& text) {
     add(key, text.empty() ? Json() : write(text), style_ == JsonStyle::Readable);
   }
@@ -120,13 +120,13 @@ class JsonWriter {
     if constexpr (std::invocable<T, JsonWriter&>) {
       value(*this);
     } else {
-      fields(*this, const_cast<T&>(value));  // NOLINT(*-const-cast): a writer only reads them.
+      fields(*this, const_cast<T&>(value));  // NOLINT(*-const-cast): a writer only reads fields.
     }
     return std::move(object_);
   }
 
  private:
-  /// The key is not copied.
+  /// Adds a member. The key is not copied, so it must outlive the tree.
   void add(const char* key, Json value, bool even_if_empty);
 
   JsonPool& pool_;
@@ -160,7 +160,7 @@ class FieldError : public Error {
   std::string path_;
 };
 
-/// Takes numbers and booleans from text too, because YAML does not tell them apart.
+/// Takes numbers and booleans from text too, because YAML's scalars have no types.
 class JsonReader {
  public:
   explicit JsonReader(const Json& node) : node_(node) {}
@@ -214,7 +214,7 @@ class JsonReader {
 
   /// Any plain value's spelling.
   [[nodiscard]] std::string text() const;
-  /// Null if the key is absent or null.
+  /// A member's value, or a null pointer if the key is absent or its value is null.
   [[nodiscard]] const Json* find(const char* key) const;
 
  private:
@@ -240,7 +240,7 @@ class JsonReader {
       read(item);
       container.insert(container.end(), std::move(item));
     } else {
-      check(index_ < container.size(), "one item too many");
+      check(index_ < container.size(), "the list has too many items");
       read(container[index_]);
     }
   }

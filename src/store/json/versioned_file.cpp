@@ -5,8 +5,8 @@
 namespace kernelgate {
 namespace {
 
-/// Reads through the text without keeping it. A tree takes far more memory than its text, and
-/// finding a key in it takes linear time.
+/// Refuses costly shapes before a tree is built. A tree takes far more memory than its text, and
+/// finding a key in a map takes linear time.
 class ShapeCheck : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ShapeCheck> {
  public:
   explicit ShapeCheck(size_t bytes) : most_values_(bytes / kLeastBytesPerValue) {}
@@ -26,7 +26,7 @@ class ShapeCheck : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ShapeC
 
   static bool within(size_t count, size_t most, const char* what) {
     if (count > most)
-      throw FieldError("", fmt::format("refused: it has more than {} {}", most, what));
+      throw FieldError("", fmt::format("refused: the file has more than {} {}", most, what));
     return true;
   }
 
@@ -57,7 +57,7 @@ StoredDocument::StoredDocument(const fs::path& path, std::optional<size_t> stran
     reader("kind", kind_);
     reader.check(schema > 0, "not a kernelgate document: it has no \"schema\"");
     reader.check(schema <= kSchema,
-                 fmt::format("schema {} is from a later kernelgate; upgrade this one", schema));
+                 fmt::format("schema {} is from a later kernelgate; upgrade kernelgate", schema));
   } catch (const FieldError& error) {
     throw Error("{}: {}", file_, error.what());
   }

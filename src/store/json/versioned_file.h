@@ -24,12 +24,12 @@ std::string document_json(const std::string& kind, const T& content,
 /// another kind or from a later kernelgate.
 class StoredDocument {
  public:
-  /// With `strangers_limit`, it has at most that many bytes, and no shape that is costly to read.
+  /// With `strangers_limit`, refuses a file that has more bytes, or a shape that is costly to read.
   explicit StoredDocument(const fs::path& path, std::optional<size_t> strangers_limit = {});
 
-  /// Empty if it does not say.
+  /// The document's `kind`, or an empty text if the document names no kind.
   [[nodiscard]] const std::string& kind() const { return kind_; }
-  /// Of its text.
+  /// The fingerprint of the document's text.
   [[nodiscard]] const std::string& fingerprint() const { return fingerprint_; }
 
   template <typename T>
@@ -49,7 +49,7 @@ class StoredDocument {
   std::string file_;
   std::string text_;
   std::string fingerprint_;
-  FlatVector<char> room_;  ///< For the tree. Huge pages are much quicker to get.
+  FlatVector<char> room_;  ///< The tree's memory. Huge pages are much quicker to get.
   JsonPool pool_;
   rapidjson::Document tree_;
   std::string kind_;

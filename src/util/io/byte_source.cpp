@@ -16,9 +16,9 @@ class ByteSource::Decoder {
   Decoder& operator=(const Decoder&) = delete;
   virtual ~Decoder() = default;
 
-  /// Takes from the front of both. Returns false if the data is damaged.
+  /// Advances `input` and `output` past the bytes used. Returns false if the data is damaged.
   virtual bool decode(std::string_view& input, std::span<char>& output) = 0;
-  /// Whether the data may end here.
+  /// Whether the data so far ends at the end of a compressed stream.
   bool complete = false;
 };
 
@@ -32,7 +32,7 @@ class GzipDecoder : public ByteSource::Decoder {
   ~GzipDecoder() override { inflateEnd(&stream_); }
 
   bool decode(std::string_view& input, std::span<char>& output) override {
-    if (complete) inflateReset(&stream_);  // Another member follows.
+    if (complete) inflateReset(&stream_);  // Another gzip member follows.
     stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(input.data()));
     stream_.avail_in = static_cast<uInt>(input.size());
     stream_.next_out = reinterpret_cast<Bytef*>(output.data());
@@ -112,8 +112,9 @@ size_t ByteSource::read(std::span<char> buffer) {
   const size_t count = buffer.size() - room.size();
   produced_ += count;
   if (produced_ > kAlwaysAllowed + kMostExpansion * consumed_) {
-    throw Error("{}: refused: it expands more than {} times; if it is sound, decompress it first",
-                name_, kMostExpansion);
+    throw Error(
+        "{}: refused: the file expands more than {} times; if you trust it, decompress it first",
+        name_, kMostExpansion);
   }
   return count;
 }

@@ -7,14 +7,14 @@
 
 namespace kernelgate {
 
-/// A file's bytes, through gzip or zstd if it starts like one of them. Throws Error if it is
+/// A file's bytes, decompressed if the file is in gzip or zstd. Throws Error if the file is
 /// unreadable, damaged or cut off, or expands more than any capture does.
 class ByteSource {
  public:
   explicit ByteSource(const fs::path& path);
   ~ByteSource();
 
-  /// Fills the buffer, or less of it at the end.
+  /// Fills the buffer and returns its size, or a smaller count at the end of the file.
   size_t read(std::span<char> buffer);
   [[nodiscard]] bool compressed() const { return decoder_ != nullptr; }
 
@@ -28,7 +28,7 @@ class ByteSource {
   Descriptor file_;
   std::unique_ptr<Decoder> decoder_;
   std::string raw_;
-  std::string_view unread_;  ///< Of `raw_`.
+  std::string_view unread_;  ///< The part of `raw_` that is not yet used.
   size_t consumed_ = 0;
   size_t produced_ = 0;
 };

@@ -10,7 +10,7 @@ namespace kernelgate {
 
 namespace fs = std::filesystem;
 
-/// Owns a file descriptor; a negative one stands for a failed open.
+/// Owns a file descriptor. A negative descriptor stands for a failed open.
 class Descriptor {
  public:
   explicit Descriptor(int fd = -1) : fd_(fd) {}
@@ -57,16 +57,16 @@ std::vector<fs::path> files_under(const fs::path& path);
 /// The last lines of a log, for showing beside a failure.
 std::string last_lines(std::string_view text, size_t count);
 
-/// Replaces the file in one step, creating its folder: readers see the old or the new, never a
-/// part.
+/// Replaces the file in one step, creating its folder: readers see the old content or the new,
+/// never a part.
 void write_file(const fs::path& path, std::string_view content);
 
-/// The same without waiting for the disk, for what is easily made again.
+/// Like `write_file`, but does not wait for the disk. For files that are easily made again.
 void write_derived_file(const fs::path& path, std::string_view content);
 
 void append_file(const fs::path& path, std::string_view content);
 
-/// A distinct relative path for each name, which stays inside its folder. `/` makes subfolders.
+/// Turns each name into a distinct relative path that cannot leave a folder. `/` makes sub-folders.
 fs::path safe_relative_path(std::string_view name);
 
 }  // namespace kernelgate

@@ -35,7 +35,7 @@ std::string gzip(std::string_view text) {
 
 std::string gunzip(std::string_view bytes) {
   constexpr size_t kBestRatio = 1100;
-  size_t size = 0;  // In the last four bytes, lowest first.
+  size_t size = 0;  // gzip ends with the text's size in four bytes, lowest first.
   for (size_t i = 1; i <= 4 && i <= bytes.size(); ++i)
     size = size << 8U | static_cast<unsigned char>(bytes[bytes.size() - i]);
   std::string text(std::min(size, bytes.size() * kBestRatio), '\0');

@@ -5,10 +5,10 @@
 
 namespace kernelgate {
 
-/// The same text always gives the same bytes.
+/// Compresses a text. The same text always gives the same bytes.
 std::string gzip(std::string_view text);
 
-/// For data of our own. Throws Error if it is damaged.
+/// Decompresses what `gzip` made. Throws Error if the bytes are damaged.
 std::string gunzip(std::string_view bytes);
 
 }  // namespace kernelgate

@@ -12,7 +12,7 @@ struct HttpRequest {
   std::vector<std::string> headers;
   std::string body;
   long timeout_s = 30;
-  bool direct = false;  ///< Past any proxy.
+  bool direct = false;  ///< Bypasses any proxy.
 };
 
 struct HttpResponse {
@@ -26,14 +26,14 @@ struct HttpResponse {
   }
 };
 
-/// One exchange, following no redirect. Honours the proxy variables, and a private CA named by
-/// `CURL_CA_BUNDLE`, `SSL_CERT_FILE` or `NODE_EXTRA_CA_CERTS`.
+/// Sends one request, and follows no redirect. Honours the proxy variables, and a private CA named
+/// by `CURL_CA_BUNDLE`, `SSL_CERT_FILE` or `NODE_EXTRA_CA_CERTS`.
 HttpResponse send_http(const HttpRequest& request);
 
-/// `link` made absolute against `base`; empty if it leads to another scheme, host or port.
+/// `link` made absolute against `base`; empty if the link leads to another scheme, host or port.
 std::string same_origin_url(const std::string& base, const std::string& link);
 
-/// Seconds since the epoch of a `Date` header, or the present time if it is none.
+/// Seconds since the epoch of a `Date` header, or the present time if the text is no date.
 double http_date(const std::string& text);
 
 }  // namespace kernelgate

@@ -48,7 +48,7 @@ std::optional<LineBlocks::Block> LineBlocks::next_in_file(Pages& buffer) {
     const size_t wanted = std::min(block_bytes_ + extra, size_ - from);
     char* const room = aligned_room(buffer, wanted);
     if (pread(file_.get(), room, wanted, static_cast<off_t>(from)) != static_cast<ssize_t>(wanted))
-      throw Error("{}: cannot read all of it; is it still being written?", input_.name());
+      throw Error("{}: the file shrank while it was read; is it being written?", input_.name());
     std::string_view text(room, wanted);
     const size_t first = text.substr(0, block_bytes_).find('\n', std::max(start_ - 1, from) - from);
     if (first == std::string_view::npos) return Block{number, {}};

@@ -10,19 +10,19 @@
 namespace kernelgate {
 
 /// Hands out a text file's lines in numbered blocks, to any number of threads. A plain file is read
-/// by all of them at once. Failures throw Error.
+/// by all the threads at once. Failures throw Error.
 class LineBlocks {
  public:
   struct Block {
     size_t number;
-    /// Whole lines, each with its newline. Eight more bytes can be read past its end.
+    /// Whole lines, each with its newline. Eight more bytes can be read past the text's end.
     std::string_view text;
   };
 
-  /// Begins after the first `skipped` lines, of which there is at least one.
+  /// Begins after the first `skipped` lines. `skipped` must be at least 1.
   LineBlocks(const fs::path& path, size_t skipped, size_t block_bytes);
 
-  /// The block lies in `buffer`, which is the calling thread's.
+  /// Reads the next block into `buffer`, which belongs to the calling thread.
   std::optional<Block> next(Pages& buffer);
   /// Whether the last line had no newline of its own. Valid once all blocks are taken.
   [[nodiscard]] bool unterminated() const { return unterminated_; }
@@ -37,12 +37,12 @@ class LineBlocks {
   std::atomic<size_t> taken_ = 0;
   std::atomic<bool> unterminated_ = false;
 
-  Descriptor file_;  ///< Open if the file can be read anywhere.
+  Descriptor file_;  ///< Open if the file can be read at any offset.
   size_t start_ = 0;
   size_t size_ = 0;
 
   std::mutex mutex_;
-  std::string rest_;  ///< Of a stream: the start of the next block's first line.
+  std::string rest_;  ///< The start of the next block's first line, when reading a stream.
 };
 
 }  // namespace kernelgate

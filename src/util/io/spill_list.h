@@ -18,7 +18,7 @@ class SpillFile {
   Descriptor file_;
 };
 
-/// Plain values that are only ever gone through in order. All but the last few are on disk.
+/// A list of plain values that are only read in order. All but the latest batch lie on disk.
 template <typename T>
   requires std::is_trivially_copyable_v<T>
 class SpillList {

@@ -28,7 +28,7 @@ struct Blob {
 /// One statement and its rows. Must not outlive its Database.
 class Query {
  public:
-  /// Starts over, with these values for its parameters.
+  /// Restarts the statement with these values for its parameters.
   template <typename... Values>
   Query& with(const Values&... values) {
     reset();
@@ -38,7 +38,7 @@ class Query {
   }
 
   bool next();
-  /// For a statement whose rows are not wanted.
+  /// Runs the statement to its end, and discards any rows.
   void run();
 
   [[nodiscard]] int columns() const;
@@ -50,7 +50,7 @@ class Query {
   [[nodiscard]] std::optional<int64_t> optional_integer(int column) const;
   [[nodiscard]] double number(int column) const;
   [[nodiscard]] std::optional<double> optional_number(int column) const;
-  /// Valid until `next`; empty for NULL.
+  /// A cell's text, which is valid until `next`. NULL gives an empty text.
   [[nodiscard]] std::string_view text(int column) const;
   [[nodiscard]] std::string string(int column) const { return std::string(text(column)); }
 
@@ -87,7 +87,7 @@ class Database {
   explicit Database(const fs::path& path, Access access = Access::Foreign);
 
   [[nodiscard]] Query query(const std::string& sql) const;
-  /// Any number of statements.
+  /// Runs any number of statements.
   void execute(const std::string& sql);
   [[nodiscard]] int64_t last_row_id() const;
 
@@ -100,7 +100,7 @@ class Database {
   std::string file_;
 };
 
-/// Holds the write lock, and undoes everything unless it is committed.
+/// Holds the write lock, and rolls every change back unless `commit` is called.
 class Transaction {
  public:
   explicit Transaction(Database& database);

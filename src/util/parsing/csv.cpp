@@ -111,7 +111,7 @@ bool CsvReader::next() {
 
   joined_row_ = *line;
   while (input_.line_number() < row_line_ + kMostLinesInRow && (line = input_.read_line())) {
-    // A line that is a row by itself means that the one before it is damaged, not continued.
+    // A line that is a row by itself means that the line before it is damaged, not continued.
     if (split(*line)) break;
     joined_row_.append("\n").append(*line);
     if (contains(joined_row_, "\"") && split(joined_row_)) return true;
@@ -144,7 +144,7 @@ bool CsvRow::split(std::string_view row) {
   row = trim(row);
   std::string_view text = unquoted(row);
   if (row.starts_with('"') && text.size() == row.size()) return false;
-  // Quotes that all come in pairs were escaped by a spreadsheet; any others are raw.
+  // Quotes that all come in pairs were escaped by a spreadsheet; other quotes are raw.
   if (contains(text, "\"") && !contains(replace_all(std::string(text), "\"\"", ""), "\"")) {
     text = unescaped_text_ = replace_all(std::string(text), "\"\"", "\"");
   }

@@ -30,14 +30,16 @@ class CsvHeader {
 
 /// One row at a time of CSV whose writer may escape nothing.
 ///
-/// One column can be free text. The columns before it are read from the left and those after it
-/// from the right, so that it may hold raw quotes, separators and line breaks.
+/// One column can be free text. The columns to its left are read from the row's start, and the
+/// columns to its right from the row's end, so the free text may hold raw quotes, separators and
+/// line breaks.
 /// Every error names the file and the line.
 class CsvRow {
  public:
   /// Whether the line is blank, or repeats the header.
   [[nodiscard]] bool holds_nothing(std::string_view line) const;
-  /// Returns false unless the text has the header's columns. It must outlive the row's use.
+  /// Splits a line into cells, which point into it. Returns false unless it has the header's
+  /// columns.
   bool split(std::string_view row);
 
   [[nodiscard]] const CsvHeader& header() const { return header_; }
@@ -47,7 +49,7 @@ class CsvRow {
   [[nodiscard]] std::string_view text(size_t column) const { return fields_[column]; }
   [[nodiscard]] uint64_t integer(size_t column) const;
   [[nodiscard]] double number(size_t column) const;
-  /// Nothing if the file lacks the column or the cell is empty.
+  /// Returns nothing if the file lacks the column or the cell is empty.
   [[nodiscard]] std::optional<uint64_t> optional_integer(std::optional<size_t> column) const;
 
   [[nodiscard]] size_t line() const { return row_line_; }
@@ -79,10 +81,10 @@ class CsvReader : public CsvRow {
   std::string joined_row_;
 };
 
-/// Quoted, and with an apostrophe before what a spreadsheet would take for a formula.
+/// Quotes a cell, and puts an apostrophe before what a spreadsheet would take for a formula.
 std::string csv_cell(std::string_view text);
 
-/// The reverse, for a cell without its outer quotes.
+/// Undoes `csv_cell`, for a cell without its outer quotes.
 std::string csv_cell_text(std::string_view cell);
 
 }  // namespace kernelgate

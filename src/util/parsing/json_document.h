@@ -11,25 +11,25 @@
 namespace kernelgate {
 
 /// Other programs' JSON, in which any field may be null or absent, and a number may be NaN.
-/// Fields are named by JSON pointer; the empty one is the value itself.
+/// Fields are named by JSON pointer; the empty pointer names the value itself.
 class JsonDocument {
  public:
   /// Text that is not JSON has no fields, and a `fault`.
   explicit JsonDocument(std::string_view text);
 
-  /// "line 3: why", or empty.
+  /// Why the text is not JSON, as "line 3: cause". Empty for valid JSON.
   [[nodiscard]] const std::string& fault() const;
   [[nodiscard]] bool has(const std::string& pointer) const;
   [[nodiscard]] bool is_list() const;
   [[nodiscard]] std::vector<JsonDocument> items(const std::string& pointer = "") const;
   [[nodiscard]] std::vector<std::pair<std::string, JsonDocument>> members(
       const std::string& pointer = "") const;
-  /// Empty unless it is a string.
+  /// The field's text, or an empty text if the field is no string.
   [[nodiscard]] std::string text(const std::string& pointer) const;
-  /// A string, number or boolean as text; else empty.
+  /// A string, number or boolean as text. Any other field gives an empty text.
   [[nodiscard]] std::string spelling(const std::string& pointer) const;
   [[nodiscard]] std::optional<uint64_t> integer(const std::string& pointer) const;
-  /// Nothing unless it is finite. It may be in a string.
+  /// The field's value if it is a finite number, or a string that spells such a number.
   [[nodiscard]] std::optional<double> number(const std::string& pointer) const;
 
  private:

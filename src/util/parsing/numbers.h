@@ -19,10 +19,10 @@ std::optional<double> parse_percent(std::string_view text);
 /// Seconds, from "90s", "30m", "1h30m" or "250ms". The unit is required.
 std::optional<double> parse_duration(std::string_view text);
 
-/// With thousands separators: "3,166.53".
+/// Formats a number with thousands separators: "3,166.53".
 std::string format_grouped(double value, int decimals);
 
-/// Two decimals, or three significant digits for a value under one.
+/// Two decimals, or three significant digits for a value below 1.
 std::string format_value(double value);
 
 /// A count that need not be whole, such as calls per iteration.
@@ -31,7 +31,7 @@ std::string format_count(double count);
 /// "1.23 ms", in the unit that suits the value.
 std::string format_ns(double ns);
 
-/// The same, with a plus sign for a gain.
+/// Like `format_ns`, with a plus sign before a positive value.
 std::string format_signed_ns(double ns);
 
 /// A value with its unit; nanoseconds are scaled.

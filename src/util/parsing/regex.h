@@ -22,7 +22,7 @@ class Regex {
   [[nodiscard]] bool found_in(std::string_view text) const;
   /// The first group of the last match.
   [[nodiscard]] std::optional<std::string> last_capture(std::string_view text) const;
-  /// Every group of the first match; none if there is no match.
+  /// Every group of the first match, or an empty list if there is no match.
   [[nodiscard]] std::vector<std::string> captures(std::string_view text) const;
   /// `\1` in the replacement stands for the first group.
   [[nodiscard]] std::string replace_all(std::string_view text, const char* replacement) const;

@@ -27,7 +27,8 @@ std::string syntax_advice(const std::string& text, size_t line_index) {
   return "; check the indentation of this line and the one above";
 }
 
-/// Where a document should start, yaml-cpp takes a stray comma for an endless run of empty ones.
+/// Where a document should start, yaml-cpp takes a stray comma for an endless run of empty
+/// documents.
 class ProgressCheck : public YAML::EventHandler {
   using Mark = const YAML::Mark&;
   using Text = const std::string&;

@@ -20,7 +20,7 @@ class Yaml {
   [[nodiscard]] bool is_map() const { return kind_ == Kind::Map; }
   [[nodiscard]] bool is_list() const { return kind_ == Kind::List; }
   [[nodiscard]] bool is_null() const { return kind_ == Kind::Null; }
-  /// The key of this value, or of the list that holds it.
+  /// The key of this value, or of the list that holds the value.
   [[nodiscard]] const std::string& key() const { return key_; }
   [[nodiscard]] int line() const { return line_; }
 
@@ -44,7 +44,7 @@ class Yaml {
   [[nodiscard]] const std::vector<Yaml>& entries() const;
   [[nodiscard]] const Yaml* find(std::string_view key) const;
   [[nodiscard]] const Yaml& at(std::string_view key) const;
-  /// Refuses any other key.
+  /// Throws Error if the map has a key that is not among `keys`.
   void allow_keys(const std::vector<std::string>& keys) const;
 
   [[noreturn]] void fail(std::string_view cause) const;
