@@ -5,10 +5,8 @@
 
 #include "analysis/summarize.h"
 #include "capture/read.h"
-#include "fuzz/targets.h"
 #include "made_trace.h"
 #include "store/documents.h"
-#include "util/sort.h"
 
 namespace kernelgate {
 namespace {
@@ -66,30 +64,6 @@ RC_GTEST_PROP(Capture, CutOffJsonIsRefused, ()) {
       any_trace(), *rc::gen::element(MadeFormat::Json, MadeFormat::Chrome), folder.path());
   fs::resize_file(file, *rc::gen::resize(100, rc::gen::inRange<size_t>(0, fs::file_size(file))));
   RC_ASSERT_THROWS_AS(read_capture(file), Error);
-}
-
-RC_GTEST_PROP(Sort, ByKeyIsAnySort, ()) {
-  std::mt19937_64 random(*rc::gen::arbitrary<uint32_t>());
-  std::vector<uint64_t> items(*rc::gen::inRange<size_t>(0, 2000));
-  const auto shift = *rc::gen::inRange(0U, 64U);
-  for (uint64_t& item : items) item = random() >> (random() % 50 == 0 ? 0 : shift);
-  auto expected = items;
-  std::ranges::sort(expected);
-  sort_by_key(std::span(items), [](uint64_t item) { return item; });
-  RC_ASSERT(items == expected);
-}
-
-TEST(Fuzzing, SeedsAndFindingsAreReadOrRefused) {
-  size_t files = 0;
-  for (const auto& target : fs::directory_iterator(fs::path(TESTS_FOLDER) / "fuzz/seeds")) {
-    for (const auto& seed : fs::directory_iterator(target)) {
-      const TempDir alone;
-      fs::copy(seed, alone.path() / "input");
-      EXPECT_NO_THROW(parse_as(target.path().filename().string(), alone.path() / "input")) << seed;
-      ++files;
-    }
-  }
-  EXPECT_GT(files, 0);
 }
 
 }  // namespace

@@ -1,38 +1,66 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
-#include "gate/compare/compare.h"
 #include "store/baselines.h"
 #include "store/documents.h"
 #include "util/error.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 #include "util/unicode.h"
 
 namespace kernelgate {
 namespace {
 
-/// Files of each format as the first release wrote them. They must open in every later one.
+/// Files of each format as the first release wrote them. They must open in every later release.
 fs::path stored(const char* name) {
   return fs::path(TESTS_FOLDER) / "stored" / name;
 }
 
-/// Later releases may add fields between them.
-void expect_all_words_kept(const char* name, const std::string& rewritten) {
-  const std::string original = read_file(stored(name));
-  const auto kept = words(rewritten);
-  auto next = kept.begin();
-  for (const auto word : words(original)) {
-    next = std::find(next, kept.end(), word);
-    ASSERT_NE(next, kept.end()) << name << " lost '" << word << "', or something before it";
-    ++next;
-  }
+/// Every key and value with its signs and units, and every bracket. Commas, quotes and white space
+/// only separate them.
+std::vector<std::string> tokens_of(const std::string& text) {
+  static const Regex kBracket(R"(([\[\]{}]))");
+  static const Regex kSeparator(R"([\s,"]+)");
+  const std::string spaced = kSeparator.replace_all(kBracket.replace_all(text, R"( \1 )"), " ");
+  const auto tokens = split(trim(spaced), ' ');
+  return {tokens.begin(), tokens.end()};
 }
 
-TEST(Store, VersionOneFilesOpenWhole) {
-  expect_all_words_kept("baseline-1.yaml", baseline_yaml(parse_baseline(
-                                               read_file(stored("baseline-1.yaml")), "b.yaml")));
-  expect_all_words_kept("run-1.json", run_json(read_run(stored("run-1.json"))));
-  expect_all_words_kept("report-1.json", report_json(read_report(stored("report-1.json"))));
+/// The first token of the original that is lost or changed. Later releases may add tokens.
+std::optional<std::string> first_lost(const std::string& original, const std::string& rewritten) {
+  const auto kept = tokens_of(rewritten);
+  auto next = kept.begin();
+  for (const auto& token : tokens_of(original)) {
+    next = std::find(next, kept.end(), token);
+    if (next == kept.end()) return token;
+    ++next;
+  }
+  return std::nullopt;
+}
+
+TEST(Store, TheGuardOfStoredFilesSeesAChangedNumber) {
+  EXPECT_EQ(first_lost(R"({"a": -1.5})", R"({"a": 1.5})"), "-1.5");
+  EXPECT_EQ(first_lost(R"({"a": 1.5})", R"({"a": -1.5})"), "1.5");
+  EXPECT_EQ(first_lost(R"({"a": 1.5})", R"({"a": 1.5, "b": 2})"), std::nullopt);
+}
+
+TEST(Store, AVersionOneBaselineOpensWhole) {
+  const std::string text = read_file(stored("baseline-1.yaml"));
+  EXPECT_EQ(first_lost(text, baseline_yaml(parse_baseline(text, "b.yaml"))), std::nullopt);
+}
+
+TEST(Store, AVersionOneRunOpensWhole) {
+  const fs::path file = stored("run-1.json");
+  EXPECT_EQ(first_lost(read_file(file), run_json(read_run(file))), std::nullopt);
+}
+
+TEST(Store, AVersionOneReportOpensWhole) {
+  const fs::path file = stored("report-1.json");
+  EXPECT_EQ(first_lost(read_file(file), report_json(read_report(file))), std::nullopt);
+}
+
+TEST(Store, FingerprintsKeepTheirValues) {
+  EXPECT_EQ(fingerprint("kernelgate"), "60209beb936e73e9");
 }
 
 RC_GTEST_PROP(Store, AnyNameSurvivesABaseline, (const std::string& bytes)) {

@@ -1,0 +1,45 @@
+#include <gmock/gmock.h>
+
+#include "model/kernel_name.h"
+#include "model/region_name.h"
+
+namespace kernelgate {
+namespace {
+
+TEST(KernelNames, AreDemangled) {
+  EXPECT_EQ(normalize_kernel_name("_Z3addPfi.kd"), "add(float*, int)");
+  const std::string long_name(2000, 'k');
+  EXPECT_EQ(normalize_kernel_name("_Z2000" + long_name + "i"), long_name + "(int)");
+}
+
+TEST(KernelNames, ANameTooDeepToDemangleIsKept) {
+  const std::string too_deep = "_Z1k" + std::string(8000, 'P') + "i";
+  EXPECT_EQ(normalize_kernel_name(too_deep), too_deep);
+}
+
+TEST(KernelNames, StayDistinctWhenShortened) {
+  const std::string common = "void ck::gemm<" + std::string(300, 'x');
+  const auto labels = short_kernel_names(
+      {common + ", 128>(int)", common + ", 256>(int)", "void ns::add<float>(int)"});
+  EXPECT_THAT(labels.at(common + ", 128>(int)"),
+              testing::AllOf(testing::HasSubstr("128"), testing::SizeIs(testing::Lt(80))));
+  EXPECT_THAT(labels.at(common + ", 256>(int)"), testing::HasSubstr("256"));
+  EXPECT_EQ(labels.at("void ns::add<float>(int)"), "add<float>");
+}
+
+TEST(KernelNames, ACutNameShowsHowItDiffersFromANameThatFits) {
+  const std::string fits = std::string(50, 'k') + "<gemm>";
+  const std::string cut = std::string(50, 'k') + "<winograd, avx512_core>";
+  const auto labels = short_kernel_names({fits, cut});
+  EXPECT_EQ(labels.at(fits), fits);
+  EXPECT_THAT(labels.at(cut), testing::EndsWith("…winograd…"));
+}
+
+TEST(RegionNames, GroupByWhatIsNotANumberOrAnId) {
+  EXPECT_EQ(region_key("run=0badf00d11/step 7"), region_key("run=12345678ab/step 12"));
+  EXPECT_NE(region_key("prefill 1"), region_key("decode 1"));
+  EXPECT_EQ(region_group_name({"v1 step 7", "v1 step 12"}), "v1 step #");
+}
+
+}  // namespace
+}  // namespace kernelgate
