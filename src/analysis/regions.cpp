@@ -15,28 +15,21 @@ struct RegionTotals {
   std::vector<Interval> ranges;
 };
 
-class RegionTable {
- public:
-  RegionTable(const Trace& trace, bool group)
-      : trace_(trace), group_(group), of_name_(trace.names.size()) {}
+struct RegionTable {
+  const Trace& trace;
+  bool group = false;
+  std::map<std::string, RegionTotals> regions;
+  std::vector<RegionTotals*> of_name = std::vector<RegionTotals*>(trace.names.size());
 
   RegionTotals& operator[](const HostSpan& range) {
-    RegionTotals*& totals = of_name_[range.name];
+    RegionTotals*& totals = of_name[range.name];
     if (totals == nullptr) {
-      const std::string& name = trace_.names[range.name];
-      totals = &regions_[group_ ? region_key(name) : name];
+      const std::string& name = trace.names[range.name];
+      totals = &regions[group ? region_key(name) : name];
       totals->names.push_back(name);
     }
     return *totals;
   }
-
-  std::map<std::string, RegionTotals>& regions() { return regions_; }
-
- private:
-  const Trace& trace_;
-  bool group_;
-  std::map<std::string, RegionTotals> regions_;
-  std::vector<RegionTotals*> of_name_;
 };
 
 /// The part of a range inside the window; empty if the range lies outside.
@@ -93,16 +86,16 @@ std::vector<int64_t> region_borders(const Trace& trace, const Selection& selecti
 std::optional<MainRegion> add_regions(Summary& summary, const Trace& trace,
                                       std::span<const Ownership> owners, const Selection& selection,
                                       const BusyTime& busy, bool group) {
-  RegionTable table(trace, group);
+  RegionTable table{trace, group};
   for (size_t p = 0; p < trace.processes.size(); ++p)
     add_process(table, trace.processes[p], owners[p], selection.processes[p]);
   summary.unranged = {summary.kernel_ns, summary.copy_ns.value_or(0)};
-  if (table.regions().empty()) return std::nullopt;
+  if (table.regions.empty()) return std::nullopt;
 
   // Ranges that differ only by a number are iterations of one region, grouped for display or not.
   std::map<std::string, RegionTotals> families;
   std::vector<Interval> all_ranges;
-  for (auto& [key, region] : table.regions()) {
+  for (auto& [key, region] : table.regions) {
     region.summary.name =
         region.names.size() == 1 ? region.names[0] : region_group_name(region.names);
     summary.unranged.kernel_ns -= region.summary.gpu.kernel_ns;

@@ -86,7 +86,6 @@ std::string Command::text() const {
 std::vector<std::string> Command::arguments(const StringMap& values) const {
   if (shell) return {"sh", "-c", expand_script(words.front(), values)};
   std::vector<std::string> result;
-  result.reserve(words.size());
   for (const auto& word : words) result.push_back(expand(word, values));
   return result;
 }

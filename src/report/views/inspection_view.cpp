@@ -47,19 +47,12 @@ int64_t weight_of(const Instruction& instruction, Probe probe) {
   return probe == Probe::ThreadTrace ? instruction.latency : instruction.samples;
 }
 
-int64_t total_weight(const std::vector<Instruction>& instructions, Probe probe) {
-  int64_t total = 0;
-  for (const Instruction& instruction : instructions) total += weight_of(instruction, probe);
-  return total;
-}
-
 std::string stall_phrase(const Instruction& instruction) {
   std::vector<std::pair<std::string, int64_t>> reasons(instruction.stall_reasons.begin(),
                                                        instruction.stall_reasons.end());
   std::ranges::stable_sort(reasons, std::greater(),
                            [](const auto& reason) { return reason.second; });
   std::vector<std::string> parts;
-  parts.reserve(reasons.size());
   for (const auto& [reason, count] : reasons) parts.push_back(fmt::format("{} {}", reason, count));
   return join(parts, ", ");
 }
@@ -68,7 +61,8 @@ std::string stall_phrase(const Instruction& instruction) {
 Fold instruction_fold(const char* side, std::vector<Instruction> instructions, Probe probe,
                       size_t most) {
   const bool traced = probe == Probe::ThreadTrace;
-  const int64_t total = total_weight(instructions, probe);
+  int64_t total = 0;
+  for (const Instruction& instruction : instructions) total += weight_of(instruction, probe);
   const size_t count = instructions.size();
   const bool several_objects = std::ranges::any_of(instructions, [&](const Instruction& other) {
     return other.code_object && other.code_object != instructions.back().code_object;

@@ -211,7 +211,7 @@ class Section {
 
   [[nodiscard]] Document finished(Table table, const Workloads& workloads) const {
     Document document;
-    if (!table.rows.empty()) document.emplace_back(std::move(table));
+    append(document, {std::move(table)});
     add_cut_note(document, workloads.size(), scope_.rows, "row");
     return document;
   }

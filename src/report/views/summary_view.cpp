@@ -95,11 +95,9 @@ Document kernel_tables(const Summary& summary, size_t most) {
         launches.rows.emplace_back(launch_row(label, shape, kernel.timing, kernel.resources));
     row.insert(row.end(), {number_cell(kernel.tflops, format_value),
                            number_cell(kernel.gb_per_s, format_value)});
-    for (size_t i = 0; shapes.size() > 1 && i < std::min(shapes.size(), most_shapes); ++i) {
-      times.rows.push_back(timing_row("↳ " + shape_label(shapes[i].launch), shapes[i].timing));
-      launches.rows
-          .emplace_back(launch_row("↳", shape_label(shapes[i].launch), shapes[i].timing,
-                                   shapes[i].launch.resources))
+    for (const auto& [launch, timing] : at_most(shapes.size() > 1 ? most_shapes : 0, shapes)) {
+      times.rows.push_back(timing_row("↳ " + shape_label(launch), timing));
+      launches.rows.emplace_back(launch_row("↳", shape_label(launch), timing, launch.resources))
           .resize(launches.header.size());
     }
   }

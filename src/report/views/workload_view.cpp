@@ -66,7 +66,6 @@ List facts(const WorkloadResult& workload, size_t most) {
 template <typename Row>
 std::vector<const Row*> largest_changes(const std::vector<Row>& rows, size_t most) {
   std::vector<const Row*> chosen;
-  chosen.reserve(rows.size());
   for (const Row& row : rows) chosen.push_back(&row);
   std::ranges::stable_sort(chosen, std::greater(), [](const Row* row) {
     return std::pair(row->status == Status::Regressed, std::abs(row->delta_ns));

@@ -1,7 +1,5 @@
 #include "runner/output/sampling.h"
 
-#include <set>
-
 #include "analysis/profiles.h"
 #include "capture/read.h"
 #include "runner/gpu/diagnosis.h"
