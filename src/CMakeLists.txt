@@ -35,7 +35,7 @@ endfunction()
 
 add_layer(util LIBRARIES CURL::libcurl PkgConfig::RE2 PkgConfig::UTF8PROC PkgConfig::ZSTD rapidjson
   SQLite::SQLite3 Threads::Threads yaml-cpp::yaml-cpp ZLIB::ZLIB)
-target_link_libraries(kernelgate_util PUBLIC PkgConfig::XXHASH) # util's headers include it.
+target_link_libraries(kernelgate_util PUBLIC Boost::boost PkgConfig::XXHASH) # Used in headers.
 add_layer(stats LIBRARIES Boost::boost)
 add_layer(model USES util LIBRARIES ${IBERTY})
 

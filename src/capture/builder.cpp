@@ -1,11 +1,11 @@
 #include "capture/builder.h"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <set>
 
 #include "model/kernel_name.h"
 #include "util/error.h"
-#include "util/sort.h"
 #include "util/unicode.h"
 
 namespace kernelgate {
@@ -148,20 +148,11 @@ Trace TraceBuilder::finish() {
 }
 
 void put_in_launch_order(ProcessTrace& process) {
-  const auto earlier = [](const Dispatch& a, const Dispatch& b) {
-    return a.id != b.id ? a.id < b.id : a.time < b.time;
-  };
-  const std::span dispatches(process.dispatches);
-  // Files from before ROCm 6.3 have no dispatch ids, so start times give the order.
-  if (std::ranges::all_of(dispatches, [](const Dispatch& dispatch) { return dispatch.id == 0; })) {
-    sort_by_key(
-        dispatches,
-        [](const Dispatch& dispatch) { return static_cast<uint64_t>(dispatch.time.start); },
-        earlier);
-  } else {
-    sort_by_key(
-        dispatches, [](const Dispatch& dispatch) { return dispatch.id; }, earlier);
-  }
+  // Files from before ROCm 6.3 have zero for every dispatch id, so start times give the order.
+  boost::sort::pdqsort_branchless(process.dispatches.begin(), process.dispatches.end(),
+                                  [](const Dispatch& a, const Dispatch& b) {
+                                    return a.id != b.id ? a.id < b.id : a.time < b.time;
+                                  });
 }
 
 Interval checked_interval(uint64_t start, uint64_t end) {
