@@ -176,7 +176,7 @@ Baseline parse_baseline(const std::string& text, const std::string& file) {
 }
 
 bool is_baseline(const fs::path& path) {
-  static const Regex kStart(R"(\A(\s*#.*\n|\s*\n)*version: *\d+\s*\nid:)");
+  static const Regex kStart(R"(\A(\s|#.*\n|---)*version: *["']?\d+["']?(\s|#.*\n)+id:)");
   return fs::is_regular_file(path) && kStart.found_in(read_head(path, 4096));
 }
 

@@ -66,5 +66,19 @@ RC_GTEST_PROP(Capture, CutOffJsonIsRefused, ()) {
   RC_ASSERT_THROWS_AS(read_capture(file), Error);
 }
 
+Trace trace_of_stats(const std::string& rows) {
+  const TempDir folder;
+  write_file(folder.path() / "kernel_stats.csv", "Name,Calls,TotalDurationNs\n" + rows);
+  return read_capture(folder.path());
+}
+
+TEST(Capture, ARowOfSumsInAStatsFileIsNoKernel) {
+  EXPECT_EQ(trace_of_stats("a,2,300\nb,1,400\nTotal,3,700\n").totals.size(), 2);
+}
+
+TEST(Capture, AKernelMayBeCalledSum) {
+  EXPECT_EQ(trace_of_stats("a,2,300\nsum,2,400\n").totals.size(), 2);
+}
+
 }  // namespace
 }  // namespace kernelgate

@@ -59,6 +59,24 @@ TEST(Store, AVersionOneReportOpensWhole) {
   EXPECT_EQ(first_lost(read_file(file), report_json(read_report(file))), std::nullopt);
 }
 
+TEST(Store, ABaselineIsRecognizedAfterAYamlFormatter) {
+  const TempDir folder;
+  for (const char* start :
+       {"---\n# Accepted.\nversion: 1\n", "version: 1  # Accepted.\n", "version: \"1\"\r\n"}) {
+    write_file(folder.path() / "b.yaml", std::string(start) + "id: model\n");
+    EXPECT_TRUE(is_baseline(folder.path() / "b.yaml")) << start;
+  }
+}
+
+TEST(Store, ABaselineMaySpellBooleansWithCapitals) {
+  const std::string text = read_file(stored("baseline-1.yaml"));
+  const std::string edited = replace_all(replace_all(text, "true", "True"), "false", "FALSE");
+  ASSERT_NE(edited, text);
+  const Baseline read = parse_baseline(edited, "b.yaml");
+  EXPECT_EQ(lowercase(baseline_yaml(read)),
+            lowercase(baseline_yaml(parse_baseline(text, "b.yaml"))));
+}
+
 TEST(Store, FingerprintsKeepTheirValues) {
   EXPECT_EQ(fingerprint("kernelgate"), "60209beb936e73e9");
 }

@@ -40,14 +40,20 @@ std::optional<int64_t> figure_in(const CsvReader& csv, std::optional<size_t> col
 }
 
 void read_kernel_stats(const fs::path& path, TraceBuilder& builder) {
+  static const Regex kSumLabel(R"((?i)\A(grand )?(total|sum)s?:?\z)");
   CsvReader csv(path, "Name");
   const auto stddev = csv.header().find("StdDev");
   const auto percentage = csv.header().find("Percentage");
   double listed = 0;
+  uint64_t ns_above = 0;
   while (csv.next()) {
+    const std::string_view name = csv.text(csv.column("Name"));
+    const uint64_t ns = csv.optional_integer(csv.column("TotalDurationNs")).value_or(0);
+    // A row of sums, as people add in a spreadsheet, would count every kernel twice.
+    if (ns == ns_above && kSumLabel.found_in(name)) continue;
+    ns_above += ns;
     if (percentage)
       listed += parse_number(replace_all(std::string(csv.text(*percentage)), ",", ".")).value_or(0);
-    const std::string_view name = csv.text(csv.column("Name"));
     if (name == kBarrierName) continue;
     const auto calls = figure_in(csv, csv.column("Calls"));
     const auto total = figure_in(csv, csv.column("TotalDurationNs"));

@@ -106,8 +106,9 @@ double JsonReader::whole_number(int bits) const {
 
 bool JsonReader::boolean() const {
   if (node_.IsBool()) return node_.GetBool();
-  check(node_ == "true" || node_ == "false", "expected true or false");
-  return node_ == "true";
+  const std::string word = node_.IsString() ? lowercase(text()) : "";
+  check(word == "true" || word == "false", "expected true or false");
+  return word == "true";
 }
 
 std::string JsonReader::path() const {
