@@ -209,7 +209,7 @@ double Score::executions_per_workload() const {
 
 Score score_gate(const World& world, Witness witness, int jobs, uint32_t seed) {
   Machine machine(world, seed);
-  Job job = machine.job(witness);
+  CheckJob job{machine.job(witness)};
   const CheckHooks lab{[&](const Request& request) { return machine.execute(request); },
                        [&] {
                          return BaseBuild{witness == Witness::Base ? BaseBuild::State::Ready
@@ -220,7 +220,7 @@ Score score_gate(const World& world, Witness witness, int jobs, uint32_t seed) {
     const Run run = measure_run(job, {.preparations = world.unlucky_tuning > 0 ? kMostRecorded : 1},
                                 lab.execute);
     for (const WorkloadRun& workload : run.workloads)
-      job.baselines[workload.id] = baseline_of(workload, {}, Rules({}, workload, ""));
+      job.precedents.baselines[workload.id] = baseline_of(workload, {}, Rules({}, workload, ""));
   };
   return score_jobs(machine, jobs, learn, [&](std::optional<size_t> culprit) {
     job.seed = machine.seed();

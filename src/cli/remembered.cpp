@@ -57,8 +57,7 @@ HistoryBaselines baselines_since(int64_t since, const History& history,
   for (const auto& commit : commits) distances.emplace(commit, distances.size());
   std::set<int64_t> shaken;  // Runs in which the control was off.
   if (const auto control = history.find(target, std::string(kControlId)))
-    shaken = spiking_runs(history.timeline(*control, since),
-                          Rules({}, {}, "").for_metric("").slowdown, true);
+    shaken = spiking_runs(history.timeline(*control, since), Rules().for_metric("").slowdown, true);
 
   HistoryBaselines found;
   std::map<size_t, std::string> used;

@@ -74,7 +74,7 @@ const std::vector<Change>& ChangeFinder::control_steps(const std::string& target
   if (!control) return steps->second;
   const Timeline timeline = history_.timeline(*control);
   if (!timeline.series.empty())
-    steps->second = trend_of(timeline, timeline.series.front(), Rules({}, {}, ""), {}).changes;
+    steps->second = trend_of(timeline, timeline.series.front(), Rules(), {}).changes;
   return steps->second;
 }
 

@@ -74,6 +74,12 @@ std::optional<Tolerance> Rules::for_region(const std::string& name) const {
   return tolerance;
 }
 
+bool Rules::ignores_some_kernel() const {
+  return std::ranges::any_of(rules_, [](const ToleranceRule& rule) {
+    return !rule.match.kernel.empty() && rule.ignore.value_or(false);
+  });
+}
+
 SummaryOptions Rules::with_regions(SummaryOptions options) const {
   auto& ignored = options.ignored_regions = {};
   auto& gated = options.gated_regions = {};

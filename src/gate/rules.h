@@ -20,14 +20,17 @@ struct Tolerance {
 /// The rules that hold for one workload on one target.
 class Rules {
  public:
+  /// The default tolerances.
+  Rules() = default;
   Rules(const Policy& policy, const Identity& workload, const std::string& target);
 
   [[nodiscard]] Tolerance for_metric(const std::string& name) const;
   [[nodiscard]] Tolerance for_kernel(const std::string& name) const;
-  /// Nothing unless a rule selects it: regions gate only on request.
+  /// Nothing unless a rule selects the region, because regions gate only on request.
   [[nodiscard]] std::optional<Tolerance> for_region(const std::string& name) const;
-  /// With the globs of the regions that are ignored and of those that gate.
+  /// The options, with the globs of the regions that are ignored and of the regions that gate.
   [[nodiscard]] SummaryOptions with_regions(SummaryOptions options) const;
+  [[nodiscard]] bool ignores_some_kernel() const;
   [[nodiscard]] const std::vector<RenameRule>& renames() const { return renames_; }
 
  private:
@@ -38,7 +41,8 @@ class Rules {
 /// A note for each rule that selects none of the suite's workloads or targets, as after a rename.
 std::vector<std::string> idle_rules(const Suite& suite);
 
-/// The rise in log cost that a tolerance allows: a rate may fall by it, and a time rise by it.
+/// The rise in log cost that a tolerance allows: a rate may fall by that share, and a time
+/// may rise by that share.
 double log_limit(double tolerance, Better better);
 
 }  // namespace kernelgate

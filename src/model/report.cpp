@@ -5,7 +5,7 @@
 namespace kernelgate {
 
 bool WorkloadResult::passed() const {
-  return status == Status::Pass || status == Status::Improved;
+  return is_green(status);
 }
 
 bool WorkloadResult::has_new_failure() const {

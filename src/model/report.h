@@ -16,7 +16,7 @@ constexpr auto names(Verdict) {
   return std::array{"pass", "fail", "inconclusive"};
 }
 
-/// Workloads have the first seven; only their parts can be Removed or Ignored.
+/// The status of a workload, or of a metric, kernel or region. No workload is Removed or Ignored.
 enum class Status {
   Pass,
   Improved,
@@ -31,6 +31,10 @@ enum class Status {
 constexpr auto names(Status) {
   return std::array{"pass",    "improved", "regressed", "inconclusive", "new",
                     "missing", "error",    "removed",   "ignored"};
+}
+
+constexpr bool is_green(Status status) {
+  return status == Status::Pass || status == Status::Improved;
 }
 
 enum class Flag { StaleBaseline, Flaky, Unconfirmed, KnownFailure, Accepted, Fixed };
@@ -58,7 +62,7 @@ struct MetricResult {
   std::optional<double> base;
   std::optional<double> now;
   std::optional<double> change;
-  std::optional<std::array<double, 2>> interval;  ///< 95%, for the change.
+  std::optional<std::array<double, 2>> interval;  ///< The 95% confidence interval of `change`.
   std::optional<double> machine_change;  ///< Seen by the control, and taken out of `change`.
   Witness witness = Witness::None;
   std::optional<double> tolerance;
@@ -86,7 +90,7 @@ struct TimeChange {
 };
 
 struct ShapeResult : TimeChange {
-  std::string shape;  ///< "grid / workgroup", or "other" for those that are not on both sides.
+  std::string shape;  ///< "grid / workgroup", or "other" for shapes that one side lacks.
 };
 
 /// A property of a kernel that has no noise, and differs.
@@ -100,10 +104,10 @@ struct KernelResult : TimeChange {
   std::string name;
   std::optional<std::string> renamed_from;
   Lineage lineage = Lineage::Same;
-  std::vector<std::string> related;  ///< The kernels that it was fused or split from.
+  std::vector<std::string> related;  ///< The kernels that this one was fused or split from.
   Status status = Status::Pass;
-  double offset_ns = 0;  ///< Of its slowdown, what kernels that vanished or lost calls make up for.
-  std::optional<size_t> rank;  ///< The one of several that has most of the added time.
+  double offset_ns = 0;        ///< The added time that vanished kernels or lost calls make up for.
+  std::optional<size_t> rank;  ///< The GPU that has most of the added time, if one stands out.
   std::vector<PropertyChange> changes;
   std::vector<ShapeResult> shapes;
 };
@@ -116,13 +120,13 @@ struct RegionResult {
   double delta_ns = 0;
 };
 
-/// The change in wall time per iteration. The last five add up to the first two's difference.
+/// The change in wall time per iteration, as parts that add up to `new_ns - base_ns`.
 struct Breakdown {
   double base_ns = 0;
   double new_ns = 0;
   double kernel_ns = 0;
   double copy_ns = 0;
-  double wait_ns = 0;  ///< In collectives, for other ranks.
+  double wait_ns = 0;  ///< Waiting for other ranks in collectives.
   double idle_ns = 0;
   double overlap_ns = 0;  ///< Positive when less work runs side by side than before.
 };
@@ -138,14 +142,14 @@ struct WorkloadResult {
   Status status = Status::Missing;
   std::string reason;
   std::set<Flag> flags;
-  std::optional<double> change;  ///< Of the first metric.
+  std::optional<double> change;  ///< The change in speed by the first metric.
   std::vector<std::string> notes;
   std::string log_tail;
 
   Witness witness = Witness::None;
   std::string compared_with;  ///< The commit that `base` figures come from.
   int executions = 0;         ///< Every launch for timing, on both sides.
-  int new_executions = 0;     ///< Those of each side that the verdict rests on.
+  int new_executions = 0;     ///< The executions of each side that the verdict rests on.
   int base_executions = 0;
 
   Accuracy accuracy = Accuracy::None;
@@ -155,10 +159,10 @@ struct WorkloadResult {
   std::vector<MetricResult> metrics;
   std::optional<std::string> window;
   std::optional<Breakdown> breakdown;
-  std::vector<KernelResult> kernels;  ///< The one that added most time first.
+  std::vector<KernelResult> kernels;  ///< Sorted by added time, the most first.
   std::vector<RegionResult> regions;
   std::vector<Advice> advice;
-  std::optional<Inspection> inspection;  ///< Of the worst kernel, on request.
+  std::optional<Inspection> inspection;  ///< A look inside the worst kernel, on request.
 
   /// Whether the workload was measured and is no slower than its tolerance allows.
   [[nodiscard]] bool passed() const;
@@ -166,9 +170,9 @@ struct WorkloadResult {
   [[nodiscard]] bool has_new_failure() const;
   /// Whether the accuracy check failed or crashed, and the failure is not a known failure.
   [[nodiscard]] bool is_inaccurate() const;
-  /// Whether it turns the job red.
+  /// Whether the workload turns the job red.
   [[nodiscard]] bool fails() const;
-  /// Whether it keeps the job from passing without turning it red.
+  /// Whether the workload keeps the job from passing without turning the job red.
   [[nodiscard]] bool undecided() const;
 };
 
@@ -196,7 +200,7 @@ struct Report {
   Verdict verdict = Verdict::Inconclusive;
   Origin origin;
   std::optional<uint64_t> pull_request;
-  std::string head_commit;  ///< The pull request's; what was measured is usually a merge of it.
+  std::string head_commit;  ///< The pull request's head. What was measured is usually a merge.
   std::optional<Shard> shard;
   std::optional<uint32_t> seed;
   double false_alarm_rate = 0;
@@ -206,6 +210,7 @@ struct Report {
   std::string accept_command;  ///< What to run to accept the regressions.
 };
 
+/// The job fails if any workload does. It passes if none is undecided and at least one has passed.
 Verdict verdict_of(const std::vector<WorkloadResult>& workloads);
 
 }  // namespace kernelgate

@@ -7,8 +7,9 @@ std::optional<Sample> lasting_failure(const WorkloadRun& run) {
   return run.samples.back();
 }
 
-bool excuses(Outcome before, Outcome now) {
-  return before == Outcome::Error || before == now;
+const Baseline* find_baseline(const Baselines& baselines, const std::string& id) {
+  const auto found = baselines.find(id);
+  return found == baselines.end() ? nullptr : &found->second;
 }
 
 }  // namespace kernelgate

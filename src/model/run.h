@@ -16,38 +16,35 @@ struct Origin {
   bool dirty = false;  ///< Tracked files differed from the commit.
   std::string date;    ///< ISO 8601, UTC.
   std::string target;
-  Device gpu;  ///< As the driver names it.
+  Device gpu;  ///< The first GPU, under the driver's name for it.
   std::string rocm;
 };
 
 /// What the history needs to know of a run beyond its origin. A field that is not known is empty.
 struct RunContext {
-  bool pull_request = false;  ///< Of a change that is only proposed.
+  bool pull_request = false;  ///< The run measured a change that is only proposed.
   std::string commit_date;
   std::string subject;
-  std::string repository;  ///< Its web address.
+  std::string repository;  ///< The repository's web address.
   std::string runner;
   std::string driver;
-  std::string environment;  ///< As an imported history describes it.
+  std::string environment;  ///< The machine, as an imported history describes it.
 };
 
 struct WorkloadRun : Identity {
-  std::vector<Sample> samples;  ///< In the order taken, failed ones too.
+  std::vector<Sample> samples;  ///< In the order taken, with the failures among them.
   std::optional<Sample> accuracy;
   std::vector<std::string> renamed_from;
-  bool inconclusive = false;  ///< In the check that took the samples.
+  bool inconclusive = false;  ///< The check that took the samples could not decide.
 };
 
 /// The last execution, if it failed: measuring stops when retries don't help.
 std::optional<Sample> lasting_failure(const WorkloadRun& run);
 
-/// Whether an earlier failure makes this one a known one. A crash is worse than a wrong result.
-bool excuses(Outcome before, Outcome now);
-
 /// The samples of a suite at one commit on one target.
 struct Run {
   Origin origin;
-  bool complete = true;  ///< False if it was interrupted.
+  bool complete = true;  ///< False if the run was interrupted.
   std::vector<WorkloadRun> workloads;
   RunContext context;
 };
@@ -58,14 +55,18 @@ struct Baseline : Identity {
   /// The average of the undisturbed executions, or the failure if none worked.
   Sample typical;
   std::map<std::string, double> metric_noise;  ///< Relative deviation between executions.
-  int executions = 0;                          ///< Undisturbed ones.
-  int disturbed = 0;
+  int executions = 0;                          ///< How many undisturbed executions were averaged.
+  int disturbed = 0;                           ///< How many disturbed executions were left out.
   std::optional<Outcome> accuracy;
-  /// By metric, the relative deviation from one day's run to the next. Only a history knows it.
+  /// By metric, the relative deviation from one day's run to the next. Known from a history.
   std::map<std::string, double> daily_noise;
   bool fails_since = false;  ///< The history has a later run, which crashed.
 };
 
+/// Baselines by workload id.
 using Baselines = std::map<std::string, Baseline>;
+
+/// Null if the workload has no baseline.
+const Baseline* find_baseline(const Baselines& baselines, const std::string& id);
 
 }  // namespace kernelgate

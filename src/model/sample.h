@@ -18,7 +18,7 @@ struct ShapeCost {
   Extent workgroup{};
   double calls = 0;
   double ns = 0;
-  std::optional<uint32_t> scratch_bytes;  ///< If any. A JIT builds several kernels of one name.
+  std::optional<uint32_t> scratch_bytes;  ///< Kept by shape, as a JIT reuses kernel names.
 };
 
 struct KernelCost {
@@ -26,12 +26,13 @@ struct KernelCost {
   double ns = 0;
   double noise = 0;  ///< Relative deviation between executions, in an average of several.
   Resources resources;
-  std::vector<ShapeCost> shapes;  ///< The largest few.
-  std::vector<double> rank_ns;    ///< Empty for one device.
+  std::vector<ShapeCost> shapes;  ///< The few launch shapes that take most time.
+  std::vector<double> rank_ns;    ///< The time on each GPU, if there are several.
 
-  /// What it would add up to if every rank took as long as the slowest, for which all must wait.
+  /// What the kernel's time would add up to if every rank took as long as the slowest, for which
+  /// all must wait.
   [[nodiscard]] double critical_ns() const;
-  /// The one with that grid and workgroup, or null.
+  /// The shape with the same grid and workgroup, or null.
   [[nodiscard]] const ShapeCost* shape_like(const ShapeCost& other) const;
   void add_ranks(const KernelCost& other, double weight);
 };
@@ -53,16 +54,17 @@ inline constexpr std::string_view kPerUnit = "per:";
 struct Profile {
   std::string window = "all";
   std::optional<double> iterations;
-  double noise = 0;  ///< Of the total kernel time.
+  double noise = 0;  ///< Relative deviation of the kernel time between executions.
   std::optional<double> copy_ns;
   std::optional<double> busy_ns;
   std::optional<double> wall_ns;
-  std::optional<double> wait_ns;  ///< In collectives, which is left out of their own time.
+  std::optional<double> wait_ns;  ///< Waiting in collectives, which is not in `kernels`.
   std::map<std::string, KernelCost> kernels;
   std::map<std::string, RegionCost> regions;  ///< By a key that stays the same between executions.
 
+  /// The plain sum over all kernels. The time that gates is `kernel_time_ns` in gate/.
   [[nodiscard]] double kernel_ns() const;
-  /// With each iteration taken for that many.
+  /// The same profile with each iteration counted as `parts` iterations.
   [[nodiscard]] Profile divided(double parts) const;
 };
 
@@ -74,7 +76,7 @@ struct MachineState {
   std::optional<int> memory_mhz;
   std::optional<double> temperature_c;
   std::string performance_level;
-  bool busy = false;  ///< Still in use by others when the wait ended.
+  bool busy = false;  ///< Others still used the GPU when the wait for it ended.
   double waited_s = 0;
 };
 
@@ -92,16 +94,17 @@ constexpr auto names(Outcome) {
 /// What is kept of one execution.
 struct Sample {
   Outcome outcome = Outcome::Ok;
-  std::string message;   ///< Why it is not Ok.
-  std::string log_tail;  ///< Likewise.
-  double seconds = 0;    ///< What it cost, with any preparation.
+  std::string message;   ///< Why the execution failed.
+  std::string log_tail;  ///< The end of a failed execution's log.
+  double seconds = 0;    ///< How long the execution took, with any preparation.
   std::map<std::string, double> metrics;
-  std::vector<Device> devices;      ///< As the capture names them.
-  std::optional<Profile> whole;     ///< Present if it was profiled.
-  std::optional<Profile> windowed;  ///< Present if the workload's window was found.
+  std::vector<Device> devices;      ///< The GPUs that the capture names.
+  std::optional<Profile> whole;     ///< The whole trace, if kernels were recorded.
+  std::optional<Profile> windowed;  ///< The workload's window, if it was found.
   std::optional<MachineState> machine;
-  std::vector<Metric> rows;            ///< The metrics that its results brought along.
-  std::map<std::string, Loss> losses;  ///< Those of them that have no value.
+  std::vector<Metric> rows;            ///< The metrics that a benchmark's results name.
+  std::map<std::string, Loss> losses;  ///< The rows that have no value, and why.
+  bool profiled = false;               ///< The execution ran under the profiler, even if it failed.
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::Ok; }
   /// The window if it was found, else the whole trace.
@@ -110,7 +113,7 @@ struct Sample {
   }
 };
 
-/// Those that the workload declares, then the rows that any of the samples has.
+/// The metrics that the workload declares, then the rows that any of the samples has.
 std::vector<Metric> metrics_of(const Identity& workload, std::span<const Sample> samples);
 
 enum class Side { New, Base };
@@ -137,7 +140,7 @@ using Execute = std::function<Sample(const Request&)>;
 /// The kinds of execution that together measure a workload's metrics and kernels.
 std::vector<Purpose> timing_purposes(const Workload& workload);
 
-/// Those of them that a first look at the workload takes.
+/// The kinds of execution that screen a workload against its baseline.
 std::vector<Purpose> screening_purposes(const Workload& workload);
 
 }  // namespace kernelgate

@@ -1,6 +1,16 @@
 #include "model/suite.h"
 
+#include "util/parsing/numbers.h"
+
 namespace kernelgate {
+
+std::optional<Window> Identity::recorded_window() const {
+  if (!definition.contains("window")) return std::nullopt;
+  auto window = Window::parse(definition.at("window"));
+  if (window && definition.contains("skip_iterations"))
+    window->skip = static_cast<int>(parse_unsigned(definition.at("skip_iterations")).value_or(0));
+  return window;
+}
 
 Command Workload::command_of(Stage stage) const {
   if (stage == Stage::Server) return server.value_or(Server{}).command;

@@ -34,8 +34,8 @@ constexpr auto names(Profiling) {
 
 struct AccuracyCheck {
   Command command;
-  std::string pass;  ///< Patterns; either may be empty.
-  std::string fail;
+  std::string pass;  ///< A pattern that a correct run prints, or empty.
+  std::string fail;  ///< A pattern that a wrong run prints, or empty.
 };
 
 /// The commands that a workload can have.
@@ -53,11 +53,11 @@ struct Launcher {
 
 struct Server {
   Command command;
-  std::string ready_url;  ///< Either may be empty.
-  std::string ready_log;
+  std::string ready_url;  ///< An address that answers once the server is ready, or empty.
+  std::string ready_log;  ///< A pattern that the server prints once it is ready, or empty.
   double ready_timeout_s = 30 * 60;
   double stop_grace_s = 5 * 60;
-  bool shared = false;  ///< Among the cells of a matrix that start it alike.
+  bool shared = false;  ///< The cells of a matrix that start it alike use one server.
 };
 
 enum class Relation { Equal, Unequal, AtMost, AtLeast, Below, Above };
@@ -74,10 +74,10 @@ struct Requirement {
   bool operator==(const Requirement&) const = default;
 };
 
-/// The value of `results` for a command that prints them.
+/// The value of `results` for a command that prints its results.
 inline constexpr std::string_view kStandardOutput = "stdout";
 
-/// What says which workload a stored result belongs to.
+/// Says which workload a stored result belongs to.
 struct Identity {
   std::string id;
   std::string name;
@@ -87,6 +87,9 @@ struct Identity {
   std::vector<Metric> metrics;
   std::optional<std::string> batch;
   bool gate = true;
+
+  /// The window that `definition` records, if it names a part of the trace or all of it.
+  [[nodiscard]] std::optional<Window> recorded_window() const;
 };
 
 /// One cell of a suite entry's matrix, with the defaults applied.
@@ -103,8 +106,8 @@ struct Workload : Identity {
   double timeout_s = 30 * 60;
   std::optional<AccuracyCheck> accuracy;
 
-  std::string results;         ///< The file that the command writes them to.
-  std::vector<Metric> counts;  ///< Read like metrics, but only for the two below.
+  std::string results;         ///< The file that the command writes its results to.
+  std::vector<Metric> counts;  ///< Read like metrics, but only for `requirements` and `per`.
   std::vector<Requirement> requirements;
   std::string per;
 
@@ -115,11 +118,11 @@ struct Workload : Identity {
   SummaryOptions summary{.window = {Window::Kind::Steady}, .group_regions = true};
 
   [[nodiscard]] Stage profiled_stage() const { return server ? Stage::Server : Stage::Command; }
-  /// Empty if it has no such stage.
+  /// Empty if the workload has no such stage.
   [[nodiscard]] Command command_of(Stage stage) const;
-  /// Whether it picks values from its results, rather than taking all their rows.
+  /// Whether the workload picks values from its results, rather than taking all their rows.
   [[nodiscard]] bool reads_json() const;
-  /// Whether it has this id, or had it.
+  /// Whether the workload has this id, or was renamed from it.
   [[nodiscard]] bool continues(const std::string& earlier_id) const {
     return id == earlier_id || std::ranges::count(renamed_from, earlier_id) > 0;
   }
@@ -132,7 +135,7 @@ constexpr auto names(Growth) {
 }
 
 struct ToleranceRule {
-  /// Globs; an empty one selects everything.
+  /// Each field is a glob, and an empty glob selects everything.
   struct Match {
     std::string workload;
     std::string target;
@@ -180,7 +183,7 @@ struct BaseSettings {
 
 struct Budget {
   int rounds = 20;
-  double time_s = std::numeric_limits<double>::infinity();  ///< For confirming suspects.
+  double time_s = std::numeric_limits<double>::infinity();  ///< For all suspects together.
   int retries = 2;
   double gpu_wait_s = 5 * 60;  ///< For the whole job.
 };

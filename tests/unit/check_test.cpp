@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include "gate/baselines/measure_run.h"
-#include "simulation.h"
 
 namespace kernelgate {
 namespace {
@@ -24,7 +23,7 @@ class Check : public testing::Test {
   void record_baselines() {
     const auto steady = [](const Request&) { return Sample{.metrics = {{"rate", 100}}}; };
     for (const WorkloadRun& run : measure_run(job, {}, steady).workloads)
-      job.baselines[run.id] = baseline_of(run, {}, Rules({}, run, ""));
+      job.precedents.baselines[run.id] = baseline_of(run, {}, Rules({}, run, ""));
   }
 
   void add_control() {
@@ -56,7 +55,7 @@ class Check : public testing::Test {
     });
   }
 
-  Job job;
+  CheckJob job;
   BaseBuild::State base = BaseBuild::State::Ready;
   int base_builds = 0;
   std::vector<Request> requests;
@@ -100,12 +99,12 @@ TEST_F(Check, TheSeedAloneDecidesTheOrder) {
 
 TEST_F(Check, PairingEverythingSeesWhatAStaleBaselineHides) {
   EXPECT_EQ(run(110, 100).status, Status::Pass);
-  job.always_pair = true;
+  job.pairing.always = true;
   EXPECT_EQ(run(110, 100).status, Status::Regressed);
 }
 
 TEST_F(Check, WithABaseNoBaselineIsNeeded) {
-  job.baselines.clear();
+  job.precedents.baselines.clear();
   EXPECT_EQ(run(100, 100).status, Status::Pass);
   EXPECT_EQ(run(100, 110).status, Status::Improved);
   EXPECT_EQ(run(100, 90).status, Status::Regressed);
@@ -132,8 +131,8 @@ TEST_F(Check, AnUnluckyTuningIsOutlasted) {
 }
 
 TEST_F(Check, ASlowdownOfMostExecutionsBesideAQuietBaseIsNoPass) {
-  job.always_pair = true;
-  job.least_rounds = 12;
+  job.pairing.always = true;
+  job.pairing.least_rounds = 12;
   size_t taken = 0;
   const WorkloadResult result = run([&](const Request& request, size_t) {
     return request.side == Side::Base || taken++ % 4 == 0 ? 100 : 80;
@@ -170,46 +169,10 @@ TEST_F(Check, ASpentBudgetIsNeverAPass) {
   job.policy.budget = {.time_s = 25};
   EXPECT_THAT(run(100, 90).reason, HasSubstr("budget.time"));
   EXPECT_LE(requests.size(), 5);
-  job.baselines.clear();
+  job.precedents.baselines.clear();
   job.policy.budget = {.rounds = 0};
   EXPECT_EQ(run(100, 100).status, Status::Inconclusive);
 }
-
-TEST_F(Check, ABaselineSetsDisturbedExecutionsAsideAndWarnsOfNoise) {
-  const auto recorded = [&](std::vector<double> rates) {
-    size_t taken = 0;
-    const auto execute = [&](const Request&) {
-      return Sample{.metrics = {{"rate", rates[taken++ % rates.size()]}}};
-    };
-    return baseline_of(measure_run(job, {}, execute).workloads.at(0), {}, Rules({}, {}, ""));
-  };
-  const Baseline disturbed = recorded({40, 70, 100, 100, 100, 100, 100});
-  EXPECT_NEAR(disturbed.typical.metrics.at("rate"), 100, 1e-9);
-  EXPECT_EQ(disturbed.disturbed, 2);
-  EXPECT_THAT(baseline_warnings(disturbed, Rules({}, {}, "")), testing::IsEmpty());
-  EXPECT_THAT(baseline_warnings(recorded({100, 97, 103, 95, 105}), Rules({}, {}, "")),
-              testing::ElementsAre(HasSubstr("could hold 8%")));
-}
-
-/// A small part of bench/simulate, with room for its sampling error.
-class Simulated : public testing::TestWithParam<std::tuple<std::string, Witness>> {};
-
-TEST_P(Simulated, MeetsItsTargets) {
-  const auto& [name, witness] = GetParam();
-  const Score score = score_gate(*std::ranges::find(worlds(), name, &World::name), witness, 40, 7);
-  EXPECT_LE(score.false_reds, 1);
-  EXPECT_LE(score.waved_through, 1);
-  if (name == "always-shared") return;
-  EXPECT_GE(score.caught, 17);
-  EXPECT_LE(score.inconclusive, 3);
-}
-
-INSTANTIATE_TEST_SUITE_P(Runners, Simulated,
-                         testing::Combine(testing::Values("calm", "burst", "clock-capped",
-                                                          "disturbed-baseline", "autotuning",
-                                                          "kernels", "always-shared"),
-                                          testing::Values(Witness::Base, Witness::Control)),
-                         [](const auto& row) { return std::to_string(row.index); });
 
 }  // namespace
 }  // namespace kernelgate

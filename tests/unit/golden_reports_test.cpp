@@ -188,9 +188,9 @@ std::vector<Scenario> scenarios_of_a_check() {
       {"accepted",
        [](ScriptedJob& s) {
          s.recorded = s.now = steady(80);
-         s.edit = [](Job& job) {
-           job.earlier_baselines = job.baselines;
-           job.earlier_baselines->at("w").typical.metrics["rate"] = 100;
+         s.edit = [](CheckJob& job) {
+           job.precedents.earlier_baselines = job.precedents.baselines;
+           job.precedents.earlier_baselines->at("w").typical.metrics["rate"] = 100;
          };
        }},
       {"no_baseline",
@@ -202,7 +202,7 @@ std::vector<Scenario> scenarios_of_a_check() {
        [](ScriptedJob& s) {
          s.recorded = {};
          s.base = always(crash("sh: ./bench: not found"));
-         s.job.in_base_suite = {"w"};
+         s.job.precedents.in_base_suite = {"w"};
        }},
       {"base_cannot_run",
        [](ScriptedJob& s) {
@@ -217,18 +217,18 @@ std::vector<Scenario> scenarios_of_a_check() {
       {"other_definition",
        [](ScriptedJob& s) {
          s.remove_base();
-         s.edit = [](Job& job) { job.workloads[0].definition["command"] = "./bench --fast"; };
+         s.edit = [](CheckJob& job) { job.workloads[0].definition["command"] = "./bench --fast"; };
        }},
       {"other_metric",
        [](ScriptedJob& s) {
          s.remove_base();
-         s.edit = [](Job& job) { job.workloads[0].metrics = {{"tokens"}}; };
+         s.edit = [](CheckJob& job) { job.workloads[0].metrics = {{"tokens"}}; };
          s.now = always({.metrics = {{"tokens", 5}}});
        }},
       {"added_and_broken",
        [](ScriptedJob& s) {
          s.recorded = {};
-         s.job.added = {"w"};
+         s.job.precedents.added = {"w"};
          s.base = s.now = always(crash());
        }},
       {"out_of_time",

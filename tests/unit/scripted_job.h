@@ -67,14 +67,14 @@ inline Program switching(const Program& before, int executions, const Program& a
 /// One workload, `w`. Its baseline, its base and the change all give a rate of 100 until a test
 /// says otherwise.
 struct ScriptedJob {
-  Job job{.origin = {.commit = "2222222", .date = "2026-02-01T00:00:00Z", .target = "cpu"}};
+  CheckJob job{{.origin = {.commit = "2222222", .date = "2026-02-01T00:00:00Z", .target = "cpu"}}};
   Program recorded = steady(100);  ///< What the baseline was taken of. Empty for no baseline.
   Program base = steady(100);
   Program now = steady(100);
   Program control = steady(100);
   BaseBuild base_build{BaseBuild::State::Ready, "1111111"};
   /// Runs after the baselines are taken, and before the check.
-  std::function<void(Job&)> edit = [](Job&) {};
+  std::function<void(CheckJob&)> edit = [](CheckJob&) {};
 
   int base_builds = 0;
   std::vector<Request> requests;
@@ -114,10 +114,10 @@ struct ScriptedJob {
   }
 
   CheckResult check() {
-    job.baselines.clear();
+    job.precedents.baselines.clear();
     const Origin origin{.commit = "0000000", .date = "2026-01-01", .target = "cpu"};
     for (const WorkloadRun& run : recorded ? run_of(recorded).workloads : Run().workloads)
-      job.baselines[run.id] = baseline_of(run, origin, Rules(job.policy, run, "cpu"));
+      job.precedents.baselines[run.id] = baseline_of(run, origin, Rules(job.policy, run, "cpu"));
     edit(job);
 
     requests.clear();

@@ -74,9 +74,9 @@ class CommitTester {
  public:
   CommitTester(const BisectOptions& options, const Plan& plan, JobContext& context,
                std::string good, size_t commits)
-      : plan_(plan), context_(context), job_(context.job(plan)), good_(std::move(good)) {
-    job_.always_pair = true;
-    job_.policy.false_alarm_rate /= 1 + std::ceil(std::log2(commits));
+      : plan_(plan), context_(context), job_{context.job(plan)}, good_(std::move(good)) {
+    job_.pairing.always = true;
+    job_.checks_in_verdict = 1 + std::ceil(std::log2(commits));
     folder_ =
         context.out() / "bisect" /
         fingerprint(shell_line({good_, workloads_json(plan.workloads), plan.suite.base.build.text(),
@@ -130,7 +130,7 @@ class CommitTester {
 
   const Plan& plan_;
   JobContext& context_;
-  Job job_;
+  CheckJob job_;
   std::string good_;
   fs::path folder_;
   std::optional<BaseCheckout> good_build_;

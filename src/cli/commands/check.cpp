@@ -12,6 +12,7 @@
 #include "gate/baselines/gate_changes.h"
 #include "gate/check/shards.h"
 #include "gate/rules.h"
+#include "gate/verdict/wording.h"
 #include "report/views/dry_run_view.h"
 #include "runner/process/environment.h"
 #include "store/baselines.h"
@@ -76,7 +77,7 @@ std::string accept_command(const SuiteOptions& options, const Report& report) {
 }
 
 /// All that the samples of an interrupted job must have in common with this one's.
-std::string job_fingerprint(const Job& job, const BaseSide& base, const JobContext& context) {
+std::string job_fingerprint(const CheckJob& job, const BaseSide& base, const JobContext& context) {
   std::vector<std::string> parts{
       job.origin.commit, job.origin.target, base.commit(), workloads_json(job.workloads),
       job.origin.dirty ? context.repository()->uncommitted_changes() : ""};
@@ -91,9 +92,9 @@ Journal open_journal(const fs::path& path, bool resume, const std::string& job, 
 }
 
 /// Sets the job against the gate as it was before the change, and returns what the change loosens.
-std::vector<GateChange> add_earlier_gate(Job& job, const CheckOptions& options, const Plan& plan,
-                                         const BaseSide& base) {
-  job.earlier_baselines = base.baselines(options.context.baselines, plan);
+std::vector<GateChange> add_earlier_gate(CheckJob& job, const CheckOptions& options,
+                                         const Plan& plan, const BaseSide& base) {
+  job.precedents.earlier_baselines = base.baselines(options.context.baselines, plan);
   const auto earlier = base.suite(options.context);
   if (!earlier && options.rules_from_base)
     throw Error("--rules-from-base: the base has no usable {}; give --base-ref or --base-dir",
@@ -103,28 +104,29 @@ std::vector<GateChange> add_earlier_gate(Job& job, const CheckOptions& options, 
     const auto old = std::ranges::find_if(
         earlier->workloads, [&](const Workload& other) { return workload.continues(other.id); });
     if (old == earlier->workloads.end()) {
-      job.added.insert(workload.id);
+      job.precedents.added.insert(workload.id);
     } else if (base.wanted()) {
-      job.in_base_suite.insert(workload.id);
+      job.precedents.in_base_suite.insert(workload.id);
     }
   }
   if (options.rules_from_base) {
     job.policy = earlier->policy;
     set_region_rules(job.workloads, job.policy, plan.target);
   }
-  return suite_changes(*earlier, plan.suite, plan.target.name, job.baselines);
+  return suite_changes(*earlier, plan.suite, plan.target.name, job.precedents.baselines);
 }
 
 /// The history's baselines take the files' place, except where the change brings a new file.
-void prefer_history(Job& job, const Baselines& from_history) {
+void prefer_history(CheckJob& job, const Baselines& from_history) {
   for (const auto& [id, baseline] : from_history) {
     const auto file = [&id = id](const Baselines& files) {
       return files.contains(id) ? baseline_yaml(files.at(id)) : "";
     };
-    const bool brought = job.earlier_baselines && id != kControlId && job.baselines.contains(id) &&
-                         file(job.baselines) != file(*job.earlier_baselines);
-    if (!brought) job.baselines[id] = baseline;
-    if (job.earlier_baselines) (*job.earlier_baselines)[id] = baseline;
+    const bool brought = job.precedents.earlier_baselines && id != kControlId &&
+                         job.precedents.baselines.contains(id) &&
+                         file(job.precedents.baselines) != file(*job.precedents.earlier_baselines);
+    if (!brought) job.precedents.baselines[id] = baseline;
+    if (job.precedents.earlier_baselines) (*job.precedents.earlier_baselines)[id] = baseline;
   }
 }
 
@@ -137,21 +139,22 @@ int show_plan(const CheckOptions& options, Plan plan, const Baselines& baselines
   return kPassed;
 }
 
-void apply_budget(Job& job, const CheckOptions& options, const Plan& plan, const BaseSide& base) {
+void apply_budget(CheckJob& job, const CheckOptions& options, const Plan& plan,
+                  const BaseSide& base) {
   Budget& budget = job.policy.budget;
   budget.rounds = options.rounds.value_or(budget.rounds);
   if (options.time) budget.time_s = seconds_option("--time", *options.time);
-  job.base_is_built = options.base.dir.has_value();
-  if (!options.ad_hoc.command.empty()) job.in_base_suite = {job.workloads.front().id};
-  job.least_rounds = options.executions.value_or(0);
-  job.always_pair =
+  job.pairing.base_is_built = options.base.dir.has_value();
+  if (!options.ad_hoc.command.empty()) job.precedents.in_base_suite = {job.workloads.front().id};
+  job.pairing.least_rounds = options.executions.value_or(0);
+  job.pairing.always =
       base.wanted() && (plan.suite.base.when == BaseWhen::Always || options.executions);
 }
 
 /// All that a job is compared with, and what it measures for itself.
-class CheckJob {
+class CheckRun {
  public:
-  CheckJob(const CheckOptions& options, const Plan& plan, Baselines files, int shards)
+  CheckRun(const CheckOptions& options, const Plan& plan, Baselines files, int shards)
       : options_(options),
         files_(std::move(files)),
         shards_(shards),
@@ -173,15 +176,15 @@ class CheckJob {
 
   /// Also writes run.json. `parts` is how many plans share the job.
   Report check_plan(const Plan& plan, JobContext& context, int parts) {
-    Job job = context.job(plan);
-    job.baselines = files_;
+    CheckJob job{context.job(plan)};
+    job.precedents.baselines = files_;
     const auto loosened = options_.ad_hoc.command.empty()
                               ? add_earlier_gate(job, options_, plan, base_)
                               : std::vector<GateChange>{};
     prefer_history(job, from_history_.baselines);
     apply_budget(job, options_, plan, base_);
-    if (base_.wanted()) job.force_pairing = from_history_.force_pairing;
-    job.policy.false_alarm_rate /= shards_ * parts;
+    if (base_.wanted()) job.pairing.forced = from_history_.force_pairing;
+    job.checks_in_verdict = shards_ * parts;
     RunContext run_context = context.run_context();
     // Outside Actions, that is how a branch is checked before it is merged.
     if (options_.base.ref && event_.name.empty()) run_context.pull_request = true;
@@ -224,13 +227,13 @@ class CheckJob {
   }
 
  private:
-  CheckResult measure(Job& job, JobContext& context) {
+  CheckResult measure(CheckJob& job, JobContext& context) {
     const fs::path journal_path = context.out() / "journal.jsonl";
     Journal journal =
         open_journal(journal_path, options_.resume, job_fingerprint(job, base_, context), job.seed);
     job.seed = journal.seed();
     fs::remove(context.out() / "run.json");
-    Progress progress(job.workloads, job.baselines, screening_purposes, 1);
+    Progress progress(job.workloads, job.precedents.baselines, screening_purposes, 1);
     const Execute execute = context.executor(progress);
     CheckResult checked =
         check(job, {[&](const Request& request) { return journal.replay_or(execute, request); },
@@ -261,7 +264,7 @@ int run_check(const CheckOptions& options) {
              : load_baselines(options.context.baselines, plan.target.name, plan.with_control());
   std::optional<Shard> shard;
   if (options.shard) keep_shard(plan.workloads, files, shard.emplace(parse_shard(*options.shard)));
-  CheckJob check_job(options, plan, files, shard ? shard->count : 1);
+  CheckRun check_job(options, plan, files, shard ? shard->count : 1);
   if (options.dry_run) return show_plan(options, plan, check_job.baselines());
 
   JobContext context(options.context, plan);

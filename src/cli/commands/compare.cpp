@@ -35,21 +35,6 @@ struct Inputs {
   bool spread_out = false;  ///< and whether they look like several executions.
 };
 
-void add_run(Results& results, const Run& run) {
-  results.origin = run.origin;
-  if (!run.complete) results.doubt = "one of the runs was interrupted";
-  for (const WorkloadRun& workload : run.workloads) {
-    const auto known = std::ranges::find(results.workloads, workload.id, &WorkloadRun::id);
-    if (known == results.workloads.end()) {
-      results.workloads.push_back(workload);
-    } else if (known->definition != workload.definition) {
-      throw Error("{} is defined differently in two runs of one side", workload.id);
-    } else {
-      known->samples.insert(known->samples.end(), workload.samples.begin(), workload.samples.end());
-    }
-  }
-}
-
 void add_baseline(Results& results, const fs::path& path) {
   const Baseline baseline = parse_baseline(text_on_disk(path).value_or(""), path);
   results.origin = baseline.origin;
@@ -67,7 +52,7 @@ Inputs read_side(const std::vector<std::string>& paths, const WorkloadFilter& fi
     });
     for (const fs::path& file : baselines) add_baseline(side.results, file);
     if (const fs::path run = fs::is_directory(path) ? path / "run.json" : path; is_document(run)) {
-      add_run(side.results, read_run(run));
+      side.results.add(read_run(run));
     } else if (baselines.empty()) {
       side.captures.push_back(path);
     }
@@ -107,13 +92,15 @@ Identity identity_for_captures(const Inputs& base, const Inputs& now,
 void add_captures(Inputs& side, const Identity& identity, const SummaryOptions& how,
                   bool window_is_chosen, std::vector<std::string>& notes) {
   if (side.captures.empty()) return;
+  side.results.from_captures = true;
   WorkloadRun& run = side.results.workloads.emplace_back(WorkloadRun{identity});
   for (const fs::path& capture : side.captures) {
     const Trace trace = read_capture(capture);
     add_profiles(run.samples.emplace_back(), trace, how);
     add_rows(run.samples.back(), trace.rows);
     side.processes = std::max(side.processes, trace.processes.size());
-    if (!trace.shortfall.empty()) side.results.shortfall = trace.shortfall;
+    if (!trace.shortfall.empty())
+      side.results.caveats = {{Difference::Kind::Shortfall, trace.shortfall}};
     side.spread_out = side.spread_out || trace.several_executions;
     for (const auto& note : trace.notes)
       notes.push_back(fmt::format("{}: {}.", capture.string(), note));
@@ -146,16 +133,13 @@ int run_compare(CompareOptions options) {
   if (!base.captures.empty() || !now.captures.empty()) {
     Identity identity = identity_for_captures(base, now, options.suite.filter);
     SummaryOptions how = Workload().summary;
-    if (identity.definition.contains("window"))
-      how.window = Window::parse(identity.definition.at("window")).value_or(how.window);
+    how.window = identity.recorded_window().value_or(how.window);
     how = Rules(policy, identity, origin.target).with_regions(how);
     for (Inputs* side : {&base, &now})
       add_captures(*side, identity, options.window.applied_to(how),
                    options.window.window || options.window.skip, notes);
     if (base.processes != now.processes && (base.spread_out || now.spread_out))
-      now.results.doubt =
-          "one side seems to hold several executions. Name one, or give each with its own --base "
-          "or --new";
+      now.results.differences.push_back({Difference::Kind::SeveralExecutions});
     for (const WorkloadRun& run : now.results.workloads) {
       if (origin.target.empty() && !run.samples.empty() && !run.samples[0].devices.empty())
         origin.target = run.samples[0].devices[0].arch;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gate/kernels/kernel_time.h"
 #include "gate/verdict/comparable.h"
 #include "model/kernel_name.h"
 #include "util/parsing/numbers.h"
@@ -14,13 +15,13 @@ namespace kernelgate {
 namespace {
 
 /// The figures of a baseline that a reviewer wants to see, by name.
-StringMap headline_figures(const Baseline& baseline) {
+StringMap headline_figures(const Baseline& baseline, const Rules& rules) {
   const Sample& typical = baseline.typical;
   if (!typical.ok()) return {{"outcome", name_of(typical.outcome)}};
   StringMap figures;
   for (const auto& [name, value] : typical.metrics) figures[name] = format_value(value);
   if (const auto& profile = typical.measured())
-    figures["kernel time"] = format_ns(profile->kernel_ns());
+    figures["kernel time"] = format_ns(kernel_time_ns(*profile, rules));
   if (baseline.accuracy) figures["accuracy"] = name_of(*baseline.accuracy);
   return figures;
 }
@@ -36,17 +37,17 @@ bool same_kernels(const Sample& a, const Sample& b) {
   return same_in(a.whole, b.whole) && same_in(a.windowed, b.windowed);
 }
 
-bool same_figures(const Baseline& a, const Baseline& b) {
-  return a.typical.metrics == b.typical.metrics && headline_figures(a) == headline_figures(b) &&
-         same_kernels(a.typical, b.typical);
-}
-
 std::string describe(const Tolerance& tolerance) {
   if (tolerance.ignore) return "ignored";
   std::string text = format_percent(tolerance.slowdown);
   if (tolerance.impact > 0) text += ", impact " + format_percent(tolerance.impact);
   for (const Growth growth : tolerance.no_more) text += ", no more " + name_of(growth);
   return text;
+}
+
+bool allow_alike(const Tolerance& a, const Tolerance& b) {
+  return std::tie(a.ignore, a.slowdown, a.impact, a.no_more) ==
+         std::tie(b.ignore, b.slowdown, b.impact, b.no_more);
 }
 
 bool is_looser(const Tolerance& earlier, const Tolerance& now) {
@@ -68,10 +69,10 @@ void add_loosened(std::vector<GateChange>& changes, const Workload& workload, co
   if (workload.profiler == Profiler::None) return;
   const std::string total(kKernelTime);
   compare("kernel time", earlier.for_metric(total), now.for_metric(total));
-  const auto in_general = std::pair(describe(earlier.for_kernel("")), describe(now.for_kernel("")));
   compare("single kernels", earlier.for_kernel(""), now.for_kernel(""));
   for (const auto& [name, kernel] : known.kernels) {
-    if (std::pair(describe(earlier.for_kernel(name)), describe(now.for_kernel(name))) == in_general)
+    if (allow_alike(earlier.for_kernel(name), earlier.for_kernel("")) &&
+        allow_alike(now.for_kernel(name), now.for_kernel("")))
       continue;
     compare("kernel " + kernel_stem(name), earlier.for_kernel(name), now.for_kernel(name));
   }
@@ -127,28 +128,30 @@ std::vector<GateChange> merge_alike(const std::vector<GateChange>& changes) {
 
 }  // namespace
 
-std::vector<Quantity> accepted_quantities(const Job& job, const WorkloadCheck& check,
+bool same_figures(const Baseline& a, const Baseline& b) {
+  return a.typical.outcome == b.typical.outcome && a.accuracy == b.accuracy &&
+         a.typical.metrics == b.typical.metrics && same_kernels(a.typical, b.typical);
+}
+
+std::vector<Quantity> accepted_quantities(const Precedents& precedents, const WorkloadCheck& check,
                                           std::span<const Sample> base) {
-  if (!job.earlier_baselines || check.baseline == nullptr) return {};
-  const auto earlier = job.earlier_baselines->find(check.workload->id);
-  if (earlier != job.earlier_baselines->end()) {
-    if (same_figures(earlier->second, *check.baseline)) return {};
-    if (definition_differences(earlier->second, *check.baseline).empty())
-      base = {&earlier->second.typical, 1};
+  if (!precedents.earlier_baselines || check.baseline == nullptr) return {};
+  if (const Baseline* earlier = find_baseline(*precedents.earlier_baselines, check.workload->id)) {
+    if (same_figures(*earlier, *check.baseline)) return {};
+    if (definition_differences(*earlier, *check.baseline).empty()) base = {&earlier->typical, 1};
   }
   return quantities_of(*check.workload, check.rules, base, {&check.baseline->typical, 1});
 }
 
-std::vector<GateChange> baseline_changes(const Job& job) {
+std::vector<GateChange> baseline_changes(const CheckJob& job) {
   std::vector<GateChange> changes;
-  if (!job.earlier_baselines) return changes;
+  if (!job.precedents.earlier_baselines) return changes;
   for (const Workload& workload : job.workloads) {
-    const auto figures = [&](const Baselines& baselines) {
-      return baselines.contains(workload.id) ? headline_figures(baselines.at(workload.id))
-                                             : StringMap{};
-    };
-    const StringMap before = figures(*job.earlier_baselines);
-    const StringMap after = figures(job.baselines);
+    const Rules rules(job.policy, workload, job.origin.target);
+    const Baseline* earlier = find_baseline(*job.precedents.earlier_baselines, workload.id);
+    const Baseline* present = find_baseline(job.precedents.baselines, workload.id);
+    const StringMap before = earlier != nullptr ? headline_figures(*earlier, rules) : StringMap{};
+    const StringMap after = present != nullptr ? headline_figures(*present, rules) : StringMap{};
     const size_t known = changes.size();
     std::map<std::string, GateChange> rows;
     const auto row = [&](const std::string& name) -> GateChange& {
@@ -160,10 +163,8 @@ std::vector<GateChange> baseline_changes(const Job& job) {
     for (const auto& [name, change] : rows) {
       if (change.base != change.now) changes.push_back(change);
     }
-    if (changes.size() == known && !before.empty() &&
-        !same_figures(job.earlier_baselines->at(workload.id), job.baselines.at(workload.id))) {
+    if (changes.size() == known && !before.empty() && !same_figures(*earlier, *present))
       changes.push_back({workload.id, "baseline details", "", "edited"});
-    }
   }
   return changes;
 }

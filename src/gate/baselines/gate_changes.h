@@ -5,17 +5,22 @@
 #include <span>
 #include <vector>
 
-#include "gate/check/check.h"
 #include "gate/check/workload_check.h"
+#include "gate/job.h"
 
 namespace kernelgate {
 
-/// From the earlier baseline to the one that the change brings along; for an added one, from
-/// `base`. Empty unless the change updates this workload's baseline.
-std::vector<Quantity> accepted_quantities(const Job& job, const WorkloadCheck& check,
+/// Whether two baselines record the same outcomes, metrics and kernels.
+bool same_figures(const Baseline& a, const Baseline& b);
+
+/// The quantities from the earlier baseline to the baseline that the change brings along, or from
+/// `base` if there was no earlier baseline. Empty unless the change updates the workload's
+/// baseline.
+std::vector<Quantity> accepted_quantities(const Precedents& precedents, const WorkloadCheck& check,
                                           std::span<const Sample> base = {});
 
-std::vector<GateChange> baseline_changes(const Job& job);
+/// The figures that the change edits in the baselines.
+std::vector<GateChange> baseline_changes(const CheckJob& job);
 
 /// Looser tolerances, and workloads or checks that no longer gate. Kernel rules are tried on the
 /// kernels that the baselines name.

@@ -8,8 +8,9 @@
 
 #include "gate/check/attempt.h"
 #include "gate/decide/quantity.h"
+#include "gate/disturbance.h"
 #include "gate/kernels/average.h"
-#include "stats/cluster.h"
+#include "gate/kernels/kernel_time.h"
 #include "stats/descriptive.h"
 #include "stats/estimate.h"
 #include "util/parsing/numbers.h"
@@ -18,29 +19,13 @@
 namespace kernelgate {
 namespace {
 
-/// Below this many undisturbed executions among many, there is no quiet level to speak of.
-constexpr size_t kFewestForCluster = 3;
 /// A tolerance holds when it is at least this many times the noise.
 constexpr double kTolerancePerNoise = 2;
 
-double kernel_time_limit(const Rules& rules) {
-  return log_limit(rules.for_metric(std::string(kKernelTime)).slowdown, Better::Lower);
-}
-
-Cluster metric_cluster(const Metric& metric, std::span<const double> costs, const Rules& rules) {
-  return fastest_cluster(
-      costs, cluster_reach(log_limit(rules.for_metric(metric.name).slowdown, metric.better)));
-}
-
-/// The windows where every profiled execution has one; else nothing.
+/// The profiles of one kind, or none unless every profiled execution has that kind.
 Profiles profiles_of(const WorkloadRun& run, std::optional<Profile> Sample::*kind) {
-  Profiles profiles;
-  for (const Sample& sample : run.samples) {
-    const auto& profile = sample.*kind;
-    if (sample.whole && !profile) return {};
-    if (profile) profiles.push_back(&*profile);
-  }
-  return profiles;
+  const Profiles profiles = profiles_in(run.samples, kind);
+  return profiles.size() < profiles_in(run.samples, &Sample::whole).size() ? Profiles{} : profiles;
 }
 
 /// Whether more executions would add little: the level is known to a sixth of the tolerance.
@@ -62,11 +47,10 @@ bool is_settled(const WorkloadRun& run, Purpose purpose, const Workload& workloa
                         tolerance.ignore ? INFINITY : log_limit(tolerance.slowdown, metric.better));
     });
   }
-  std::vector<double> costs;
   const Profiles windows = profiles_of(run, &Sample::windowed);
-  for (const Profile* profile : windows.empty() ? profiles_of(run, &Sample::whole) : windows)
-    costs.push_back(std::log1p(profile->kernel_ns()));
-  return is_settled(costs, kernel_time_limit(rules));
+  return is_settled(
+      kernel_time_costs(windows.empty() ? profiles_of(run, &Sample::whole) : windows, rules),
+      kernel_time_limit(rules));
 }
 
 struct Schedule {
@@ -141,9 +125,8 @@ Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& 
   for (const Metric& metric : baseline.metrics) {
     const auto costs = metric_costs(metric, run.samples);
     if (costs.empty()) continue;
-    Cluster cluster = metric_cluster(metric, costs, rules);
-    if (cluster.kept < kFewestForCluster && costs.size() >= 2 * kFewestForCluster)
-      cluster = fastest_cluster(costs, INFINITY);
+    const Cluster cluster =
+        undisturbed(costs, log_limit(rules.for_metric(metric.name).slowdown, metric.better));
     typical.metrics[metric.name] = value_of(cluster.mean, metric.better);
     baseline.metric_noise[metric.name] = cluster.deviation;
     count(cluster.kept, cluster.count);
@@ -151,8 +134,8 @@ Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& 
   for (const auto kind : {&Sample::windowed, &Sample::whole}) {
     const Profiles profiles = profiles_of(run, kind);
     if (profiles.empty()) continue;
-    const Profiles kept = undisturbed(profiles, kernel_time_limit(rules));
-    typical.*kind = average(kept);
+    const Profiles kept = undisturbed(profiles, rules);
+    typical.*kind = average(kept, rules);
     count(kept.size(), profiles.size());
   }
   std::vector<double> seconds;
@@ -176,10 +159,10 @@ std::vector<std::string> baseline_warnings(const Baseline& baseline, const Rules
   for (const auto& [row, loss] : typical.losses)
     warnings.push_back(fmt::format("{} has no result: {}", row, loss.reason));
   if (baseline.executions < static_cast<int>(kFewestForCluster)) {
-    warnings.push_back(
-        fmt::format("rests on {}, too few to tell a disturbed one; measure it afresh",
-                    count_of(static_cast<size_t>(baseline.executions), "execution")));
-  } else if (baseline.disturbed >= baseline.executions) {
+    warnings.push_back(fmt::format(
+        "rests on {}, too few to tell whether one was disturbed; measure the workload afresh",
+        count_of(static_cast<size_t>(baseline.executions), "execution")));
+  } else if (too_disturbed(baseline.disturbed, baseline.disturbed + baseline.executions)) {
     warnings.push_back(fmt::format("{} of {} executions were disturbed; is the machine shared?",
                                    baseline.disturbed, baseline.disturbed + baseline.executions));
   }
@@ -191,8 +174,8 @@ std::vector<std::string> baseline_warnings(const Baseline& baseline, const Rules
         kTolerancePerNoise * noise <= tolerance.slowdown)
       continue;
     warnings.push_back(
-        fmt::format("{} is too noisy for its tolerance of {}: it varies by {}. It could hold {}, "
-                    "or less beside a base build",
+        fmt::format("{} is too noisy for its tolerance of {}: it varies by {}. A tolerance of {} "
+                    "would hold, or a smaller one beside a base build",
                     name, format_percent(tolerance.slowdown), format_percent(noise),
                     format_percent(std::ceil(100 * kTolerancePerNoise * noise) / 100)));
   }

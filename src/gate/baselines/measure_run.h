@@ -4,20 +4,21 @@
 #include <string>
 #include <vector>
 
-#include "gate/check/check.h"
+#include "gate/job.h"
 #include "gate/rules.h"
 
 namespace kernelgate {
 
 struct RunLength {
-  std::optional<int> executions;  ///< Of each kind. By default as many as the noise calls for.
+  std::optional<int> executions;  ///< Executions of each kind; by default, as noise calls for.
   int preparations = 1;
 };
 
 inline constexpr int kFewestRecorded = 5;
 inline constexpr int kMostRecorded = 20;
 
-/// Measures the job's workloads and its control in rounds, so that a burst hits none throughout.
+/// Measures the job's workloads and its control in rounds, so that a burst of load
+/// cannot disturb every execution of one workload.
 Run measure_run(const Job& job, const RunLength& length, const Execute& execute);
 
 /// The average of the undisturbed executions. A workload that failed gets a baseline that says so.

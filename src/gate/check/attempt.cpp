@@ -6,6 +6,7 @@ Attempt Attempts::make(const Request& request) {
   Attempt attempt{.sample = {Outcome::Interrupted}};
   while (!interrupted_) {
     attempt.sample = execute_(request);
+    attempt.sample.profiled = request.purpose == Purpose::Kernels;
     seconds_ += attempt.sample.seconds;
     const Outcome outcome = attempt.sample.outcome;
     interrupted_ = outcome == Outcome::Interrupted;

@@ -6,7 +6,7 @@
 
 namespace kernelgate {
 
-/// A request's executions: those that failed and were tried again, then the one that stands.
+/// The executions of one request: the failures that were retried, and the sample that stands.
 struct Attempt {
   std::vector<Sample> retried;
   Sample sample;
@@ -19,7 +19,7 @@ class Attempts {
  public:
   Attempts(Execute execute, int retries) : execute_(std::move(execute)), retries_(retries) {}
 
-  /// After an interruption it executes nothing more.
+  /// Executes nothing more once a request has been interrupted.
   Attempt make(const Request& request);
 
   void interrupt() { interrupted_ = true; }

@@ -42,7 +42,7 @@ Bisection bisect(const std::string& good, const std::vector<std::string>& commit
       found.evidence = result;
     } else if (!found.evidence) {
       break;
-    } else if (result->status == Status::Pass || result->status == Status::Improved) {
+    } else if (result->passed()) {
       first = *next + 1;
     } else {
       skipped.insert(*next);

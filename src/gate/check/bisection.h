@@ -8,10 +8,10 @@
 
 namespace kernelgate {
 
-/// How a commit compares with the good one; nothing to stop the search.
+/// Checks a commit against the good commit. Returning nothing stops the search.
 using TestCommit = std::function<std::optional<WorkloadResult>(const std::string& commit)>;
 
-/// `commits` are those after the good one, oldest first, ending with the bad one, which is tested
+/// `commits` follow the good commit, oldest first, and end with the bad commit, which is tested
 /// first. A commit that cannot be judged is stepped over.
 Bisection bisect(const std::string& good, const std::vector<std::string>& commits,
                  const TestCommit& test);

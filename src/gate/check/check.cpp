@@ -6,8 +6,7 @@
 #include "gate/baselines/gate_changes.h"
 #include "gate/check/check_result.h"
 #include "gate/check/sampler.h"
-#include "gate/verdict/comparable.h"
-#include "gate/verdict/lost_rows.h"
+#include "gate/disturbance.h"
 #include "stats/descriptive.h"
 
 namespace kernelgate {
@@ -16,6 +15,7 @@ namespace {
 /// Profiled rounds that a red workload gets even when its kernels are no suspects.
 constexpr size_t kRoundsToExplain = 3;
 constexpr size_t kFewestForMedian = 3;
+constexpr int kScreeningRepeats = 2;
 
 struct Suspect {
   WorkloadCheck* check;
@@ -29,14 +29,13 @@ bool is_decided_red(const WorkloadCheck& check) {
 }
 
 bool any_leans_slower(const Findings& findings) {
-  return std::ranges::any_of(findings, [](const Finding& finding) {
-    return finding.quantity.gates && finding.leans_slower();
-  });
+  return std::ranges::any_of(
+      findings, [](const Finding& finding) { return finding.gates() && finding.leans_slower(); });
 }
 
 class CheckProcedure {
  public:
-  CheckProcedure(const Job& job, const CheckHooks& hooks)
+  CheckProcedure(const CheckJob& job, const CheckHooks& hooks)
       : job_(job), sampler_(job, hooks), random_(job.seed) {
     for (const Workload& workload : job.workloads) checks_.push_back(begin_check(workload));
   }
@@ -46,25 +45,25 @@ class CheckProcedure {
     baselines_can_pass_ = !machine_got_faster();
     close_screened();
     screening_seconds_ = sampler_.attempts().seconds();
-    look_again();
-    look_again();
+    for (int i = 0; i < kScreeningRepeats; ++i) screen_again();
     confirm();
     for (WorkloadCheck& check : checks_) profile_if_red(check);
-    return conclude(job_, checks_, sampler_, out_of_time());
+    return conclude(job_, checks_, sampler_, why_stopped());
   }
 
  private:
   [[nodiscard]] WorkloadCheck begin_check(const Workload& workload) const {
     WorkloadCheck check{.workload = &workload,
                         .rules = Rules(job_.policy, workload, job_.origin.target),
-                        .record = {workload}};
+                        .run = {workload}};
+    check.run.renamed_from = workload.renamed_from;
     for (const Purpose purpose : screening_purposes(workload)) check.series.push_back({purpose});
-    const auto stored = job_.baselines.find(workload.id);
-    if (stored == job_.baselines.end()) return check;
-    check.differences = definition_differences(stored->second, workload);
-    for (auto& difference : gpu_differences(stored->second.origin, {}, job_.origin, {}))
-      check.differences.push_back(std::move(difference));
-    if (check.differences.empty() && stored->second.typical.ok()) check.baseline = &stored->second;
+    const Baseline* stored = find_baseline(job_.precedents.baselines, workload.id);
+    if (stored == nullptr) return check;
+    check.evidence.timing.baseline = stored->typical.outcome;
+    check.baseline_differences =
+        differences_between({*stored, stored->origin}, {workload, job_.origin});
+    if (check.baseline_differences.empty() && stored->typical.ok()) check.baseline = stored;
     return check;
   }
 
@@ -72,8 +71,8 @@ class CheckProcedure {
     for (ExecutionSeries& series : check.series) {
       if (!series.open || !sampler_.sample_change(check, series) || check.baseline == nullptr)
         continue;
-      check.differences = gpu_differences({}, {&check.baseline->typical, 1}, {}, series.now);
-      if (!check.differences.empty()) check.baseline = nullptr;
+      check.baseline_differences = gpu_differences({&check.baseline->typical, 1}, series.now);
+      if (!check.baseline_differences.empty()) check.baseline = nullptr;
     }
     sampler_.check_accuracy(check);
     for (ExecutionSeries& series : check.series) compare_with_baseline(check, series);
@@ -86,7 +85,7 @@ class CheckProcedure {
     if (series.basis == Witness::None) series.findings = series.against_baseline;
   }
 
-  /// A machine that is faster than when the baselines were taken would hide a slowdown from them.
+  /// A machine that is faster than when the baselines were taken would hide a slowdown.
   bool machine_got_faster() {
     std::vector<double> shifts;  // In tolerances.
     double tightest = std::numeric_limits<double>::infinity();
@@ -102,7 +101,7 @@ class CheckProcedure {
   }
 
   [[nodiscard]] bool always_pairs(const WorkloadCheck& check) const {
-    return job_.always_pair || job_.force_pairing.contains(check.workload->id);
+    return job_.pairing.always || job_.pairing.forced.contains(check.workload->id);
   }
 
   [[nodiscard]] bool baseline_can_pass(const WorkloadCheck& check) const {
@@ -114,7 +113,7 @@ class CheckProcedure {
   [[nodiscard]] bool passes_screening(const WorkloadCheck& check,
                                       const ExecutionSeries& series) const {
     return baseline_can_pass(check) && (confirming_ || !always_pairs(check)) &&
-           std::ssize(series.now) > job_.least_rounds && !series.against_baseline.empty() &&
+           std::ssize(series.now) > job_.pairing.least_rounds && !series.against_baseline.empty() &&
            overall_decision(series.against_baseline) == Decision::Pass &&
            lost_rows(metrics_of(*check.baseline, {}), {&check.baseline->typical, 1}, series.now,
                      check.rules)
@@ -141,15 +140,20 @@ class CheckProcedure {
   }
 
   [[nodiscard]] int rounds() const {
-    return std::max(job_.policy.budget.rounds, job_.least_rounds);
+    return std::max(job_.policy.budget.rounds, job_.pairing.least_rounds);
   }
   [[nodiscard]] bool must_stop() const {
     return out_of_time() || sampler_.attempts().interrupted();
   }
 
-  /// Most suspects met a passing disturbance, which two more executions show without a base build.
-  void look_again() {
-    if (rounds() == 0 || job_.always_pair || job_.least_rounds > 0) return;
+  [[nodiscard]] Stop why_stopped() const {
+    if (sampler_.attempts().interrupted()) return Stop::Interrupted;
+    return out_of_time() ? Stop::OutOfTime : Stop::OutOfRounds;
+  }
+
+  /// Most suspects met a passing disturbance, which a repeat shows without a base build.
+  void screen_again() {
+    if (rounds() == 0 || job_.pairing.always || job_.pairing.least_rounds > 0) return;
     for (const auto& [check, series] : suspects()) {
       if (must_stop() || !series->open || !baseline_can_pass(*check) ||
           series->against_baseline.empty())
@@ -159,7 +163,7 @@ class CheckProcedure {
     close_screened();
   }
 
-  /// Closes the tracks that have nothing to be compared with.
+  /// Gives each suspect a witness, and closes the series that have nothing to be compared with.
   void choose_witnesses() {
     confirming_ = true;
     for (WorkloadCheck& check : checks_) {
@@ -177,7 +181,7 @@ class CheckProcedure {
     if (sampler_.attempts().interrupted()) return;
     choose_witnesses();
     if (sampler_.attempts().interrupted()) return;
-    RiskBudget risk{job_.policy.false_alarm_rate, std::max<size_t>(suspects().size(), 1),
+    RiskBudget risk{job_.false_alarm_rate(), std::max<size_t>(suspects().size(), 1),
                     checks_.size()};
     for (int round = 0; round < rounds() && !risk.last; ++round) {
       auto open = suspects();
@@ -198,7 +202,8 @@ class CheckProcedure {
     }
   }
 
-  /// An autotuner's unlucky pick slows every execution alike, so a slowdown has to outlast several.
+  /// An autotuner's unlucky pick slows every execution alike, so a slowdown has to outlast
+  /// several preparations.
   void prepare_again() {
     for (WorkloadCheck& check : checks_) {
       const auto leans = [](const ExecutionSeries& series) {
@@ -220,7 +225,7 @@ class CheckProcedure {
     }
     const Decision decision = overall_decision(series.findings);
     const auto slower_than_base = [](const Finding& finding) {
-      return finding.quantity.gates && finding.shift.best_gap > finding.quantity.limit;
+      return finding.gates() && finding.shift.best_gap > finding.quantity.limit;
     };
     const bool base_disagrees =
         series.basis == Witness::Base && std::ranges::any_of(series.findings, slower_than_base);
@@ -228,7 +233,8 @@ class CheckProcedure {
       series.findings = series.against_baseline;
       series.basis = Witness::None;
       series.open = false;
-    } else if (decision != Decision::Undecided && std::ssize(series.fresh()) >= job_.least_rounds) {
+    } else if (decision != Decision::Undecided &&
+               std::ssize(series.fresh()) >= job_.pairing.least_rounds) {
       series.open = false;
     }
   }
@@ -243,8 +249,9 @@ class CheckProcedure {
             quantity.stored_noise = stored.quantity.stored_noise;
         }
       }
-      series.findings = decide_against_base(std::move(quantities), Sampling::Paired, risk,
-                                            accepted_quantities(job_, check, series.witness));
+      series.findings =
+          decide_against_base(std::move(quantities), Sampling::Paired, risk,
+                              accepted_quantities(job_.precedents, check, series.witness));
     } else {
       auto quantities =
           quantities_of(*check.workload, check.rules, *check.baseline, series.fresh());
@@ -258,11 +265,11 @@ class CheckProcedure {
   static void doubt_if_machine_differs(const Baseline& baseline, ExecutionSeries& series) {
     const std::string usual = baseline.typical.machine.value_or(MachineState{}).performance_level;
     const auto differs = [&](const Sample& sample) {
-      const MachineState machine = sample.machine.value_or(MachineState{});
-      return machine.busy || (!usual.empty() && !machine.performance_level.empty() &&
-                              machine.performance_level != usual);
+      const std::string level = sample.machine.value_or(MachineState{}).performance_level;
+      return gpu_was_busy(sample) || (!usual.empty() && !level.empty() && level != usual);
     };
-    if (2 * std::ranges::count_if(series.fresh(), differs) < std::ssize(series.fresh())) return;
+    if (!too_disturbed(std::ranges::count_if(series.fresh(), differs), std::ssize(series.fresh())))
+      return;
     for (Finding& finding : series.findings) {
       if (finding.decision == Decision::Slower && finding.quantity.kind != Quantity::Kind::Growth)
         finding.decision = Decision::Undecided;
@@ -275,7 +282,7 @@ class CheckProcedure {
     if (check.witness != Witness::Control) return std::nullopt;
     ControlReadings readings;
     for (const Sample& sample : series.witness)
-      readings.control.push_back(sampler_.control_shift(sample).value_or(0));
+      readings.control.push_back(sampler_.control().shift(sample).value_or(0));
     for (const WorkloadCheck& peer : checks_) {
       for (const ExecutionSeries& peer_series : peer.series) {
         for (const Finding& finding : peer_series.against_baseline) {
@@ -287,9 +294,10 @@ class CheckProcedure {
     return readings;
   }
 
-  /// A red has to name the kernel, so it gets profiled rounds even when the budget is spent.
+  /// A red has to name the kernel, so a red workload gets profiled rounds even when the budget is
+  /// spent.
   void profile_if_red(WorkloadCheck& check) {
-    if (!is_decided_red(check) || check.ended ||
+    if (!is_decided_red(check) || check.abandoned ||
         timing_purposes(*check.workload).back() != Purpose::Kernels ||
         (check.series.back().purpose == Purpose::Kernels && check.series.size() == 1))
       return;
@@ -303,15 +311,15 @@ class CheckProcedure {
     if (series.witness.empty()) series.screened = series.now.size();
     while (series.fresh().size() < kRoundsToExplain) {
       if (sampler_.sample_round(copy, series, random_() % 2 == 0)) continue;
-      check.result.notes.emplace_back("Its kernels could not be profiled" +
-                                      (copy.ended ? ": " + copy.result.reason : "") + ".");
+      const Sample& last = copy.run.samples.back();
+      check.profiling_failure = last.ok() ? copy.base_failure : last;
       return;
     }
-    weigh(copy, series, {job_.policy.false_alarm_rate, 1, checks_.size(), true});
+    weigh(copy, series, {job_.false_alarm_rate(), 1, checks_.size(), true});
     check = std::move(copy);
   }
 
-  const Job& job_;
+  const CheckJob& job_;
   Sampler sampler_;
   std::mt19937 random_;
   std::vector<WorkloadCheck> checks_;
@@ -322,7 +330,7 @@ class CheckProcedure {
 
 }  // namespace
 
-CheckResult check(const Job& job, const CheckHooks& hooks) {
+CheckResult check(const CheckJob& job, const CheckHooks& hooks) {
   return CheckProcedure(job, hooks).run();
 }
 

@@ -2,14 +2,13 @@
 
 #include <vector>
 
-#include "gate/check/check.h"
 #include "gate/check/sampler.h"
-#include "gate/check/workload_check.h"
 
 namespace kernelgate {
 
-/// Turns finished trials into the report and the run.
-CheckResult conclude(const Job& job, std::vector<WorkloadCheck>& checks, const Sampler& sampler,
-                     bool out_of_time);
+/// Completes each workload's evidence, has it judged, and assembles the report and the run.
+/// `stop` says why the workloads that are still open were not measured further.
+CheckResult conclude(const CheckJob& job, std::vector<WorkloadCheck>& checks,
+                     const Sampler& sampler, Stop stop);
 
 }  // namespace kernelgate

@@ -7,8 +7,9 @@
 
 namespace kernelgate {
 
-/// Keeps the workloads of one shard, and names the others in it. The split is even by recorded
-/// duration, and every runner with the same suite and baselines arrives at the same one.
+/// Keeps the workloads of one shard, and lists the others in `shard.elsewhere`. The split is even
+/// by recorded duration, and every runner with the same suite and baselines arrives at the same
+/// split.
 void keep_shard(std::vector<Workload>& workloads, const Baselines& baselines, Shard& shard);
 
 /// One report for all shards and targets. What a shard or one of `targets` should have reported and

@@ -2,10 +2,9 @@
 
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "gate/decide/decide.h"
+#include "gate/verdict/evidence.h"
 #include "model/report.h"
 
 namespace kernelgate {
@@ -13,38 +12,39 @@ namespace kernelgate {
 /// The executions of one kind for one workload, and what they show so far.
 struct ExecutionSeries {
   Purpose purpose = Purpose::Metrics;
-  std::vector<Sample> now;  ///< Those that screened it, then one for each round.
-  size_t screened = 0;
-  std::vector<Sample> witness;  ///< One for each round, if there is a witness.
+  std::vector<Sample> now;      ///< The screening executions, then one for each round.
+  size_t screened = 0;          ///< How many of `now` are screening executions.
+  std::vector<Sample> witness;  ///< One execution for each round, if there is a witness.
 
-  Findings against_baseline;  ///< Of all executions, with no witness.
-  Findings findings;          ///< The ones that the verdict rests on.
-  Witness basis = Witness::None;
-  bool open = true;
+  Findings against_baseline;      ///< All of `now` against the baseline, with no witness.
+  Findings findings;              ///< The findings that the verdict rests on.
+  Witness basis = Witness::None;  ///< The witness behind `findings`.
+  bool open = true;               ///< More executions could change the verdict.
 
   /// The screening executions chose the suspect, so they are no evidence against it.
   [[nodiscard]] std::span<const Sample> fresh() const { return std::span(now).subspan(screened); }
 };
 
-/// One workload's way through a check.
+/// The state of one workload while a check runs.
 struct WorkloadCheck {
   const Workload* workload = nullptr;
   Rules rules;
-  const Baseline* baseline = nullptr;    ///< Only if it can be compared with.
-  std::vector<std::string> differences;  ///< Why the stored one cannot.
+  const Baseline* baseline = nullptr;  ///< Null unless a stored baseline can be compared with.
+  std::vector<Difference> baseline_differences;  ///< Why the stored baseline cannot.
+
   std::vector<ExecutionSeries> series;
   Witness witness = Witness::None;
   int preparation = 0;
+  bool abandoned = false;  ///< Measuring ended with nothing to compare.
 
-  /// Set by anything that ends the trial without a comparison.
-  std::optional<Status> ended;
-  /// Collects flags, notes, counts and accuracy on the way.
-  WorkloadResult result;
-  WorkloadRun record;
+  Evidence evidence;  ///< Gets failures as they happen, and findings when the check concludes.
+  WorkloadRun run;
+  int executions = 0;                       ///< Every launch for timing, on both sides.
+  std::optional<Sample> base_failure;       ///< Why the base was given up as the witness.
+  std::optional<Sample> profiling_failure;  ///< Why a regression has no kernels to explain it.
 
-  void end(Status status, std::string reason) {
-    ended = status;
-    result.reason = std::move(reason);
+  void abandon() {
+    abandoned = true;
     for (ExecutionSeries& each : series) each.open = false;
   }
 };

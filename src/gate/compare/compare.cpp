@@ -4,150 +4,155 @@
 
 #include <algorithm>
 
-#include "gate/verdict/comparable.h"
-#include "gate/verdict/lost_rows.h"
-#include "gate/verdict/result_rows.h"
+#include "gate/kernels/kernel_comparison.h"
+#include "gate/verdict/regression_wording.h"
 #include "gate/verdict/wording.h"
-#include "util/text.h"
+#include "gate/verdict/workload_result.h"
+#include "util/error.h"
 
 namespace kernelgate {
 namespace {
 
-/// One workload on one side, wherever it came from.
-struct Contender {
+/// One workload on one side, whether it comes from a run or from a baseline.
+struct Measured {
   const Identity* identity = nullptr;
   const Baseline* stored = nullptr;
-  std::vector<Sample> samples;    ///< Those that worked.
-  std::optional<Sample> failure;  ///< If some kind of execution never did.
+  std::vector<std::string> renamed_from;
+  std::vector<Sample> samples;    ///< The executions that worked.
+  std::optional<Sample> failure;  ///< The failure that ended the measuring.
+  std::optional<Sample> retried;  ///< The first failure that a retry got past.
   std::optional<Sample> accuracy;
-  bool flaky = false;
 };
 
-Contender contender_of(const WorkloadRun& run) {
-  Contender entry{.identity = &run, .failure = lasting_failure(run), .accuracy = run.accuracy};
-  std::ranges::copy_if(run.samples, std::back_inserter(entry.samples), &Sample::ok);
-  entry.flaky = !entry.failure && entry.samples.size() < run.samples.size();
-  return entry;
+Measured measured_in(const WorkloadRun& run) {
+  Measured side{.identity = &run,
+                .renamed_from = run.renamed_from,
+                .failure = lasting_failure(run),
+                .accuracy = run.accuracy};
+  std::ranges::copy_if(run.samples, std::back_inserter(side.samples), &Sample::ok);
+  const auto failed = std::ranges::find_if_not(run.samples, &Sample::ok);
+  if (!side.failure && failed != run.samples.end()) side.retried = *failed;
+  return side;
 }
 
-std::vector<Contender> entries_in(const Results& results) {
-  std::vector<Contender> entries;
-  for (const WorkloadRun& run : results.workloads) entries.push_back(contender_of(run));
+std::vector<Measured> measured_in(const Results& results) {
+  std::vector<Measured> all;
+  for (const WorkloadRun& run : results.workloads) all.push_back(measured_in(run));
   for (const auto& [id, baseline] : results.baselines) {
-    Contender& entry = entries.emplace_back(Contender{&baseline, &baseline});
-    if (baseline.typical.ok()) entry.samples = {baseline.typical};
-    if (!baseline.typical.ok()) entry.failure = baseline.typical;
-    if (baseline.accuracy) entry.accuracy = {*baseline.accuracy};
+    Measured& side = all.emplace_back(Measured{&baseline, &baseline});
+    if (baseline.typical.ok()) side.samples = {baseline.typical};
+    if (!baseline.typical.ok()) side.failure = baseline.typical;
+    if (baseline.accuracy) side.accuracy = {*baseline.accuracy};
   }
-  std::erase_if(entries, [](const Contender& entry) { return entry.identity->id == kControlId; });
-  return entries;
+  std::erase_if(all, [](const Measured& side) { return side.identity->id == kControlId; });
+  return all;
 }
 
-void compare_accuracy(WorkloadResult& result, const Contender* base, const Contender& now) {
-  if (!now.accuracy || now.accuracy->outcome == Outcome::Unavailable) return;
-  const Outcome before = base != nullptr && base->accuracy ? base->accuracy->outcome : Outcome::Ok;
-  result.accuracy_message = now.accuracy->message;
-  result.accuracy_log_tail = now.accuracy->log_tail;
-  if (now.accuracy->ok()) {
-    result.accuracy = Accuracy::Pass;
-    if (before != Outcome::Ok) result.flags.insert(Flag::Fixed);
-  } else if (excuses(before, now.accuracy->outcome)) {
-    result.accuracy = Accuracy::KnownFailure;
-    if (!now.failure) result.flags.insert(Flag::KnownFailure);
+/// Whether the kind of execution that failed, profiled or not, had worked before.
+bool worked_at_first(const Measured& side) {
+  return side.failure && std::ranges::any_of(side.samples, [&](const Sample& sample) {
+           return !side.failure->profiled || sample.whole;
+         });
+}
+
+/// The evidence that needs no figures: how each side ran, and whether there is a base at all.
+Evidence outcomes_of(const Measured* base, const Measured& now) {
+  Evidence evidence{
+      .timing = {.now = now.failure.value_or(Sample{}), .worked_at_first = worked_at_first(now)},
+      .accuracy = {.now = now.accuracy},
+      .retried = now.retried,
+      .reference = Reference::NotInBase,
+      .stop = Stop::OutOfInput};
+  if (base == nullptr) return evidence;
+  const Sample timing = base->failure.value_or(Sample{});
+  if (base->stored != nullptr) {
+    evidence.reference = Reference::Baseline;
+    evidence.timing.baseline = timing.outcome;
+    evidence.accuracy.baseline = base->stored->accuracy;
   } else {
-    result.accuracy =
-        now.accuracy->outcome == Outcome::Inaccurate ? Accuracy::Fail : Accuracy::Error;
+    evidence.reference = Reference::Base;
+    evidence.timing.base = timing;
+    evidence.accuracy.base = base->accuracy;
   }
+  if (timing.outcome == Outcome::Error) evidence.reference = Reference::FailedOnBase;
+  if (timing.outcome == Outcome::Unavailable)
+    evidence.differences.push_back({Difference::Kind::BaseUnavailable, timing.message});
+  return evidence;
 }
 
-/// Measures that have a single execution on a side are decided by their tolerance alone.
-Findings decide(WorkloadResult& result, const Contender& base, const Contender& now,
-                const Rules& rules, const RiskBudget& risk) {
+int base_executions(const Quantity& quantity) {
+  return std::max(static_cast<int>(quantity.base.size()), quantity.stored_executions);
+}
+
+/// Quantities that have a single execution on a side are decided by their tolerance alone.
+void add_findings(Evidence& evidence, const Measured& base, const Measured& now, const Rules& rules,
+                  const RiskBudget& risk) {
   auto quantities = base.stored != nullptr
                         ? quantities_of(*now.identity, rules, *base.stored, now.samples)
                         : quantities_of(*now.identity, rules, base.samples, now.samples);
-  const auto base_count = [](const Quantity& quantity) {
-    return std::max(static_cast<int>(quantity.base.size()), quantity.stored_executions);
-  };
   if (std::ranges::none_of(quantities, [](const Quantity& quantity) {
         return quantity.gates && quantity.overall();
       })) {
     for (Quantity& quantity : quantities) quantity.gates = true;
   }
-  if (!quantities.empty()) result.base_executions = base_count(quantities[0]);
-  if (!quantities.empty()) result.new_executions = static_cast<int>(quantities[0].now.size());
-  const auto single = std::ranges::stable_partition(quantities, [&](const Quantity& quantity) {
-    return quantity.now.size() > 1 && base_count(quantity) > 1;
+  const auto single = std::ranges::stable_partition(quantities, [](const Quantity& quantity) {
+    return quantity.now.size() > 1 && base_executions(quantity) > 1;
   });
   const Findings unconfirmed = decide_by_tolerance({single.begin(), single.end()});
   quantities.erase(single.begin(), single.end());
-  if (!unconfirmed.empty()) result.flags.insert(Flag::Unconfirmed);
+  evidence.unconfirmed = !unconfirmed.empty();
 
-  Findings findings = base.stored != nullptr
-                          ? decide_against_baseline(std::move(quantities), risk, std::nullopt)
-                          : decide_against_base(std::move(quantities), Sampling::Separate, risk);
+  Findings& findings = evidence.findings;
+  findings = base.stored != nullptr
+                 ? decide_against_baseline(std::move(quantities), risk, std::nullopt)
+                 : decide_against_base(std::move(quantities), Sampling::Separate, risk);
   findings.insert(findings.end(), unconfirmed.begin(), unconfirmed.end());
   std::ranges::stable_sort(findings, {},
                            [](const Finding& finding) { return finding.quantity.kind; });
-  return findings;
 }
 
-double dispatches_in(const Contender& side) {
+double dispatches_in(const Sample& sample) {
   double calls = 0;
-  const Profile whole = side.samples.front().whole.value_or(Profile{});
-  for (const auto& [name, kernel] : whole.kernels) calls += kernel.calls;
+  for (const auto& [name, kernel] : sample.whole->kernels) calls += kernel.calls;
   return calls;
 }
 
-/// Unlike a check, a comparison may have been handed the wrong files.
-std::string mix_up(const WorkloadResult& result, const Contender& base, const Contender& now) {
+bool share_few_kernels(const KernelComparison& sides) {
   constexpr size_t kKernelsOfTwoModels = 16;
   constexpr double kLittle = 0.02;
-  constexpr double kMuchLessWork = 0.75;
-  if (result.kernels.empty() || !now.identity->definition.empty()) return "";
+  size_t kernels = 0;
   double all_ns = 0;
   double shared_ns = 0;
-  for (const KernelResult& kernel : result.kernels) {
-    all_ns += kernel.base_ns + kernel.new_ns;
-    if (kernel.lineage == Lineage::Same || kernel.lineage == Lineage::Renamed)
-      shared_ns += kernel.base_ns + kernel.new_ns;
+  for (const ComparedGroup& group : sides.groups) {
+    const double ns = group.base_cost.ns + group.new_cost.ns;
+    kernels += std::max<size_t>(group.now.size(), 1);
+    all_ns += ns;
+    if (group.lineage == Lineage::Same || group.lineage == Lineage::Renamed) shared_ns += ns;
   }
-  if (result.kernels.size() >= kKernelsOfTwoModels && shared_ns < kLittle * all_ns)
-    return "the two sides have next to no kernel in common. Are they of one workload?";
-  if (result.status == Status::Regressed || !base.samples.front().windowed ||
-      now.samples.front().windowed || dispatches_in(now) > kMuchLessWork * dispatches_in(base))
-    return "";
-  return fmt::format(
-      "the new side has {:.0f} of the base's {:.0f} dispatches, and lacks its iterations. Was it "
-      "cut short?",
-      dispatches_in(now), dispatches_in(base));
+  return kernels >= kKernelsOfTwoModels && shared_ns < kLittle * all_ns;
 }
 
-void compare_timing(WorkloadResult& result, const Contender& base, const Contender& now,
-                    const Rules& rules, const RiskBudget& risk) {
-  const Findings findings = decide(result, base, now, rules, risk);
-  result.status = findings.empty() ? Status::Inconclusive : status_of(overall_decision(findings));
-  if (findings.empty()) result.reason = "the two sides have no figure in common";
-  if (overall_decision(findings) == Decision::Undecided)
-    result.reason = describe_doubt(most_doubtful(findings)) + ": give more executions";
-  add_metrics(result, findings);
-  add_kernels(result, rules, findings, base.samples, now.samples);
-  if (result.status == Status::Regressed) result.reason = regression_reason(result, findings);
-  if (const std::string doubt = mix_up(result, base, now); !doubt.empty()) {
-    result.status = Status::Inconclusive;
-    result.reason = doubt;
-  }
-  refuse_if_idle(result);
-  if (result.window == "all")
-    result.notes.emplace_back(
-        "Kernel figures are for the whole trace, not for a steady iteration.");
-  const auto on_amd = [](const Sample& sample) {
-    return sample.rows.empty() && (sample.devices.empty() || may_be_amd(sample.devices[0]));
-  };
-  add_advice(result, "./your-workload", std::ranges::all_of(now.samples, on_amd));
-  add_lost_rows(
-      result, lost_rows(metrics_of(*base.identity, base.samples), base.samples, now.samples, rules),
-      now.samples);
+/// Unlike a check, a comparison of captures may have been handed the wrong files.
+void doubt_captures(Evidence& evidence, const Measured& base, const Measured& now,
+                    const Rules& rules) {
+  constexpr double kMuchLessWork = 0.75;
+  if (evidence.findings.empty())
+    evidence.differences.push_back({Difference::Kind::NoFigureInCommon});
+  const auto sides = compare_kernels(rules, base.samples, now.samples);
+  if (!sides) return;
+  if (share_few_kernels(*sides))
+    evidence.differences.push_back({Difference::Kind::NoKernelInCommon});
+  const Sample& before = base.samples.front();
+  const Sample& after = now.samples.front();
+  if (before.windowed && !after.windowed && after.whole &&
+      dispatches_in(after) <= kMuchLessWork * dispatches_in(before))
+    evidence.caveats.push_back({Difference::Kind::CutShort, "",
+                                fmt::format("{:.0f}", dispatches_in(before)),
+                                fmt::format("{:.0f}", dispatches_in(after))});
+}
+
+bool may_be_on_amd_gpu(const Sample& sample) {
+  return sample.rows.empty() && (sample.devices.empty() || may_be_amd(sample.devices[0]));
 }
 
 class Comparison {
@@ -158,64 +163,60 @@ class Comparison {
         policy_(policy),
         risk_{policy.false_alarm_rate, workloads, workloads, true} {}
 
-  [[nodiscard]] WorkloadResult blank(const Identity& workload) const {
-    WorkloadResult result{.id = workload.id,
-                          .name = workload.name,
-                          .params = workload.params,
-                          .batch = workload.batch,
-                          .target = now_.origin.target,
-                          .gate = workload.gate};
+  [[nodiscard]] WorkloadResult result_of(const Measured* base, const Measured& now) const {
+    const Rules rules(policy_, *now.identity, now_.origin.target);
+    Evidence evidence = outcomes_of(base, now);
+    ComparedSamples compared{.now = now.samples};
+    if (base != nullptr && !base->failure && !now.failure) {
+      add_differences(evidence, *base, now);
+      if (evidence.differences.empty() &&
+          condition_of(evidence.accuracy) != Condition::RunnerFault) {
+        add_figures(evidence, *base, now, rules);
+        compared.base = base->samples;
+      }
+    }
+    WorkloadResult result =
+        workload_result(*now.identity, now_.origin.target, rules, evidence, {&compared, 1});
+    result.compared_with = base_.origin.commit;
+    result.executions =
+        static_cast<int>(now.samples.size() + (base == nullptr ? 0 : base->samples.size()));
+    if (compared.base.empty()) {  // Against nothing, every kernel would be listed as new.
+      result.kernels.clear();
+      result.window.reset();
+    }
+    if (evidence.findings.empty()) return result;
+    result.base_executions = base_executions(evidence.findings.front().quantity);
+    result.new_executions = static_cast<int>(evidence.findings.front().quantity.now.size());
+    if (result.window == "all")
+      result.notes.emplace_back(
+          "Kernel figures are for the whole trace, not for a steady iteration.");
+    if (std::ranges::all_of(now.samples, may_be_on_amd_gpu)) add_advice(result, "./your-workload");
+    return result;
+  }
+
+  /// For a workload that only the base has.
+  [[nodiscard]] WorkloadResult result_of(const Measured& base) const {
+    WorkloadResult result = workload_result(*base.identity, now_.origin.target, Rules(), {}, {});
     result.compared_with = base_.origin.commit;
     return result;
   }
 
-  [[nodiscard]] WorkloadResult judge(const Contender* base, const Contender& now) const {
-    const Rules rules(policy_, *now.identity, now_.origin.target);
-    WorkloadResult result = blank(*now.identity);
-    result.executions =
-        static_cast<int>(now.samples.size() + (base == nullptr ? 0 : base->samples.size()));
-    if (now.flaky) result.flags.insert(Flag::Flaky);
-    compare_accuracy(result, base, now);
-    if (now.failure) {
-      result.status = now.failure->outcome == Outcome::Error ? Status::Error : Status::Inconclusive;
-      result.reason = now.failure->message;
-      result.log_tail = now.failure->log_tail;
-      if (base != nullptr && base->failure && base->failure->outcome == Outcome::Error)
-        result.flags.insert(Flag::KnownFailure);
-    } else if (const auto found = differences(base, now); !found.empty()) {
-      result.status = Status::Inconclusive;
-      result.reason = "not compared, because " + join(found, "; ");
-    } else if (base == nullptr || base->failure) {
-      result.status = Status::New;
-      result.reason = base == nullptr ? "the base lacks it" : "it failed on the base";
-      if (base != nullptr) result.flags.insert(Flag::Fixed);
-    } else {
-      compare_timing(result, *base, now, rules, risk_);
-      if (!now_.shortfall.empty() && result.status != Status::Regressed) {
-        result.status = Status::Inconclusive;
-        result.reason = now_.shortfall;
-      }
-    }
-    add_unmatched_metrics(result, *now.identity, rules, now.samples);
-    return result;
+ private:
+  void add_differences(Evidence& evidence, const Measured& base, const Measured& now) const {
+    evidence.differences = differences_between({*base.identity, base_.origin, base.samples},
+                                               {*now.identity, now_.origin, now.samples});
+    for (const Results* side : {&base_, &now_})
+      std::ranges::copy(side->differences, std::back_inserter(evidence.differences));
   }
 
- private:
-  [[nodiscard]] std::vector<std::string> differences(const Contender* base,
-                                                     const Contender& now) const {
-    if (now.accuracy && now.accuracy->outcome == Outcome::Unavailable)
-      return {"its accuracy could not be checked: " + now.accuracy->message};
-    if (base == nullptr) return {};
-    if (base->failure && base->failure->outcome != Outcome::Error)
-      return {"the base could not be measured: " + base->failure->message};
-    if (base->failure) return {};
-    auto found = definition_differences(*base->identity, *now.identity);
-    for (auto& difference : gpu_differences(base_.origin, base->samples, now_.origin, now.samples))
-      found.push_back(std::move(difference));
-    for (const Results* side : {&base_, &now_}) {
-      if (!side->doubt.empty()) found.push_back(side->doubt);
-    }
-    return found;
+  void add_figures(Evidence& evidence, const Measured& base, const Measured& now,
+                   const Rules& rules) const {
+    add_findings(evidence, base, now, rules, risk_);
+    evidence.lost_rows =
+        lost_rows(metrics_of(*base.identity, base.samples), base.samples, now.samples, rules);
+    evidence.only_ignored_kernels = only_ignored_kernels_ran(rules, base.samples, now.samples);
+    evidence.caveats = now_.caveats;
+    if (base_.from_captures || now_.from_captures) doubt_captures(evidence, base, now, rules);
   }
 
   const Results& base_;
@@ -224,27 +225,61 @@ class Comparison {
   RiskBudget risk_;
 };
 
+/// The base's side of a workload, under its present id or else under an earlier one.
+const Measured* counterpart(const std::vector<Measured>& before, const Measured& now) {
+  auto ids = now.renamed_from;
+  ids.insert(ids.begin(), now.identity->id);
+  for (const auto& id : ids) {
+    const auto found =
+        std::ranges::find(before, id, [](const Measured& side) { return side.identity->id; });
+    if (found != before.end()) return &*found;
+  }
+  return nullptr;
+}
+
+/// A failure of the workload weighs more than a fault of the runner, and that more than a success.
+int gravity(const std::optional<Sample>& sample) {
+  if (!sample) return 0;
+  if (sample->ok()) return 1;
+  if (sample->outcome == Outcome::Unavailable) return 2;
+  return sample->outcome == Outcome::Error ? 3 : 4;
+}
+
 }  // namespace
 
+void Results::add(const Run& run) {
+  origin = run.origin;
+  if (!run.complete) differences = {{Difference::Kind::InterruptedRun}};
+  for (const WorkloadRun& more : run.workloads) {
+    const auto known = std::ranges::find(workloads, more.id, &WorkloadRun::id);
+    if (known == workloads.end()) {
+      workloads.push_back(more);
+      continue;
+    }
+    if (known->definition != more.definition)
+      throw Error("{} is defined differently in two runs of one side", more.id);
+    // A lasting failure is known by being the last sample.
+    const bool goes_first = gravity(lasting_failure(*known)) > gravity(lasting_failure(more));
+    known->samples.insert(goes_first ? known->samples.begin() : known->samples.end(),
+                          more.samples.begin(), more.samples.end());
+    if (gravity(more.accuracy) > gravity(known->accuracy)) known->accuracy = more.accuracy;
+  }
+}
+
 Report compare(const Results& base, const Results& now, const Policy& policy) {
-  const auto before = entries_in(base);
-  const auto after = entries_in(now);
-  const auto find = [](const std::vector<Contender>& entries,
-                       const Contender& wanted) -> const Contender* {
-    const auto found = std::ranges::find_if(
-        entries, [&](const Contender& entry) { return entry.identity->id == wanted.identity->id; });
-    return found == entries.end() ? nullptr : &*found;
-  };
+  const auto before = measured_in(base);
+  const auto after = measured_in(now);
   const Comparison comparison(base, now, policy, std::max<size_t>(after.size(), 1));
-  Report report{.origin = now.origin,
-                .false_alarm_rate = policy.false_alarm_rate,
-                .notes = environment_notes(base.origin, now.origin)};
-  for (const Contender& entry : after)
-    report.workloads.push_back(comparison.judge(find(before, entry), entry));
-  for (const Contender& entry : before) {
-    if (find(after, entry) != nullptr) continue;
-    report.workloads.push_back(comparison.blank(*entry.identity));
-    report.workloads.back().reason = "the new side lacks it";
+  Report report{.origin = now.origin, .false_alarm_rate = policy.false_alarm_rate};
+  add_environment_notes(report, base.origin);
+  std::set<const Measured*> joined;
+  for (const Measured& side : after) {
+    const Measured* old = counterpart(before, side);
+    joined.insert(old);
+    report.workloads.push_back(comparison.result_of(old, side));
+  }
+  for (const Measured& side : before) {
+    if (!joined.contains(&side)) report.workloads.push_back(comparison.result_of(side));
   }
   report.verdict = verdict_of(report.workloads);
   return report;

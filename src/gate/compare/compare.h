@@ -1,23 +1,28 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
+#include "gate/verdict/comparable.h"
 #include "model/report.h"
-#include "model/run.h"
 
 namespace kernelgate {
 
-/// One side of an offline comparison. A workload is in one of the two.
+/// One side of an offline comparison: measured workloads, or stored baselines.
 struct Results {
   Origin origin;
   std::vector<WorkloadRun> workloads;
   Baselines baselines;
-  std::string doubt;      ///< Why nothing can be compared with it, if so.
-  std::string shortfall;  ///< Why it cannot pass, if so.
+  bool from_captures = false;           ///< No suite vouches that the two sides are one workload.
+  std::vector<Difference> differences;  ///< Forbid any comparison with this side.
+  std::vector<Difference> caveats;      ///< Forbid a pass of this side.
+
+  /// Adds a run's executions to those of earlier runs. A failure in any of the runs stands,
+  /// whatever their order. Throws Error if the runs define a workload differently.
+  void add(const Run& run);
 };
 
-/// The verdicts of a check, from executions that were taken before. Rows are joined by id.
+/// Judges executions that were taken before, by the rules of a check. Workloads are joined by their
+/// ids, or by the ids that they were renamed from.
 Report compare(const Results& base, const Results& now, const Policy& policy);
 
 }  // namespace kernelgate

@@ -10,7 +10,8 @@
 namespace kernelgate {
 namespace {
 
-/// The risk of a pass once no more looks will come, or none would narrow the error from a baseline.
+/// The risk of a pass once no more rounds will come, or none would narrow the error from a
+/// baseline.
 constexpr double kPassRiskAtFloor = 0.01;
 constexpr size_t kRoundsToFloor = 6;
 /// While more rounds can come, a red waits until it is this sure to be beyond the tolerance.
@@ -59,7 +60,7 @@ bool looks_faster(const Finding& finding) {
          shift.best_gap < -limit / 2;
 }
 
-/// The call for a measure that is not confirmed as slower.
+/// The decision for a quantity that is not confirmed as slower.
 Decision decision_unless_slower(const Finding& finding, bool gain_is_real, bool last) {
   if (!within_tolerance(finding)) return Decision::Undecided;
   if (!looks_faster(finding)) return Decision::Pass;
@@ -83,7 +84,7 @@ double accepted_shift(const Finding& finding, const std::vector<Quantity>& accep
   return rise > same->limit / 2 ? std::clamp(finding.shift.size.value, 0.0, rise) : 0;
 }
 
-/// Tests of one track's measures at its share of the job's false-alarm rate.
+/// Tests of one series' quantities at its share of the job's false-alarm rate.
 class Confirmation {
  public:
   Confirmation(const RiskBudget& risk, size_t quantities, std::span<const Pairs> pairs)
@@ -94,7 +95,7 @@ class Confirmation {
                           (pairs.empty() ? 1 : kLastLookShare)),
         bet_won_(winnings(pairs) * suspect_risk_ * (1 - kLastLookShare) >= 1) {}
 
-  /// A won bet shows that something changed; the t test beside it, that this measure did.
+  /// A won bet shows that something changed; the t test beside it, that this quantity did.
   [[nodiscard]] bool slower(const Estimate& size, bool solid) const {
     return (bet_won_ && size.value > size.margin(quantity_risk_)) ||
            (last_ && solid && size.value > size.margin(single_test_risk_));
@@ -111,7 +112,7 @@ class Confirmation {
   bool bet_won_;
 };
 
-/// The control's shifts as they would show in this measure, so that the two can be paired.
+/// The control's shifts as they would show in this quantity, so that the two can be paired.
 Pairs pairs_with_control(const Quantity& quantity, const std::vector<double>& control) {
   Pairs pairs{quantity.now, control, quantity.limit};
   for (double& cost : pairs.witness) cost = quantity.base.front() + cost * quantity.sensitivity;

@@ -33,13 +33,10 @@ double log_time(double ns) {
 
 Quantity total_quantity(const KernelComparison& sides, const Rules& rules,
                         const Tolerance& tolerance) {
-  const auto cost = [&](const Profile& profile) {
-    return log_time(counted_cost(profile, rules).critical_ns());
-  };
   Quantity quantity =
       time_quantity(Quantity::Kind::KernelTime, std::string(kKernelTime), tolerance);
-  quantity.base = each_profile(sides.base_profiles, cost);
-  quantity.now = each_profile(sides.new_profiles, cost);
+  quantity.base = kernel_time_costs(sides.base_profiles, rules);
+  quantity.now = kernel_time_costs(sides.new_profiles, rules);
   quantity.stored_noise = sides.base.noise;
   return quantity;
 }
@@ -126,11 +123,11 @@ void add_region_quantities(std::vector<Quantity>& quantities, const KernelCompar
 /// judged on request, or when there is nothing else.
 bool kernels_always_gate(const Identity& workload, const Rules& rules,
                          std::span<const Sample> now) {
-  const auto window = workload.definition.find("window");
+  const auto window = workload.recorded_window();
   const auto is_ignored = [&](const Metric& metric) {
     return rules.for_metric(metric.name).ignore;
   };
-  return (window != workload.definition.end() && window->second == "all") ||
+  return (window && window->kind == Window::Kind::All) ||
          (!workload.definition.contains("results") &&
           std::ranges::all_of(metrics_of(workload, now), is_ignored));
 }

@@ -39,7 +39,7 @@ struct Quantity {
   /// False for kernel figures without a window, where the workload has metrics to go by.
   bool gates = true;
 
-  /// Whether it speaks for the workload as a whole.
+  /// Whether the quantity speaks for the workload as a whole.
   [[nodiscard]] bool overall() const { return kind == Kind::Metric || kind == Kind::KernelTime; }
   [[nodiscard]] bool same_as(const Quantity& other) const {
     return kind == other.kind && name == other.name && unit == other.unit;
@@ -51,7 +51,7 @@ double value_of(double cost, Better better);
 /// The relative change in speed when a cost rises by `shift`.
 double speed_change(double shift);
 
-/// The metric's cost in each sample that has it.
+/// The metric's cost in each sample that has the metric.
 std::vector<double> metric_costs(const Metric& metric, std::span<const Sample> samples);
 
 /// Everything that both sides have and the rules don't ignore: metrics first, then kernel time.

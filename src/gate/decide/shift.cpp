@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gate/kernels/average.h"
+#include "gate/disturbance.h"
 #include "stats/cluster.h"
 #include "stats/descriptive.h"
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gate/disturbance.h"
+#include "gate/kernels/kernel_time.h"
 #include "model/region_name.h"
-#include "stats/cluster.h"
 #include "stats/descriptive.h"
 
 namespace kernelgate {
@@ -15,7 +16,7 @@ struct Spread {
   double noise;
 };
 
-/// `values` are those that are present, out of `count`.
+/// The spread of `count` values, of which any that `values` lacks are zero.
 Spread spread_of(std::vector<double> values, size_t count) {
   values.resize(count);
   const double centre = mean(values);
@@ -49,7 +50,7 @@ void add_kernel(KernelCost& sum, const KernelCost& kernel, double weight) {
 
 }  // namespace
 
-Profile average(const Profiles& profiles) {
+Profile average(const Profiles& profiles, const Rules& rules) {
   if (profiles.size() == 1) return *profiles[0];
   const size_t count = profiles.size();
   Profile result{.window = profiles[0]->window,
@@ -62,7 +63,7 @@ Profile average(const Profiles& profiles) {
   std::map<std::string, std::vector<double>> kernel_times;
   std::map<std::string, std::vector<double>> region_times;
   for (const Profile* profile : profiles) {
-    totals.push_back(profile->kernel_ns());
+    totals.push_back(kernel_time_ns(*profile, rules));
     for (const auto& [name, kernel] : profile->kernels) {
       add_kernel(result.kernels[name], kernel, 1 / static_cast<double>(count));
       kernel_times[name].push_back(kernel.ns);
@@ -89,11 +90,25 @@ Profile average(const Profiles& profiles) {
   return result;
 }
 
-Profiles undisturbed(const Profiles& profiles, double limit) {
+Profiles profiles_in(std::span<const Sample> samples, std::optional<Profile> Sample::*kind) {
+  Profiles profiles;
+  for (const Sample& sample : samples) {
+    if (const auto& profile = sample.*kind) profiles.push_back(&*profile);
+  }
+  return profiles;
+}
+
+std::vector<double> kernel_time_costs(const Profiles& profiles, const Rules& rules) {
+  constexpr double kLeastNs = 1e-3;
   std::vector<double> costs;
-  for (const Profile* profile : profiles) costs.push_back(std::log1p(profile->kernel_ns()));
-  const Cluster cluster = fastest_cluster(costs, cluster_reach(limit));
-  if (!cluster.holds_most() && cluster.kept < 3) return profiles;
+  for (const Profile* profile : profiles)
+    costs.push_back(std::log(std::max(kernel_time_ns(*profile, rules), kLeastNs)));
+  return costs;
+}
+
+Profiles undisturbed(const Profiles& profiles, const Rules& rules) {
+  const auto costs = kernel_time_costs(profiles, rules);
+  const Cluster cluster = undisturbed(costs, kernel_time_limit(rules));
   Profiles kept;
   for (size_t i = 0; i < profiles.size(); ++i) {
     if (cluster.holds(costs[i])) kept.push_back(profiles[i]);

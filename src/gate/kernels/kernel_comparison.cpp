@@ -3,18 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gate/kernels/kernel_time.h"
 #include "gate/kernels/name_similarity.h"
 
 namespace kernelgate {
 namespace {
-
-Profiles profiles_in(std::span<const Sample> samples, std::optional<Profile> Sample::*kind) {
-  Profiles profiles;
-  for (const Sample& sample : samples) {
-    if (const auto& profile = sample.*kind) profiles.push_back(&*profile);
-  }
-  return profiles;
-}
 
 /// How many of `a`'s iterations make one of `b`'s, if every kernel's calls differ by one factor.
 double iteration_ratio(const Profile& a, const Profile& b) {
@@ -136,17 +129,6 @@ const ShapeCost* shape_with_more_scratch(const KernelCost& base, const KernelCos
   return nullptr;
 }
 
-KernelCost counted_cost(const Profile& profile, const Rules& rules) {
-  KernelCost sum;
-  for (const auto& [name, kernel] : profile.kernels) {
-    if (rules.for_kernel(name).ignore) continue;
-    sum.calls += kernel.calls;
-    sum.ns += kernel.ns;
-    sum.add_ranks(kernel, 1);
-  }
-  return sum;
-}
-
 KernelCost combined_cost(const Profile& profile, const std::vector<std::string>& names) {
   KernelCost sum;
   double noise_ns = 0;
@@ -170,10 +152,8 @@ std::optional<KernelComparison> compare_kernels(const Rules& rules, std::span<co
   KernelComparison sides{profiles_in(base, &Sample::whole), profiles_in(now, &Sample::whole)};
   if (sides.base_profiles.empty() || sides.new_profiles.empty()) return std::nullopt;
   choose_window(sides, base, now);
-  const double limit =
-      log_limit(rules.for_metric(std::string(kKernelTime)).slowdown, Better::Lower);
-  sides.base = average(undisturbed(sides.base_profiles, limit));
-  sides.now = average(undisturbed(sides.new_profiles, limit));
+  sides.base = average(undisturbed(sides.base_profiles, rules), rules);
+  sides.now = average(undisturbed(sides.new_profiles, rules), rules);
   std::set<std::string> occasional;
   add_occasional(occasional, sides.base, sides.base_profiles);
   add_occasional(occasional, sides.now, sides.new_profiles);
@@ -196,6 +176,12 @@ std::optional<KernelComparison> compare_kernels(const Rules& rules, std::span<co
   }
   share_offsets(sides);
   return sides;
+}
+
+bool only_ignored_kernels_ran(const Rules& rules, std::span<const Sample> base,
+                              std::span<const Sample> now) {
+  const auto sides = rules.ignores_some_kernel() ? compare_kernels(rules, base, now) : std::nullopt;
+  return sides && sides->total_ns > 0 && kernel_time_ns(sides->now, rules) == 0;
 }
 
 }  // namespace kernelgate

@@ -7,7 +7,8 @@
 
 namespace kernelgate {
 
-/// A row for each new kernel of the group, sharing out the base's time; or one for what vanished.
+/// Gives each new kernel of the group a row and a share of the base's time. A group that vanished
+/// gets a single row.
 /// The rows' changes add up to the group's.
 std::vector<KernelResult> kernel_rows(const ComparedGroup& group, const Profile& now);
 

@@ -13,9 +13,9 @@ struct KernelGroup {
   std::vector<std::string> base;
   std::vector<std::string> now;
   Lineage lineage = Lineage::Same;
-  /// Kernels of other groups that lost calls to this one.
+  /// Kernels of other groups that lost calls to this group.
   std::vector<std::string> donors;
-  bool gave_work = false;  ///< An operation has left its name for another group's.
+  bool gave_work = false;  ///< An operation in this group's name has moved to another group.
 
   [[nodiscard]] const std::string& name() const { return now.empty() ? base.front() : now.front(); }
 };

@@ -21,14 +21,15 @@ void add_absent_regions(Notes& notes, const Rules& rules, const KernelComparison
       return glob_matches(glob, region.second.name);
     };
     if (sides.now.regions.empty() || std::ranges::any_of(sides.base.regions, is_selected)) continue;
-    notes.push_back(fmt::format("The rule for the region `{}` did nothing: {}.", glob,
-                                sides.now.regions.contains(key)
-                                    ? "the old side lacks it. If that is a baseline, update it"
-                                    : "no such range holds kernels"));
+    notes.push_back(fmt::format(
+        "The rule for the region `{}` did nothing: {}.", glob,
+        sides.now.regions.contains(key)
+            ? "the old side lacks that region. If the old side is a baseline, update the baseline"
+            : "no such range holds kernels"));
   }
 }
 
-/// By kernel, in the last execution that has a window.
+/// Each kernel's time outside the window, in the last execution that has a window.
 std::map<std::string, double> ns_outside_window(const Rules& rules,
                                                 std::span<const Sample> samples) {
   std::map<std::string, double> outside;

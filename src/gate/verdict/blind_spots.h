@@ -4,8 +4,8 @@
 
 namespace kernelgate {
 
-/// Notes on what the verdict does not cover: a rule for a region that is not there, and what has
-/// grown where nothing gates. The result has its metrics and its breakdown.
+/// Notes on what the verdict does not cover: a rule for a region that is not there, and time that
+/// has grown where nothing gates. The result must have its metrics and its breakdown.
 std::vector<std::string> blind_spots(const WorkloadResult& result, const Rules& rules,
                                      const KernelComparison& sides, std::span<const Sample> base,
                                      std::span<const Sample> now);

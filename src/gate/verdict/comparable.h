@@ -1,5 +1,7 @@
 #pragma once
 
+// Whether two results are alike enough to compare. What only one side knows is no difference.
+
 #include <span>
 #include <string>
 #include <vector>
@@ -8,16 +10,39 @@
 
 namespace kernelgate {
 
-// Each gives the reasons why two results cannot be compared.
-// What only one side knows is no difference.
+/// One way in which two results are not alike.
+struct Difference {
+  enum class Kind {
+    Setting,            ///< `subject` names the setting, and `base` and `now` are its values.
+    LostRank,           ///< `base` and `now` count GPUs.
+    CutShort,           ///< `base` and `now` count dispatches.
+    Shortfall,          ///< `subject` is what the reader of a capture found lacking.
+    BaseUnavailable,    ///< `subject` is the fault of the runner that measured the base.
+    InterruptedRun,     ///< A run was stopped before it was complete.
+    SeveralExecutions,  ///< One side's capture seems to hold several executions.
+    NoFigureInCommon,
+    NoKernelInCommon,
+  };
 
-std::vector<std::string> definition_differences(const Identity& base, const Identity& now);
+  Kind kind = Kind::Setting;
+  std::string subject;
+  std::string base;
+  std::string now;
+};
 
-/// By the driver's word for the GPU, and by the captures'.
-std::vector<std::string> gpu_differences(const Origin& base, std::span<const Sample> base_samples,
-                                         const Origin& now, std::span<const Sample> new_samples);
+/// One side of a comparison, as far as its likeness to the other side goes.
+struct Provenance {
+  const Identity& workload;
+  const Origin& origin;
+  std::span<const Sample> samples;
+};
 
-/// Differences that are worth a note but don't stop a comparison.
-std::vector<std::string> environment_notes(const Origin& base, const Origin& now);
+/// The settings that differ, and the GPU if that differs.
+std::vector<Difference> differences_between(const Provenance& base, const Provenance& now);
+
+std::vector<Difference> definition_differences(const Identity& base, const Identity& now);
+
+/// How the GPUs that the two sides' captures name differ in model or in number.
+std::vector<Difference> gpu_differences(std::span<const Sample> base, std::span<const Sample> now);
 
 }  // namespace kernelgate

@@ -1,19 +1,23 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "gate/rules.h"
-#include "model/report.h"
+#include "model/sample.h"
 
 namespace kernelgate {
 
-/// Those of `due` that the base measured and the new side did not, although it has rows or metrics.
-std::vector<Metric> lost_rows(const std::vector<Metric>& due, std::span<const Sample> base,
-                              std::span<const Sample> now, const Rules& rules);
+/// A row or metric that the reference measured and the change did not.
+struct LostRow {
+  Metric metric;
+  std::optional<Loss> loss;  ///< What the change's results say of the row, if they name it.
 
-/// A lost row that failed makes the workload an error, and any other makes it missing, unless it is
-/// red anyway. Rows that have no result on either side get a note.
-void add_lost_rows(WorkloadResult& result, const std::vector<Metric>& lost,
-                   std::span<const Sample> now);
+  [[nodiscard]] bool failed() const { return loss && loss->failed; }
+};
+
+/// The metrics in `due` that are lost. Empty if the change has no rows or metrics at all.
+std::vector<LostRow> lost_rows(const std::vector<Metric>& due, std::span<const Sample> base,
+                               std::span<const Sample> now, const Rules& rules);
 
 }  // namespace kernelgate

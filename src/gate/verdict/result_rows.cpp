@@ -5,6 +5,7 @@
 
 #include "gate/kernels/kernel_comparison.h"
 #include "gate/kernels/kernel_rows.h"
+#include "gate/kernels/kernel_time.h"
 #include "gate/verdict/blind_spots.h"
 #include "model/region_name.h"
 #include "stats/descriptive.h"
@@ -112,12 +113,6 @@ std::optional<Breakdown> breakdown_of(const Profile& base, const Profile& now) {
 
 }  // namespace
 
-Status status_of(Decision decision) {
-  constexpr std::array kStatuses{Status::Inconclusive, Status::Pass, Status::Improved,
-                                 Status::Regressed};
-  return kStatuses.at(static_cast<size_t>(decision));
-}
-
 Status part_status(const Finding& finding, Status workload) {
   if (!finding.quantity.gates && workload != Status::Regressed)
     return finding.decision == Decision::Pass ? Status::Pass : Status::Ignored;
@@ -152,7 +147,8 @@ void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, con
   };
   for (const Metric& metric : metrics_of(workload, now)) add(metric, metric_costs(metric, now));
   if (const auto sides = compare_kernels(rules, now, now); sides && sides->total_ns > 0) {
-    add({std::string(kKernelTime), "ns", Better::Lower}, {std::log(sides->total_ns)});
+    add({std::string(kKernelTime), "ns", Better::Lower},
+        {std::log(kernel_time_ns(sides->now, rules))});
   }
 }
 
@@ -176,19 +172,6 @@ void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& fin
   add_regions(result, rules, findings, *sides);
   for (auto& note : blind_spots(result, rules, *sides, base, now))
     result.notes.push_back(std::move(note));
-}
-
-void refuse_if_idle(WorkloadResult& result) {
-  const auto count = [&](Status status) {
-    return std::ranges::count(result.kernels, status, &KernelResult::status);
-  };
-  if (count(Status::Removed) == 0 ||
-      count(Status::Removed) + count(Status::Ignored) < std::ssize(result.kernels))
-    return;
-  result.status = Status::Error;
-  result.reason = "only ignored kernels were recorded. Did it fall back to the CPU?";
-  result.change.reset();
-  result.metrics.clear();
 }
 
 }  // namespace kernelgate

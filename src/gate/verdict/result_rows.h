@@ -1,5 +1,7 @@
 #pragma once
 
+// The rows of metrics, kernels and regions in a workload's result, whose status must be set.
+
 #include <span>
 
 #include "gate/decide/decide.h"
@@ -7,12 +9,11 @@
 
 namespace kernelgate {
 
-Status status_of(Decision decision);
-
-/// Once a workload is red, its other parts are evidence and need no confirmation of their own.
+/// The status of one metric, kernel or region. Once a workload is red, its other parts only explain
+/// the regression, so they need no confirmation of their own.
 Status part_status(const Finding& finding, Status workload);
 
-/// Adds a metric row for each overall finding. The result's status must be set.
+/// Adds a metric row for each overall finding.
 void add_metrics(WorkloadResult& result, const Findings& findings);
 
 /// Adds rows with status `new` for what was measured and has no row yet.
@@ -23,8 +24,5 @@ void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, con
 /// With no base, every kernel is new.
 void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& findings,
                  std::span<const Sample> base, std::span<const Sample> now);
-
-/// Makes it an error if, of the kernels that count, none ran any more.
-void refuse_if_idle(WorkloadResult& result);
 
 }  // namespace kernelgate

@@ -3,12 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "gate/verdict/result_rows.h"
-#include "model/advice.h"
+#include "gate/verdict/regression_wording.h"
 #include "model/kernel_name.h"
-#include "model/region_name.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 #include "util/unicode.h"
@@ -16,116 +13,74 @@
 namespace kernelgate {
 namespace {
 
-/// Whether the first metric fell while kernel time rose by well under as much.
-bool host_is_cause(const WorkloadResult& result) {
-  const auto total = std::ranges::find(result.metrics, kKernelTime, &MetricResult::name);
-  if (total == result.metrics.end() || total == result.metrics.begin()) return false;
-  const MetricResult& first = result.metrics.front();
-  return first.status == Status::Regressed && total->status != Status::Regressed &&
-         total->change.value_or(0) > first.change.value_or(0) / 2 &&
-         std::ranges::count(result.kernels, Status::Regressed, &KernelResult::status) == 0;
+constexpr std::string_view kSameCode =
+    "the base ran the new code: base.identity prints the same on both sides. "
+    "Make the commands and env find the build through {root}";
+
+std::string setting_text(const Difference& setting) {
+  constexpr size_t kLongest = 160;
+  const std::string& base = setting.base;
+  // Long commands mostly differ near their end.
+  const auto common =
+      static_cast<size_t>(std::ranges::mismatch(base, setting.now).in1 - base.begin());
+  const size_t cut =
+      common > kLongest / 2 ? base.rfind(' ', common - kLongest / 4) : std::string::npos;
+  const auto shown = [&](const std::string& text) -> std::string {
+    if (text.empty()) return "nothing";
+    return "'" + shorten(cut == std::string::npos ? text : "…" + text.substr(cut), kLongest) + "'";
+  };
+  return fmt::format("{} was {} and is {}", setting.subject, shown(base), shown(setting.now));
 }
 
-std::string kernel_label(const WorkloadResult& result, const std::string& name) {
-  std::vector<std::string> all{name};
-  for (const KernelResult& kernel : result.kernels) all.push_back(kernel.name);
-  const auto row = std::ranges::find(result.kernels, name, &KernelResult::name);
-  const bool on_one = row != result.kernels.end() && row->rank;
-  return short_kernel_names(all).at(name) +
-         (on_one ? fmt::format(" on rank {}", row->rank.value_or(0)) : "");
-}
-
-std::string describe(const Finding& finding, const WorkloadResult& result) {
-  const Quantity& quantity = finding.quantity;
-  const double shift = finding.shift.size.value + finding.accepted;
-  const auto allowed = format_percent(quantity.tolerance.slowdown);
-  switch (quantity.kind) {
-    case Quantity::Kind::Metric:
-    case Quantity::Kind::KernelTime: {
-      const bool fell = quantity.better == Better::Higher;
-      return fmt::format("{} {} {} (tolerance {})", metric_label(quantity.name),
-                         fell ? "fell" : "rose",
-                         format_percent(fell ? -speed_change(shift) : std::expm1(shift)), allowed);
-    }
-    case Quantity::Kind::Region:
+std::string difference_text(const Difference& difference) {
+  const auto& [kind, subject, base, now] = difference;
+  switch (kind) {
+    case Difference::Kind::Setting:
+      return setting_text(difference);
+    case Difference::Kind::LostRank:
+      return fmt::format("it ran on {} GPUs and now on {}, as if a rank was lost", base, now);
+    case Difference::Kind::CutShort:
       return fmt::format(
-          "region {} is slower by more than {}",
-          shorten(quantity.name.substr(quantity.name.starts_with(kWithin) ? kWithin.size() : 0),
-                  60),
-          allowed);
-    case Quantity::Kind::Kernel:
-      return fmt::format("kernel {} is slower by more than {} and costs over {} of the kernel time",
-                         kernel_label(result, quantity.name), allowed,
-                         format_percent(quantity.tolerance.impact));
-    case Quantity::Kind::Growth:
-      return fmt::format("{} of kernel {} rose from {} to {}, which {} forbids", quantity.unit,
-                         kernel_label(result, quantity.name), format_count(finding.shift.base_cost),
-                         format_count(finding.shift.base_cost + finding.shift.size.value),
-                         quantity.tolerance.rule);
+          "the new side has {} of the base's {} dispatches, and lacks the base's iterations. Was "
+          "it cut short?",
+          now, base);
+    case Difference::Kind::Shortfall:
+      return subject;
+    case Difference::Kind::BaseUnavailable:
+      return "the base could not be measured: " + subject;
+    case Difference::Kind::InterruptedRun:
+      return "one of the runs was interrupted";
+    case Difference::Kind::SeveralExecutions:
+      return "one side seems to hold several executions. Name a single execution, or give each "
+             "with its own --base or --new";
+    case Difference::Kind::NoFigureInCommon:
+      return "the two sides have no figure in common";
+    case Difference::Kind::NoKernelInCommon:
+      return "the two sides have next to no kernel in common. Are they of one workload?";
   }
   return {};
 }
 
-}  // namespace
-
-void add_advice(WorkloadResult& result, const std::string& command, bool on_amd_gpu) {
-  if (result.status != Status::Regressed || !on_amd_gpu) return;
-  const auto worst = std::ranges::find(result.kernels, Status::Regressed, &KernelResult::status);
-  if (worst != result.kernels.end()) {
-    result.advice.push_back(
-        hotspot_advice(fmt::format("{} added the most time.", kernel_label(result, worst->name)),
-                       worst->name, command));
-  } else if (host_is_cause(result)) {
-    result.advice.push_back(host_advice(command));
-  }
+/// The change's failure, and why it cannot be attributed if it cannot.
+std::string failure_text(const Outcomes& outcomes) {
+  const std::string& failure = outcomes.now->message;
+  if (condition_of(outcomes) != Condition::Unattributed) return failure;
+  if (outcomes.base_runs_new_code) return fmt::format("{}; and {}", failure, kSameCode);
+  return fmt::format(
+      "{}. The base fails in another way ({}), so it does not show whether the change is at fault",
+      failure, outcomes.base->message);
 }
 
-std::string regression_reason(const WorkloadResult& result, const Findings& findings) {
-  constexpr size_t kMostNamed = 2;
-  std::vector<const Finding*> slower;
-  for (const Finding& finding : findings) {
-    const bool shown_red =
-        finding.quantity.overall() && part_status(finding, result.status) == Status::Regressed;
-    if (finding.quantity.gates && (finding.decision == Decision::Slower || shown_red))
-      slower.push_back(&finding);
-  }
-  const bool overall = std::ranges::any_of(
-      slower, [](const Finding* finding) { return finding->quantity.overall(); });
-  const bool one_region = std::ranges::any_of(slower, [](const Finding* finding) {
-    return finding->quantity.kind == Quantity::Kind::Region &&
-           !finding->quantity.name.starts_with(kWithin);
-  });
-  std::erase_if(slower, [&](const Finding* finding) {
-    return (overall && finding->quantity.kind == Quantity::Kind::Kernel) ||
-           (one_region && finding->quantity.name.starts_with(kWithin));
-  });
-  if (slower.size() > kMostNamed)
-    std::ranges::stable_sort(slower, std::greater(),
-                             [](const Finding* finding) { return finding->shift.size.value; });
-  std::vector<std::string> causes;
-  for (const Finding* finding : slower) {
-    if (causes.size() < kMostNamed) causes.push_back(describe(*finding, result));
-  }
-  if (slower.size() > kMostNamed)
-    causes.push_back(fmt::format("{} more", slower.size() - kMostNamed));
-  std::string reason = join(causes, "; ");
-  const auto worst = std::ranges::find(result.kernels, Status::Regressed, &KernelResult::status);
-  if (overall && worst != result.kernels.end())
-    reason += "; led by " + kernel_label(result, worst->name);
-  if (host_is_cause(result))
-    reason += "; the kernels did not slow down with it, so the host or the launches are the cause";
-  return reason;
+std::string lost_rows_text(const std::vector<LostRow>& rows) {
+  const auto failed = std::ranges::find_if(rows, &LostRow::failed);
+  const LostRow& row = failed == rows.end() ? rows.front() : *failed;
+  return fmt::format(
+      "{} {}{}", row.metric.name, row.loss ? row.loss->reason : "is not among the new results",
+      rows.size() > 1 ? fmt::format(", and {} more have no result", rows.size() - 1) : "");
 }
 
-const Finding& most_doubtful(const Findings& findings) {
-  return *std::ranges::max_element(findings, {}, [](const Finding& finding) {
-    return std::tuple(finding.decision == Decision::Undecided, finding.quantity.gates,
-                      finding.quantity.overall(),
-                      finding.shift.size.value - finding.quantity.limit);
-  });
-}
-
-std::string describe_doubt(const Finding& finding) {
+/// Which quantity is undecided, and how far its interval reaches.
+std::string doubt_text(const Finding& finding) {
   const Quantity& quantity = finding.quantity;
   const Estimate& size = finding.shift.size;
   const auto executions = count_of(quantity.now.size(), "execution");
@@ -140,6 +95,149 @@ std::string describe_doubt(const Finding& finding) {
   return fmt::format("the speed by {} changed by between {} and {} after {}", name,
                      format_change(speed_change(size.value + margin)),
                      format_change(speed_change(size.value - margin)), executions);
+}
+
+std::string remedy_text(const Finding& finding, const Evidence& evidence) {
+  if (evidence.stop == Stop::OutOfInput) return "give more executions";
+  switch (finding.doubt) {
+    case Doubt::Erratic:
+      return "the slowdown is erratic, as when the GPU is shared. Run again on a quiet machine, or "
+             "give a base build";
+    case Doubt::MachineMoved:
+      return fmt::format(
+          "the machine itself changed speed by about {}, and only a base build can tell that "
+          "from the change. Give a base build, or run again when the machine is as it was",
+          format_change(speed_change(finding.machine)));
+    case Doubt::GpuState:
+      return "the GPU was busy, or at another performance level than for the baseline. Free or "
+             "reset the GPU, or give a base build";
+    case Doubt::Noise:
+      break;
+  }
+  if (evidence.stop == Stop::OutOfTime) return "the time budget ran out. Raise budget.time";
+  const Estimate& size = finding.shift.size;
+  if (size.freedom == 0 || size.value - size.margin(kIntervalRisk) > finding.quantity.limit)
+    return "the rounds ran out before that was confirmed. Raise budget.rounds";
+  return fmt::format(
+      "too noisy for its tolerance. Raise budget.rounds or the tolerance, quiet the machine{}",
+      evidence.reference == Reference::Base ? "" : ", or give a base build");
+}
+
+/// Speaks of the undecided finding that comes closest to a regression.
+std::string undecided_text(const Evidence& evidence) {
+  const Finding& closest =
+      *std::ranges::max_element(evidence.findings, {}, [](const Finding& finding) {
+        return std::tuple(finding.decision == Decision::Undecided, finding.gates(),
+                          finding.quantity.overall(),
+                          finding.shift.size.value - finding.quantity.limit);
+      });
+  return doubt_text(closest) + ": " + remedy_text(closest, evidence);
+}
+
+std::string nothing_to_compare_text(Reference reference) {
+  switch (reference) {
+    case Reference::NoBaseline:
+      return "no baseline; record one with `kernelgate baseline update`";
+    case Reference::NotInBase:
+      return "the base lacks this workload";
+    case Reference::FailedOnBase:
+      return "this workload failed on the base";
+    case Reference::Baseline:
+      return "its baseline has none of its figures that gate; run `kernelgate baseline update`";
+    default:
+      return "the base has none of its figures that gate";
+  }
+}
+
+std::string pass_text(const Evidence& evidence, const std::set<Flag>& flags) {
+  if (flags.contains(Flag::Accepted))
+    return "slower than before, and accepted by the baseline that this change brings";
+  if (!flags.contains(Flag::StaleBaseline)) return "";
+  return fmt::format(
+      "{} than its baseline, but so is the base; update the baseline on the main branch",
+      evidence.staleness == Staleness::BaseIsSlower ? "slower" : "faster");
+}
+
+}  // namespace
+
+std::string reason_text(Reason reason, const Evidence& evidence, const WorkloadResult& result) {
+  switch (reason) {
+    case Reason::RunnerFault:
+    case Reason::UnattributedFailure:
+    case Reason::Failure:
+      return failure_text(evidence.timing);
+    case Reason::StoppedWorking:
+      return "it worked at first, then kept failing: " + failure_text(evidence.timing);
+    case Reason::AccuracyUnknown:
+      return "its accuracy could not be judged: " + failure_text(evidence.accuracy);
+    case Reason::BaseRunsNewCode:
+      return std::string(kSameCode);
+    case Reason::NotComparable:
+      if (evidence.stop == Stop::OutOfInput)
+        return "not compared, because " + differences_text(evidence.differences);
+      return fmt::format(
+          "not compared with its baseline, because {}. Update the baseline, or give a base build",
+          differences_text(evidence.differences));
+    case Reason::BaseDidNotRun:
+      return "not compared: it has no baseline, and the base did not run it. Is the base built? "
+             "base.build or --build builds the base";
+    case Reason::OnlyIgnoredKernels:
+      return "only ignored kernels were recorded. Did the workload fall back to the CPU?";
+    case Reason::Slower:
+      return regression_reason(result, evidence.findings);
+    case Reason::FailedRow:
+    case Reason::LostRow:
+      return lost_rows_text(evidence.lost_rows);
+    case Reason::Caveat:
+      return "no pass, because " + differences_text(evidence.caveats);
+    case Reason::NotMeasured:
+      return std::string(evidence.stop == Stop::Interrupted ? kInterruptedReason
+                                                            : "the new side lacks this workload");
+    case Reason::Interrupted:
+      return std::string(kInterruptedReason);
+    case Reason::Undecided:
+      return undecided_text(evidence);
+    case Reason::Unfinished:
+      return "the budget ended before it was measured beside its witness. Raise budget.rounds or "
+             "budget.time";
+    case Reason::NothingToCompare:
+      return nothing_to_compare_text(evidence.reference);
+    case Reason::Faster:
+    case Reason::WithinTolerance:
+      return pass_text(evidence, result.flags);
+    case Reason::NoEvidence:
+      break;
+  }
+  return "nothing that was measured supports a verdict";
+}
+
+std::string differences_text(const std::vector<Difference>& differences) {
+  std::vector<std::string> clauses;
+  std::ranges::transform(differences, std::back_inserter(clauses), difference_text);
+  return join(clauses, "; ");
+}
+
+std::vector<std::string> evidence_notes(const Evidence& evidence) {
+  std::vector<std::string> notes;
+  if (evidence.retried)
+    notes.push_back(fmt::format("Worked on a retry, after: {}.", evidence.retried->message));
+  for (const Outcomes* outcomes : {&evidence.timing, &evidence.accuracy}) {
+    if (condition_of(*outcomes) == Condition::KnownFailure && outcomes->baseline == Outcome::Ok)
+      notes.emplace_back(
+          "It worked in its baseline, and now fails on the base too. Check the runner and the main "
+          "branch.");
+  }
+  if (condition_of(evidence.timing) == Condition::Fixed)
+    notes.emplace_back("Fixed: it failed before this change.");
+  return notes;
+}
+
+void add_environment_notes(Report& report, const Origin& base) {
+  const Origin& now = report.origin;
+  if (base.rocm.empty() || now.rocm.empty() || base.rocm == now.rocm) return;
+  const auto note = fmt::format("ROCm changed from {} to {}, which can move results by itself.",
+                                base.rocm, now.rocm);
+  if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);
 }
 
 }  // namespace kernelgate

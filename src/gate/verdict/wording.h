@@ -1,24 +1,28 @@
 #pragma once
 
-// A verdict in words.
+// The judge's reasons and evidence as sentences. Nothing here decides anything.
 
 #include <string>
+#include <vector>
 
-#include "gate/decide/decide.h"
-#include "model/report.h"
+#include "gate/verdict/judge.h"
 
 namespace kernelgate {
 
-/// For a regression: where to look next. `command` is a shell line that runs the workload.
-void add_advice(WorkloadResult& result, const std::string& command, bool on_amd_gpu);
+inline constexpr std::string_view kInterruptedReason =
+    "the job was interrupted; continue it with --resume";
 
-/// What turned the workload red, in one sentence.
-std::string regression_reason(const WorkloadResult& result, const Findings& findings);
+/// Why the workload has its status. Empty for a plain pass. The result must have its flags and
+/// rows.
+std::string reason_text(Reason reason, const Evidence& evidence, const WorkloadResult& result);
 
-/// Which measure is still open, and how far its interval reaches.
-std::string describe_doubt(const Finding& finding);
+/// The differences as one clause, to follow "because".
+std::string differences_text(const std::vector<Difference>& differences);
 
-/// The open finding that comes closest to a regression. There must be one that is open.
-const Finding& most_doubtful(const Findings& findings);
+/// What the report should say of the evidence besides the reason.
+std::vector<std::string> evidence_notes(const Evidence& evidence);
+
+/// Notes, once, how the base's machine differed in ways that don't stop a comparison.
+void add_environment_notes(Report& report, const Origin& base);
 
 }  // namespace kernelgate

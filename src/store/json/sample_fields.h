@@ -125,6 +125,7 @@ void fields(Serializer& a, Sample& sample) {
   a("machine", sample.machine);
   a("windowed", sample.windowed);
   a("whole", sample.whole);
+  a("profiled", sample.profiled);
   a.check(std::ranges::all_of(sample.metrics, [](const auto& metric) { return metric.second > 0; }),
           "a metric is not above zero");
 }

@@ -1,0 +1,89 @@
+#include "gate/check/check_notes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gate/disturbance.h"
+#include "gate/verdict/wording.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+void add_window_note(WorkloadResult& result, const WorkloadCheck& check) {
+  const Workload& workload = *check.workload;
+  if (workload.profiler == Profiler::None) return;
+  if (!std::ranges::all_of(check.evidence.findings, &Finding::gates)) {
+    result.notes.emplace_back(
+        "No steady iteration was found on both sides, so its kernel times explain a change but do "
+        "not gate. To have them gate, set `window` or `per`.");
+  } else if (result.window == "all" && workload.summary.window.kind != Window::Kind::All &&
+             result.change) {
+    result.notes.push_back(
+        fmt::format("Kernel figures are for the whole trace: the window '{}' was not found alike "
+                    "on both sides.",
+                    workload.summary.window.text()));
+  }
+}
+
+/// What a red that rests on a stored baseline does not rule out.
+void add_unpaired_notes(WorkloadResult& result, const Baseline& baseline) {
+  result.notes.push_back(
+      fmt::format("The baseline's age is not ruled out: it is from {}, and a commit since then "
+                  "may be the cause. A base build (--base-dir or base.build) would tell.",
+                  baseline.origin.date.substr(0, 10)));
+  if (result.witness != Witness::None) return;
+  result.notes.emplace_back(
+      "No witness ran beside it. A control or a base build would rule out a steadily slower "
+      "machine.");
+}
+
+std::optional<std::string> control_note(const Control& control) {
+  switch (control.state()) {
+    case Control::State::NoBaseline:
+      return "The control has no baseline, so it is no witness. Run `kernelgate baseline update`.";
+    case Control::State::BaselineDiffers:
+      return fmt::format("The control is no witness, because its baseline differs: {}.",
+                         differences_text(control.differences()));
+    case Control::State::Failed: {
+      const Sample& last = control.run().samples.back();
+      return fmt::format("The control is no witness: {}.",
+                         last.ok() ? "its baseline lacks the metric" : last.message);
+    }
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+void add_check_notes(WorkloadResult& result, const WorkloadCheck& check) {
+  auto& notes = result.notes;
+  if (check.base_failure)
+    notes.push_back(fmt::format("The base cannot run it: {}.", check.base_failure->message));
+  if (check.profiling_failure)
+    notes.push_back(
+        fmt::format("Its kernels could not be profiled: {}.", check.profiling_failure->message));
+  add_window_note(result, check);
+  if (const auto busy = std::ranges::count_if(check.run.samples, gpu_was_busy); busy > 0)
+    notes.push_back(fmt::format("The GPU was in use by others before {}.",
+                                count_of(static_cast<size_t>(busy), "execution")));
+  const bool paired = result.witness == Witness::Base;
+  if (paired && !check.baseline_differences.empty())
+    notes.push_back(fmt::format("Its baseline was not used, because {}.",
+                                differences_text(check.baseline_differences)));
+  if (!paired && check.baseline != nullptr && result.status == Status::Regressed)
+    add_unpaired_notes(result, *check.baseline);
+}
+
+std::vector<std::string> witness_notes(const Sampler& sampler) {
+  std::vector<std::string> notes;
+  const auto& base = sampler.base_build();
+  if (!base || base->state != BaseBuild::State::Absent) return notes;
+  if (!base->note.empty()) notes.push_back(base->note);
+  if (const auto note = control_note(sampler.control())) notes.push_back(*note);
+  return notes;
+}
+
+}  // namespace kernelgate

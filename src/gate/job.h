@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/run.h"
+
+namespace kernelgate {
+
+/// What is to be measured, where, and by which rules.
+struct Job {
+  std::vector<Workload> workloads;
+  std::optional<Workload> control;
+  Policy policy;
+  StringMap vars;
+  Origin origin;
+  uint32_t seed = 0;
+};
+
+/// What is known of the workloads from before the change. All keys are the workloads' present ids.
+struct Precedents {
+  Baselines baselines;
+  /// The baselines as the base has them, where that is known. A baseline that the change edits
+  /// accepts a slowdown.
+  std::optional<Baselines> earlier_baselines;
+  std::set<std::string> added;          ///< The workloads that the base's suite lacks.
+  std::set<std::string> in_base_suite;  ///< The workloads that a base, if asked for, should run.
+};
+
+/// When a workload runs beside the base although its baseline would let it pass.
+struct Pairing {
+  bool base_is_built = false;  ///< Running the base costs no build.
+  bool always = false;
+  std::set<std::string> forced;  ///< The workloads that are paired even without `always`.
+  int least_rounds = 0;
+};
+
+struct CheckJob : Job {
+  Precedents precedents;
+  Pairing pairing;
+  /// How many checks make up one verdict, as shards or the steps of a bisection do.
+  double checks_in_verdict = 1;
+
+  /// This check's share of the policy's false-alarm rate.
+  [[nodiscard]] double false_alarm_rate() const {
+    return policy.false_alarm_rate / checks_in_verdict;
+  }
+};
+
+}  // namespace kernelgate

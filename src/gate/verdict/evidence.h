@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "gate/decide/decide.h"
+#include "gate/verdict/comparable.h"
+#include "gate/verdict/lost_rows.h"
+#include "gate/verdict/outcomes.h"
+
+namespace kernelgate {
+
+/// What there was to compare the change with.
+enum class Reference {
+  Baseline,
+  Base,
+  NoBaseline,       ///< No baseline is stored, and no base ran the workload.
+  NotInBase,        ///< The base's results lack the workload.
+  FailedOnBase,     ///< The base's results hold only the workload's failure.
+  BaseDidNotRun,    ///< The base's suite has the workload, yet the base could not run it.
+  BaseRunsNewCode,  ///< The base turned out to be the change again.
+};
+
+/// Why measuring stopped.
+enum class Stop {
+  Finished,     ///< Nothing was left to measure.
+  Interrupted,  ///< By a signal.
+  OutOfRounds,
+  OutOfTime,
+  OutOfInput,  ///< An offline comparison has only the executions that it was given.
+};
+
+/// How a baseline is off when the base disagrees with it just as the change does.
+enum class Staleness { Current, BaseIsSlower, BaseIsFaster };
+
+/// All that is known of one workload. `check` and `compare` each collect it, and `judge` reads it.
+struct Evidence {
+  Outcomes timing;
+  Outcomes accuracy;
+  std::optional<Sample> retried;  ///< The first failure that a retry got past.
+
+  Reference reference = Reference::Baseline;
+  std::vector<Difference> differences;  ///< Forbid any comparison with the reference.
+  std::vector<Difference> caveats;      ///< Leave a slowdown standing, but forbid a pass.
+  Findings findings;
+  std::vector<LostRow> lost_rows;
+  bool only_ignored_kernels = false;  ///< The reference ran kernels that count; the change, none.
+
+  Stop stop = Stop::Finished;
+  bool unconfirmed = false;  ///< Some finding rests on a single execution of a side.
+  bool accepted = false;     ///< A baseline that the change brings along allows a slowdown.
+  Staleness staleness = Staleness::Current;
+};
+
+}  // namespace kernelgate

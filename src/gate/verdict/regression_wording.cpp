@@ -1,0 +1,120 @@
+#include "gate/verdict/regression_wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gate/verdict/result_rows.h"
+#include "model/advice.h"
+#include "model/kernel_name.h"
+#include "model/region_name.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+/// Whether the first metric fell while kernel time rose by well under as much.
+bool host_is_cause(const WorkloadResult& result) {
+  const auto total = std::ranges::find(result.metrics, kKernelTime, &MetricResult::name);
+  if (total == result.metrics.end() || total == result.metrics.begin()) return false;
+  const MetricResult& first = result.metrics.front();
+  return first.status == Status::Regressed && total->status != Status::Regressed &&
+         total->change.value_or(0) > first.change.value_or(0) / 2 &&
+         std::ranges::count(result.kernels, Status::Regressed, &KernelResult::status) == 0;
+}
+
+std::string kernel_label(const WorkloadResult& result, const std::string& name) {
+  std::vector<std::string> all{name};
+  for (const KernelResult& kernel : result.kernels) all.push_back(kernel.name);
+  const auto row = std::ranges::find(result.kernels, name, &KernelResult::name);
+  const bool on_one = row != result.kernels.end() && row->rank;
+  return short_kernel_names(all).at(name) +
+         (on_one ? fmt::format(" on rank {}", row->rank.value_or(0)) : "");
+}
+
+std::string describe(const Finding& finding, const WorkloadResult& result) {
+  const Quantity& quantity = finding.quantity;
+  const double shift = finding.shift.size.value + finding.accepted;
+  const auto allowed = format_percent(quantity.tolerance.slowdown);
+  switch (quantity.kind) {
+    case Quantity::Kind::Metric:
+    case Quantity::Kind::KernelTime: {
+      const bool fell = quantity.better == Better::Higher;
+      return fmt::format("{} {} {} (tolerance {})", metric_label(quantity.name),
+                         fell ? "fell" : "rose",
+                         format_percent(fell ? -speed_change(shift) : std::expm1(shift)), allowed);
+    }
+    case Quantity::Kind::Region:
+      return fmt::format(
+          "region {} is slower by more than {}",
+          shorten(quantity.name.substr(quantity.name.starts_with(kWithin) ? kWithin.size() : 0),
+                  60),
+          allowed);
+    case Quantity::Kind::Kernel:
+      return fmt::format("kernel {} is slower by more than {} and costs over {} of the kernel time",
+                         kernel_label(result, quantity.name), allowed,
+                         format_percent(quantity.tolerance.impact));
+    case Quantity::Kind::Growth:
+      return fmt::format("{} of kernel {} rose from {} to {}, which {} forbids", quantity.unit,
+                         kernel_label(result, quantity.name), format_count(finding.shift.base_cost),
+                         format_count(finding.shift.base_cost + finding.shift.size.value),
+                         quantity.tolerance.rule);
+  }
+  return {};
+}
+
+}  // namespace
+
+void add_advice(WorkloadResult& result, const std::string& command) {
+  if (result.status != Status::Regressed) return;
+  const auto worst = std::ranges::find(result.kernels, Status::Regressed, &KernelResult::status);
+  if (worst != result.kernels.end()) {
+    result.advice.push_back(
+        hotspot_advice(fmt::format("{} added the most time.", kernel_label(result, worst->name)),
+                       worst->name, command));
+  } else if (host_is_cause(result)) {
+    result.advice.push_back(host_advice(command));
+  }
+}
+
+std::string regression_reason(const WorkloadResult& result, const Findings& findings) {
+  constexpr size_t kMostNamed = 2;
+  std::vector<const Finding*> slower;
+  for (const Finding& finding : findings) {
+    const bool shown_red =
+        finding.quantity.overall() && part_status(finding, result.status) == Status::Regressed;
+    if (finding.quantity.gates && (finding.decision == Decision::Slower || shown_red))
+      slower.push_back(&finding);
+  }
+  const bool overall = std::ranges::any_of(
+      slower, [](const Finding* finding) { return finding->quantity.overall(); });
+  const bool one_region = std::ranges::any_of(slower, [](const Finding* finding) {
+    return finding->quantity.kind == Quantity::Kind::Region &&
+           !finding->quantity.name.starts_with(kWithin);
+  });
+  std::erase_if(slower, [&](const Finding* finding) {
+    return (overall && finding->quantity.kind == Quantity::Kind::Kernel) ||
+           (one_region && finding->quantity.name.starts_with(kWithin));
+  });
+  if (slower.size() > kMostNamed)
+    std::ranges::stable_sort(slower, std::greater(),
+                             [](const Finding* finding) { return finding->shift.size.value; });
+  std::vector<std::string> causes;
+  for (const Finding* finding : slower) {
+    if (causes.size() < kMostNamed) causes.push_back(describe(*finding, result));
+  }
+  if (slower.size() > kMostNamed)
+    causes.push_back(fmt::format("{} more", slower.size() - kMostNamed));
+  std::string reason = join(causes, "; ");
+  const auto worst = std::ranges::find(result.kernels, Status::Regressed, &KernelResult::status);
+  if (overall && worst != result.kernels.end())
+    reason += "; led by " + kernel_label(result, worst->name);
+  if (host_is_cause(result))
+    reason += "; the kernels did not slow down with it, so the host or the launches are the cause";
+  return reason;
+}
+
+}  // namespace kernelgate

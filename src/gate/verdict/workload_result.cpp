@@ -1,0 +1,66 @@
+#include "gate/verdict/workload_result.h"
+
+#include <fmt/format.h>
+
+#include "gate/verdict/result_rows.h"
+#include "gate/verdict/wording.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+/// Adds a row for each lost one, and a note on the rows that have no result on either side.
+void add_lost_rows(WorkloadResult& result, const std::vector<LostRow>& lost,
+                   std::span<const Sample> now) {
+  if (now.empty()) return;
+  auto others = now.back().losses;
+  for (const LostRow& row : lost) {
+    others.erase(row.metric.name);
+    result.metrics.push_back({row.metric.name, row.metric.unit, row.metric.better,
+                              row.failed() ? Status::Error : Status::Missing});
+  }
+  if (others.empty()) return;
+  result.notes.push_back(fmt::format("{} with no result and none to compare with: {} {}.",
+                                     count_of(others.size(), "row"), others.begin()->first,
+                                     others.begin()->second.reason));
+}
+
+}  // namespace
+
+WorkloadResult workload_result(const Identity& workload, const std::string& target,
+                               const Rules& rules, const Evidence& evidence,
+                               std::span<const ComparedSamples> compared) {
+  const Judgement judgement = judge(evidence);
+  WorkloadResult result{.id = workload.id,
+                        .name = workload.name,
+                        .params = workload.params,
+                        .batch = workload.batch,
+                        .target = target,
+                        .gate = workload.gate,
+                        .status = judgement.status,
+                        .flags = judgement.flags,
+                        .notes = evidence_notes(evidence),
+                        .log_tail = evidence.timing.now.value_or(Sample{}).log_tail,
+                        .accuracy = judgement.accuracy};
+  if (const auto& accuracy = evidence.accuracy.now) {
+    result.accuracy_message = condition_of(evidence.accuracy) == Condition::Fixed
+                                  ? "fixed: it failed before this change"
+                                  : accuracy->message;
+    result.accuracy_log_tail = accuracy->log_tail;
+  }
+
+  add_metrics(result, evidence.findings);
+  for (const auto& [base, now] : compared) {
+    add_unmatched_metrics(result, workload, rules, now);
+    add_kernels(result, rules, evidence.findings, base, now);
+  }
+  if (judgement.reason == Reason::OnlyIgnoredKernels) {  // The figures would read as a speed-up.
+    result.change.reset();
+    result.metrics.clear();
+  }
+  if (!compared.empty()) add_lost_rows(result, evidence.lost_rows, compared.front().now);
+  result.reason = reason_text(judgement.reason, evidence, result);
+  return result;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "gate/rules.h"
+#include "gate/verdict/evidence.h"
+#include "model/report.h"
+
+namespace kernelgate {
+
+/// The executions of one kind that were compared. `base` is empty if there was no comparison.
+struct ComparedSamples {
+  std::span<const Sample> base;
+  std::span<const Sample> now;
+};
+
+/// Judges a workload, and lays out the judgement with its evidence as the workload's part of a
+/// report.
+WorkloadResult workload_result(const Identity& workload, const std::string& target,
+                               const Rules& rules, const Evidence& evidence,
+                               std::span<const ComparedSamples> compared);
+
+}  // namespace kernelgate
