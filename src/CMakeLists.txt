@@ -64,7 +64,8 @@ endfunction()
 embed_files(site_files report/dashboard/site/*.html report/dashboard/site/*.css report/dashboard/site/*.js)
 embed_files(workflow_files ${PROJECT_SOURCE_DIR}/examples/workflows/gate.yml)
 
-add_layer(cli USES config github history report runner store LIBRARIES CLI11::CLI11)
+add_layer(jobs USES config github history runner store)
+add_layer(cli USES jobs report LIBRARIES CLI11::CLI11)
 target_compile_definitions(kernelgate_cli PRIVATE KERNELGATE_VERSION="${PROJECT_VERSION}")
 
 add_executable(kernelgate main.cpp)

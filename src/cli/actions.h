@@ -11,13 +11,13 @@
 
 namespace kernelgate {
 
-/// From the environment; empty if there is none.
+/// The token in the environment, or an empty text.
 std::string github_token();
 
 GitHubApi connect_to_github(const std::optional<std::string>& url, double longest_wait_s);
 
 /// In a `workflow_run` event a report is a stranger's data. Its figures cannot be checked, but its
-/// claims can: throws Error if they are false.
+/// commit and its verdict can. Throws Error if either is false.
 void refuse_if_forged(const Report& report, const ActionsEvent& event);
 
 }  // namespace kernelgate

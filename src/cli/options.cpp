@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "util/error.h"
+#include "util/parsing/dates.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 
@@ -89,8 +90,7 @@ Options Options::command(const std::string& name, const std::string& summary,
           usage_->commands.emplace_back(CommandUsage{usage_->name + " " + name, summary, example})};
 }
 
-CLI::Option* Options::add_value(const OptionUsage& option,
-                                const std::function<void(const std::string&)>& set) {
+CLI::Option* Options::add_value(const OptionUsage& option, const Setter& set) {
   const std::string& usage = option.usage;
   usage_->options.push_back(option);
   const bool operand = !usage.starts_with('-');
@@ -128,25 +128,57 @@ void Options::option(const std::string& usage, std::vector<std::string>& values,
   if (!usage.starts_with('-')) option->expected(-1)->allow_extra_args();
 }
 
+int whole_number(const std::string& usage, const std::string& text, int least) {
+  const auto number = parse_unsigned(text);
+  if (!number || *number > INT32_MAX || static_cast<int>(*number) < least)
+    throw Error("{}: expected a whole number from {} up, not '{}'", usage, least, text);
+  return static_cast<int>(*number);
+}
+
+void Options::parsed(const std::string& usage, const std::string& help, const Setter& parse) {
+  add_value({usage, help}, parse);
+}
+
 void Options::number(const std::string& usage, std::optional<int>& value, int least,
                      const std::string& help) {
-  add_value({usage, help}, [&value, usage, least](const std::string& text) {
-    const auto number = parse_unsigned(text);
-    if (!number || *number > INT32_MAX || static_cast<int>(*number) < least)
-      throw Error("{}: expected a whole number from {} up, not '{}'", usage, least, text);
-    value = static_cast<int>(*number);
+  parsed(usage, help, [&value, usage, least](const std::string& text) {
+    value = whole_number(usage, text, least);
+  });
+}
+
+void Options::seconds(const std::string& usage, std::optional<double>& value,
+                      const std::string& help) {
+  parsed(usage, help, [&value, usage](const std::string& text) {
+    value = parse_duration(text);
+    if (!value)
+      throw Error("{} {}: expected a duration with its unit, such as 90s or 20m",
+                  words(usage).front(), text);
+  });
+}
+
+void Options::date(const std::string& usage, std::optional<int64_t>& value,
+                   const std::string& help) {
+  parsed(usage, help, [&value, usage](const std::string& text) {
+    value = parse_iso_date(text);
+    if (!value)
+      throw Error("{} {}: expected a date such as 2026-01-31", words(usage).front(), text);
+  });
+}
+
+void Options::add_choice(const std::string& usage, const std::vector<std::string>& choices,
+                         const std::string& preset, const std::string& help, const Setter& set) {
+  const std::string all = fmt::format("{}: {}{}", help, join(choices, ", "),
+                                      preset.empty() ? "" : " (default: " + preset + ")");
+  add_value({usage, all, choices}, [set, usage, choices](const std::string& text) {
+    if (std::ranges::count(choices, text) == 0)
+      throw Error("{}: unknown value '{}'; {}", usage, text, spelling_hint(text, choices));
+    set(text);
   });
 }
 
 void Options::choice(const std::string& usage, std::string& value,
                      const std::vector<std::string>& choices, const std::string& help) {
-  const std::string all = fmt::format("{}: {}{}", help, join(choices, ", "),
-                                      value.empty() ? "" : " (default: " + value + ")");
-  add_value({usage, all, choices}, [&value, usage, choices](const std::string& text) {
-    if (std::ranges::count(choices, text) == 0)
-      throw Error("{}: unknown value '{}'; {}", usage, text, spelling_hint(text, choices));
-    value = text;
-  });
+  add_choice(usage, choices, value, help, [&value](const std::string& text) { value = text; });
 }
 
 void Options::trailing(std::vector<std::string>& words) {

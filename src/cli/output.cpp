@@ -1,48 +1,30 @@
 #include "cli/output.h"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-#include <cstdio>
-
 #include "github/workflow.h"
 #include "report/junit.h"
 #include "report/views/report_view.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/error.h"
-#include "util/unicode.h"
 
 namespace kernelgate {
 namespace {
 
-constexpr int kUsualTop = 20;
-constexpr std::string_view kEraseLine = "\r\x1b[K";
-
 struct ReportFile {
-  const char* format;
+  OutputFormat format;
   const char* name;
 };
 
 constexpr std::array kReportFiles{
-    ReportFile{"json", "report.json"}, ReportFile{"markdown", "report.md"},
-    ReportFile{"html", "report.html"}, ReportFile{"junit", "junit.xml"}};
+    ReportFile{OutputFormat::Json, "report.json"}, ReportFile{OutputFormat::Markdown, "report.md"},
+    ReportFile{OutputFormat::Html, "report.html"}, ReportFile{OutputFormat::Junit, "junit.xml"}};
 
-bool on_terminal() {
-  return isatty(STDERR_FILENO) == 1 && environment_value("CI").empty() &&
-         environment_value("TERM") != "dumb";
-}
-
-void write_stderr(std::string_view text) {
-  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
-}
-
-std::string render(const Report& report, const std::string& format) {
+std::string render(const Report& report, OutputFormat format) {
   constexpr size_t kMostKernelsOnPage = 500;
-  if (format == "json") return report_json(report);
-  if (format == "junit") return junit_xml(report);
+  if (format == OutputFormat::Json) return report_json(report);
+  if (format == OutputFormat::Junit) return junit_xml(report);
   return render(report_document(
-                    report, format == "html"
+                    report, format == OutputFormat::Html
                                 ? ReportScope{.kernels = kMostKernelsOnPage, .every_workload = true}
                                 : ReportScope{}),
                 format);
@@ -66,41 +48,9 @@ void tell_actions(const Report& report, const fs::path& out) {
 
 }  // namespace
 
-void print(std::string_view result) {
-  show_status("");
-  if (std::fwrite(result.data(), 1, result.size(), stdout) != result.size() ||
-      std::fflush(stdout) != 0) {
-    throw Error("cannot write the result: {}", system_error_text());
-  }
-}
-
-void tell(const std::string& message) {
-  show_status("");
-  write_stderr(log_safe("kernelgate: " + message) + "\n");
-}
-
-bool show_status(const std::string& line) {
-  constexpr size_t kUsualColumns = 80;
-  if (!on_terminal()) return false;
-  winsize size{};
-  const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1;
-  write_stderr(std::string(kEraseLine) +
-               shorten(printable(line), (known ? size.ws_col : kUsualColumns) - 1));
-  return true;
-}
-
-std::string render(const Document& document, const std::string& format) {
-  if (format == "html") return render_html(document);
-  return format == "markdown" ? render_markdown(document) : render_text(document);
-}
-
-fs::path prepare_out(const fs::path& out) {
-  std::error_code error;
-  if (fs::create_directories(out, error)) write_file(out / ".gitignore", "*\n");
-  if (error || access(out.c_str(), W_OK) != 0)
-    throw Error("--out {}: cannot write there: {}", out.string(),
-                error ? error.message() : system_error_text());
-  return fs::absolute(out);
+std::string render(const Document& document, OutputFormat format) {
+  if (format == OutputFormat::Html) return render_html(document);
+  return format == OutputFormat::Markdown ? render_markdown(document) : render_text(document);
 }
 
 void remove_reports(const fs::path& out) {
@@ -108,28 +58,24 @@ void remove_reports(const fs::path& out) {
   for (const ReportFile& file : kReportFiles) fs::remove(out / file.name, absent);
 }
 
-void add_report_format(Options& options, std::string& format) {
-  options.choice("--format NAME", format, {"text", "markdown", "json", "html", "junit"},
-                 "What to print");
+void declare_format(Options& options, OutputFormat& format, const std::vector<OutputFormat>& more) {
+  std::vector formats{OutputFormat::Text, OutputFormat::Markdown, OutputFormat::Json};
+  formats.insert(formats.end(), more.begin(), more.end());
+  options.choice("--format NAME", format, formats, "What to print");
 }
 
-void add_top_option(Options& options, std::optional<int>& top) {
-  options.number("--top N", top, 0,
-                 fmt::format("Rows per table; 0 for all (default: {})", kUsualTop));
+void declare_report_format(Options& options, OutputFormat& format) {
+  declare_format(options, format, {OutputFormat::Html, OutputFormat::Junit});
 }
 
-size_t most_rows(std::optional<int> top) {
-  return top == 0 ? kEverything : static_cast<size_t>(top.value_or(kUsualTop));
-}
-
-int deliver(const Report& report, const std::string& format, const fs::path& out) {
+int deliver(const Report& report, OutputFormat format, const fs::path& out) {
   for (const ReportFile& file : kReportFiles) {
     if (!out.empty()) write_file(out / file.name, render(report, file.format));
   }
   tell_actions(report, out);
   print(render(report, format));
-  constexpr std::array kExitCodes{kPassed, kFailed, kInconclusive};
-  return kExitCodes.at(static_cast<size_t>(report.verdict));
+  if (report.verdict == Verdict::Inconclusive) return kInconclusive;
+  return report.verdict == Verdict::Pass ? kPassed : kFailed;
 }
 
 }  // namespace kernelgate

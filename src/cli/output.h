@@ -1,40 +1,37 @@
 #pragma once
 
-// Results go to standard output; everything else to standard error.
+// Prints results in the format that the user chose, and gives a report its exit code.
 
+#include <array>
+#include <functional>
 #include <string>
 
 #include "cli/options.h"
+#include "jobs/console.h"
 #include "model/report.h"
 #include "report/render/document.h"
 #include "util/io/files.h"
 
 namespace kernelgate {
 
-/// Throws Error if it cannot be written.
-void print(std::string_view result);
+enum class OutputFormat { Text, Markdown, Json, Html, Junit, Csv };
+constexpr auto names(OutputFormat) {
+  return std::array{"text", "markdown", "json", "html", "junit", "csv"};
+}
 
-/// One line for the user, which may hold foreign text.
-void tell(const std::string& message);
+/// Declares `--format` with text, Markdown, JSON and any `more` formats.
+void declare_format(Options& options, OutputFormat& format,
+                    const std::vector<OutputFormat>& more = {});
+void declare_report_format(Options& options, OutputFormat& format);
 
-/// A line that the next one replaces. Does nothing, and returns false, unless on a terminal.
-bool show_status(const std::string& line);
+/// Renders as HTML or Markdown if the format is one of those, and as text otherwise.
+std::string render(const Document& document, OutputFormat format);
 
-/// In "text", "markdown" or "html".
-std::string render(const Document& document, const std::string& format);
-
-/// Creates the folder, and keeps it out of git.
-fs::path prepare_out(const fs::path& out);
-
-/// So that a job which cannot start leaves no earlier verdict behind.
+/// Removes an earlier job's reports, so that a job which cannot start leaves no verdict behind.
 void remove_reports(const fs::path& out);
 
-void add_report_format(Options& options, std::string& format);
-void add_top_option(Options& options, std::optional<int>& top);
-size_t most_rows(std::optional<int> top);
-
 /// Prints the report, writes it in every format to `out` unless that is empty, and tells GitHub
-/// Actions if it runs there. Returns the exit code.
-int deliver(const Report& report, const std::string& format, const fs::path& out);
+/// Actions if this is an Actions job. Returns the exit code.
+int deliver(const Report& report, OutputFormat format, const fs::path& out);
 
 }  // namespace kernelgate

@@ -4,7 +4,7 @@
 
 namespace kernelgate {
 
-/// Averages each workload's undisturbed executions. The record has no key yet.
+/// Averages each workload's undisturbed executions. The result has no key yet.
 HistoryRun to_history_run(const Run& run, const Policy& policy);
 
 }  // namespace kernelgate

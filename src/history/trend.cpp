@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "gate/kernels/kernel_time.h"
 #include "gate/verdict/result_rows.h"
 #include "stats/descriptive.h"
 #include "stats/steps.h"
@@ -71,7 +72,8 @@ Change change_at(const Timeline& timeline, const Series& series, const Values& v
   return change;
 }
 
-/// From the level at the pin to the latest, if that is worse by more than the tolerance and noise.
+/// The drift from the level at the pin to the latest level, if that is worse by more than the
+/// tolerance and noise.
 std::optional<Change> drift_of(const Timeline& timeline, const Series& series, const Values& values,
                                const Pin& pin, double tolerance) {
   constexpr size_t kFewest = 3;
@@ -158,6 +160,33 @@ Trend trend_of(const Timeline& timeline, const Series& series, const Rules& rule
   return trend;
 }
 
+const HistoryPoint* latest_with_details(const Timeline& timeline) {
+  const auto latest = std::find_if(timeline.points.rbegin(), timeline.points.rend(),
+                                   [](const HistoryPoint& point) { return point.has_details; });
+  return latest == timeline.points.rend() ? nullptr : &*latest;
+}
+
+void recount_kernel_time(Timeline& timeline, const Rules& rules, const PointDetails& details) {
+  const auto series = std::ranges::find(timeline.series, kKernelTime,
+                                        [](const Series& each) { return each.metric.name; });
+  const HistoryPoint* latest = latest_with_details(timeline);
+  if (series == timeline.series.end() || latest == nullptr) return;
+  bool differs = false;
+  const auto recount = [&](const HistoryPoint& point) -> std::optional<double> {
+    const auto profile = details(point).value_or(Baseline{}).typical.measured();
+    if (!profile) return std::nullopt;
+    const double ns = kernel_time_ns(*profile, rules);
+    differs = differs || ns != profile->kernel_ns();
+    return ns;
+  };
+  // Reading every run's kernels is slow, and most workloads have one rank and ignore nothing.
+  recount(*latest);
+  if (!differs && !rules.ignores_some_kernel()) return;
+  std::vector<std::optional<double>> values;
+  std::ranges::transform(timeline.points, std::back_inserter(values), recount);
+  if (differs) series->values = std::move(values);
+}
+
 void add_moved_kernels(Change& change, const Timeline& timeline, const Rules& rules,
                        const PointDetails& details) {
   constexpr size_t kRunsEachSide = 3;
@@ -181,7 +210,7 @@ void add_moved_kernels(Change& change, const Timeline& timeline, const Rules& ru
   if (change.change > 0) std::ranges::reverse(result.kernels);
   double total_ns = 0;
   for (const KernelResult& kernel : result.kernels) total_ns += kernel.base_ns;
-  // Of what the change would be if kernels were all that there is to it.
+  // The time that kernels would have added if they were the whole cause.
   const double expected_ns = total_ns * (1 / (1 + change.change) - 1);
   for (KernelResult& kernel : result.kernels) {
     if (change.kernels.size() < kMostKernels && kernel.delta_ns / expected_ns >= kLeastShare)

@@ -21,8 +21,8 @@ struct Reading {
 /// One workload in one run, as the history keeps it.
 struct HistoryResult : Identity {
   std::vector<std::string> renamed_from;
-  std::vector<Reading> readings;  ///< Those of `metrics`, then the kernel time.
-  Sample typical;                 ///< Without its metrics.
+  std::vector<Reading> readings;  ///< A reading for each metric, then the kernels' sum.
+  Sample typical;                 ///< The average sample, without its metrics.
   int executions = 0;
   std::optional<Outcome> accuracy;
   bool disturbed = false;
@@ -32,10 +32,10 @@ struct HistoryResult : Identity {
 
 /// A run with each workload's executions averaged.
 struct HistoryRun {
-  std::string key;  ///< Tells it from all others.
+  std::string key;  ///< Tells this run from all others.
   Origin origin;
   RunContext context;
-  int sequence = 0;  ///< Orders those of one date.
+  int sequence = 0;  ///< Orders the runs of one date.
   std::vector<HistoryResult> workloads;
 };
 
@@ -51,20 +51,20 @@ struct HistoryPoint {
   int64_t run = 0;
   std::string commit;
   std::string subject;
-  int64_t date = 0;  ///< When it was measured.
+  int64_t date = 0;  ///< When the run was measured.
   std::string environment;
   Outcome outcome = Outcome::Ok;
   std::optional<Outcome> accuracy;
   bool disturbed = false;
   bool dirty = false;
-  bool has_details = false;  ///< It can give a baseline.
+  bool has_details = false;  ///< The history keeps enough of the run to make a baseline.
 };
 
 struct Series {
   Metric metric;
-  std::vector<std::optional<double>> values;  ///< One for each visit.
+  std::vector<std::optional<double>> values;  ///< One value for each point of the timeline.
 
-  /// Whether it is above zero but for a few zeros, which are then failures.
+  /// Whether the series is above zero but for a few zeros, which are then failures.
   [[nodiscard]] bool is_positive() const;
 };
 
@@ -86,27 +86,28 @@ struct Change {
   std::string target;
   std::string workload;
   Metric metric;
-  size_t point = 0;  ///< The first at the new level.
+  size_t point = 0;  ///< The first point at the new level.
   std::string commit;
   std::string subject;
   int64_t date = 0;
-  /// It came after the first of these, and no later than the second.
+  /// The change came after the first of these points, and no later than the second.
   std::array<size_t, 2> range_points{};
   std::array<std::string, 2> range;
   double before = 0;
   double after = 0;
-  double change = 0;                     ///< In speed, so that negative is worse.
-  bool is_new = false;                   ///< Earlier runs alone did not show it.
-  bool undone = false;                   ///< The series is now nearer to the level before it.
-  std::vector<std::string> environment;  ///< What changed with it, as "old → new".
-  std::vector<KernelResult> kernels;     ///< Those that moved most, in its direction.
+  double change = 0;     ///< In speed, so that negative is worse.
+  bool is_new = false;   ///< Earlier runs alone did not show the change.
+  bool undone = false;   ///< The series is now nearer to its earlier level.
+  bool matters = false;  ///< A slowdown that deserves attention; see history/alarms.h.
+  std::vector<std::string> environment;  ///< What changed at the same time, as "old → new".
+  std::vector<KernelResult> kernels;     ///< The kernels that moved most in the same direction.
 };
 
 /// A stretch of a series between two steps.
 struct Plateau {
-  size_t first = 0;  ///< Visits.
+  size_t first = 0;  ///< Points of the timeline.
   size_t last = 0;
-  double low = 0;  ///< Two deviations either side of its level.
+  double low = 0;  ///< `low` and `high` are two deviations either side of the level.
   double high = 0;
 };
 
@@ -116,7 +117,7 @@ struct Trend {
   std::vector<Plateau> plateaus;
 };
 
-/// Each kernel's calls and time in each visit.
+/// Each kernel's calls and time at each point of a timeline.
 struct KernelHistory {
   struct Time {
     size_t kernel = 0;
@@ -131,7 +132,7 @@ struct KernelHistory {
 struct RunnerDay {
   int64_t date = 0;
   int results = 0;
-  std::optional<double> noise;  ///< Means over the results, as are the shares.
+  std::optional<double> noise;  ///< This and the shares below are means over the results.
   double inconclusive = 0;
   double flaky = 0;
   double disturbed = 0;

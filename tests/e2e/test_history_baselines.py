@@ -65,7 +65,7 @@ class BaselineFromHistoryTest(HistoryCase):
             self.measure(rate)
         self.build(self.base, 100)
         self.build(self.new, 80)
-        self.assertIn("no later one bears it out",
+        self.assertIn("no later run confirms",
                       self.gate("check", "--db", "kernelgate.db", "--base-dir", self.base, code=1).stdout)
 
     def test_day_to_day_noise_keeps_a_bad_day_from_being_red(self):

@@ -2,7 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/program.h"
-#include "cli/recording.h"
+#include "cli/recording_command.h"
 #include "config/load.h"
 #include "store/baselines.h"
 #include "store/documents.h"
@@ -12,7 +12,7 @@ namespace kernelgate {
 namespace {
 
 struct BaselineOptions {
-  RecordingOptions recording;
+  RecordingCommand recording;
   std::optional<std::string> run;
 };
 
@@ -60,13 +60,13 @@ bool would_lose_results(const Baseline& baseline, const fs::path& folder) {
       !parse_baseline(read_file(file), file).typical.ok())
     return false;
   tell(fmt::format(
-      "{} is kept, since it has results. To record the failure instead, delete it first",
+      "{} is kept, since it has results. To record the failure instead, delete that file first",
       file.string()));
   return true;
 }
 
 int update_baselines(const BaselineOptions& options) {
-  const JobOptions& suite = options.recording.context;
+  const JobOptions& suite = options.recording.job;
   Plan plan = options.run ? Plan{{.policy = suite.policy()}} : load_plan(suite);
   if (keeps_control(suite, plan.target.name)) plan.suite.control.reset();
   const Run run = options.run ? chosen_part(read_run(*options.run), suite)
@@ -100,7 +100,7 @@ void add_baseline_command(Options& program) {
                                  "kernelgate baseline update --only 'resnet50*'",
                                  [values] { return update_baselines(*values); });
   options.option("[RUN]", values->run, "A run.json");
-  values->recording.declare(options);
+  declare(options, values->recording);
 }
 
 }  // namespace kernelgate

@@ -3,10 +3,8 @@
 #include <memory>
 
 #include "cli/actions.h"
-
 #include "cli/output.h"
 #include "cli/program.h"
-#include "cli/selection.h"
 #include "github/pulls.h"
 #include "report/views/report_view.h"
 #include "runner/process/environment.h"
@@ -18,6 +16,8 @@
 namespace kernelgate {
 namespace {
 
+constexpr double kUsualWaitSeconds = 120;
+
 struct CommentOptions {
   std::string report;
   std::optional<std::string> repository;
@@ -25,7 +25,7 @@ struct CommentOptions {
   std::optional<std::string> api_url;
   std::optional<std::string> key;
   std::string author;
-  std::string max_wait = "2m";
+  std::optional<double> max_wait_s;
   bool status = false;
   std::string inconclusive = "warn";
 };
@@ -44,7 +44,7 @@ CommitStatus status_for(const Report& report, const CommentOptions& options, con
 }
 
 /// Other CI systems may have measured a merge, which is never the head. Their report only gives way
-/// to a comment that is of the head.
+/// to a comment on the head commit.
 void post_unless_outdated(GitHubApi& api, const CommentPlace& place, bool was_head,
                           const std::string& text) {
   const bool moved_on = was_head && !place.head.empty() && place.head != place.commit;
@@ -81,7 +81,7 @@ int run_comment(const CommentOptions& options) {
   }
 
   GitHubApi api =
-      connect_to_github(options.api_url, seconds_option("--max-wait", options.max_wait));
+      connect_to_github(options.api_url, options.max_wait_s.value_or(kUsualWaitSeconds));
   if (second_stage)
     pull_request =
         verified_pull_request(api, event, pull_request ? pull_request : report.pull_request);
@@ -89,7 +89,7 @@ int run_comment(const CommentOptions& options) {
       second_stage || report.origin.target.empty() ? "report" : report.origin.target);
   const std::string measured = report.head_commit.empty() ? event.head_commit : report.head_commit;
   const std::string commit = measured.empty() ? report.origin.commit : measured;
-  // Each needs a permission of its own, so the refusal of one must not cost the other.
+  // The status and the comment each need a permission, and one refusal must not cost both.
   std::exception_ptr refusal;
   try {
     if (options.status)
@@ -126,7 +126,8 @@ void add_comment_command(Options& program) {
                  "Tells this comment from other gates' (default: the target)");
   options.option("--author LOGIN", values->author,
                  "Whose comment to edit (default: the token's owner)");
-  options.option("--max-wait DURATION", values->max_wait, "For rate limits and retries together");
+  options.seconds("--max-wait DURATION", values->max_wait_s,
+                  "The longest wait for rate limits and retries together (default: 2m)");
   options.flag("--status", values->status, "Also set a commit status");
   options.choice("--inconclusive WHAT", values->inconclusive, {"warn", "fail"},
                  "What an inconclusive result does to that status");

@@ -1,153 +1,27 @@
-#include "gate/compare/compare.h"
-
 #include <memory>
 
-#include "analysis/profiles.h"
-#include "capture/file_groups.h"
-#include "capture/read.h"
+#include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
-#include "cli/selection.h"
-#include "cli/window_options.h"
-#include "gate/rules.h"
-#include "store/baselines.h"
-#include "store/documents.h"
-#include "util/text.h"
+#include "jobs/compare_run.h"
 
 namespace kernelgate {
 namespace {
 
-struct CompareOptions {
+struct CompareCommand : CompareOptions {
   std::vector<std::string> operands;
-  std::vector<std::string> base;
-  std::vector<std::string> now;
-  WindowOptions window;
-  SuiteOptions suite;
   std::string out;
-  std::string format = "text";
+  OutputFormat format = OutputFormat::Text;
 };
 
-/// One side as the user gave it. Captures name no workload, so they wait for the other side.
-struct Inputs {
-  Results results;
-  std::vector<fs::path> captures;
-  size_t processes = 0;     ///< Of a capture,
-  bool spread_out = false;  ///< and whether they look like several executions.
-};
-
-void add_baseline(Results& results, const fs::path& path) {
-  const Baseline baseline = parse_baseline(text_on_disk(path).value_or(""), path);
-  results.origin = baseline.origin;
-  if (!results.baselines.emplace(baseline.id, baseline).second)
-    throw Error("{}: a second baseline of {}; name the folder of one target", path.string(),
-                baseline.id);
-}
-
-Inputs read_side(const std::vector<std::string>& paths, const WorkloadFilter& filter) {
-  Inputs side;
-  for (const fs::path path : paths) {
-    auto baselines = files_under(path);
-    std::erase_if(baselines, [&](const fs::path& file) {
-      return (file != path && file.extension() != ".yaml") || !is_baseline(file);
-    });
-    for (const fs::path& file : baselines) add_baseline(side.results, file);
-    if (const fs::path run = fs::is_directory(path) ? path / "run.json" : path; is_document(run)) {
-      side.results.add(read_run(run));
-    } else if (baselines.empty()) {
-      side.captures.push_back(path);
-    }
-  }
-  Results& results = side.results;
-  const std::array absent{side.captures.empty(), results.workloads.empty(),
-                          results.baselines.empty()};
-  if (std::ranges::count(absent, false) > 1)
-    throw Error("one side mixes captures, runs and baselines; give one kind");
-  const auto unwanted = [&](const Identity& workload) {
-    return workload.id == kControlId ||
-           (!filter.globs.empty() && !matches_any(filter.globs, workload));
-  };
-  std::erase_if(results.workloads, unwanted);
-  std::erase_if(results.baselines, [&](const auto& entry) { return unwanted(entry.second); });
-  return side;
-}
-
-/// The workload that captures are of: the other side's, or one named after the new capture.
-Identity identity_for_captures(const Inputs& base, const Inputs& now,
-                               const WorkloadFilter& filter) {
-  if (!base.captures.empty() && !now.captures.empty()) {
-    const std::string name = filter.globs.empty()
-                                 ? fs::weakly_canonical(now.captures.front()).filename().string()
-                                 : filter.globs.front();
-    return {name, name};
-  }
-  const Results& stored = (base.captures.empty() ? base : now).results;
-  if (stored.workloads.size() + stored.baselines.size() != 1)
-    throw Error("a capture is of one workload; choose it with --only");
-  Identity identity = stored.workloads.empty() ? Identity(stored.baselines.begin()->second)
-                                               : Identity(stored.workloads.front());
-  identity.metrics.clear();
-  return identity;
-}
-
-void add_captures(Inputs& side, const Identity& identity, const SummaryOptions& how,
-                  bool window_is_chosen, std::vector<std::string>& notes) {
-  if (side.captures.empty()) return;
-  side.results.from_captures = true;
-  WorkloadRun& run = side.results.workloads.emplace_back(WorkloadRun{identity});
-  for (const fs::path& capture : side.captures) {
-    const Trace trace = read_capture(capture);
-    add_profiles(run.samples.emplace_back(), trace, how);
-    add_rows(run.samples.back(), trace.rows);
-    side.processes = std::max(side.processes, trace.processes.size());
-    if (!trace.shortfall.empty())
-      side.results.caveats = {{Difference::Kind::Shortfall, trace.shortfall}};
-    side.spread_out = side.spread_out || trace.several_executions;
-    for (const auto& note : trace.notes)
-      notes.push_back(fmt::format("{}: {}.", capture.string(), note));
-    if (window_is_chosen && how.window.kind != Window::Kind::All && !run.samples.back().windowed)
-      notes.push_back(fmt::format("{}: the window '{}' was not found in it.", capture.string(),
-                                  how.window.text()));
-    if (std::ranges::count(side.captures, capture) > 1 &&
-        &capture == &*std::ranges::find(side.captures, capture))
-      notes.push_back(
-          fmt::format("{} is given more than once, which adds no evidence.", capture.string()));
-  }
-}
-
-int run_compare(CompareOptions options) {
+int compare_sides(CompareCommand options) {
   const size_t lacking = (options.base.empty() ? 1 : 0) + (options.now.empty() ? 1 : 0);
   if (options.operands.size() != lacking)
     throw Error("compare needs two sides: BASE NEW, or --base and --new once for each execution");
   if (options.base.empty()) options.base = {options.operands.front()};
   if (options.now.empty()) options.now = {options.operands.back()};
   if (!options.out.empty()) remove_reports(options.out);
-  const Policy policy = options.suite.policy();
-  Inputs base = read_side(options.base, options.suite.filter);
-  Inputs now = read_side(options.now, options.suite.filter);
-  Origin& origin = now.results.origin;
-  origin.target = options.suite.target.value_or(origin.target.empty() ? base.results.origin.target
-                                                                      : origin.target);
-
-  std::vector notes{fmt::format("Old is `{}`, and new is `{}`.", join(options.base, "`, `"),
-                                join(options.now, "`, `"))};
-  if (!base.captures.empty() || !now.captures.empty()) {
-    Identity identity = identity_for_captures(base, now, options.suite.filter);
-    SummaryOptions how = Workload().summary;
-    how.window = identity.recorded_window().value_or(how.window);
-    how = Rules(policy, identity, origin.target).with_regions(how);
-    for (Inputs* side : {&base, &now})
-      add_captures(*side, identity, options.window.applied_to(how),
-                   options.window.window || options.window.skip, notes);
-    if (base.processes != now.processes && (base.spread_out || now.spread_out))
-      now.results.differences.push_back({Difference::Kind::SeveralExecutions});
-    for (const WorkloadRun& run : now.results.workloads) {
-      if (origin.target.empty() && !run.samples.empty() && !run.samples[0].devices.empty())
-        origin.target = run.samples[0].devices[0].arch;
-    }
-  }
-  Report report = compare(base.results, now.results, policy);
-  if (report.workloads.empty()) throw Error("neither side has such a workload");
-  report.notes.insert(report.notes.end(), notes.begin(), notes.end());
+  const Report report = run_compare(options);
   return deliver(report, options.format,
                  options.out.empty() ? fs::path() : prepare_out(options.out));
 }
@@ -155,19 +29,19 @@ int run_compare(CompareOptions options) {
 }  // namespace
 
 void add_compare_command(Options& program) {
-  const auto values = std::make_shared<CompareOptions>();
+  const auto values = std::make_shared<CompareCommand>();
   Options options = program.command(
       "compare", "Give the same verdict offline, for captures, runs, baselines or results",
       "kernelgate compare before/ after/\nkernelgate compare --base a1 --base a2 "
       "--base a3 --new b1 --new b2 --new b3",
-      [values] { return run_compare(*values); });
+      [values] { return compare_sides(*values); });
   options.option("[SIDES]", values->operands, "BASE NEW");
   options.option("--base PATH", values->base, "One execution of the base; can be repeated");
   options.option("--new PATH", values->now, "One execution of the new side; can be repeated");
-  values->window.declare(options, "steady");
-  values->suite.declare_config(options);
+  declare(options, values->window, "steady");
+  declare_config(options, values->suite);
   options.option("--out DIR", values->out, "Also write the report there, in every format");
-  add_report_format(options, values->format);
+  declare_report_format(options, values->format);
 }
 
 }  // namespace kernelgate

@@ -2,9 +2,10 @@
 
 #include <memory>
 
+#include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
-#include "cli/survey.h"
+#include "jobs/change_finder.h"
 #include "store/json/dashboard_json.h"
 #include "util/text.h"
 
@@ -47,10 +48,7 @@ int write_dashboard(const DashboardOptions& options) {
     write_data(overview.targets.back().workloads.emplace_back(overview_row(page)).page,
                page_json(page));
     for (const Trend& trend : page.trends) {
-      std::ranges::copy_if(
-          trend.changes, std::back_inserter(overview.slowdowns), [](const Change& change) {
-            return change.change < 0 && !change.undone && change.workload != kControlId;
-          });
+      std::ranges::copy_if(trend.changes, std::back_inserter(overview.slowdowns), &Change::matters);
     }
   }
   write_derived_file(out / "badge.svg", badge_svg(overview, finder.latest()));
@@ -68,7 +66,7 @@ void add_dashboard_command(Options& program) {
   Options options = program.command("dashboard", "Write a static site from the history",
                                     "kernelgate dashboard --db kernelgate.db --out site",
                                     [values] { return write_dashboard(*values); });
-  values->finder.declare(options);
+  declare(options, values->finder);
   options.option("--out DIR", values->out, "Where the site goes");
 }
 

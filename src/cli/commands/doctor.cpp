@@ -3,9 +3,10 @@
 #include <memory>
 
 #include "cli/actions.h"
+#include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
-#include "cli/session.h"
+#include "jobs/job_context.h"
 #include "report/views/doctor_view.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
@@ -14,17 +15,18 @@ namespace kernelgate {
 namespace {
 
 struct DoctorOptions {
-  JobOptions context;
-  std::string format = "text";
+  JobOptions job;
+  OutputFormat format = OutputFormat::Text;
 };
 
-/// Never a problem: without a comment, the verdict and the job's summary still stand.
+/// A missing token is only a warning: without a comment, the verdict and the job's summary still
+/// stand.
 DoctorFinding examine_token() {
   const std::string repository = environment_value("GITHUB_REPOSITORY");
   if (repository.empty())
     return {"token", Health::Ok, "not tried, since GITHUB_REPOSITORY is not set"};
   if (github_token().empty()) {
-    return {"token", Health::Warning, "there is none, so `comment` cannot post",
+    return {"token", Health::Warning, "there is no token, so `comment` cannot post",
             "Give the step GITHUB_TOKEN: ${{ github.token }}"};
   }
   try {
@@ -32,7 +34,7 @@ DoctorFinding examine_token() {
         connect_to_github({}, 0).call("GET", fmt::format("/repos/{}/pulls?per_page=1", repository));
     if (!response.ok()) GitHubApi::fail("read the pull requests", response);
     return {"token", Health::Ok,
-            "it can read the pull requests; commenting also needs pull-requests: write"};
+            "the token can read the pull requests; commenting also needs pull-requests: write"};
   } catch (const Error& error) {
     return {"token", Health::Warning, error.what(),
             "Check the token, its permissions, GITHUB_API_URL and any proxy"};
@@ -40,16 +42,16 @@ DoctorFinding examine_token() {
 }
 
 int run_doctor(const DoctorOptions& options) {
-  const JobOptions& context = options.context;
-  const Plan plan = context.has_suite()
-                        ? load_plan(context)
-                        : Plan{.target = select_target({}, context.target, detected_arch())};
-  const fs::path out = fs::is_directory(context.out) ? context.out : ".";
+  const JobOptions& job = options.job;
+  const Plan plan = job.has_suite()
+                        ? load_plan(job)
+                        : Plan{.target = select_target({}, job.target, detected_arch())};
+  const fs::path out = fs::is_directory(job.out) ? job.out : ".";
   Runner runner({{fs::current_path(), plan.suite.vars, plan.target}, out});
   DoctorReport report = examine_runner(plan.suite, plan.workloads, plan.target, runner);
   report.push_back(examine_token());
-  print(options.format == "json" ? doctor_json(report)
-                                 : render(doctor_document(report), options.format));
+  print(options.format == OutputFormat::Json ? doctor_json(report)
+                                             : render(doctor_document(report), options.format));
   return std::ranges::count(report, Health::Problem, &DoctorFinding::health) > 0 ? kInconclusive
                                                                                  : kPassed;
 }
@@ -61,9 +63,9 @@ void add_doctor_command(Options& program) {
   Options options = program.command(
       "doctor", "Check that this runner can measure, and say what to fix",
       "kernelgate doctor --target mi300x", [values] { return run_doctor(*values); });
-  values->context.SuiteOptions::declare(options);
-  options.option("--out DIR", values->context.out, "Where results would go");
-  options.choice("--format NAME", values->format, {"text", "markdown", "json"}, "What to print");
+  declare(options, static_cast<SuiteOptions&>(values->job));
+  options.option("--out DIR", values->job.out, "Where results would go");
+  declare_format(options, values->format);
 }
 
 }  // namespace kernelgate

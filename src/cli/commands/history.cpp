@@ -1,10 +1,11 @@
 #include <memory>
 
 #include "capture/file_groups.h"
+#include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
-#include "cli/survey.h"
 #include "history/history_run.h"
+#include "jobs/change_finder.h"
 #include "report/views/history_view.h"
 #include "stats/steps.h"
 #include "store/history/records.h"
@@ -16,17 +17,18 @@ namespace kernelgate {
 namespace {
 
 struct StoreOptions {
-  std::string database = ChangeFinderOptions().database;
+  std::string database = kUsualDatabase;
   std::vector<std::string> files;
   std::optional<std::string> runs;
 
   void declare(Options& options, const std::string& what) {
     options.option("FILE", files, what);
-    add_database_option(options, database);
-    options.option("--runs DIR", runs, "Also write a small file for each run there, to keep");
+    declare_database(options, database);
+    options.option("--runs DIR", runs,
+                   "Also write a small file for each run to this folder, to keep in git");
   }
 
-  /// The files come first, since the database can be rebuilt from them.
+  /// Writes the files first, since the database can be rebuilt from the files.
   size_t store(std::span<const HistoryRun> records, History& history) const {
     for (const HistoryRun& record : runs ? records : records.first(0)) write_record(record, *runs);
     return history.add(records);
@@ -47,7 +49,8 @@ std::vector<fs::path> run_files(const std::vector<std::string>& paths) {
       if (file == path || file.filename() == "run.json" || !record_key_in(file).empty())
         files.push_back(file);
     }
-    if (files.size() == before) throw Error("{}: no run.json or stored run in it", path.string());
+    if (files.size() == before)
+      throw Error("{}: no run.json or stored run in this folder", path.string());
   }
   return files;
 }
@@ -73,14 +76,10 @@ struct ImportOptions {
   StoreOptions store;
   ImportSettings settings;
   std::vector<std::string> directions;
-  std::string date_order;
-  std::string decimal_mark;
 };
 
 int import_files(ImportOptions options) {
   ImportSettings& settings = options.settings;
-  settings.date_order = enum_named<DateOrder>(options.date_order);
-  settings.decimal_mark = enum_named<DecimalMark>(options.decimal_mark);
   for (const auto& text : options.directions) {
     const size_t equals = text.rfind('=');
     const auto better = enum_named<Better>(text.substr(equals + 1));
@@ -104,12 +103,11 @@ int import_files(ImportOptions options) {
 struct ChangesOptions {
   ChangeFinderOptions finder;
   bool fail_on_new = false;
-  std::optional<int> top;
-  std::string format = "text";
+  size_t top = kUsualTop;
+  OutputFormat format = OutputFormat::Text;
 };
 
 int show_changes(const ChangesOptions& options) {
-  constexpr double kLeastAlarm = 0.005;  // Very quiet series show steps that no one cares about.
   ChangeFinder finder(options.finder);
   std::vector<Change> changes;
   std::vector<WorkloadKey> failing;
@@ -121,17 +119,16 @@ int show_changes(const ChangesOptions& options) {
     if (finder.newly_fails(page.timeline)) failing.push_back(workload);
   }
   sort_changes(changes);
-  const auto old = std::ranges::stable_partition(changes, [](const Change& change) {
-    return change.is_new && change.change < -kLeastAlarm && !change.undone &&
-           change.workload != kControlId;
-  });
+  const auto old = std::ranges::stable_partition(
+      changes, [](const Change& change) { return change.is_new && change.matters; });
   if (longest < kFewestForSteps)
-    tell(fmt::format("a step takes {} runs to show, and no series has them yet", kFewestForSteps));
+    tell(fmt::format("a step takes {} runs to show, and no series has that many yet",
+                     kFewestForSteps));
   else if (changes.empty() && !options.finder.pin)
     tell("slow drift shows only against a release; give --pin");
-  print(options.format == "json"
+  print(options.format == OutputFormat::Json
             ? changes_json(changes, failing)
-            : render(changes_document(changes, failing, most_rows(options.top)), options.format));
+            : render(changes_document(changes, failing, options.top), options.format));
   return options.fail_on_new && (old.size() < changes.size() || !failing.empty()) ? kFailed
                                                                                   : kPassed;
 }
@@ -156,12 +153,14 @@ void add_import_command(Options& history) {
                                     [values] { return import_files(*values); });
   values->store.declare(
       options, "github-action-benchmark's data.js, or CSV with date,commit,workload,value");
-  options.option("--target NAME", values->settings.target, "The target that it was measured on");
-  options.option("--repo-url URL", values->settings.repository, "For links to commits");
+  options.option("--target NAME", values->settings.target,
+                 "The target that the results were measured on");
+  options.option("--repo-url URL", values->settings.repository,
+                 "The repository's address, for links to commits");
   options.option("--better [GLOB=]WAY", values->directions,
                  "higher or lower, in place of what the unit says; can be repeated");
-  options.choice("--date-order ORDER", values->date_order, names_of<DateOrder>(), "For 01/02/2026");
-  options.choice("--decimal MARK", values->decimal_mark, names_of<DecimalMark>(), "For 1,234");
+  options.choice("--date-order ORDER", values->settings.date_order, "How to read 01/02/2026");
+  options.choice("--decimal MARK", values->settings.decimal_mark, "How to read 1,234");
 }
 
 void add_changes_command(Options& history) {
@@ -169,54 +168,57 @@ void add_changes_command(Options& history) {
   Options options = history.command("changes", "Find the steps in every series",
                                     "kernelgate history changes --pin v2.0 --fail-on-new",
                                     [values] { return show_changes(*values); });
-  values->finder.declare(options);
+  declare(options, values->finder);
   options.flag("--fail-on-new", values->fail_on_new,
                "Exit with 1 if a slowdown or a failure is new");
-  options.option("--new-since DATE", values->finder.new_since,
-                 "What only runs from then on show is new (default: the latest run)");
-  add_top_option(options, values->top);
-  options.choice("--format NAME", values->format, {"text", "markdown", "json"}, "What to print");
+  options.date("--new-since DATE", values->finder.new_since,
+               "A change is new if the runs before this date do not show it (default: the date of "
+               "the latest run)");
+  declare_top(options, values->top);
+  declare_format(options, values->format);
 }
 
 void add_export_command(Options& history) {
   struct Values {
-    std::string database = ChangeFinderOptions().database;
-    std::string view = name_of(HistoryView::Measurements);
-    std::string format = "csv";
+    std::string database = kUsualDatabase;
+    HistoryView view = HistoryView::Measurements;
+    OutputFormat format = OutputFormat::Csv;
   };
   const auto values = std::make_shared<Values>();
   Options options =
       history.command("export", "Print one of the history's views",
                       "kernelgate history export --view kernels > kernels.csv", [values] {
                         History(values->database)
-                            .export_view(enum_named<HistoryView>(values->view).value(),
-                                         values->format == "json", print);
+                            .export_view(values->view, values->format == OutputFormat::Json, print);
                         return kPassed;
                       });
-  add_database_option(options, values->database);
-  options.choice("--view NAME", values->view, names_of<HistoryView>(), "Which");
-  options.choice("--format NAME", values->format, {"csv", "json"}, "What to print");
+  declare_database(options, values->database);
+  options.choice("--view NAME", values->view,
+                 {HistoryView::Measurements, HistoryView::Results, HistoryView::Kernels},
+                 "The view to print");
+  options.choice("--format NAME", values->format, {OutputFormat::Csv, OutputFormat::Json},
+                 "What to print");
 }
 
 void add_prune_command(Options& history) {
   struct Values {
-    std::string database = ChangeFinderOptions().database;
-    std::string before;
+    std::string database = kUsualDatabase;
+    std::optional<int64_t> before;
     bool kernels_only = false;
   };
   const auto values = std::make_shared<Values>();
   Options options = history.command(
       "prune", "Remove old runs from the database; their files stay",
       "kernelgate history prune 2025-01-01 --kernels-only", [values] {
-        const int64_t before = date_option("prune", values->before);
-        const size_t runs = History(values->database).prune(before, values->kernels_only);
+        const size_t runs = History(values->database).prune(*values->before, values->kernels_only);
         print(fmt::format("removed {}{}\n", values->kernels_only ? "the kernels of " : "",
                           count_of(runs, "run")));
         return kPassed;
       });
-  options.option("DATE", values->before, "What was measured before it goes");
-  add_database_option(options, values->database);
-  options.flag("--kernels-only", values->kernels_only, "Keep their metrics");
+  options.date("DATE", values->before, "Runs that were measured before this date are removed");
+  declare_database(options, values->database);
+  options.flag("--kernels-only", values->kernels_only,
+               "Remove only the kernels of those runs, and keep their metrics");
 }
 
 }  // namespace

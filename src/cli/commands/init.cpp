@@ -2,7 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/program.h"
-#include "cli/selection.h"
+#include "jobs/plan.h"
 #include "report/generated/starter_files.h"
 #include "runner/git/repository.h"
 #include "runner/setup/guess.h"

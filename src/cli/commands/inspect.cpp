@@ -1,10 +1,11 @@
 #include <memory>
 
-#include "cli/ad_hoc.h"
-#include "cli/base_side.h"
+#include "cli/flags.h"
 #include "cli/output.h"
-#include "cli/probing.h"
 #include "cli/program.h"
+#include "jobs/ad_hoc.h"
+#include "jobs/base_side.h"
+#include "jobs/probing.h"
 #include "report/views/inspection_view.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
@@ -17,7 +18,7 @@ struct InspectOptions {
   std::vector<std::string> captures;
   std::optional<std::string> base_capture;
   std::optional<std::string> new_capture;
-  JobOptions context;
+  JobOptions job;
   BaseOptions base;
   AdHocOptions ad_hoc;
   std::string kernel;
@@ -25,8 +26,8 @@ struct InspectOptions {
   std::string pc_sampling;
   bool thread_trace = false;
   bool host = false;
-  std::optional<int> top;
-  std::string format = "text";
+  size_t top = kUsualTop;
+  OutputFormat format = OutputFormat::Text;
 };
 
 InspectionTopic topic_of(const InspectOptions& options) {
@@ -48,14 +49,12 @@ InspectionTopic topic_of(const InspectOptions& options) {
 }
 
 Inspection inspect_workload(const InspectOptions& options) {
-  const Plan plan = options.ad_hoc.command.empty()
-                        ? load_plan(options.context)
-                        : make_plan(ad_hoc_suite(options.ad_hoc, options.context), options.context);
+  const Plan plan = plan_for(options.ad_hoc, options.job);
   if (plan.workloads.size() != 1)
     throw Error("{} are selected; choose one with --only, or name a capture",
                 count_of(plan.workloads.size(), "workload"));
   const InspectionTopic topic = topic_of(options);
-  JobContext context(options.context, plan);
+  JobContext context(options.job, plan);
   BaseSide base(options.base, plan, context.repository(), read_event(own_environment()));
   const BaseBuild build = base.provide(context);
   if (build.state == BaseBuild::State::SameCode)
@@ -76,9 +75,9 @@ int run_inspect(InspectOptions options) {
             : inspect_captures(
                   captures.size() == 2 ? std::optional<fs::path>(captures.front()) : std::nullopt,
                   captures.back(), topic_of(options));
-    const size_t most = most_rows(options.top);
-    print(options.format == "json" ? inspection_json(inspection)
-                                   : render(inspection_document(inspection, most), options.format));
+    print(options.format == OutputFormat::Json
+              ? inspection_json(inspection)
+              : render(inspection_document(inspection, options.top), options.format));
     return kPassed;
   } catch (const RunnerFault& fault) {
     tell(std::string("error: ") + fault.what());
@@ -106,11 +105,10 @@ void add_inspect_command(Options& program) {
                  "Sample instructions; a ROCm beta that can hang the GPU");
   options.flag("--att", values->thread_trace, "Trace one compute unit's instructions");
   options.flag("--host", values->host, "Show time by HIP call");
-  add_top_option(options, values->top);
-  options.choice("--format NAME", values->format, {"text", "markdown", "json", "html"},
-                 "What to print");
-  values->context.declare(options);
-  values->base.declare(options);
+  declare_top(options, values->top);
+  declare_format(options, values->format, {OutputFormat::Html});
+  declare(options, values->job);
+  declare(options, values->base);
   options.trailing(values->ad_hoc.command);
 }
 

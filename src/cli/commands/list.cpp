@@ -1,10 +1,11 @@
 #include <memory>
 
+#include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
-#include "cli/selection.h"
 #include "config/load.h"
 #include "gate/rules.h"
+#include "jobs/plan.h"
 #include "report/views/list_view.h"
 #include "store/documents.h"
 
@@ -13,7 +14,7 @@ namespace {
 
 struct ListOptions {
   SuiteOptions suite;
-  std::string format = "text";
+  OutputFormat format = OutputFormat::Text;
 };
 
 int run_list(const ListOptions& options) {
@@ -21,8 +22,8 @@ int run_list(const ListOptions& options) {
   const Suite suite = load_suite(options.suite.config_path(), options.suite.settings);
   const auto workloads = select_workloads(suite, options.suite.filter);
   for (const auto& note : idle_rules(suite)) tell(note);
-  print(options.format == "json" ? workloads_json(workloads)
-                                 : render(list_document(workloads), options.format));
+  print(options.format == OutputFormat::Json ? workloads_json(workloads)
+                                             : render(list_document(workloads), options.format));
   return kPassed;
 }
 
@@ -33,8 +34,8 @@ void add_list_command(Options& program) {
   Options options = program.command("list", "Check the suite and list its workloads",
                                     "kernelgate list --tag pr --format json",
                                     [values] { return run_list(*values); });
-  values->suite.declare(options);
-  options.choice("--format NAME", values->format, {"text", "markdown", "json"}, "What to print");
+  declare(options, values->suite);
+  declare_format(options, values->format);
 }
 
 }  // namespace kernelgate

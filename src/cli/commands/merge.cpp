@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/program.h"
 #include "gate/check/shards.h"
+#include "jobs/job_context.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/error.h"
@@ -17,7 +18,7 @@ struct MergeOptions {
   std::vector<std::string> reports;
   std::vector<std::string> targets;
   std::string out = "kernelgate-out";
-  std::string format = "text";
+  OutputFormat format = OutputFormat::Text;
 };
 
 int run_merge(const MergeOptions& options) {
@@ -56,7 +57,7 @@ void add_merge_command(Options& program) {
   options.option("--target NAME", values->targets,
                  "A target that must have reported; can be repeated");
   options.option("--out DIR", values->out, "Where the joined report goes");
-  add_report_format(options, values->format);
+  declare_report_format(options, values->format);
 }
 
 }  // namespace kernelgate

@@ -3,11 +3,11 @@
 #include <memory>
 
 #include "capture/read.h"
+#include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
-#include "cli/selection.h"
-#include "cli/window_options.h"
 #include "config/load.h"
+#include "jobs/plan.h"
 #include "report/views/summary_view.h"
 #include "store/documents.h"
 
@@ -19,8 +19,8 @@ struct SummarizeOptions {
   WindowOptions window;
   SuiteOptions suite;
   bool group_regions = false;
-  std::optional<int> top;
-  std::string format = "text";
+  size_t top = kUsualTop;
+  OutputFormat format = OutputFormat::Text;
 };
 
 /// The flops and bytes that the chosen workloads give for their kernels.
@@ -45,11 +45,11 @@ int run_summarize(const SummarizeOptions& options) {
   const SummaryOptions how = options.window.applied_to(
       {.group_regions = options.group_regions, .work = work_in_suite(options.suite)});
   const Summary summary = summarize(read_capture(options.capture), how);
-  const size_t most = most_rows(options.top);
-  print(options.format == "json" ? summary_json(summary)
-                                 : render(summary_document(summary, most), options.format));
+  print(options.format == OutputFormat::Json
+            ? summary_json(summary)
+            : render(summary_document(summary, options.top), options.format));
   for (const auto& note : summary.notes) {
-    if (options.format == "json") tell("note: " + note);
+    if (options.format == OutputFormat::Json) tell("note: " + note);
   }
   return kPassed;
 }
@@ -63,13 +63,12 @@ void add_summarize_command(Options& program) {
                       "kernelgate summarize rocprof-output --window steady",
                       [values] { return run_summarize(*values); });
   options.option("CAPTURE", values->capture, "A profiler's file, or a folder of them");
-  values->window.declare(options, "all");
+  declare(options, values->window, "all");
   options.flag("--group-regions", values->group_regions,
                "Join ranges that differ only by a number or an id");
-  add_top_option(options, values->top);
-  options.choice("--format NAME", values->format, {"text", "markdown", "json", "html"},
-                 "What to print");
-  values->suite.declare_config(options);
+  declare_top(options, values->top);
+  declare_format(options, values->format, {OutputFormat::Html});
+  declare_config(options, values->suite);
 }
 
 }  // namespace kernelgate

@@ -1,8 +1,8 @@
-#include "cli/survey.h"
+#include "jobs/change_finder.h"
 
+#include "history/alarms.h"
 #include "runner/git/repository.h"
 #include "util/parsing/dates.h"
-#include "util/parsing/numbers.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -32,24 +32,6 @@ Pin find_pin(const std::string& text, const std::map<std::string, int64_t>& meas
 
 }  // namespace
 
-void add_database_option(Options& options, std::string& database) {
-  options.option("--db FILE", database, "The history");
-}
-
-int64_t date_option(const std::string& option, const std::string& text) {
-  const auto date = parse_iso_date(text);
-  if (!date) throw Error("{} {}: expected a date such as 2026-01-31", option, text);
-  return *date;
-}
-
-void ChangeFinderOptions::declare(Options& options) {
-  add_database_option(options, database);
-  options.option("--config FILE", suite.config, "The suite, for its tolerances and renames");
-  options.option("--only GLOB", suite.filter.globs, "Only these workloads; can be repeated");
-  options.option("--target NAME", suite.target, "Only this target");
-  options.option("--pin RELEASE", pin, "Also report drift since this tag, commit or date");
-}
-
 ChangeFinder::ChangeFinder(const ChangeFinderOptions& options)
     : history_(options.database),
       policy_(options.suite.policy()),
@@ -65,7 +47,14 @@ ChangeFinder::ChangeFinder(const ChangeFinderOptions& options)
   const auto measured = history_.commits();
   for (const auto& [commit, date] : measured) latest_ = std::max(latest_, date);
   if (options.pin) settings_.pin = find_pin(*options.pin, measured);
-  if (options.new_since) settings_.new_from = date_option("--new-since", *options.new_since);
+  settings_.new_from = options.new_since;
+}
+
+Identity ChangeFinder::identity_in(const Timeline& timeline) const {
+  Identity identity = identity_of(timeline.workload);
+  if (const HistoryPoint* latest = latest_with_details(timeline))
+    identity.gate = history_.baseline(timeline.workload, *latest).value_or(Baseline{}).gate;
+  return identity;
 }
 
 const std::vector<Change>& ChangeFinder::control_steps(const std::string& target) {
@@ -81,39 +70,34 @@ const std::vector<Change>& ChangeFinder::control_steps(const std::string& target
 WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
   WorkloadPage page{history_.timeline(workload)};
   const Timeline& timeline = page.timeline;
-  const Rules rules(policy_, identity_of(workload), workload.target);
+  const Identity identity = identity_in(timeline);
+  const Rules rules(policy_, identity, workload.target);
+  const auto details = [&](const HistoryPoint& point) {
+    return history_.baseline(workload, point);
+  };
+  recount_kernel_time(page.timeline, rules, details);
   TrendSettings settings = settings_;
   int64_t last = 0;
   for (const HistoryPoint& point : timeline.points) last = std::max(last, point.date);
-  // What is no longer measured would otherwise stay new for ever.
+  // The changes of a workload that is no longer measured would otherwise stay new for ever.
   if (!settings.new_from && last > latest_ - kSecondsPerDay) settings.new_from = last;
 
   for (const Series& series : timeline.series) {
     for (Change& change :
          page.trends.emplace_back(trend_of(timeline, series, rules, settings)).changes) {
-      add_moved_kernels(change, timeline, rules, [&](const HistoryPoint& point) {
-        return history_.baseline(workload, point);
-      });
-      for (const Change& control : control_steps(workload.target)) {
-        if (workload.id != kControlId && control.change * change.change > 0 &&
-            control.date > timeline.points[change.range_points[0]].date &&
-            control.date <= timeline.points[change.range_points[1]].date)
-          change.environment.push_back("the control " + format_change(control.change));
-      }
+      change.matters = matters(change, identity, rules);
+      add_moved_kernels(change, timeline, rules, details);
+      add_control_steps(change, timeline, control_steps(workload.target));
     }
   }
   return page;
 }
 
 bool ChangeFinder::newly_fails(const Timeline& timeline) const {
-  const auto works = [](const HistoryPoint& point) {
-    return point.outcome == Outcome::Ok && point.accuracy.value_or(Outcome::Ok) == Outcome::Ok;
-  };
-  const auto worked = std::find_if(timeline.points.rbegin(), timeline.points.rend(), works);
-  if (worked == timeline.points.rbegin() || worked == timeline.points.rend()) return false;
+  if (timeline.points.empty()) return false;
   const int64_t since =
       settings_.new_from.value_or(std::max(timeline.points.back().date, latest_ - kSecondsPerDay));
-  return worked.base()->date >= since;
+  return fails_since(timeline, since) && identity_in(timeline).gate;
 }
 
 void sort_changes(std::vector<Change>& changes) {

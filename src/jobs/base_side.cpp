@@ -1,7 +1,7 @@
-#include "cli/base_side.h"
+#include "jobs/base_side.h"
 
-#include "cli/output.h"
 #include "config/load.h"
+#include "jobs/console.h"
 #include "runner/git/wrong_build.h"
 #include "store/baselines.h"
 #include "util/text.h"
@@ -62,12 +62,6 @@ fs::path in_base(const fs::path& base, const fs::path& path) {
 }
 
 }  // namespace
-
-void BaseOptions::declare(Options& options) {
-  options.option("--base-dir DIR", dir, "A built checkout of the base");
-  options.option("--base-ref REF", ref,
-                 "Check out and build the merge base with REF, when it is needed");
-}
 
 BaseSide::BaseSide(const BaseOptions& options, const Plan& plan,
                    const std::optional<Repository>& repository, const ActionsEvent& event)

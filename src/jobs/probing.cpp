@@ -1,10 +1,10 @@
-#include "cli/probing.h"
+#include "jobs/probing.h"
 
 #include "analysis/inspect.h"
 #include "analysis/summarize.h"
 #include "capture/probes/read_probes.h"
 #include "capture/read.h"
-#include "cli/output.h"
+#include "jobs/console.h"
 #include "model/kernel_name.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
@@ -62,7 +62,7 @@ KernelDetails details_in(const fs::path& capture) {
   return details;
 }
 
-/// For rocprofv3, which searches the demangled name.
+/// A pattern that selects the kernel in rocprofv3, which searches the demangled name.
 std::string kernel_regex(const std::string& kernel) {
   return replace_all(replace_all(regex_quote(kernel_stem(kernel)), "\\*", ".*"), "\\?", ".");
 }
@@ -128,7 +128,7 @@ void inspect_worst(Report& report, const std::vector<Workload>& workloads, Probe
     worst->inspection = inspect_live(*std::ranges::find(workloads, worst->id, &Workload::id),
                                      worst->witness == Witness::Base, topic, runner);
   } catch (const Error& error) {
-    worst->notes.push_back(fmt::format("It could not be inspected: {}.", error.what()));
+    worst->notes.push_back(fmt::format("The workload could not be inspected: {}.", error.what()));
   }
 }
 

@@ -25,11 +25,12 @@ std::vector<std::string> usual_counters();
 Inspection inspect_captures(const std::optional<fs::path>& base, const fs::path& now,
                             const InspectionTopic& topic);
 
-/// Throws RunnerFault if the runner cannot do it, and Error if the workload fails.
+/// Throws RunnerFault if the runner cannot run the probe, and Error if the workload fails.
 Inspection inspect_live(const Workload& workload, bool with_base, InspectionTopic topic,
                         Runner& runner);
 
-/// Adds an inspection to the workload with the worst regressed kernel, or a note why not.
+/// Adds an inspection to the workload with the worst regressed kernel, or a note on why that
+/// failed.
 void inspect_worst(Report& report, const std::vector<Workload>& workloads, Probe probe,
                    Runner& runner);
 

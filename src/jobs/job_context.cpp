@@ -1,22 +1,24 @@
-#include "cli/session.h"
+#include "jobs/job_context.h"
+
+#include <unistd.h>
 
 #include <ctime>
 #include <random>
 
-#include "cli/output.h"
 #include "github/event.h"
+#include "jobs/console.h"
 #include "runner/process/environment.h"
 #include "util/parsing/dates.h"
 
 namespace kernelgate {
 
-void JobOptions::declare(Options& options) {
-  SuiteOptions::declare(options);
-  options.option("--out DIR", out, "Where results and logs go");
-  options.number("--seed N", seed, 0, "Makes the order of executions repeatable");
-  options.flag("--keep-captures", keep_captures,
-               "Keep the profiler's files in --out, scrubbed of secrets");
-  options.flag("-v,--verbose", verbose, "Show every command and its environment");
+fs::path prepare_out(const fs::path& out) {
+  std::error_code error;
+  if (fs::create_directories(out, error)) write_file(out / ".gitignore", "*\n");
+  if (error || access(out.c_str(), W_OK) != 0)
+    throw Error("--out {}: cannot write there: {}", out.string(),
+                error ? error.message() : system_error_text());
+  return fs::absolute(out);
 }
 
 JobContext::JobContext(const JobOptions& options, const Plan& plan)

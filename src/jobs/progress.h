@@ -8,7 +8,7 @@
 
 namespace kernelgate {
 
-/// One changing line with an estimate on a terminal; elsewhere, a line per execution.
+/// Shows one changing line with an estimate on a terminal, and a line per execution elsewhere.
 class Progress {
  public:
   /// Each workload is expected to be executed once for each of `purposes`, `rounds` times over.
@@ -21,7 +21,7 @@ class Progress {
  private:
   struct Expected {
     int left = 0;
-    double seconds = 0;  ///< Each; zero if not known.
+    double seconds = 0;  ///< For one execution, or zero if that is not known.
   };
 
   [[nodiscard]] std::string position() const;

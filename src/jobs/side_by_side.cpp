@@ -1,6 +1,6 @@
-#include "cli/side_by_side.h"
+#include "jobs/side_by_side.h"
 
-#include "cli/output.h"
+#include "jobs/console.h"
 #include "runner/process/forks.h"
 #include "store/documents.h"
 
@@ -21,7 +21,8 @@ bool fits_any_gpu(const Workload& workload) {
          std::ranges::none_of(workload.env, chooses_gpu);
 }
 
-/// By its place in the whole suite, since no two GPUs are quite as fast, and baselines should hold.
+/// A workload's place in the whole suite picks its GPU. No two GPUs are quite as fast, so a
+/// baseline holds only if the workload always gets the same GPU.
 std::vector<Plan> parts_of(const Plan& plan, size_t gpus) {
   std::vector<Plan> parts(gpus + 1, {plan.suite, plan.target});
   for (size_t gpu = 0; gpu < gpus; ++gpu) parts[gpu].only_gpu = gpu;

@@ -1,23 +1,11 @@
-#include "cli/recording.h"
+#include "jobs/recording.h"
 
-#include "cli/output.h"
-#include "cli/side_by_side.h"
 #include "gate/baselines/measure_run.h"
-#include "report/views/baselines_view.h"
+#include "jobs/console.h"
+#include "jobs/side_by_side.h"
 #include "store/documents.h"
 
 namespace kernelgate {
-
-void RecordingOptions::declare(Options& options) {
-  context.declare(options);
-  options.number("--executions N", executions, 1,
-                 fmt::format("Of each workload (default: {} to {}, as its noise calls for)",
-                             kFewestRecorded, kMostRecorded));
-  options.number(
-      "--preparations N", preparations, 1,
-      "Run `prepare` before each of the first N rounds, so that an unlucky tuning is set aside");
-  options.choice("--format NAME", format, {"text", "markdown", "json"}, "What to print");
-}
 
 Run record_run(const RecordingOptions& options, const Plan& plan) {
   const auto record_part = [&](const Plan& part, JobContext& context, const Shard& /*place*/) {
@@ -30,9 +18,9 @@ Run record_run(const RecordingOptions& options, const Plan& plan) {
     write_file(context.out() / "run.json", run_json(run));
     return run;
   };
-  JobContext context(options.context, plan);
+  JobContext context(options.job, plan);
   if (!runs_side_by_side(plan, context)) return record_part(plan, context, {});
-  Run run = joined_run(run_side_by_side(options.context, plan, context, record_part));
+  Run run = joined_run(run_side_by_side(options.job, plan, context, record_part));
   write_file(context.out() / "run.json", run_json(run));
   return run;
 }
@@ -56,12 +44,6 @@ std::vector<Baseline> baselines_in(const Run& run, const Policy& policy) {
     baselines.push_back(std::move(baseline));
   }
   return baselines;
-}
-
-int show_recorded(const Run& run, const std::vector<Baseline>& baselines,
-                  const std::string& format) {
-  print(format == "json" ? run_json(run) : render(baselines_document(baselines), format));
-  return run.complete && baselines.size() == run.workloads.size() ? kPassed : kInconclusive;
 }
 
 }  // namespace kernelgate

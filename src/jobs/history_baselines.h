@@ -8,13 +8,13 @@ namespace kernelgate {
 
 struct HistoryBaselines {
   Baselines baselines;
-  /// Ids whose baseline is a step or a spike; it is too soon to say which.
+  /// The workloads whose baseline may be a step or a spike, so that only a base can judge them.
   std::set<std::string> force_pairing;
-  std::string note;  ///< Where they are from.
+  std::string note;  ///< Says where the baselines are from.
 };
 
-/// For each workload, its latest undisturbed run at the first of `commits` that has one. With no
-/// commits, as outside git, its latest at all.
+/// Takes each workload's latest undisturbed run at the first of `commits` that has such a run.
+/// With no commits, as outside git, the latest undisturbed run of any commit serves.
 HistoryBaselines baselines_from_history(const History& history,
                                         const std::vector<std::string>& commits,
                                         const std::vector<Workload>& workloads,

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "cli/progress.h"
-#include "cli/selection.h"
 #include "gate/check/check.h"
+#include "jobs/plan.h"
+#include "jobs/progress.h"
 #include "runner/git/repository.h"
 #include "runner/process/signals.h"
 #include "runner/runner.h"
@@ -18,12 +18,13 @@ struct JobOptions : SuiteOptions {
   std::optional<int> seed;
   bool verbose = false;
   bool keep_captures = false;
-
-  void declare(Options& options);
 };
 
-/// Everything that executing workloads takes. While it exists, a signal stops the workload instead
-/// of the program.
+/// Creates the folder for results, and keeps it out of git. Returns its absolute path.
+fs::path prepare_out(const fs::path& out);
+
+/// Everything that executing workloads takes. While a context exists, a signal stops the workload
+/// instead of the program.
 class JobContext {
  public:
   JobContext(const JobOptions& options, const Plan& plan);
@@ -33,13 +34,14 @@ class JobContext {
   Runner& runner() { return runner_; }
   [[nodiscard]] bool is_set_up() const { return hooks_.fault().empty(); }
 
-  /// A job for the plan, with no baselines yet.
+  /// The plan's job on this machine, at this commit.
   [[nodiscard]] Job job(const Plan& plan);
 
   /// What the history will want to know of a run.
   [[nodiscard]] RunContext run_context() const;
 
-  /// Executes requests and shows the progress. It is valid as long as the session and `progress`.
+  /// Executes requests and shows the progress. The function must not outlive the context or
+  /// `progress`.
   Execute executor(Progress& progress);
 
  private:

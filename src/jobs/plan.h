@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "cli/options.h"
 #include "config/select.h"
 #include "model/run.h"
 #include "util/io/files.h"
@@ -19,9 +18,6 @@ struct SuiteOptions {
   std::vector<std::string> settings;
   std::string baselines = "baselines";
 
-  void declare(Options& options);
-  void declare_config(Options& options);
-
   [[nodiscard]] fs::path config_path() const { return config.value_or("kernelgate.yaml"); }
   /// Whether a suite was named, or lies in the usual place.
   [[nodiscard]] bool has_suite() const { return config || fs::exists(config_path()); }
@@ -34,19 +30,17 @@ struct Plan {
   Suite suite;
   Target target;
   std::vector<Workload> workloads;
-  std::optional<size_t> only_gpu;  ///< For one of several parts that run side by side.
+  std::optional<size_t> only_gpu;  ///< The GPU of a part that runs side by side with others.
 
-  /// Those of the workloads and of the control.
+  /// The workloads, followed by the control if there is one.
   [[nodiscard]] std::vector<Workload> with_control() const;
 };
 
-/// Samples don't say which kernels a region holds, so its rules apply when they are taken.
+/// Samples don't say which kernels a region holds, so rules for regions must be known when the
+/// samples are taken.
 void set_region_rules(std::vector<Workload>& workloads, const Policy& policy, const Target& target);
 
 Plan make_plan(Suite suite, const SuiteOptions& options);
 Plan load_plan(const SuiteOptions& options);
-
-/// Throws Error, naming the option, unless the text is like "90s".
-double seconds_option(const std::string& option, const std::string& text);
 
 }  // namespace kernelgate

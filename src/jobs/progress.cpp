@@ -1,8 +1,8 @@
-#include "cli/progress.h"
+#include "jobs/progress.h"
 
 #include <fmt/format.h>
 
-#include "cli/output.h"
+#include "jobs/console.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 

@@ -1,27 +1,11 @@
-#include "cli/selection.h"
+#include "jobs/plan.h"
 
 #include "config/load.h"
 #include "gate/rules.h"
 #include "runner/runner.h"
-#include "util/error.h"
-#include "util/parsing/numbers.h"
 #include "util/text.h"
 
 namespace kernelgate {
-
-void SuiteOptions::declare_config(Options& options) {
-  options.option("--config FILE", config, "The suite (default: kernelgate.yaml)");
-  options.option("--only GLOB", filter.globs,
-                 "Only workloads with this id or name; can be repeated");
-  options.option("--target NAME", target, "The target (default: detected)");
-  options.option("--set VAR=VALUE", settings, "Set one of the suite's vars; can be repeated");
-}
-
-void SuiteOptions::declare(Options& options) {
-  declare_config(options);
-  options.option("--tag TAG", filter.tags, "Only workloads with this tag; can be repeated");
-  options.option("--baselines DIR", baselines, "Where the baselines are");
-}
 
 Policy SuiteOptions::policy() const {
   return has_suite() ? load_policy(config_path()) : Policy{};
@@ -54,13 +38,6 @@ Plan make_plan(Suite suite, const SuiteOptions& options) {
 
 Plan load_plan(const SuiteOptions& options) {
   return make_plan(load_suite(options.config_path(), options.settings), options);
-}
-
-double seconds_option(const std::string& option, const std::string& text) {
-  const auto seconds = parse_duration(text);
-  if (!seconds)
-    throw Error("{} {}: expected a duration with its unit, such as 90s or 20m", option, text);
-  return *seconds;
 }
 
 }  // namespace kernelgate

@@ -1,18 +1,14 @@
-#include "cli/remembered.h"
+#include "jobs/history_baselines.h"
 
-#include <unordered_map>
-
+#include "history/baseline_choice.h"
 #include "history/trend.h"
 #include "util/text.h"
 
 namespace kernelgate {
 namespace {
 
-/// From the base, by commit.
-using Distances = std::unordered_map<std::string, size_t>;
-
-std::optional<WorkloadKey> tracked(const History& history, const Workload& workload,
-                                   const std::string& target) {
+std::optional<WorkloadKey> find_workload(const History& history, const Workload& workload,
+                                         const std::string& target) {
   // A pull request's own runs may already be there under the new id.
   for (const auto& id : workload.renamed_from) {
     auto earlier = history.find(target, id);
@@ -29,24 +25,8 @@ std::string distance_note(const std::map<size_t, std::string>& commits_by_distan
       "Baselines are from the history: `{}`, {}{}.", commit.substr(0, 7),
       nearest == 0 ? "the base commit" : count_of(nearest, "commit") + " before the base",
       farthest == nearest ? ""
-                          : fmt::format(", and for some workloads up to {} before it",
+                          : fmt::format(", and for some workloads up to {} before the base",
                                         count_of(farthest, "commit")));
-}
-
-/// The nearest commit first, and of its runs the latest. With no distances, any commit will do.
-std::vector<const HistoryPoint*> usable_points(const Timeline& timeline, const Distances& distances,
-                                               const std::set<int64_t>& unsound) {
-  std::vector<const HistoryPoint*> usable;
-  for (const HistoryPoint& point : timeline.points) {
-    if (point.has_details && !point.disturbed && !point.dirty && !unsound.contains(point.run) &&
-        (distances.empty() || distances.contains(point.commit)))
-      usable.push_back(&point);
-  }
-  std::ranges::reverse(usable);
-  if (!distances.empty())
-    std::ranges::stable_sort(
-        usable, {}, [&](const HistoryPoint* point) { return distances.at(point->commit); });
-  return usable;
 }
 
 HistoryBaselines baselines_since(int64_t since, const History& history,
@@ -62,27 +42,24 @@ HistoryBaselines baselines_since(int64_t since, const History& history,
   HistoryBaselines found;
   std::map<size_t, std::string> used;
   for (const Workload& workload : workloads) {
-    const auto row = tracked(history, workload, target);
-    const Timeline timeline = row ? history.timeline(*row, since) : Timeline{};
+    const auto key = find_workload(history, workload, target);
+    if (!key) continue;
+    Timeline timeline = history.timeline(*key, since);
+    const Rules rules(policy, workload, target);
+    const auto details = [&](const HistoryPoint& point) { return history.baseline(*key, point); };
+    recount_kernel_time(timeline, rules, details);
     const std::string metric = timeline.series.empty() ? "" : timeline.series.front().metric.name;
-    const double tolerance = Rules(policy, workload, target).for_metric(metric).slowdown;
-    auto unsound = spiking_runs(timeline, tolerance, false);
-    unsound.insert(shaken.begin(), shaken.end());
-    const auto usable = usable_points(timeline, distances, unsound);
-    if (usable.empty()) continue;
-    // A crash has no figures to compare with, should the change mend it.
-    auto best = std::ranges::find(usable, Outcome::Ok, &HistoryPoint::outcome);
-    if (best == usable.end()) best = usable.begin();
-    auto baseline = history.baseline(*row, **best);
+    const auto choice =
+        choose_baseline(timeline, distances, rules.for_metric(metric).slowdown, shaken);
+    auto baseline = choice ? details(*choice->point) : std::nullopt;
     if (!baseline) continue;
-    baseline->fails_since = usable.front()->outcome == Outcome::Error;
-    if (spiking_runs(timeline, tolerance, true).contains((*best)->run))
-      found.force_pairing.insert(workload.id);
+    baseline->fails_since = choice->fails_since;
+    if (choice->doubtful) found.force_pairing.insert(workload.id);
     for (const Series& series : timeline.series) {
       if (const auto noise = day_to_day_noise(timeline, series))
         baseline->daily_noise.emplace(series.metric.name, *noise);
     }
-    used[commits.empty() ? 0 : distances.at((*best)->commit)] = (*best)->commit;
+    used[commits.empty() ? 0 : distances.at(choice->point->commit)] = choice->point->commit;
     found.baselines[workload.id] = std::move(*baseline);
   }
   found.note =
@@ -94,8 +71,8 @@ HistoryBaselines baselines_since(int64_t since, const History& history,
           : distance_note(used, !commits.empty());
   if (!found.force_pairing.empty()) {
     found.note += fmt::format(
-        " For {}, that run is far from those before it, and no later one bears it out. Only a base "
-        "build can tell whether it was disturbed.",
+        " For {}, the baseline's run is far from the runs before it, and no later run confirms the "
+        "new level. Only a base build can tell whether that run was disturbed.",
         found.force_pairing.size() == 1 ? "`" + *found.force_pairing.begin() + "`"
                                         : count_of(found.force_pairing.size(), "workload"));
   }
@@ -112,7 +89,7 @@ HistoryBaselines baselines_from_history(const History& history,
   HistoryBaselines recent = baselines_since(history.start_of_latest(target, kRecentRuns), history,
                                             commits, workloads, target, policy);
   const auto is_settled = [&](const Workload& workload) {
-    return recent.baselines.contains(workload.id) || !tracked(history, workload, target);
+    return recent.baselines.contains(workload.id) || !find_workload(history, workload, target);
   };
   return std::ranges::all_of(workloads, is_settled)
              ? recent

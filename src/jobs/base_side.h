@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "cli/session.h"
 #include "github/event.h"
+#include "jobs/job_context.h"
 #include "runner/git/base_checkout.h"
 
 namespace kernelgate {
@@ -13,8 +13,6 @@ struct BaseOptions {
   std::optional<std::string> dir;
   std::optional<std::string> ref;
   std::optional<std::string> database;
-
-  void declare(Options& options);
 };
 
 /// The code before the change: its files, and on demand its build.
@@ -28,17 +26,17 @@ class BaseSide {
   [[nodiscard]] bool wanted() const { return wanted_; }
   [[nodiscard]] const std::string& commit() const { return commit_; }
 
-  /// The commits whose runs may serve as its baseline, nearest first. None outside git.
+  /// The commits whose runs may serve as baselines, nearest to the base first. None outside git.
   [[nodiscard]] std::vector<std::string> ancestry() const;
 
-  /// Builds it if need be, and makes it the runner's base.
+  /// Builds the base if need be, and points the runner at it.
   BaseBuild provide(JobContext& context);
 
   /// Signs that the two sides did not run the code that they stand for.
   [[nodiscard]] std::vector<std::string> warnings(const std::vector<Workload>& workloads,
                                                   JobContext& context) const;
 
-  /// Nothing where the base's files are not known.
+  /// The base's baselines and suite, or nothing where the base's files are not known.
   [[nodiscard]] std::optional<Baselines> baselines(const fs::path& folder, const Plan& plan) const;
   [[nodiscard]] std::optional<Suite> suite(const SuiteOptions& options) const;
 
@@ -54,7 +52,7 @@ class BaseSide {
   bool provided_ = false;
   fs::path dir_;
   std::string commit_;
-  std::string fault_;  ///< Why there is no commit.
+  std::string fault_;  ///< Why no base commit was found.
   std::optional<BaseCheckout> checkout_;
 };
 

@@ -1,25 +1,20 @@
 #pragma once
 
-#include "cli/selection.h"
 #include "history/trend.h"
+#include "jobs/plan.h"
 #include "model/dashboard.h"
 #include "store/history/history.h"
 
 namespace kernelgate {
 
-void add_database_option(Options& options, std::string& database);
-
-/// Throws Error, naming the option, unless the text is a date.
-int64_t date_option(const std::string& option, const std::string& text);
+inline constexpr const char* kUsualDatabase = "kernelgate.db";
 
 /// The options of the commands that read every series.
 struct ChangeFinderOptions {
-  std::string database = "kernelgate.db";
+  std::string database = kUsualDatabase;
   SuiteOptions suite;
   std::optional<std::string> pin;
-  std::optional<std::string> new_since;
-
-  void declare(Options& options);
+  std::optional<int64_t> new_since;
 };
 
 /// Finds the changes of a history, one workload at a time.
@@ -33,12 +28,13 @@ class ChangeFinder {
   /// When the latest run was measured.
   [[nodiscard]] int64_t latest() const { return latest_; }
 
-  /// The timeline and its trends.
+  /// Reads the workload's timeline and finds its trends.
   WorkloadPage study(const WorkloadKey& workload);
-  /// Whether it cannot be measured or is inaccurate, and that is new as a change would be.
+  /// Whether a workload that gates has begun to fail, as recently as makes a change new.
   [[nodiscard]] bool newly_fails(const Timeline& timeline) const;
 
  private:
+  [[nodiscard]] Identity identity_in(const Timeline& timeline) const;
   const std::vector<Change>& control_steps(const std::string& target);
 
   History history_;
@@ -49,7 +45,7 @@ class ChangeFinder {
   std::map<std::string, std::vector<Change>> control_steps_;
 };
 
-/// Newest first.
+/// Sorts the newest change first.
 void sort_changes(std::vector<Change>& changes);
 
 }  // namespace kernelgate

@@ -1,0 +1,28 @@
+#include "cli/recording_command.h"
+
+#include "cli/flags.h"
+#include "gate/baselines/measure_run.h"
+#include "report/views/baselines_view.h"
+#include "store/documents.h"
+
+namespace kernelgate {
+
+void declare(Options& options, RecordingCommand& command) {
+  declare(options, command.job);
+  options.number(
+      "--executions N", command.executions, 1,
+      fmt::format("Executions of each workload (default: {} to {}, as its noise calls for)",
+                  kFewestRecorded, kMostRecorded));
+  options.number(
+      "--preparations N", command.preparations, 1,
+      "Run `prepare` before each of the first N rounds, so that an unlucky tuning is set aside");
+  declare_format(options, command.format);
+}
+
+int show_recorded(const Run& run, const std::vector<Baseline>& baselines, OutputFormat format) {
+  print(format == OutputFormat::Json ? run_json(run)
+                                     : render(baselines_document(baselines), format));
+  return run.complete && baselines.size() == run.workloads.size() ? kPassed : kInconclusive;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,21 @@
+#pragma once
+
+// What in a history deserves attention. `history changes` and the dashboard both go by this.
+
+#include "gate/rules.h"
+#include "model/history.h"
+
+namespace kernelgate {
+
+/// Whether a change is a slowdown that matters: it still holds, it is large enough for someone to
+/// care, and a check would gate its workload and its metric.
+bool matters(const Change& change, const Identity& workload, const Rules& rules);
+
+/// Whether the workload has stopped working or stopped being accurate, at `since` or later.
+bool fails_since(const Timeline& timeline, int64_t since);
+
+/// Adds to the change's environment the steps that the control took with it, in the same direction.
+void add_control_steps(Change& change, const Timeline& timeline,
+                       const std::vector<Change>& control_steps);
+
+}  // namespace kernelgate

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jobs/job_context.h"
+
+namespace kernelgate {
+
+/// A workload given on the command line instead of in a suite.
+struct AdHocOptions {
+  std::vector<std::string> command;
+  std::optional<std::string> rate;
+  std::optional<Profiler> profiler;
+};
+
+/// The suite's plan, or a plan with the command as its only workload if there is a command. A
+/// suite's rules, targets and base hold for that command too.
+Plan plan_for(const AdHocOptions& options, const SuiteOptions& suite);
+
+/// Executes the workload once, and takes what looks like a rate in its output as its metrics.
+/// Returns a note that says so, or nothing if the workload failed.
+std::optional<std::string> guess_rate(Workload& workload, Runner& runner);
+
+}  // namespace kernelgate

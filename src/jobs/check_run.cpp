@@ -1,0 +1,222 @@
+#include "jobs/check_run.h"
+
+#include "gate/baselines/gate_changes.h"
+#include "gate/check/shards.h"
+#include "gate/verdict/wording.h"
+#include "history/baseline_choice.h"
+#include "jobs/console.h"
+#include "jobs/history_baselines.h"
+#include "jobs/probing.h"
+#include "jobs/side_by_side.h"
+#include "runner/process/environment.h"
+#include "store/baselines.h"
+#include "store/documents.h"
+#include "store/journal.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+Plan plan_for(const CheckOptions& options) {
+  Plan plan = plan_for(options.ad_hoc, options.job);
+  if (options.build) plan.suite.base.build = literal_script(*options.build);
+  return plan;
+}
+
+/// The command that accepts the regressions. It leaves out the values of variables, because the
+/// report may become public.
+std::string accept_command(const SuiteOptions& options, const Report& report) {
+  std::vector<std::string> line{"kernelgate", "baseline", "update"};
+  for (const WorkloadResult& workload : report.workloads) {
+    if (workload.gate && workload.status == Status::Regressed)
+      line.insert(line.end(), {"--only", workload.id});
+  }
+  if (line.back() == "update") return "";
+  if (options.config) line.insert(line.end(), {"--config", *options.config});
+  if (options.target) line.insert(line.end(), {"--target", *options.target});
+  if (options.baselines != SuiteOptions().baselines)
+    line.insert(line.end(), {"--baselines", options.baselines});
+  for (const auto& setting : options.settings)
+    line.insert(line.end(), {"--set", setting.substr(0, setting.find('=')) + "=..."});
+  return shell_line(line);
+}
+
+/// All that the samples of an interrupted job must have in common with the job that resumes it.
+std::string job_fingerprint(const Job& job, const BaseSide& base, const JobContext& context) {
+  std::vector<std::string> parts{
+      job.origin.commit, job.origin.target, base.commit(), workloads_json(job.workloads),
+      job.origin.dirty ? context.repository()->uncommitted_changes() : ""};
+  for (const auto& [name, value] : job.vars) parts.insert(parts.end(), {name, value});
+  return fingerprint(shell_line(parts));
+}
+
+Journal open_journal(const fs::path& path, bool resume, const std::string& job, uint32_t seed) {
+  if (auto journal = resume ? Journal::resume(path, job) : std::nullopt) return std::move(*journal);
+  if (resume) tell("there is no interrupted job in --out, so this job starts afresh");
+  return Journal::start(path, job, seed);
+}
+
+/// One `check` command: first all that can be read without executing anything, then the check.
+class CheckRun {
+ public:
+  explicit CheckRun(const CheckOptions& options)
+      : options_(options),
+        plan_(plan_for(options)),
+        base_(options.base, plan_, Repository::at(fs::current_path()), event_) {
+    if (is_ad_hoc() && !base_.wanted())
+      throw Error("-- COMMAND has no baseline, so it needs --base-ref or --base-dir");
+    if (is_ad_hoc()) {
+      precedents_.in_base_suite = {plan_.workloads.front().id};
+    } else {
+      precedents_.baselines =
+          load_baselines(options.job.baselines, plan_.target.name, plan_.with_control());
+      if (shard_) keep_shard(plan_.workloads, precedents_.baselines, *shard_);
+      read_earlier_gate();
+    }
+    if (options.base.database) {
+      from_history_ =
+          baselines_from_history(History(*options.base.database), base_.ancestry(),
+                                 plan_.with_control(), plan_.target.name, plan_.suite.policy);
+      prefer_history(precedents_, from_history_.baselines);
+    }
+    Budget& budget = plan_.suite.policy.budget;
+    budget.rounds = options.rounds.value_or(budget.rounds);
+    budget.time_s = options.time_s.value_or(budget.time_s);
+  }
+
+  [[nodiscard]] DryRun dry_run() const { return {plan_, precedents_.baselines}; }
+
+  void run(const std::function<void(const Report&)>& deliver) {
+    JobContext context(options_.job, plan_);
+    const auto guessed = is_ad_hoc() && !options_.ad_hoc.rate
+                             ? guess_rate(plan_.workloads.front(), context.runner())
+                             : std::nullopt;
+    Report report = runs_side_by_side(plan_, context) ? check_side_by_side(context)
+                                                      : check_part(plan_, context, 1);
+    report.shard = shard_;
+    report.pull_request = event_.pull_request;
+    report.head_commit = event_.head_commit;
+    std::ranges::copy(loosened_, std::back_inserter(report.gate_changes));
+    if (guessed) report.notes.push_back(*guessed);
+    std::ranges::copy(notes_, std::back_inserter(report.notes));
+    if (!from_history_.note.empty()) report.notes.push_back(from_history_.note);
+    if (!is_ad_hoc()) report.accept_command = accept_command(options_.job, report);
+    deliver(report);
+  }
+
+ private:
+  [[nodiscard]] bool is_ad_hoc() const { return !options_.ad_hoc.command.empty(); }
+
+  /// Reads the baselines and the suite as they were before the change.
+  void read_earlier_gate() {
+    notes_ = idle_rules(plan_.suite);
+    precedents_.earlier_baselines = base_.baselines(options_.job.baselines, plan_);
+    const auto earlier = base_.suite(options_.job);
+    if (!earlier && options_.rules_from_base)
+      throw Error("--rules-from-base: the base has no usable {}; give --base-ref or --base-dir",
+                  options_.job.config_path().string());
+    if (!earlier) return;
+    for (const Workload& workload : plan_.workloads) {
+      if (std::ranges::none_of(earlier->workloads,
+                               [&](const Workload& old) { return workload.continues(old.id); })) {
+        precedents_.added.insert(workload.id);
+      } else if (base_.wanted()) {
+        precedents_.in_base_suite.insert(workload.id);
+      }
+    }
+    loosened_ = suite_changes(*earlier, plan_.suite, plan_.target.name, precedents_.baselines);
+    if (!options_.rules_from_base) return;
+    plan_.suite.policy = earlier->policy;
+    set_region_rules(plan_.workloads, earlier->policy, plan_.target);
+    if (!loosened_.empty())
+      notes_.emplace_back(
+          "The base's tolerances were applied. This change's tolerances hold once it is merged.");
+  }
+
+  [[nodiscard]] Pairing pairing() const {
+    Pairing pairing{.base_is_built = options_.base.dir.has_value(),
+                    .least_rounds = options_.executions.value_or(0)};
+    if (!base_.wanted()) return pairing;
+    pairing.always = plan_.suite.base.when == BaseWhen::Always || options_.executions;
+    pairing.forced = from_history_.force_pairing;
+    return pairing;
+  }
+
+  /// Checks one of the `parts` that run side by side, and writes its run.json.
+  Report check_part(const Plan& part, JobContext& context, int parts) {
+    CheckJob job{context.job(part), precedents_, pairing()};
+    job.checks_in_verdict = shard_.value_or(Shard{}).count * parts;
+    RunContext run_context = context.run_context();
+    // Outside Actions, --base-ref is how a branch is checked before it is merged.
+    if (options_.base.ref && event_.name.empty()) run_context.pull_request = true;
+
+    auto [report, run] = measure(job, context);
+    run.context = run_context;
+    write_file(context.out() / "run.json", run_json(run));
+    if (options_.inspect) inspect_worst(report, job.workloads, *options_.inspect, context.runner());
+    return report;
+  }
+
+  Report check_side_by_side(JobContext& context) {
+    const auto folders = run_side_by_side(
+        options_.job, plan_, context, [&](const Plan& part, JobContext& own, const Shard& place) {
+          Report report = check_part(part, own, place.count);
+          report.shard = place;
+          write_file(own.out() / "part.json", report_json(report));
+        });
+    std::vector<Report> reports;
+    for (const fs::path& folder : folders) {
+      if (fs::exists(folder / "run.json") && fs::exists(folder / "part.json"))
+        reports.push_back(read_report(folder / "part.json"));
+      fs::remove(folder / "part.json");
+    }
+    write_file(context.out() / "run.json", run_json(joined_run(folders)));
+    Report merged = merge(reports);
+    for (WorkloadResult& workload : merged.workloads) {
+      if (workload.status == Status::Missing && interrupted()) workload.reason = kInterruptedReason;
+    }
+    return merged;
+  }
+
+  CheckResult measure(CheckJob& job, JobContext& context) {
+    const fs::path journal_path = context.out() / "journal.jsonl";
+    Journal journal =
+        open_journal(journal_path, options_.resume, job_fingerprint(job, base_, context), job.seed);
+    job.seed = journal.seed();
+    fs::remove(context.out() / "run.json");
+    Progress progress(job.workloads, job.precedents.baselines, screening_purposes, 1);
+    const Execute execute = context.executor(progress);
+    CheckResult checked =
+        check(job, {[&](const Request& request) { return journal.replay_or(execute, request); },
+                    [&] { return base_.provide(context); }});
+    if (checked.run.complete) fs::remove(journal_path);
+    if (options_.resume)
+      checked.report.notes.emplace_back(
+          "This job was resumed, on the assumption that nothing was rebuilt in between.");
+    for (auto& warning : base_.warnings(job.workloads, context))
+      checked.report.notes.push_back(std::move(warning));
+    return checked;
+  }
+
+  const CheckOptions& options_;
+  Plan plan_;
+  std::optional<Shard> shard_ = options_.shard;
+  ActionsEvent event_ = read_event(own_environment());
+  BaseSide base_;
+  Precedents precedents_;
+  HistoryBaselines from_history_;
+  std::vector<GateChange> loosened_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+DryRun plan_check(const CheckOptions& options) {
+  return CheckRun(options).dry_run();
+}
+
+void run_check(const CheckOptions& options, const std::function<void(const Report&)>& deliver) {
+  CheckRun(options).run(deliver);
+}
+
+}  // namespace kernelgate
