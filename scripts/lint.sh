@@ -1,9 +1,9 @@
 #!/bin/sh
-# Runs every linter. clang-tidy reads the compile commands of $BUILD_DIR, which scripts/test.sh makes.
+# Runs the formatter and every linter, the quick ones first. Nothing needs to be built before.
 set -eu
 cd "$(dirname "$0")/.."
 
-scripts/setup.sh lint
+scripts/setup.sh demo tests lint
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 files '*.cpp' '*.h' | xargs -0 clang-format-16 --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
@@ -13,10 +13,14 @@ files '*.py' ':!tests' | xargs -0 /usr/bin/mypy --strict --ignore-missing-import
 files '*.js' | NODE_PATH=/usr/share/nodejs xargs -0 /usr/bin/eslint --format unix
 /usr/bin/tsc --project src/report/dashboard/site
 if ! command -v actionlint >/dev/null; then # Debian and Ubuntu have no package.
-  tools=$PWD/${BUILD_DIR:-build}/actionlint
+  tools=$PWD/build-lint/actionlint
   [ -d "$tools/bin" ] || micromamba create -y -p "$tools" -c conda-forge actionlint
   PATH=$PATH:$tools/bin
 fi
 actionlint .github/workflows/*.yml examples/workflows/*.yml
-run-clang-tidy-16 -quiet -j "$(nproc)" -p "${BUILD_DIR:-build}" -config-file .clang-tidy \
+
+# clang-tidy spends its time in the libraries' headers, so it reads each folder as one file.
+cmake -S . -B build-lint -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
+  -DKERNELGATE_TESTS=ON -DKERNELGATE_DEMO=ON
+run-clang-tidy-16 -quiet -j "$(nproc)" -p build-lint -config-file .clang-tidy \
   -extra-arg=-Wno-unknown-warning-option

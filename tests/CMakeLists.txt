@@ -4,7 +4,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE .)
 target_compile_options(unit_tests PRIVATE -O0) # They take longer to optimize than to run.
@@ -12,7 +12,11 @@ target_compile_definitions(unit_tests PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOUR
 target_link_libraries(unit_tests PRIVATE
   kernelgate_config kernelgate_github kernelgate_history kernelgate_report kernelgate_runner kernelgate_simulation kernelgate_store
   kernelgate_fuzz_targets kernelgate_made_trace GTest::gmock_main rapidcheck)
-gtest_discover_tests(unit_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" DISCOVERY_MODE PRE_TEST)
+if(KERNELGATE_SANITIZE) # Thousands of simulated jobs only repeat the paths of the other tests.
+  set(filter TEST_FILTER "-Simulated*:*/Simulated*")
+endif()
+gtest_discover_tests(unit_tests ${filter} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+  PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 
 find_package(benchmark REQUIRED)
 add_executable(sample_benchmark e2e/sample_benchmark.cpp)
@@ -24,6 +28,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
 foreach(script ${scripts})
   get_filename_component(module ${script} NAME_WE)
   file(STRINGS ${script} classes REGEX "^class .*Test\\(")
+  if(KERNELGATE_SANITIZE) # The browser's tests are about the page's scripts, which no sanitizer sees.
+    list(FILTER classes EXCLUDE REGEX "\\(BrowserCase\\)")
+  endif()
   list(TRANSFORM classes REPLACE "^class ([A-Za-z0-9]+).*" "\\1")
   foreach(class ${classes})
     add_test(NAME e2e.${class} COMMAND Python3::Interpreter -B -m unittest ${module}.${class}
