@@ -56,7 +56,7 @@ class Project {
   Sample sample(const std::string& id, const std::vector<double>& times, double day) {
     constexpr std::array kOperations{"convolution_add_relu", "gemm_softmax", "layernorm",
                                      "reduce_sum", "transpose"};
-    Profile profile{.window = "steady", .iterations = 100};
+    Profile profile{.window = {Window::Kind::Steady}, .iterations = 100};
     for (size_t k = 0; k < times.size(); ++k) {
       const double ns = times[k] * day * jitter(0.003);
       const auto name = fmt::format(

@@ -94,7 +94,7 @@ class Machine {
       profile.kernels[kernel_name(k)] = {10, ns};
     }
     Sample sample{.whole = profile, .windowed = profile};
-    sample.windowed->window = "steady";
+    sample.windowed->window = {Window::Kind::Steady};
     return sample;
   }
 

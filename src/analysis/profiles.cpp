@@ -35,7 +35,7 @@ KernelCost totals_of(const KernelSummary& kernel) {
 }
 
 Profile profile_of(const Summary& summary, bool group_regions) {
-  Profile profile{.window = summary.window.text(),
+  Profile profile{.window = {summary.window.kind, summary.window.name},
                   .copy_ns = summary.copy_ns,
                   .busy_ns = summary.busy_ns,
                   .wall_ns = summary.wall_ns};
@@ -49,7 +49,7 @@ Profile profile_of(const Summary& summary, bool group_regions) {
   }
   for (const auto& [glob, ns] : summary.gated_ns)
     profile.regions[std::string(kWithin) + glob] = {glob, static_cast<double>(ns)};
-  if (summary.window.kind == Window::Kind::All) return profile;
+  if (summary.window.is_whole()) return profile;
   return profile.divided(static_cast<double>(summary.iterations.value_or(1)));
 }
 
@@ -73,9 +73,9 @@ void add_profiles(Sample& sample, const Trace& trace, const SummaryOptions& opti
   SummaryOptions whole = options;
   whole.window = {};
   sample.whole = profile_of(trace, whole);
-  if (options.window.kind == Window::Kind::All) return;
+  if (options.window.is_whole()) return;
   Profile windowed = profile_of(trace, options);
-  if (windowed.window != whole.window.text()) sample.windowed = std::move(windowed);
+  if (!windowed.window.is_whole()) sample.windowed = std::move(windowed);
 }
 
 void add_rows(Sample& sample, const std::vector<ResultRow>& rows) {
@@ -92,7 +92,7 @@ void add_rows(Sample& sample, const std::vector<ResultRow>& rows) {
 void divide_by(Sample& sample, const std::string& name, double amount) {
   if (!sample.whole) return;
   sample.windowed = sample.whole->divided(amount);
-  sample.windowed->window = std::string(kPerUnit) + name;
+  sample.windowed->window = {Window::Kind::PerUnit, name};
 }
 
 Trace part_of(const Trace& trace, const Interval& time) {

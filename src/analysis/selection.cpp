@@ -85,7 +85,7 @@ std::optional<Selection> select_window(const Trace& trace, const FindOwners& own
   if (window.kind == Window::Kind::All) return uniform_selection(trace, /*selected=*/true);
   if (!trace.totals.empty()) return std::nullopt;
   if (window.kind == Window::Kind::Region)
-    return select_region(trace, owners(), window.region, window.skip);
+    return select_region(trace, owners(), window.name, window.skip);
   auto marked = trace.iteration_ranges.empty()
                     ? std::nullopt
                     : select_region(trace, owners(), trace.iteration_ranges, window.skip);

@@ -70,7 +70,7 @@ std::vector<ApiSummary> summarize_api_calls(const Trace& trace, const Selection&
 }
 
 std::string missing_window_note(const Trace& trace, const Window& window) {
-  std::string cause = fmt::format("no range matching '{}' holds kernels", window.region);
+  std::string cause = fmt::format("no range matching '{}' holds kernels", window.name);
   if (window.kind == Window::Kind::Steady)
     cause = "no repetition covers over half of the kernel time";
   if (window.skip > 0) cause += fmt::format(" after the first {} are skipped", window.skip);

@@ -55,7 +55,7 @@ void declare(Options& options, WindowOptions& window, const std::string& default
   options.parsed("--window WINDOW", "all, steady or region:GLOB (default: " + default_window + ")",
                  [&window](const std::string& text) {
                    window.window = Window::parse(text);
-                   if (!window.window)
+                   if (!window.window || window.window->kind == Window::Kind::PerUnit)
                      throw Error("--window {}: expected all, steady or region:GLOB", text);
                  });
   options.number("--skip-iterations N", window.skip, 0, "Leave out the window's first iterations");

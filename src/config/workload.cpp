@@ -143,7 +143,8 @@ class WorkloadReader {
   void read_summary_options(SummaryOptions& options) const {
     if (const Yaml* value = find("window")) {
       const auto window = Window::parse(scope_.expanded(*value));
-      if (!window) value->fail_unknown("window", value->text(), {"all", "steady", "region:GLOB"});
+      if (!window || window->kind == Window::Kind::PerUnit)
+        value->fail_unknown("window", value->text(), {"all", "steady", "region:GLOB"});
       options.window = *window;
     }
     if (const Yaml* value = find("skip_iterations")) {
@@ -245,7 +246,7 @@ StringMap definition_of(const Workload& workload) {
     definition["profiling"] = name_of(workload.profiling);
   const Window& window = workload.summary.window;
   definition["window"] =
-      workload.per.empty() ? window.text() : std::string(kPerUnit) + workload.per;
+      (workload.per.empty() ? window : Window{Window::Kind::PerUnit, workload.per}).text();
   if (window.skip > 0) definition["skip_iterations"] = std::to_string(window.skip);
   return definition;
 }

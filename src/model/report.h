@@ -157,7 +157,7 @@ struct WorkloadResult {
   std::string accuracy_log_tail;
 
   std::vector<MetricResult> metrics;
-  std::optional<std::string> window;
+  std::optional<Window> window;
   std::optional<Breakdown> breakdown;
   std::vector<KernelResult> kernels;  ///< Sorted by added time, the most first.
   std::vector<RegionResult> regions;

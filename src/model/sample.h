@@ -47,12 +47,9 @@ struct RegionCost {
 /// Starts the key of a region that stands for all that a rule's ranges hold, nested ones included.
 inline constexpr std::string_view kWithin = "within:";
 
-/// Starts the name of a window that is the whole trace, per unit of a metric.
-inline constexpr std::string_view kPerUnit = "per:";
-
 /// The figures of one window: per iteration, or totals if it has no iterations.
 struct Profile {
-  std::string window = "all";
+  Window window;
   std::optional<double> iterations;
   double noise = 0;  ///< Relative deviation of the kernel time between executions.
   std::optional<double> copy_ns;

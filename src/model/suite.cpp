@@ -7,6 +7,7 @@ namespace kernelgate {
 std::optional<Window> Identity::recorded_window() const {
   if (!definition.contains("window")) return std::nullopt;
   auto window = Window::parse(definition.at("window"));
+  if (window && window->kind == Window::Kind::PerUnit) return std::nullopt;
   if (window && definition.contains("skip_iterations"))
     window->skip = static_cast<int>(parse_unsigned(definition.at("skip_iterations")).value_or(0));
   return window;

@@ -13,15 +13,18 @@ namespace kernelgate {
 
 /// The part of a trace that is measured.
 struct Window {
-  enum class Kind { All, Steady, Region };
+  /// PerUnit is the whole trace, divided by a metric's value.
+  enum class Kind { All, Steady, Region, PerUnit };
 
   Kind kind = Kind::All;
-  std::string region;  ///< A glob over range names, for Kind::Region.
-  int skip = 0;        ///< Leading iterations to leave out.
+  std::string name;  ///< A glob over range names for Region, and the metric for PerUnit.
+  int skip = 0;      ///< Leading iterations to leave out.
 
-  /// From "all", "steady" or "region:GLOB".
+  /// From "all", "steady", "region:GLOB" or "per:METRIC".
   static std::optional<Window> parse(std::string_view text);
   [[nodiscard]] std::string text() const;
+  [[nodiscard]] bool is_whole() const { return kind == Kind::All; }
+  bool operator==(const Window&) const = default;
 };
 
 /// How kernels and copies are given to roctx ranges.

@@ -22,10 +22,10 @@ using KernelTimes = std::map<std::string, double>;
 inline Sample rate_sample(double rate, const KernelTimes& kernels = {}) {
   Sample sample{.seconds = 10, .metrics = {{"rate", rate}}};
   if (kernels.empty()) return sample;
-  Profile steady{.window = "steady", .iterations = 1};
+  Profile steady{.window = {Window::Kind::Steady}, .iterations = 1};
   for (const auto& [name, ns] : kernels) steady.kernels[name] = {1, ns};
   sample.whole = steady.divided(0.1);
-  sample.whole->window = "all";
+  sample.whole->window = {};
   sample.whole->iterations.reset();
   sample.windowed = steady;
   sample.windowed->iterations = 10;

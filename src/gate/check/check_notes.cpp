@@ -18,8 +18,7 @@ void add_window_note(WorkloadResult& result, const WorkloadCheck& check) {
     result.notes.emplace_back(
         "No steady iteration was found on both sides, so its kernel times explain a change but do "
         "not gate. To have them gate, set `window` or `per`.");
-  } else if (result.window == "all" && workload.summary.window.kind != Window::Kind::All &&
-             result.change) {
+  } else if (result.window == Window{} && !workload.summary.window.is_whole() && result.change) {
     result.notes.push_back(
         fmt::format("Kernel figures are for the whole trace: the window '{}' was not found alike "
                     "on both sides.",

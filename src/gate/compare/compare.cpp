@@ -187,7 +187,7 @@ class Comparison {
     if (evidence.findings.empty()) return result;
     result.base_executions = base_executions(evidence.findings.front().quantity);
     result.new_executions = static_cast<int>(evidence.findings.front().quantity.now.size());
-    if (result.window == "all")
+    if (result.window == Window{})
       result.notes.emplace_back(
           "Kernel figures are for the whole trace, not for a steady iteration.");
     if (std::ranges::all_of(now.samples, may_be_on_amd_gpu)) add_advice(result, "./your-workload");

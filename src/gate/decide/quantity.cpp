@@ -94,7 +94,7 @@ void add_growth_quantities(std::vector<Quantity>& quantities, const KernelCompar
     };
     quantities.push_back({Quantity::Kind::Growth, group.name(), name_of(growth), Better::Lower,
                           group.tolerance, 0, counts(sides.base_profiles, group.base),
-                          counts(sides.new_profiles, group.now)});
+                          counts(sides.new_profiles, group.now), growth});
   }
 }
 
@@ -127,7 +127,7 @@ bool kernels_always_gate(const Identity& workload, const Rules& rules,
   const auto is_ignored = [&](const Metric& metric) {
     return rules.for_metric(metric.name).ignore;
   };
-  return (window && window->kind == Window::Kind::All) ||
+  return (window && window->is_whole()) ||
          (!workload.definition.contains("results") &&
           std::ranges::all_of(metrics_of(workload, now), is_ignored));
 }
@@ -174,7 +174,7 @@ std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules
   const auto sides = compare_kernels(rules, base, now);
   if (!sides || sides->total_ns <= 0) return quantities;
 
-  const bool gates = sides->now.window != "all" || kernels_always_gate(workload, rules, now);
+  const bool gates = !sides->now.window.is_whole() || kernels_always_gate(workload, rules, now);
   const size_t first = quantities.size();
   const Tolerance total = rules.for_metric(std::string(kKernelTime));
   if (!total.ignore) quantities.push_back(total_quantity(*sides, rules, total));
@@ -185,8 +185,7 @@ std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules
     add_growth_quantities(quantities, *sides, group);
   }
   for (Quantity& quantity : std::span(quantities).subspan(first))
-    quantity.gates = gates || (quantity.kind == Quantity::Kind::Growth &&
-                               quantity.unit != name_of(Growth::Calls));
+    quantity.gates = gates || quantity.growth.value_or(Growth::Calls) != Growth::Calls;
   return quantities;
 }
 

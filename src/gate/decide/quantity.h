@@ -22,12 +22,14 @@ struct Quantity {
 
   Kind kind = Kind::Metric;
   std::string name;
-  std::string unit;  ///< For Growth, what is counted.
+  std::string unit;
   Better better = Better::Lower;
   Tolerance tolerance;
   double limit = 0;  ///< The tolerance as a difference in cost.
   std::vector<double> base;
   std::vector<double> now;
+
+  std::optional<Growth> growth;  ///< What is counted, for Kind::Growth.
 
   /// How much of a uniform slowdown shows in the cost; less than 1 for small kernels.
   double sensitivity = 1;
@@ -42,7 +44,7 @@ struct Quantity {
   /// Whether the quantity speaks for the workload as a whole.
   [[nodiscard]] bool overall() const { return kind == Kind::Metric || kind == Kind::KernelTime; }
   [[nodiscard]] bool same_as(const Quantity& other) const {
-    return kind == other.kind && name == other.name && unit == other.unit;
+    return kind == other.kind && name == other.name && growth == other.growth;
   }
 };
 

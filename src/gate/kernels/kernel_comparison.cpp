@@ -11,7 +11,7 @@ namespace {
 
 /// How many of `a`'s iterations make one of `b`'s, if every kernel's calls differ by one factor.
 double iteration_ratio(const Profile& a, const Profile& b) {
-  if (a.window != "steady") return 1;
+  if (a.window.kind != Window::Kind::Steady) return 1;
   std::optional<double> factor;
   for (const auto& [name, kernel] : a.kernels) {
     const auto other = b.kernels.find(name);

@@ -51,7 +51,7 @@ std::map<std::string, double> ns_outside_window(const Rules& rules,
 void add_growth_outside(Notes& notes, const Rules& rules, const KernelComparison& sides,
                         std::span<const Sample> base, std::span<const Sample> now) {
   constexpr double kWorthTelling = 0.05;
-  if (sides.now.window != "steady") return;
+  if (sides.now.window.kind != Window::Kind::Steady) return;
   auto added = ns_outside_window(rules, now);
   double all_before = sides.total_ns * sides.base.iterations.value_or(1);
   for (const auto& [name, ns] : ns_outside_window(rules, base)) {
@@ -74,7 +74,7 @@ void add_growth_between(Notes& notes, const WorkloadResult& result) {
   constexpr double kWorthTelling = 0.25;
   const bool has_metric = std::ranges::any_of(
       result.metrics, [](const MetricResult& metric) { return metric.name != kKernelTime; });
-  if (has_metric || !result.breakdown || result.window == "all" ||
+  if (has_metric || !result.breakdown || result.window == Window{} ||
       result.status == Status::Regressed)
     return;
   const Breakdown& parts = *result.breakdown;

@@ -23,9 +23,9 @@ Text delta_cell(double ns) {
 }
 
 std::string per_what(const WorkloadResult& workload) {
-  if (workload.window && workload.window->starts_with(kPerUnit))
-    return "per unit of " + workload.window->substr(kPerUnit.size());
-  return workload.window == "all" ? "over the whole trace" : "per iteration";
+  if (workload.window && workload.window->kind == Window::Kind::PerUnit)
+    return "per unit of " + workload.window->name;
+  return workload.window == Window{} ? "over the whole trace" : "per iteration";
 }
 
 List facts(const WorkloadResult& workload, size_t most) {

@@ -78,6 +78,8 @@ class JsonWriter {
       return Json(value);
     } else if constexpr (std::same_as<T, std::string>) {
       return json_string(value, pool_);
+    } else if constexpr (std::same_as<T, Window>) {
+      return write(value.text());
     } else if constexpr (Sequence<T>) {
       Json list(rapidjson::kArrayType);
       list.Reserve(static_cast<rapidjson::SizeType>(std::size(value)), pool_);
@@ -176,6 +178,10 @@ class JsonReader {
       value = *known;
     } else if constexpr (std::same_as<T, std::string>) {
       value = text();
+    } else if constexpr (std::same_as<T, Window>) {
+      const auto window = Window::parse(text());
+      check(window.has_value(), "expected all, steady, region:GLOB or per:METRIC");
+      value = *window;
     } else if constexpr (std::same_as<T, bool>) {
       value = boolean();
     } else if constexpr (std::is_floating_point_v<T>) {
