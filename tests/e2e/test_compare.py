@@ -42,6 +42,18 @@ class CompareTest(Case):
                                parts["new_ns"] - parts["base_ns"])
         self.assertIn("now spills registers", self.gate("compare", "a", "b", code=1).stdout)
 
+    def test_a_capture_skips_the_iterations_that_its_baseline_skipped(self):
+        trace = loop(KERNELS, gap=10**6)
+        trace.dispatches[0].end += 500_000
+        write_csv(trace, self.root / "capture/1")
+        self.install_profiler()
+        self.build(self.new, replay=str(self.root / "capture"))
+        self.suite("name: w, command: [cat, rate.txt], skip_iterations: 1", profiler="rocprofv3")
+        self.gate("baseline", "update", "--executions", 1)
+        row = self.result("compare", "baselines", self.root / "capture")
+        self.assertEqual((row["status"], row["change"]), ("pass", 0))
+        self.gate("compare", "baselines", self.root / "capture", "--skip-iterations", 0, code=1)
+
     def test_rules_can_gate_on_what_has_no_noise(self):
         spilling = KERNELS[:2] + [("add", 10_000, {"scratch": 8})]
         self.compare(KERNELS, spilling, 0)

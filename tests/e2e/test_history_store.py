@@ -120,6 +120,11 @@ class StoreTest(HistoryCase):
         self.assertIn("2 runs", self.gate("history", "prune", date_of(2)).stdout)
         self.assertEqual({row["sha"] for row in self.rows()}, {commit_of(2), commit_of(3)})
 
+    def test_a_version_is_no_date_to_prune_by(self):
+        self.add(self.night(0))
+        self.assertIn("expected a date", self.gate("history", "prune", "7.1.44", code=2).stderr)
+        self.assertEqual(len(self.rows()), 2)
+
     def export_of_odd_names(self):
         self.add(self.night(0, *(self.workload(name) for name in ("=1+1", '@a,"b"\nc', "'-x"))))
         return self.gate("history", "export").stdout

@@ -31,6 +31,8 @@ class UsageTest(Case):
             (["check", "--time", "5"], "with its unit"), (["summarize", "nowhere"], "no such file"),
             (["check", "--base-dir", "nowhere"], "no such folder"), (["compare", "a"], "two sides"),
             (["check", "--format", "jsn"], "did you mean 'json'"), (["baseline"], "update"),
+            (["check", "--dry-run", "--format", "junit"], "no results to write as JUnit"),
+            (["check", "--dry-run", "--time", "garbage"], "with its unit"),
         ]:
             with self.subTest(arguments):
                 done = self.gate(*arguments, code=2)
