@@ -1,35 +1,27 @@
 #include "cli/actions.h"
 
-#include <chrono>
-#include <thread>
-
 #include "runner/process/environment.h"
 #include "util/error.h"
 
 namespace kernelgate {
 namespace {
 
-std::string first_set(std::initializer_list<const char*> variables, const std::string& fallback) {
-  for (const char* name : variables) {
-    if (auto value = environment_value(name); !value.empty()) return value;
-  }
-  return fallback;
+std::string variable_or(const char* name, const std::string& fallback) {
+  const std::string value = environment_value(name);
+  return value.empty() ? fallback : value;
 }
 
 }  // namespace
 
 std::string github_token() {
-  return first_set({"GITHUB_TOKEN", "GH_TOKEN"}, "");
+  return variable_or("GITHUB_TOKEN", environment_value("GH_TOKEN"));
 }
 
 GitHubApi connect_to_github(const std::optional<std::string>& url, double longest_wait_s) {
-  return GitHubApi({.url = url.value_or(first_set({"GITHUB_API_URL"}, "https://api.github.com")),
+  return GitHubApi({.url = url.value_or(variable_or("GITHUB_API_URL", "https://api.github.com")),
                     .token = github_token(),
-                    .version = first_set({"KERNELGATE_API_VERSION"}, ApiSettings().version),
-                    .longest_wait_s = longest_wait_s,
-                    .sleep = [](double seconds) {
-                      std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
-                    }});
+                    .version = variable_or("KERNELGATE_API_VERSION", ApiSettings().version),
+                    .longest_wait_s = longest_wait_s});
 }
 
 void refuse_if_forged(const Report& report, const ActionsEvent& event) {

@@ -2,9 +2,6 @@
 
 // What several commands need of GitHub.
 
-#include <optional>
-#include <string>
-
 #include "github/api.h"
 #include "github/event.h"
 #include "model/report.h"

@@ -2,9 +2,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
-#include <string>
-#include <vector>
 
 namespace CLI {
 class App;
@@ -38,6 +37,16 @@ class Options {
   /// A command without an action is a group of commands.
   Options command(const std::string& name, const std::string& summary,
                   const std::string& example = "", std::function<int()> action = {});
+
+  /// A command whose action takes the values of its options. Returns the options, and the values
+  /// to bind them to.
+  template <typename Values>
+  auto command(const std::string& name, const std::string& summary, const std::string& example,
+               int (*action)(Values&)) {
+    const auto values = std::make_shared<std::remove_const_t<Values>>();
+    return std::pair<Options, decltype(*values)>(
+        command(name, summary, example, [action, values] { return action(*values); }), *values);
+  }
 
   void flag(const std::string& usage, bool& value, const std::string& help);
   void option(const std::string& usage, std::string& value, const std::string& help);

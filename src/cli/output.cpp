@@ -1,8 +1,7 @@
 #include "cli/output.h"
 
 #include "github/workflow.h"
-#include "report/junit.h"
-#include "report/views/report_view.h"
+#include "report/views/views.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/error.h"
@@ -10,14 +9,9 @@
 namespace kernelgate {
 namespace {
 
-struct ReportFile {
-  OutputFormat format;
-  const char* name;
-};
-
 constexpr std::array kReportFiles{
-    ReportFile{OutputFormat::Json, "report.json"}, ReportFile{OutputFormat::Markdown, "report.md"},
-    ReportFile{OutputFormat::Html, "report.html"}, ReportFile{OutputFormat::Junit, "junit.xml"}};
+    std::pair(OutputFormat::Json, "report.json"), std::pair(OutputFormat::Markdown, "report.md"),
+    std::pair(OutputFormat::Html, "report.html"), std::pair(OutputFormat::Junit, "junit.xml")};
 
 std::string render(const Report& report, OutputFormat format) {
   constexpr size_t kMostKernelsOnPage = 500;
@@ -55,7 +49,7 @@ std::string render(const Document& document, OutputFormat format) {
 
 void remove_reports(const fs::path& out) {
   std::error_code absent;
-  for (const ReportFile& file : kReportFiles) fs::remove(out / file.name, absent);
+  for (const auto& [file_format, name] : kReportFiles) fs::remove(out / name, absent);
 }
 
 void declare_format(Options& options, OutputFormat& format, const std::vector<OutputFormat>& more) {
@@ -69,8 +63,8 @@ void declare_report_format(Options& options, OutputFormat& format) {
 }
 
 int deliver(const Report& report, OutputFormat format, const fs::path& out) {
-  for (const ReportFile& file : kReportFiles) {
-    if (!out.empty()) write_file(out / file.name, render(report, file.format));
+  for (const auto& [file_format, name] : kReportFiles) {
+    if (!out.empty()) write_file(out / name, render(report, file_format));
   }
   tell_actions(report, out);
   print(render(report, format));

@@ -2,10 +2,6 @@
 
 // Prints results in the format that the user chose, and gives a report its exit code.
 
-#include <array>
-#include <functional>
-#include <string>
-
 #include "cli/options.h"
 #include "jobs/console.h"
 #include "model/report.h"

@@ -1,14 +1,8 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "cli/options.h"
 
 namespace kernelgate {
-
-/// The whole program: runs one command, prints any error, and returns the exit code.
-int run_command_line(const std::vector<std::string>& arguments);
 
 void add_baseline_command(Options& program);
 void add_bisect_command(Options& program);

@@ -2,7 +2,7 @@
 
 #include "cli/flags.h"
 #include "gate/baselines/measure_run.h"
-#include "report/views/baselines_view.h"
+#include "report/views/views.h"
 #include "store/documents.h"
 
 namespace kernelgate {

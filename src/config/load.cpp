@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "config/policy.h"
-#include "config/values.h"
-#include "config/workload.h"
+#include "config/sections.h"
 #include "util/error.h"
 #include "util/io/input.h"
 #include "util/text.h"

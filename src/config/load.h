@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "model/suite.h"
 #include "util/io/files.h"
 
@@ -21,5 +18,8 @@ Suite parse_other_suite(const std::string& text, const std::string& file, const 
 
 /// Reads only how a suite judges results, so the suite's variables need no values.
 Policy load_policy(const fs::path& path);
+
+/// The settings that decide whether two results of a workload are comparable.
+StringMap definition_of(const Workload& workload);
 
 }  // namespace kernelgate

@@ -1,10 +1,8 @@
-#include "config/matrix.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "config/values.h"
+#include "config/sections.h"
 
 namespace kernelgate {
 namespace {

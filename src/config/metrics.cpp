@@ -1,9 +1,8 @@
-#include "config/metrics.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "config/sections.h"
 #include "util/parsing/json_document.h"
 #include "util/parsing/numbers.h"
 #include "util/parsing/regex.h"
@@ -12,16 +11,12 @@
 namespace kernelgate {
 namespace {
 
-struct DeclaredMetric {
-  Metric metric;
-  bool directed = true;
-};
-
-DeclaredMetric read_metric(const Yaml& node, const std::string& name) {
+/// The metric, and whether its direction is known.
+std::pair<Metric, bool> read_metric(const Yaml& node, const std::string& name) {
   if (!node.is_map()) {
-    if (node.text() == "wall") return {{name, "s", Better::Lower}};
+    if (node.text() == "wall") return {{name, "s", Better::Lower}, true};
     if (node.text() == "migraphx")
-      return {{name, migraphx_rate().unit, Better::Higher, migraphx_rate().regex}};
+      return {{name, migraphx_rate().unit, Better::Higher, migraphx_rate().regex}, true};
     node.fail(
         fmt::format("expected {{regex: PATTERN}}, {{json: POINTER}}, 'migraphx', or 'wall' for the "
                     "command's own duration, not '{}'",
@@ -64,7 +59,9 @@ bool is_count(const Workload& workload, const std::string& name) {
          });
 }
 
-std::vector<std::string> add_declared(Workload& workload, const MetricKeys& keys) {
+std::vector<std::string> add_declared(Workload& workload, const WorkloadKeys& keys) {
+  const Yaml* rate = keys.find("rate");
+  const Yaml* metrics = keys.find("metrics");
   std::vector<std::string> names;
   const auto add = [&](const Yaml& node, const std::string& name) {
     const auto [metric, directed] = read_metric(node, name);
@@ -72,29 +69,29 @@ std::vector<std::string> add_declared(Workload& workload, const MetricKeys& keys
       node.fail(fmt::format("the metric name '{}' is taken", metric.name));
     if (!metric.pointer.empty() && workload.results.empty())
       node.fail("a JSON pointer needs 'results': the file that the command writes, or stdout");
-    const bool judged = directed || &node == keys.rate;
+    const bool judged = directed || &node == rate;
     if (!judged && !is_count(workload, metric.name))
       node.fail("the unit does not show the direction; add 'better: higher' or 'better: lower'");
     (judged ? workload.metrics : workload.counts).push_back(metric);
     names.push_back(metric.name);
   };
-  if (keys.rate != nullptr && !keys.rate->is_null()) add(*keys.rate, "rate");
-  if (keys.metrics != nullptr && keys.metrics->is_list()) {
-    for (const Yaml& item : keys.metrics->items()) add(item, item.at("name").text());
+  if (rate != nullptr && !rate->is_null()) add(*rate, "rate");
+  if (metrics != nullptr && metrics->is_list()) {
+    for (const Yaml& item : metrics->items()) add(item, item.at("name").text());
   } else {
-    for (const Yaml& entry : entries_of(keys.metrics)) add(entry, entry.key());
+    for (const Yaml& entry : entries_of(metrics)) add(entry, entry.key());
   }
   return names;
 }
 
 }  // namespace
 
-void read_metric_keys(Workload& workload, const MetricKeys& keys, const Scope& scope) {
-  if (keys.results != nullptr) workload.results = scope.text(*keys.results);
-  if (keys.per != nullptr) workload.per = keys.per->text();
-  const auto conditions = keys.require == nullptr || keys.require->is_list()
-                              ? items_of(keys.require)
-                              : std::span(keys.require, 1);
+void read_metric_keys(Workload& workload, const WorkloadKeys& keys, const Scope& scope) {
+  if (const Yaml* value = keys.find("results")) workload.results = scope.text(*value);
+  if (const Yaml* value = keys.find("per")) workload.per = value->text();
+  const Yaml* require = keys.find("require");
+  const auto conditions =
+      require == nullptr || require->is_list() ? items_of(require) : std::span(require, 1);
   for (const Yaml& condition : conditions)
     workload.requirements.push_back(read_requirement(condition, scope));
 
@@ -102,7 +99,7 @@ void read_metric_keys(Workload& workload, const MetricKeys& keys, const Scope& s
   const auto expect_metric = [&](const Yaml& node, const std::string& name) {
     if (std::ranges::count(names, name) == 0) node.fail_unknown("metric", name, names);
   };
-  if (keys.per != nullptr) expect_metric(*keys.per, workload.per);
+  if (const Yaml* value = keys.find("per")) expect_metric(*value, workload.per);
   for (size_t i = 0; i < conditions.size(); ++i) {
     const Requirement& requirement = workload.requirements[i];
     expect_metric(conditions[i], requirement.left);

@@ -1,8 +1,6 @@
-#include "config/policy.h"
-
 #include <fmt/format.h>
 
-#include "config/values.h"
+#include "config/sections.h"
 #include "util/io/files.h"
 
 namespace kernelgate {

@@ -1,5 +1,4 @@
-#include "config/serving.h"
-
+#include "config/sections.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -42,10 +41,7 @@ Server read_server(const Yaml& node, const Scope& scope) {
 
 Launcher read_launcher(const Yaml& node, const Scope& scope, bool has_server) {
   Launcher launcher{.stages = {has_server ? Stage::Server : Stage::Command}};
-  if (!node.is_map()) {
-    launcher.command = launcher_command(node, scope);
-    return launcher;
-  }
+  if (!node.is_map()) return {launcher_command(node, scope), {}, launcher.stages};
   node.allow_keys({"command", "paths", "runs"});
   launcher.command = launcher_command(node.at("command"), scope);
   for (const Yaml& path : items_of(node.find("paths"))) {

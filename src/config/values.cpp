@@ -1,8 +1,7 @@
-#include "config/values.h"
-
 #include <algorithm>
 #include <array>
 
+#include "config/sections.h"
 #include "util/error.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
@@ -14,16 +13,13 @@ constexpr std::array kBuiltInNames{"root", "side", "scratch"};
 
 }  // namespace
 
-Scope Scope::with(const StringMap& params) const {
-  StringMap values = params;
-  values.insert(values_.begin(), values_.end());
-  return Scope(std::move(values));
+Scope Scope::with(StringMap params) const {
+  params.insert(values_.begin(), values_.end());
+  return Scope(std::move(params));
 }
 
 Scope Scope::with_name(const std::string& name) const {
-  StringMap values = values_;
-  values.try_emplace(name, "{" + name + "}");
-  return Scope(std::move(values));
+  return Scope(StringMap{{name, "{" + name + "}"}}).with(values_);
 }
 
 std::string Scope::text(const Yaml& node) const {

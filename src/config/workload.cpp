@@ -1,12 +1,7 @@
-#include "config/workload.h"
-
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "config/matrix.h"
-#include "config/metrics.h"
-#include "config/serving.h"
+#include "config/load.h"
+#include "config/sections.h"
 #include "model/sample.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
@@ -25,12 +20,6 @@ std::vector<std::string> default_keys() {
   keys.insert(keys.end(),
               {"tags", "batch", "gate", "accuracy", "profiling", "window", "skip_iterations",
                "attribution", "group_regions", "kernels", "server", "gpus", "require", "per"});
-  return keys;
-}
-
-std::vector<std::string> workload_keys() {
-  auto keys = default_keys();
-  keys.insert(keys.end(), {"name", "renamed_from", "matrix", "include", "exclude"});
   return keys;
 }
 
@@ -61,25 +50,17 @@ KernelWork read_kernel_work(const Yaml& node, const Scope& scope) {
   return work;
 }
 
-/// Reads a suite entry, and takes the keys that the entry lacks from the defaults. A null turns a
-/// default off.
-class WorkloadReader {
+class WorkloadReader : WorkloadKeys {
  public:
-  WorkloadReader(const Yaml& entry, const Yaml* defaults, Scope scope)
-      : entry_(entry), defaults_(defaults), scope_(std::move(scope)) {
+  WorkloadReader(const WorkloadKeys& keys, Scope scope)
+      : WorkloadKeys(keys), scope_(std::move(scope)) {
     if (find("server") != nullptr) scope_ = scope_.with_name("port");
   }
 
   void read(Workload& workload) const {
     read_commands(workload);
     read_profiler(workload);
-    read_metric_keys(workload,
-                     {.rate = find("rate"),
-                      .metrics = find("metrics"),
-                      .results = find("results"),
-                      .require = find("require"),
-                      .per = find("per")},
-                     scope_);
+    read_metric_keys(workload, *this, scope_);
     // Continuous batching has no steady iteration.
     if (workload.server || !workload.per.empty()) workload.summary.window = {};
     if (find("per") != nullptr && find("window") != nullptr)
@@ -99,27 +80,26 @@ class WorkloadReader {
     if (workload.server && workload.per.empty() && find("window") == nullptr &&
         workload.profiler != Profiler::None)
       workload.definition["window"] = "none";
+    if (workload.metrics.empty() && (workload.results.empty() || workload.reads_json()) &&
+        workload.profiler == Profiler::None) {
+      entry.fail(fmt::format(
+          "'{}' has nothing to measure; give it a rate (such as 'rate: wall') or a profiler",
+          workload.name));
+    }
   }
 
  private:
-  [[nodiscard]] const Yaml* find(std::string_view key) const {
-    const Yaml* value = entry_.find(key);
-    const Yaml* fallback = defaults_ == nullptr ? nullptr : defaults_->find(key);
-    if (value == nullptr) return fallback;
-    return value->is_null() && fallback != nullptr ? nullptr : value;
-  }
-
   void read_commands(Workload& workload) const {
     const Yaml* command = find("command");
-    workload.command = scope_.command(command == nullptr ? entry_.at("command") : *command);
+    workload.command = scope_.command(command == nullptr ? entry.at("command") : *command);
     if (const Yaml* value = find("prepare")) workload.prepare = scope_.command(*value);
     if (const Yaml* value = find("server")) workload.server = read_server(*value, scope_);
     if (const Yaml* value = find("launcher"))
       workload.launcher = read_launcher(*value, scope_, workload.server.has_value());
     if (const Yaml* value = find("timeout")) workload.timeout_s = positive_seconds(*value);
     if (const Yaml* value = find("accuracy")) workload.accuracy = read_accuracy(*value, scope_);
-    if (defaults_ != nullptr) scope_.add_env(workload.env, defaults_->find("env"));
-    scope_.add_env(workload.env, entry_.find("env"));
+    if (defaults != nullptr) scope_.add_env(workload.env, defaults->find("env"));
+    scope_.add_env(workload.env, entry.find("env"));
   }
 
   void read_profiler(Workload& workload) const {
@@ -158,19 +138,8 @@ class WorkloadReader {
       options.work.push_back(read_kernel_work(item, scope_));
   }
 
-  const Yaml& entry_;
-  const Yaml* defaults_;
   Scope scope_;
 };
-
-void expect_figures(const Workload& workload, const Yaml& entry) {
-  if (workload.metrics.empty() && (workload.results.empty() || workload.reads_json()) &&
-      workload.profiler == Profiler::None) {
-    entry.fail(fmt::format(
-        "'{}' has nothing to measure; give it a rate (such as 'rate: wall') or a profiler",
-        workload.name));
-  }
-}
 
 Workload read_cell(const Yaml& entry, const MatrixCell& cell, const Yaml* defaults,
                    const Scope& scope) {
@@ -186,20 +155,28 @@ Workload read_cell(const Yaml& entry, const MatrixCell& cell, const Yaml* defaul
   if (const Yaml* earlier = entry.find("renamed_from")) {
     for (const auto& name : earlier->texts()) workload.renamed_from.push_back(cell_id(name, cell));
   }
-  WorkloadReader(entry, defaults, scope.with(workload.params)).read(workload);
-  expect_figures(workload, entry);
+  WorkloadReader({entry, defaults}, scope.with(workload.params)).read(workload);
   return workload;
 }
 
 }  // namespace
 
+const Yaml* WorkloadKeys::find(std::string_view key) const {
+  const Yaml* value = entry.find(key);
+  const Yaml* fallback = defaults == nullptr ? nullptr : defaults->find(key);
+  if (value == nullptr) return fallback;
+  return value->is_null() && fallback != nullptr ? nullptr : value;
+}
+
 std::vector<Workload> read_workloads(const Yaml* entries, const Yaml* defaults,
                                      const Scope& scope) {
-  if (defaults != nullptr) defaults->allow_keys(default_keys());
+  auto keys = default_keys();
+  if (defaults != nullptr) defaults->allow_keys(keys);
+  keys.insert(keys.end(), {"name", "renamed_from", "matrix", "include", "exclude"});
   std::vector<Workload> workloads;
   std::map<std::string, int> lines;
   for (const Yaml& entry : items_of(entries)) {
-    entry.allow_keys(workload_keys());
+    entry.allow_keys(keys);
     for (const MatrixCell& cell : read_matrix(entry)) {
       const Workload& added = workloads.emplace_back(read_cell(entry, cell, defaults, scope));
       const auto [first, is_new] = lines.emplace(added.id, entry.line());
@@ -218,8 +195,7 @@ Workload read_control(const Yaml& node, const Scope& scope) {
   if (node.find("rate") != nullptr || node.find("metrics") != nullptr ||
       node.find("results") != nullptr)
     control.profiler = Profiler::None;
-  WorkloadReader(node, nullptr, scope).read(control);
-  expect_figures(control, node);
+  WorkloadReader({node, nullptr}, scope).read(control);
   return control;
 }
 

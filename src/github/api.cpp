@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <optional>
+#include <thread>
 
 #include "util/error.h"
 #include "util/parsing/json_document.h"
@@ -101,13 +102,8 @@ bool GitHubApi::back_off(int attempt) {
 bool GitHubApi::wait(double seconds) {
   if (waited_s_ + seconds > settings_.longest_wait_s) return false;
   waited_s_ += seconds;
-  settings_.sleep(seconds);
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
   return true;
-}
-
-std::string GitHubApi::next_page(const HttpResponse& response) {
-  static const Regex kNext(R"(<([^>]*)>\s*;\s*rel="?next"?)");
-  return kNext.last_capture(response.header("link")).value_or("");
 }
 
 void GitHubApi::fail(const std::string& action, const HttpResponse& response) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
 #include "util/io/http.h"
@@ -12,7 +11,6 @@ struct ApiSettings {
   std::string token;
   std::string version = "2022-11-28";
   double longest_wait_s = 120;  ///< The limit on all waits for rate limits and retries together.
-  std::function<void(double seconds)> sleep;
 };
 
 /// A client of GitHub's REST API. The token is sent to the API's own origin and nowhere else.
@@ -29,9 +27,6 @@ class GitHubApi {
 
   /// Waits before trying again. Returns false if the attempts or the time are used up.
   bool back_off(int attempt);
-
-  /// The link to the next page, or empty.
-  [[nodiscard]] static std::string next_page(const HttpResponse& response);
 
   /// Throws Error with GitHub's own message and a remedy.
   [[noreturn]] static void fail(const std::string& action, const HttpResponse& response);

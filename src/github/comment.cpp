@@ -1,7 +1,6 @@
-#include "github/comment.h"
-
 #include <optional>
 
+#include "github/pulls.h"
 #include "util/error.h"
 #include "util/parsing/json_document.h"
 #include "util/parsing/regex.h"
@@ -41,6 +40,7 @@ struct OwnComment {
 
 /// Anyone can paste the marker, so the author has to match too. Comments come oldest first.
 std::optional<OwnComment> find_own_comment(GitHubApi& api, const CommentPlace& place) {
+  static const Regex kNextPage(R"(<([^>]*)>\s*;\s*rel="?next"?)");
   std::string page = comments_path(place) + "?per_page=100";
   for (int pages = 0; !page.empty(); ++pages) {
     if (pages == kMostPages)
@@ -55,7 +55,7 @@ std::optional<OwnComment> find_own_comment(GitHubApi& api, const CommentPlace& p
         return OwnComment{comment.integer("/id").value_or(0),
                           !place.head.empty() && body.ends_with(commit_mark(place.head))};
     }
-    page = GitHubApi::next_page(response);
+    page = kNextPage.last_capture(response.header("link")).value_or("");
   }
   return std::nullopt;
 }

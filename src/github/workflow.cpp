@@ -31,8 +31,8 @@ std::string annotations(const Report& report) {
   for (const WorkloadResult& workload : report.workloads) {
     if ((!workload.fails() && !workload.undecided()) || ++counts[workload.fails()] > kMostPerLevel)
       continue;
-    const bool by_accuracy = workload.fails() && workload.status != Status::Regressed &&
-                             workload.status != Status::Error;
+    const bool by_accuracy =
+        workload.fails() && workload.status != Status::Regressed && !workload.has_new_failure();
     commands += annotation(
         workload.fails() ? "error" : "warning",
         fmt::format("{} {}", workload.id, by_accuracy ? "accuracy" : name_of(workload.status)),

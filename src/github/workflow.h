@@ -2,8 +2,6 @@
 
 // What a step tells the Actions runner.
 
-#include <string>
-
 #include "model/report.h"
 
 namespace kernelgate {

@@ -5,6 +5,13 @@
 #include "util/parsing/numbers.h"
 
 namespace kernelgate {
+namespace {
+
+bool has_failed(const HistoryPoint& point) {
+  return point.outcome == Outcome::Error || point.accuracy.value_or(Outcome::Ok) != Outcome::Ok;
+}
+
+}  // namespace
 
 bool matters(const Change& change, const Identity& workload, const Rules& rules) {
   constexpr double kLeastSlowdown = 0.005;  // Very quiet series show steps that no one cares about.
@@ -12,13 +19,17 @@ bool matters(const Change& change, const Identity& workload, const Rules& rules)
          workload.id != kControlId && !rules.for_metric(change.metric.name).ignore;
 }
 
+bool is_failing(const Timeline& timeline) {
+  return !timeline.points.empty() && has_failed(timeline.points.back());
+}
+
 bool fails_since(const Timeline& timeline, int64_t since) {
-  const auto works = [](const HistoryPoint& point) {
-    return point.outcome == Outcome::Ok && point.accuracy.value_or(Outcome::Ok) == Outcome::Ok;
-  };
-  const auto worked = std::find_if(timeline.points.rbegin(), timeline.points.rend(), works);
-  return worked != timeline.points.rbegin() && worked != timeline.points.rend() &&
-         worked.base()->date >= since;
+  const auto& points = timeline.points;
+  const auto worked = std::find_if(points.rbegin(), points.rend(), [](const HistoryPoint& point) {
+    return point.outcome == Outcome::Ok && !has_failed(point);
+  });
+  return is_failing(timeline) && worked != points.rend() &&
+         std::find_if(worked.base(), points.end(), has_failed)->date >= since;
 }
 
 void add_control_steps(Change& change, const Timeline& timeline,

@@ -11,7 +11,11 @@ namespace kernelgate {
 /// care, and a check would gate its workload and its metric.
 bool matters(const Change& change, const Identity& workload, const Rules& rules);
 
-/// Whether the workload has stopped working or stopped being accurate, at `since` or later.
+/// Whether the latest run crashed or did not pass its accuracy check. A run that the runner could
+/// not make says nothing of the workload.
+bool is_failing(const Timeline& timeline);
+
+/// Whether the workload once worked, is failing, and began to fail at `since` or later.
 bool fails_since(const Timeline& timeline, int64_t since);
 
 /// Adds to the change's environment the steps that the control took with it, in the same direction.

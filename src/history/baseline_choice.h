@@ -2,7 +2,6 @@
 
 // Which stored result serves as a workload's baseline.
 
-#include <set>
 #include <unordered_map>
 
 #include "gate/job.h"

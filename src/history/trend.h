@@ -2,8 +2,6 @@
 
 // Reading a workload's timeline.
 
-#include <functional>
-
 #include "gate/rules.h"
 #include "model/history.h"
 

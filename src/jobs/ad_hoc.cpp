@@ -1,7 +1,6 @@
 #include "jobs/ad_hoc.h"
 
 #include "config/load.h"
-#include "config/workload.h"
 #include "runner/git/wrong_build.h"
 #include "runner/setup/guess.h"
 #include "util/parsing/regex.h"

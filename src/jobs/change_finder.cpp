@@ -50,13 +50,6 @@ ChangeFinder::ChangeFinder(const ChangeFinderOptions& options)
   settings_.new_from = options.new_since;
 }
 
-Identity ChangeFinder::identity_in(const Timeline& timeline) const {
-  Identity identity = identity_of(timeline.workload);
-  if (const HistoryPoint* latest = latest_with_details(timeline))
-    identity.gate = history_.baseline(timeline.workload, *latest).value_or(Baseline{}).gate;
-  return identity;
-}
-
 const std::vector<Change>& ChangeFinder::control_steps(const std::string& target) {
   const auto [steps, is_new] = control_steps_.try_emplace(target);
   const auto control = is_new ? history_.find(target, std::string(kControlId)) : std::nullopt;
@@ -70,11 +63,19 @@ const std::vector<Change>& ChangeFinder::control_steps(const std::string& target
 WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
   WorkloadPage page{history_.timeline(workload)};
   const Timeline& timeline = page.timeline;
-  const Identity identity = identity_in(timeline);
-  const Rules rules(policy_, identity, workload.target);
   const auto details = [&](const HistoryPoint& point) {
     return history_.baseline(workload, point);
   };
+  Identity identity = identity_of(workload);
+  if (const HistoryPoint* point = latest_with_details(timeline))
+    identity.gate = details(*point).value_or(Baseline{}).gate;
+  page.failing = identity.gate && is_failing(timeline);
+  page.newly_fails =
+      page.failing &&
+      fails_since(timeline, settings_.new_from.value_or(
+                                std::max(timeline.points.back().date, latest_ - kSecondsPerDay)));
+
+  const Rules rules(policy_, identity, workload.target);
   recount_kernel_time(page.timeline, rules, details);
   TrendSettings settings = settings_;
   int64_t last = 0;
@@ -91,13 +92,6 @@ WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
     }
   }
   return page;
-}
-
-bool ChangeFinder::newly_fails(const Timeline& timeline) const {
-  if (timeline.points.empty()) return false;
-  const int64_t since =
-      settings_.new_from.value_or(std::max(timeline.points.back().date, latest_ - kSecondsPerDay));
-  return fails_since(timeline, since) && identity_in(timeline).gate;
 }
 
 void sort_changes(std::vector<Change>& changes) {

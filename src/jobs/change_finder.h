@@ -30,11 +30,8 @@ class ChangeFinder {
 
   /// Reads the workload's timeline and finds its trends.
   WorkloadPage study(const WorkloadKey& workload);
-  /// Whether a workload that gates has begun to fail, as recently as makes a change new.
-  [[nodiscard]] bool newly_fails(const Timeline& timeline) const;
 
  private:
-  [[nodiscard]] Identity identity_in(const Timeline& timeline) const;
   const std::vector<Change>& control_steps(const std::string& target);
 
   History history_;

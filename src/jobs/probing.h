@@ -3,10 +3,6 @@
 // Looking inside a kernel, from captures or by executing a workload again. Probes change the
 // timing, so these executions never reach the gate.
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "model/report.h"
 #include "runner/runner.h"
 

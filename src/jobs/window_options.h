@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "model/summary.h"
 #include "util/error.h"
 

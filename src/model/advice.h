@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "model/summary.h"
 
 namespace kernelgate {

@@ -1,7 +1,5 @@
 #include "model/command.h"
 
-#include <cctype>
-
 #include "util/parsing/regex.h"
 #include "util/text.h"
 
@@ -9,16 +7,10 @@ namespace kernelgate {
 namespace {
 
 /// The name in the `{name}` that starts the text, or nothing.
-std::string_view leading_placeholder(std::string_view text) {
-  const auto is_letter = [](char c) {
-    return std::isalpha(static_cast<unsigned char>(c)) != 0 || c == '_';
-  };
-  if (text.size() < 3 || text[0] != '{' || !is_letter(text[1])) return {};
-  size_t end = 2;
-  while (end < text.size() &&
-         (is_letter(text[end]) || contains("0123456789-", text.substr(end, 1))))
-    ++end;
-  return text.substr(end).starts_with('}') ? text.substr(1, end - 1) : std::string_view();
+std::string leading_placeholder(std::string_view text) {
+  static const Regex kName(R"(\A\{([A-Za-z_][\w-]*)\})");
+  const auto found = text.starts_with('{') ? kName.captures(text) : std::vector<std::string>();
+  return found.empty() ? "" : found[0];
 }
 
 /// Rewrites each placeholder as `replacement(name, text so far)`.
@@ -27,13 +19,13 @@ std::string substitute(std::string_view text, Replacement replacement) {
   std::string result;
   for (char previous = 0; !text.empty();) {
     const auto name = leading_placeholder(text);
-    const auto escaped = text[0] == '{' ? leading_placeholder(text.substr(1)) : std::string_view();
+    const auto escaped = text[0] == '{' ? leading_placeholder(text.substr(1)) : "";
     size_t used = 1;
     if (!escaped.empty() && text.substr(escaped.size() + 3).starts_with('}')) {
       result += text.substr(1, escaped.size() + 2);
       used = escaped.size() + 4;
     } else if (!name.empty() && previous != '$') {
-      result += replacement(std::string(name), result);
+      result += replacement(name, result);
       used = name.size() + 2;
     } else {
       result += text[0];

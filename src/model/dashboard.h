@@ -10,6 +10,8 @@ struct WorkloadPage {
   std::vector<Trend> trends;                                  ///< One trend for each series.
   std::vector<std::vector<std::string>> environment_changes;  ///< For each point of the timeline.
   KernelHistory kernels;
+  bool failing = false;      ///< The workload gates, and its latest run failed.
+  bool newly_fails = false;  ///< It began to fail as recently as makes a change new.
 };
 
 /// A workload on the overview page, shown by its first metric.

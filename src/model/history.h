@@ -1,10 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "model/report.h"
 
 namespace kernelgate {
@@ -65,7 +60,11 @@ struct Series {
   std::vector<std::optional<double>> values;  ///< One value for each point of the timeline.
 
   /// Whether the series is above zero but for a few zeros, which are then failures.
-  [[nodiscard]] bool is_positive() const;
+  [[nodiscard]] bool is_positive() const {
+    const auto positive = std::ranges::count_if(values, [](auto value) { return value > 0; });
+    return 3 * std::ranges::count(values, std::optional(0.0)) < positive &&
+           std::ranges::none_of(values, [](auto value) { return value.value_or(0) < 0; });
+  }
 };
 
 /// A workload's runs outside pull requests, in the order of their commits.

@@ -15,6 +15,11 @@ constexpr auto names(Probe) {
   return std::array{"pmc", "pc-sampling", "att", "host"};
 }
 
+enum class SamplingMethod { HostTrap, Stochastic };
+constexpr auto names(SamplingMethod) {
+  return std::array{"host_trap", "stochastic"};
+}
+
 struct Instruction {
   /// The code object and the offset identify an instruction within a process. An address does not,
   /// because addresses are reused.

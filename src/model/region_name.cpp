@@ -1,7 +1,5 @@
 #include "model/region_name.h"
 
-#include <algorithm>
-
 #include "util/parsing/regex.h"
 #include "util/text.h"
 

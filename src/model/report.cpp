@@ -4,10 +4,6 @@
 
 namespace kernelgate {
 
-bool WorkloadResult::passed() const {
-  return is_green(status);
-}
-
 bool WorkloadResult::has_new_failure() const {
   return status == Status::Error && !flags.contains(Flag::KnownFailure);
 }

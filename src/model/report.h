@@ -1,11 +1,5 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
-
 #include "model/inspection.h"
 #include "model/run.h"
 
@@ -165,7 +159,7 @@ struct WorkloadResult {
   std::optional<Inspection> inspection;  ///< A look inside the worst kernel, on request.
 
   /// Whether the workload was measured and is no slower than its tolerance allows.
-  [[nodiscard]] bool passed() const;
+  [[nodiscard]] bool passed() const { return is_green(status); }
   /// Whether the workload failed to run, and the failure is not a known failure.
   [[nodiscard]] bool has_new_failure() const;
   /// Whether the accuracy check failed or crashed, and the failure is not a known failure.

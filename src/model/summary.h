@@ -1,10 +1,6 @@
 #pragma once
 
-#include <array>
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "model/trace.h"
 #include "util/enum_names.h"

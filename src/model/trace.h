@@ -1,11 +1,7 @@
 #pragma once
 
-#include <array>
 #include <compare>
 #include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "model/metric.h"
 #include "util/flat_vector.h"

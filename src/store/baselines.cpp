@@ -3,8 +3,6 @@
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/emittermanip.h>
 
-#include <algorithm>
-
 #include "store/json/sample_fields.h"
 #include "store/json/serializer.h"
 #include "util/io/input.h"
@@ -22,8 +20,7 @@ struct StoredMetric {
   double noise = 0;
 };
 
-template <typename Serializer>
-void fields(Serializer& a, StoredMetric& stored) {
+void fields(auto& a, StoredMetric& stored) {
   fields(a, stored.metric);
   a("value", stored.value);
   a("noise", stored.noise);
@@ -39,8 +36,7 @@ struct StoredBaseline {
   std::string performance_level;
 };
 
-template <typename Serializer>
-void fields(Serializer& a, StoredBaseline& stored) {
+void fields(auto& a, StoredBaseline& stored) {
   Baseline& baseline = stored.baseline;
   Sample& typical = baseline.typical;
   a.required("version", stored.version);

@@ -7,8 +7,7 @@
 
 namespace kernelgate {
 
-template <typename Serializer>
-void fields(Serializer& a, Timing& timing) {
+void fields(auto& a, Timing& timing) {
   a("calls", timing.calls);
   a("total_ns", timing.total_ns);
   a("share", timing.share);
@@ -21,8 +20,7 @@ void fields(Serializer& a, Timing& timing) {
   a("work_items_per_s", timing.work_items_per_s);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, ShapeSummary& shape) {
+void fields(auto& a, ShapeSummary& shape) {
   const auto known = [](const Extent& extent) {
     return extent[0] == 0 ? std::nullopt : std::optional(extent);
   };
@@ -32,8 +30,7 @@ void fields(Serializer& a, ShapeSummary& shape) {
   fields(a, shape.launch.resources);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, KernelSummary& kernel) {
+void fields(auto& a, KernelSummary& kernel) {
   a("name", kernel.name);
   fields(a, kernel.timing);
   fields(a, kernel.resources);
@@ -44,23 +41,16 @@ void fields(Serializer& a, KernelSummary& kernel) {
   a("shapes", kernel.shapes);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, GpuTime& time) {
-  a("kernel_ns", time.kernel_ns);
-  a("copy_ns", time.copy_ns);
-}
-
-template <typename Serializer>
-void fields(Serializer& a, RegionSummary& region) {
+void fields(auto& a, RegionSummary& region) {
   a("name", region.name);
   a("count", region.count);
-  fields(a, region.gpu);
+  a("kernel_ns", region.gpu.kernel_ns);
+  a("copy_ns", region.gpu.copy_ns);
   a("wall_ns", region.wall_ns);
   a("exclusive_wall_ns", region.exclusive_wall_ns);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, DeviceSummary& device) {
+void fields(auto& a, DeviceSummary& device) {
   fields(a, device.device);
   a("rank", device.rank);
   a("kernel_ns", device.kernel_ns);
@@ -68,30 +58,26 @@ void fields(Serializer& a, DeviceSummary& device) {
   a("awaited_ns", device.awaited_ns);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Balance& balance) {
+void fields(auto& a, Balance& balance) {
   a("work_ns", balance.work_ns);
   a("wait_ns", balance.wait_ns);
   a("imbalance", balance.imbalance);
   a("awaited_rank", balance.awaited_rank);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, ResultRow& row) {
+void fields(auto& a, ResultRow& row) {
   fields(a, row.metric);
   a("values", row.values);
   a("loss", row.loss);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, ApiSummary& call) {
+void fields(auto& a, ApiSummary& call) {
   a("name", call.name);
   a("calls", call.calls);
   a("total_ns", call.total_ns);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Summary& summary) {
+void fields(auto& a, Summary& summary) {
   a("devices", summary.devices);
   a("balance", summary.balance);
   a("window", summary.window.text());
@@ -104,7 +90,7 @@ void fields(Serializer& a, Summary& summary) {
   a("kernels", summary.kernels);
   a("attribution", summary.attribution);
   a("regions", summary.regions);
-  a("unranged", [&](Serializer& unranged) {
+  a("unranged", [&](auto& unranged) {
     unranged("kernel_ns", summary.unranged.kernel_ns);
     unranged("copy_ns", summary.copy_ns ? std::optional(summary.unranged.copy_ns) : std::nullopt);
   });
@@ -115,28 +101,18 @@ void fields(Serializer& a, Summary& summary) {
   a("notes", summary.notes);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Workload& workload) {
+void fields(auto& a, Workload& workload) {
   identity_fields(a, workload);
   a("tags", workload.tags);
   a("metrics", workload.metrics);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, DoctorFinding& finding) {
+void fields(auto& a, DoctorFinding& finding) {
   a("id", finding.id);
   a("status", finding.health);
   a("text", finding.text);
   a.or_null("remedy", finding.remedy);
 }
-
-namespace {
-
-constexpr size_t kLargestReport = size_t{64} << 20U;
-constexpr size_t kMostReportedWorkloads = 10'000;
-constexpr size_t kMostReportedKernels = 20'000;
-
-}  // namespace
 
 std::string run_json(const Run& run) {
   return document_json("run", run, JsonStyle::Stored);
@@ -151,6 +127,9 @@ std::string report_json(const Report& report) {
 }
 
 Report read_report(const fs::path& path) {
+  constexpr size_t kLargestReport = size_t{64} << 20U;
+  constexpr size_t kMostReportedWorkloads = 10'000;
+  constexpr size_t kMostReportedKernels = 20'000;
   auto report = StoredDocument(path, kLargestReport).as<Report>("report");
   const auto has_too_many = [](const WorkloadResult& workload) {
     return workload.kernels.size() > kMostReportedKernels;

@@ -3,9 +3,6 @@
 // The JSON documents. Each carries `schema` and `kind`. Reading throws Error, with the file and the
 // field, for a document that is damaged, of another kind or from a later kernelgate.
 
-#include <string>
-#include <vector>
-
 #include "model/doctor_report.h"
 #include "model/report.h"
 #include "model/run.h"

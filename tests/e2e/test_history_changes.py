@@ -43,6 +43,28 @@ class ChangesTest(HistoryCase):
         self.add(self.night(0))
         self.gate("history", "changes", "--pin", "v9", code=2)
 
+    def test_an_unknown_version_is_no_date_to_pin(self):
+        self.add(self.night(0))
+        self.assertIn("not a date", self.gate("history", "changes", "--pin", "6.4.1", code=2).stderr)
+
+    def test_an_ignored_kernel_raises_no_alarm(self):
+        for night in range(30):
+            workload = self.workload(add=400 if night < 20 else 800, metrics=[])
+            workload["samples"][0]["metrics"] = {}
+            self.night(night, workload)
+        self.add()
+        self.changes("--fail-on-new", "--new-since", date_of(15), code=1)
+        self.write("kernelgate.yaml", "version: 1\ntolerances: [{match: {kernel: add}, ignore: true}]")
+        self.changes("--fail-on-new", "--new-since", date_of(15))
+
+    def test_a_crash_that_does_not_gate_raises_no_alarm(self):
+        self.night(0, self.workload(gate=False))
+        self.night(1, self.workload(gate=False, samples=[{"outcome": "error"}]))
+        self.add()
+        self.changes("--fail-on-new")
+        self.gate("dashboard", "--out", "site")
+        self.assertIn("steady", (self.new / "site/badge.svg").read_text())
+
     def import_nights(self, readings):
         self.gate("history", "import", self.write("old.csv", "date,commit,workload,value,unit\n" + "".join(
             f"{date_of(night)},c{night},w,{reading}\n" for night, reading in enumerate(readings))))

@@ -6,7 +6,7 @@
 #include "capture/probes/read_probes.h"
 #include "capture/read.h"
 #include "config/load.h"
-#include "report/views/report_view.h"
+#include "report/views/views.h"
 #include "store/baselines.h"
 #include "store/documents.h"
 #include "store/import/import.h"

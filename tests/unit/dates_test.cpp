@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "store/import/import_date.h"
+#include "store/import/import.h"
 #include "util/parsing/dates.h"
 
 namespace kernelgate {

@@ -15,7 +15,7 @@ TEST(Document, AppendLeavesOutEmptyBlocks) {
 
 TEST(Document, AnEmptyColumnGoesWithItsHeaderAndAlignment) {
   Table table{{"A", "B", "C"}, "llr", {{"1", "", ""}, {"2", "", "3"}}};
-  table.drop_empty_columns();
+  table = without_empty_columns(table);
   EXPECT_EQ(render_markdown({table}), "| A | C |\n| --- | ---: |\n| 1 |  |\n| 2 | 3 |\n");
 }
 

@@ -1,7 +1,7 @@
 // Whole reports of scripted jobs, so that no change to a verdict or to its words goes unseen.
 
 #include "golden.h"
-#include "report/views/report_view.h"
+#include "report/views/views.h"
 #include "scripted_job.h"
 #include "store/documents.h"
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "report/junit.h"
+#include "report/views/views.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "report/views/report_view.h"
+#include "report/views/views.h"
 #include "util/text.h"
 
 namespace kernelgate {

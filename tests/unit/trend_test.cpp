@@ -121,6 +121,13 @@ TEST(Alarm, DatesAFailureByItsFirstRun) {
   EXPECT_FALSE(fails_since(timeline, 9));
 }
 
+TEST(Alarm, IsNotRaisedByARunnersFault) {
+  Timeline timeline = timeline_of({{10, 100}});
+  timeline.points[9].outcome = Outcome::Unavailable;
+  EXPECT_FALSE(is_failing(timeline));
+  EXPECT_FALSE(fails_since(timeline, 0));
+}
+
 std::string chosen_commit(const Timeline& timeline, const Distances& distances = {}) {
   const auto choice = choose_baseline(timeline, distances, 0.03, {});
   return choice ? choice->point->commit : "none";

@@ -1,10 +1,8 @@
-#include <memory>
-
 #include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
 #include "jobs/bisect_run.h"
-#include "report/views/history_view.h"
+#include "report/views/views.h"
 #include "store/json/history_json.h"
 
 namespace kernelgate {
@@ -24,19 +22,18 @@ int show_bisection(const BisectCommand& options) {
 }  // namespace
 
 void add_bisect_command(Options& program) {
-  const auto values = std::make_shared<BisectCommand>();
-  Options options = program.command("bisect", "Find the commit that slowed one workload or kernel",
-                                    "kernelgate bisect v2.0 main --only resnet50/batch=64",
-                                    [values] { return show_bisection(*values); });
-  options.option("GOOD", values->good, "An older commit that is fast");
-  options.option("BAD", values->bad, "A later commit that is slow");
-  declare(options, values->job);
-  options.option("--kernel GLOB", values->kernel, "Judge by the kernels with this in their name");
-  options.option("--tolerance PERCENT", values->tolerance,
+  auto [options, values] =
+      program.command("bisect", "Find the commit that slowed one workload or kernel",
+                      "kernelgate bisect v2.0 main --only resnet50/batch=64", show_bisection);
+  options.option("GOOD", values.good, "An older commit that is fast");
+  options.option("BAD", values.bad, "A later commit that is slow");
+  declare(options, values.job);
+  options.option("--kernel GLOB", values.kernel, "Judge by the kernels with this in their name");
+  options.option("--tolerance PERCENT", values.tolerance,
                  "Replaces the suite's tolerance; half the slowdown is a good choice");
-  options.option("--build SCRIPT", values->build, "Builds a commit, in place of base.build");
-  options.flag("--resume", values->resume, "Continue the interrupted search in --out");
-  declare_format(options, values->format);
+  options.option("--build SCRIPT", values.build, "Builds a commit, in place of base.build");
+  options.flag("--resume", values.resume, "Continue the interrupted search in --out");
+  declare_format(options, values.format);
 }
 
 }  // namespace kernelgate

@@ -4,7 +4,7 @@
 #include "cli/output.h"
 #include "cli/program.h"
 #include "jobs/check_run.h"
-#include "report/views/dry_run_view.h"
+#include "report/views/views.h"
 #include "store/documents.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"

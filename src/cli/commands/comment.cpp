@@ -1,12 +1,8 @@
-#include "github/comment.h"
-
-#include <memory>
-
 #include "cli/actions.h"
 #include "cli/output.h"
 #include "cli/program.h"
 #include "github/pulls.h"
-#include "report/views/report_view.h"
+#include "report/views/views.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/error.h"
@@ -15,8 +11,6 @@
 
 namespace kernelgate {
 namespace {
-
-constexpr double kUsualWaitSeconds = 120;
 
 struct CommentOptions {
   std::string report;
@@ -35,12 +29,6 @@ std::string comment_text(const Report& report, const std::string& run_url) {
       run_url.empty() ? "" : fmt::format("\n[The run]({}) has the full report.\n", run_url);
   constexpr size_t kMarkerRoom = 200;
   return report_markdown(report, kLargestComment - kMarkerRoom - footer.size()) + footer;
-}
-
-CommitStatus status_for(const Report& report, const CommentOptions& options, const std::string& key,
-                        const std::string& run_url) {
-  return {commit_state(report.verdict, options.inconclusive == "fail"), "kernelgate/" + key,
-          verdict_line(report), run_url};
 }
 
 /// Other CI systems may have measured a merge, which is never the head. Their report only gives way
@@ -81,7 +69,7 @@ int run_comment(const CommentOptions& options) {
   }
 
   GitHubApi api =
-      connect_to_github(options.api_url, options.max_wait_s.value_or(kUsualWaitSeconds));
+      connect_to_github(options.api_url, options.max_wait_s.value_or(ApiSettings().longest_wait_s));
   if (second_stage)
     pull_request =
         verified_pull_request(api, event, pull_request ? pull_request : report.pull_request);
@@ -93,7 +81,9 @@ int run_comment(const CommentOptions& options) {
   std::exception_ptr refusal;
   try {
     if (options.status)
-      set_status(api, event.repository, commit, status_for(report, options, key, event.run_url));
+      set_status(api, event.repository, commit,
+                 {commit_state(report.verdict, options.inconclusive == "fail"), "kernelgate/" + key,
+                  verdict_line(report), event.run_url});
   } catch (const Error&) {
     refusal = std::current_exception();
   }
@@ -110,26 +100,24 @@ int run_comment(const CommentOptions& options) {
 }  // namespace
 
 void add_comment_command(Options& program) {
-  const auto values = std::make_shared<CommentOptions>();
-  Options options = program.command(
+  auto [options, values] = program.command(
       "comment", "Create or update the pull request's comment; the token is in GITHUB_TOKEN",
-      "kernelgate comment kernelgate-out/report.json --repo owner/name --pr 12",
-      [values] { return run_comment(*values); });
-  options.option("REPORT", values->report, "A report.json");
-  options.option("--repo OWNER/NAME", values->repository,
+      "kernelgate comment kernelgate-out/report.json --repo owner/name --pr 12", run_comment);
+  options.option("REPORT", values.report, "A report.json");
+  options.option("--repo OWNER/NAME", values.repository,
                  "The repository (default: from GitHub Actions)");
-  options.number("--pr NUMBER", values->pull_request, 1,
+  options.number("--pr NUMBER", values.pull_request, 1,
                  "The pull request (default: from GitHub Actions)");
-  options.option("--api-url URL", values->api_url,
+  options.option("--api-url URL", values.api_url,
                  "The API's address (default: GITHUB_API_URL, else github.com's)");
-  options.option("--key KEY", values->key,
+  options.option("--key KEY", values.key,
                  "Tells this comment from other gates' (default: the target)");
-  options.option("--author LOGIN", values->author,
+  options.option("--author LOGIN", values.author,
                  "Whose comment to edit (default: the token's owner)");
-  options.seconds("--max-wait DURATION", values->max_wait_s,
+  options.seconds("--max-wait DURATION", values.max_wait_s,
                   "The longest wait for rate limits and retries together (default: 2m)");
-  options.flag("--status", values->status, "Also set a commit status");
-  options.choice("--inconclusive WHAT", values->inconclusive, {"warn", "fail"},
+  options.flag("--status", values.status, "Also set a commit status");
+  options.choice("--inconclusive WHAT", values.inconclusive, {"warn", "fail"},
                  "What an inconclusive result does to that status");
 }
 

@@ -1,5 +1,3 @@
-#include <memory>
-
 #include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
@@ -14,7 +12,7 @@ struct CompareCommand : CompareOptions {
   OutputFormat format = OutputFormat::Text;
 };
 
-int compare_sides(CompareCommand options) {
+int compare_sides(CompareCommand& options) {
   const size_t lacking = (options.base.empty() ? 1 : 0) + (options.now.empty() ? 1 : 0);
   if (options.operands.size() != lacking)
     throw Error("compare needs two sides: BASE NEW, or --base and --new once for each execution");
@@ -29,19 +27,18 @@ int compare_sides(CompareCommand options) {
 }  // namespace
 
 void add_compare_command(Options& program) {
-  const auto values = std::make_shared<CompareCommand>();
-  Options options = program.command(
+  auto [options, values] = program.command(
       "compare", "Give the same verdict offline, for captures, runs, baselines or results",
       "kernelgate compare before/ after/\nkernelgate compare --base a1 --base a2 "
       "--base a3 --new b1 --new b2 --new b3",
-      [values] { return compare_sides(*values); });
-  options.option("[SIDES]", values->operands, "BASE NEW");
-  options.option("--base PATH", values->base, "One execution of the base; can be repeated");
-  options.option("--new PATH", values->now, "One execution of the new side; can be repeated");
-  declare(options, values->window, "steady");
-  declare_config(options, values->suite);
-  options.option("--out DIR", values->out, "Also write the report there, in every format");
-  declare_report_format(options, values->format);
+      compare_sides);
+  options.option("[SIDES]", values.operands, "BASE NEW");
+  options.option("--base PATH", values.base, "One execution of the base; can be repeated");
+  options.option("--new PATH", values.now, "One execution of the new side; can be repeated");
+  declare(options, values.window, "steady");
+  declare_config(options, values.suite);
+  options.option("--out DIR", values.out, "Also write the report there, in every format");
+  declare_report_format(options, values.format);
 }
 
 }  // namespace kernelgate

@@ -1,12 +1,10 @@
 #include "report/dashboard/dashboard.h"
 
-#include <memory>
-
 #include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
 #include "jobs/change_finder.h"
-#include "store/json/dashboard_json.h"
+#include "store/json/history_json.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -16,13 +14,6 @@ struct DashboardOptions {
   ChangeFinderOptions finder;
   std::string out = "kernelgate-site";
 };
-
-/// Keeps the first page small, however long the history is.
-void keep_latest(std::vector<Change>& slowdowns) {
-  constexpr size_t kMostSlowdowns = 400;
-  sort_changes(slowdowns);
-  slowdowns.resize(std::min(slowdowns.size(), kMostSlowdowns));
-}
 
 int write_dashboard(const DashboardOptions& options) {
   ChangeFinder finder(options.finder);
@@ -52,7 +43,9 @@ int write_dashboard(const DashboardOptions& options) {
     }
   }
   write_derived_file(out / "badge.svg", badge_svg(overview, finder.latest()));
-  keep_latest(overview.slowdowns);
+  constexpr size_t kMostSlowdowns = 400;  // Keeps the first page small in a long history.
+  sort_changes(overview.slowdowns);
+  overview.slowdowns.resize(std::min(overview.slowdowns.size(), kMostSlowdowns));
   write_data("overview", overview_json(overview));
   for (const auto& [name, content] : site_files()) write_derived_file(out / name, content);
   print(fmt::format("wrote {}\n", (out / "index.html").string()));
@@ -62,12 +55,11 @@ int write_dashboard(const DashboardOptions& options) {
 }  // namespace
 
 void add_dashboard_command(Options& program) {
-  const auto values = std::make_shared<DashboardOptions>();
-  Options options = program.command("dashboard", "Write a static site from the history",
-                                    "kernelgate dashboard --db kernelgate.db --out site",
-                                    [values] { return write_dashboard(*values); });
-  declare(options, values->finder);
-  options.option("--out DIR", values->out, "Where the site goes");
+  auto [options, values] =
+      program.command("dashboard", "Write a static site from the history",
+                      "kernelgate dashboard --db kernelgate.db --out site", write_dashboard);
+  declare(options, values.finder);
+  options.option("--out DIR", values.out, "Where the site goes");
 }
 
 }  // namespace kernelgate

@@ -7,7 +7,7 @@
 #include "cli/output.h"
 #include "cli/program.h"
 #include "jobs/job_context.h"
-#include "report/views/doctor_view.h"
+#include "report/views/views.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
 

@@ -1,12 +1,10 @@
-#include <memory>
-
 #include "capture/file_groups.h"
 #include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
 #include "history/history_run.h"
 #include "jobs/change_finder.h"
-#include "report/views/history_view.h"
+#include "report/views/views.h"
 #include "stats/steps.h"
 #include "store/history/records.h"
 #include "store/import/import.h"
@@ -20,6 +18,7 @@ struct StoreOptions {
   std::string database = kUsualDatabase;
   std::vector<std::string> files;
   std::optional<std::string> runs;
+  SuiteOptions suite;
 
   void declare(Options& options, const std::string& what) {
     options.option("FILE", files, what);
@@ -55,9 +54,9 @@ std::vector<fs::path> run_files(const std::vector<std::string>& paths) {
   return files;
 }
 
-int add_runs(const StoreOptions& options, const SuiteOptions& suite) {
+int add_runs(const StoreOptions& options) {
   constexpr size_t kRunsAtOnce = 16;
-  const Policy policy = suite.policy();
+  const Policy policy = options.suite.policy();
   const auto files = run_files(options.files);
   History history(options.database, History::IfAbsent::Create);
   std::vector<HistoryRun> records;
@@ -72,13 +71,12 @@ int add_runs(const StoreOptions& options, const SuiteOptions& suite) {
   return kPassed;
 }
 
-struct ImportOptions {
-  StoreOptions store;
+struct ImportOptions : StoreOptions {
   ImportSettings settings;
   std::vector<std::string> directions;
 };
 
-int import_files(ImportOptions options) {
+int import_files(ImportOptions& options) {
   ImportSettings& settings = options.settings;
   for (const auto& text : options.directions) {
     const size_t equals = text.rfind('=');
@@ -89,14 +87,14 @@ int import_files(ImportOptions options) {
                                      *better);
   }
   std::vector<HistoryRun> records;
-  for (const auto& file : options.store.files) {
+  for (const auto& file : options.files) {
     Imported imported = import_history(file, settings);
     tell(fmt::format("{}: {}", file, count_of(imported.points, "value")));
     for (const auto& note : imported.notes) tell(note);
     std::ranges::move(imported.records, std::back_inserter(records));
   }
-  History history(options.store.database, History::IfAbsent::Create);
-  options.store.tell_added(options.store.store(records, history), records.size());
+  History history(options.database, History::IfAbsent::Create);
+  options.tell_added(options.store(records, history), records.size());
   return kPassed;
 }
 
@@ -116,7 +114,7 @@ int show_changes(const ChangesOptions& options) {
     WorkloadPage page = finder.study(workload);
     for (Trend& trend : page.trends) std::ranges::move(trend.changes, std::back_inserter(changes));
     longest = std::max(longest, page.timeline.points.size());
-    if (finder.newly_fails(page.timeline)) failing.push_back(workload);
+    if (page.newly_fails) failing.push_back(workload);
   }
   sort_changes(changes);
   const auto old = std::ranges::stable_partition(
@@ -133,91 +131,92 @@ int show_changes(const ChangesOptions& options) {
                                                                                   : kPassed;
 }
 
+struct ExportOptions {
+  std::string database = kUsualDatabase;
+  HistoryView view = HistoryView::Measurements;
+  OutputFormat format = OutputFormat::Csv;
+};
+
+int export_view(const ExportOptions& options) {
+  History(options.database).export_view(options.view, options.format == OutputFormat::Json, print);
+  return kPassed;
+}
+
+struct PruneOptions {
+  std::string database = kUsualDatabase;
+  std::optional<int64_t> before;
+  bool kernels_only = false;
+};
+
+int prune_runs(const PruneOptions& options) {
+  const size_t runs = History(options.database).prune(*options.before, options.kernels_only);
+  print(fmt::format("removed {}{}\n", options.kernels_only ? "the kernels of " : "",
+                    count_of(runs, "run")));
+  return kPassed;
+}
+
 void add_add_command(Options& history) {
-  const auto values = std::make_shared<std::pair<StoreOptions, SuiteOptions>>();
-  Options options =
+  auto [options, values] =
       history.command("add", "Store runs, or rebuild the history from a folder of them",
                       "kernelgate history add kernelgate-out/run.json --runs data/runs\nkernelgate "
                       "history add data/runs",
-                      [values] { return add_runs(values->first, values->second); });
-  values->first.declare(options, "A run.json, or a folder to search for runs");
-  options.option("--config FILE", values->second.config,
+                      add_runs);
+  values.declare(options, "A run.json, or a folder to search for runs");
+  options.option("--config FILE", values.suite.config,
                  "The suite, whose tolerances tell which executions were disturbed");
 }
 
 void add_import_command(Options& history) {
-  const auto values = std::make_shared<ImportOptions>();
-  Options options = history.command("import", "Store another tool's history",
-                                    "kernelgate history import data.js\nkernelgate history import "
-                                    "old.csv --target mi300x --better '*latency*=lower'",
-                                    [values] { return import_files(*values); });
-  values->store.declare(
-      options, "github-action-benchmark's data.js, or CSV with date,commit,workload,value");
-  options.option("--target NAME", values->settings.target,
+  auto [options, values] =
+      history.command("import", "Store another tool's history",
+                      "kernelgate history import data.js\nkernelgate history import "
+                      "old.csv --target mi300x --better '*latency*=lower'",
+                      import_files);
+  values.declare(options,
+                 "github-action-benchmark's data.js, or CSV with date,commit,workload,value");
+  options.option("--target NAME", values.settings.target,
                  "The target that the results were measured on");
-  options.option("--repo-url URL", values->settings.repository,
+  options.option("--repo-url URL", values.settings.repository,
                  "The repository's address, for links to commits");
-  options.option("--better [GLOB=]WAY", values->directions,
+  options.option("--better [GLOB=]WAY", values.directions,
                  "higher or lower, in place of what the unit says; can be repeated");
-  options.choice("--date-order ORDER", values->settings.date_order, "How to read 01/02/2026");
-  options.choice("--decimal MARK", values->settings.decimal_mark, "How to read 1,234");
+  options.choice("--date-order ORDER", values.settings.date_order, "How to read 01/02/2026");
+  options.choice("--decimal MARK", values.settings.decimal_mark, "How to read 1,234");
 }
 
 void add_changes_command(Options& history) {
-  const auto values = std::make_shared<ChangesOptions>();
-  Options options = history.command("changes", "Find the steps in every series",
-                                    "kernelgate history changes --pin v2.0 --fail-on-new",
-                                    [values] { return show_changes(*values); });
-  declare(options, values->finder);
-  options.flag("--fail-on-new", values->fail_on_new,
+  auto [options, values] =
+      history.command("changes", "Find the steps in every series",
+                      "kernelgate history changes --pin v2.0 --fail-on-new", show_changes);
+  declare(options, values.finder);
+  options.flag("--fail-on-new", values.fail_on_new,
                "Exit with 1 if a slowdown or a failure is new");
-  options.date("--new-since DATE", values->finder.new_since,
+  options.date("--new-since DATE", values.finder.new_since,
                "A change is new if the runs before this date do not show it (default: the date of "
                "the latest run)");
-  declare_top(options, values->top);
-  declare_format(options, values->format);
+  declare_top(options, values.top);
+  declare_format(options, values.format);
 }
 
 void add_export_command(Options& history) {
-  struct Values {
-    std::string database = kUsualDatabase;
-    HistoryView view = HistoryView::Measurements;
-    OutputFormat format = OutputFormat::Csv;
-  };
-  const auto values = std::make_shared<Values>();
-  Options options =
+  auto [options, values] =
       history.command("export", "Print one of the history's views",
-                      "kernelgate history export --view kernels > kernels.csv", [values] {
-                        History(values->database)
-                            .export_view(values->view, values->format == OutputFormat::Json, print);
-                        return kPassed;
-                      });
-  declare_database(options, values->database);
-  options.choice("--view NAME", values->view,
+                      "kernelgate history export --view kernels > kernels.csv", export_view);
+  declare_database(options, values.database);
+  options.choice("--view NAME", values.view,
                  {HistoryView::Measurements, HistoryView::Results, HistoryView::Kernels},
                  "The view to print");
-  options.choice("--format NAME", values->format, {OutputFormat::Csv, OutputFormat::Json},
+  options.choice("--format NAME", values.format, {OutputFormat::Csv, OutputFormat::Json},
                  "What to print");
 }
 
 void add_prune_command(Options& history) {
-  struct Values {
-    std::string database = kUsualDatabase;
-    std::optional<int64_t> before;
-    bool kernels_only = false;
-  };
-  const auto values = std::make_shared<Values>();
-  Options options = history.command(
-      "prune", "Remove old runs from the database; their files stay",
-      "kernelgate history prune 2025-01-01 --kernels-only", [values] {
-        const size_t runs = History(values->database).prune(*values->before, values->kernels_only);
-        print(fmt::format("removed {}{}\n", values->kernels_only ? "the kernels of " : "",
-                          count_of(runs, "run")));
-        return kPassed;
-      });
-  options.date("DATE", values->before, "Runs that were measured before this date are removed");
-  declare_database(options, values->database);
-  options.flag("--kernels-only", values->kernels_only,
+  auto [options, values] =
+      history.command("prune", "Remove old runs from the database; their files stay",
+                      "kernelgate history prune 2025-01-01 --kernels-only", prune_runs);
+  options.date("DATE", values.before, "Runs that were measured before this date are removed");
+  declare_database(options, values.database);
+  options.flag("--kernels-only", values.kernels_only,
                "Remove only the kernels of those runs, and keep their metrics");
 }
 

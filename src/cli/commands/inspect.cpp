@@ -1,12 +1,10 @@
-#include <memory>
-
 #include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
 #include "jobs/ad_hoc.h"
 #include "jobs/base_side.h"
 #include "jobs/probing.h"
-#include "report/views/inspection_view.h"
+#include "report/views/views.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/text.h"
@@ -23,7 +21,7 @@ struct InspectOptions {
   AdHocOptions ad_hoc;
   std::string kernel;
   std::vector<std::string> counters;
-  std::string pc_sampling;
+  std::optional<SamplingMethod> pc_sampling;
   bool thread_trace = false;
   bool host = false;
   size_t top = kUsualTop;
@@ -31,18 +29,17 @@ struct InspectOptions {
 };
 
 InspectionTopic topic_of(const InspectOptions& options) {
-  const std::array asked{!options.counters.empty(), !options.pc_sampling.empty(),
+  const std::array asked{!options.counters.empty(), options.pc_sampling.has_value(),
                          options.thread_trace, options.host};
-  if (std::ranges::count(asked, true) > 1) {
+  if (std::ranges::count(asked, true) > 1)
     throw Error("give one of --pmc, --pc-sampling, --att and --host");
-  }
   ProbeSettings settings;
   for (const auto& list : options.counters) {
     for (const auto name : split(list, ',')) settings.counters.emplace_back(trim(name));
   }
   if (settings.counters.empty()) settings.counters = usual_counters();
-  if (!options.pc_sampling.empty())
-    settings = {.probe = Probe::PcSampling, .sampling_method = options.pc_sampling};
+  if (options.pc_sampling)
+    settings = {.probe = Probe::PcSampling, .sampling_method = *options.pc_sampling};
   if (options.thread_trace) settings.probe = Probe::ThreadTrace;
   if (options.host) settings.probe = Probe::Host;
   return {settings, options.kernel};
@@ -63,7 +60,7 @@ Inspection inspect_workload(const InspectOptions& options) {
                       context.runner());
 }
 
-int run_inspect(InspectOptions options) {
+int run_inspect(InspectOptions& options) {
   auto& captures = options.captures;
   if (options.base_capture) captures.insert(captures.begin(), *options.base_capture);
   if (options.new_capture) captures.push_back(*options.new_capture);
@@ -88,28 +85,27 @@ int run_inspect(InspectOptions options) {
 }  // namespace
 
 void add_inspect_command(Options& program) {
-  const auto values = std::make_shared<InspectOptions>();
-  Options options = program.command(
+  auto [options, values] = program.command(
       "inspect", "Look inside one kernel, or at the host: counters, PC samples or a thread trace",
       "kernelgate inspect before/ after/ --kernel attention\nkernelgate inspect --only bert "
       "--kernel 'mlir_dot*' --att --base-ref main",
-      [values] { return run_inspect(*values); });
-  options.option("[CAPTURES]", values->captures, "[BASE] NEW; with none, the workload is executed");
-  options.option("--base CAPTURE", values->base_capture, "The same as BASE");
-  options.option("--new CAPTURE", values->new_capture, "The same as NEW");
-  options.option("--kernel NAME", values->kernel,
+      run_inspect);
+  options.option("[CAPTURES]", values.captures, "[BASE] NEW; with none, the workload is executed");
+  options.option("--base CAPTURE", values.base_capture, "The same as BASE");
+  options.option("--new CAPTURE", values.new_capture, "The same as NEW");
+  options.option("--kernel NAME", values.kernel,
                  "A name, part of one or a glob (default: the busiest)");
-  options.option("--pmc A,B", values->counters,
+  options.option("--pmc A,B", values.counters,
                  "Read these counters (default: " + join(usual_counters(), ",") + ")");
-  options.choice("--pc-sampling METHOD", values->pc_sampling, {"host_trap", "stochastic"},
+  options.choice("--pc-sampling METHOD", values.pc_sampling,
                  "Sample instructions; a ROCm beta that can hang the GPU");
-  options.flag("--att", values->thread_trace, "Trace one compute unit's instructions");
-  options.flag("--host", values->host, "Show time by HIP call");
-  declare_top(options, values->top);
-  declare_format(options, values->format, {OutputFormat::Html});
-  declare(options, values->job);
-  declare(options, values->base);
-  options.trailing(values->ad_hoc.command);
+  options.flag("--att", values.thread_trace, "Trace one compute unit's instructions");
+  options.flag("--host", values.host, "Show time by HIP call");
+  declare_top(options, values.top);
+  declare_format(options, values.format, {OutputFormat::Html});
+  declare(options, values.job);
+  declare(options, values.base);
+  options.trailing(values.ad_hoc.command);
 }
 
 }  // namespace kernelgate

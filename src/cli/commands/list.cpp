@@ -1,12 +1,10 @@
-#include <memory>
-
 #include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
 #include "config/load.h"
 #include "gate/rules.h"
 #include "jobs/plan.h"
-#include "report/views/list_view.h"
+#include "report/views/views.h"
 #include "store/documents.h"
 
 namespace kernelgate {
@@ -30,12 +28,10 @@ int run_list(const ListOptions& options) {
 }  // namespace
 
 void add_list_command(Options& program) {
-  const auto values = std::make_shared<ListOptions>();
-  Options options = program.command("list", "Check the suite and list its workloads",
-                                    "kernelgate list --tag pr --format json",
-                                    [values] { return run_list(*values); });
-  declare(options, values->suite);
-  declare_format(options, values->format);
+  auto [options, values] = program.command("list", "Check the suite and list its workloads",
+                                           "kernelgate list --tag pr --format json", run_list);
+  declare(options, values.suite);
+  declare_format(options, values.format);
 }
 
 }  // namespace kernelgate

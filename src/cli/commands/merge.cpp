@@ -1,5 +1,3 @@
-#include <memory>
-
 #include "capture/file_groups.h"
 #include "cli/actions.h"
 #include "cli/output.h"
@@ -49,15 +47,14 @@ int run_merge(const MergeOptions& options) {
 }  // namespace
 
 void add_merge_command(Options& program) {
-  const auto values = std::make_shared<MergeOptions>();
-  Options options = program.command("merge", "Join the reports of shards and targets",
-                                    "kernelgate merge artifacts/ --target mi300x --target mi250",
-                                    [values] { return run_merge(*values); });
-  options.option("REPORT", values->reports, "A report.json, or a folder to search for them");
-  options.option("--target NAME", values->targets,
+  auto [options, values] =
+      program.command("merge", "Join the reports of shards and targets",
+                      "kernelgate merge artifacts/ --target mi300x --target mi250", run_merge);
+  options.option("REPORT", values.reports, "A report.json, or a folder to search for them");
+  options.option("--target NAME", values.targets,
                  "A target that must have reported; can be repeated");
-  options.option("--out DIR", values->out, "Where the joined report goes");
-  declare_report_format(options, values->format);
+  options.option("--out DIR", values.out, "Where the joined report goes");
+  declare_report_format(options, values.format);
 }
 
 }  // namespace kernelgate

@@ -1,14 +1,12 @@
 #include "analysis/summarize.h"
 
-#include <memory>
-
 #include "capture/read.h"
 #include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
 #include "config/load.h"
 #include "jobs/plan.h"
-#include "report/views/summary_view.h"
+#include "report/views/views.h"
 #include "store/documents.h"
 
 namespace kernelgate {
@@ -57,18 +55,16 @@ int run_summarize(const SummarizeOptions& options) {
 }  // namespace
 
 void add_summarize_command(Options& program) {
-  const auto values = std::make_shared<SummarizeOptions>();
-  Options options =
+  auto [options, values] =
       program.command("summarize", "Show the kernels and regions of one capture, with advice",
-                      "kernelgate summarize rocprof-output --window steady",
-                      [values] { return run_summarize(*values); });
-  options.option("CAPTURE", values->capture, "A profiler's file, or a folder of them");
-  declare(options, values->window, "all");
-  options.flag("--group-regions", values->group_regions,
+                      "kernelgate summarize rocprof-output --window steady", run_summarize);
+  options.option("CAPTURE", values.capture, "A profiler's file, or a folder of them");
+  declare(options, values.window, "all");
+  options.flag("--group-regions", values.group_regions,
                "Join ranges that differ only by a number or an id");
-  declare_top(options, values->top);
-  declare_format(options, values->format, {OutputFormat::Html});
-  declare_config(options, values->suite);
+  declare_top(options, values.top);
+  declare_format(options, values.format, {OutputFormat::Html});
+  declare_config(options, values.suite);
 }
 
 }  // namespace kernelgate

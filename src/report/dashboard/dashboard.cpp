@@ -36,12 +36,10 @@ std::string sparkline_of(const Series& series) {
 
 OverviewRow overview_row(const WorkloadPage& page) {
   const Timeline& timeline = page.timeline;
-  const HistoryPoint& latest = timeline.points.back();
   OverviewRow row{.id = timeline.workload.id,
                   .page = fingerprint(timeline.workload.target + "\n" + timeline.workload.id),
-                  .date = latest.date,
-                  .failing = latest.outcome == Outcome::Error ||
-                             latest.accuracy.value_or(Outcome::Ok) != Outcome::Ok};
+                  .date = timeline.points.back().date,
+                  .failing = page.failing};
   if (timeline.series.empty()) return row;
   const Series& series = timeline.series.front();
   row.unit = series.metric.unit;

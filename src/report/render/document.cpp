@@ -1,7 +1,5 @@
 #include "report/render/document.h"
 
-#include <algorithm>
-
 #include "util/text.h"
 #include "util/unicode.h"
 
@@ -51,15 +49,17 @@ Text number_cell(std::optional<double> value, std::string (*format)(double)) {
   return text;
 }
 
-void Table::drop_empty_columns() {
-  for (auto column = std::ssize(header) - 1; column >= 0; --column) {
+Table without_empty_columns(Table table) {
+  auto& rows = table.rows;
+  for (auto column = std::ssize(table.header) - 1; column >= 0; --column) {
     if (std::ranges::any_of(rows,
                             [&](const auto& row) { return !row.begin()[column].plain().empty(); }))
       continue;
-    header.erase(header.begin() + column);
-    alignment.erase(alignment.begin() + column);
+    table.header.erase(table.header.begin() + column);
+    table.alignment.erase(table.alignment.begin() + column);
     for (auto& row : rows) row.erase(row.begin() + column);
   }
+  return table;
 }
 
 void append(Document& document, Document more) {

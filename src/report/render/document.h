@@ -67,10 +67,10 @@ struct Table {
   std::string alignment;  ///< `l` or `r` for each column.
   std::vector<std::vector<Text>> rows;
   bool sortable = false;
-
-  /// Removes the columns in which every cell is empty.
-  void drop_empty_columns();
 };
+
+/// The table without the columns in which every cell is empty.
+Table without_empty_columns(Table table);
 
 /// A chart of steps that add up to a total. Only HTML draws charts.
 struct Waterfall {

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "report/render/document.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"

@@ -1,5 +1,4 @@
-#include "report/views/baselines_view.h"
-
+#include "report/views/views.h"
 #include "util/parsing/numbers.h"
 
 namespace kernelgate {
@@ -28,8 +27,7 @@ Document baselines_document(const std::vector<Baseline>& baselines) {
     if (baseline.disturbed > 0) row[5] = std::to_string(baseline.disturbed);
     if (baseline.accuracy) row[6] = name_of(*baseline.accuracy);
   }
-  table.drop_empty_columns();
-  return table.rows.empty() ? Document{} : Document{table};
+  return table.rows.empty() ? Document{} : Document{without_empty_columns(std::move(table))};
 }
 
 }  // namespace kernelgate

@@ -1,6 +1,6 @@
-#include "report/views/doctor_view.h"
-
 #include <fmt/format.h>
+
+#include "report/views/views.h"
 
 namespace kernelgate {
 

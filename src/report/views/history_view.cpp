@@ -1,11 +1,9 @@
-#include "report/views/history_view.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "report/views/phrases.h"
-#include "report/views/workload_view.h"
+#include "report/views/views.h"
 #include "util/parsing/dates.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
@@ -99,8 +97,7 @@ Document changes_document(const std::vector<Change>& changes,
   Table table{{"Date", "Target", "Workload", "Metric", "Commits", "Before", "After", "Change", ""},
               "lllllrrrl"};
   for (const Change& change : at_most(most, changes)) add_rows(table, change, several_targets);
-  table.drop_empty_columns();
-  document.emplace_back(std::move(table));
+  document.emplace_back(without_empty_columns(std::move(table)));
   if (changes.size() > most) {
     document.emplace_back(Paragraph{
         fmt::format("{} more are left out; `--top 0` shows all.", changes.size() - most)});
@@ -123,8 +120,7 @@ Document bisection_document(const Bisection& bisection) {
                           result.change ? format_change(*result.change) : "", status_phrase(result),
                           name_text(judged ? "" : shorten(result.reason, 120))});
   }
-  table.drop_empty_columns();
-  append(document, {table});
+  append(document, {without_empty_columns(std::move(table))});
   if (bisection.evidence) append(document, workload_document(*bisection.evidence, kMostKernels));
   return document;
 }

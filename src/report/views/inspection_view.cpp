@@ -1,11 +1,10 @@
-#include "report/views/inspection_view.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "model/kernel_name.h"
+#include "report/views/views.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 
@@ -24,8 +23,7 @@ Table counter_table(const std::vector<ComparedValue>& counters) {
                           number_cell(counter.now, format_count), change,
                           number_cell(counter.new_calls, format_count)});
   }
-  table.drop_empty_columns();
-  return table;
+  return without_empty_columns(std::move(table));
 }
 
 Table api_table(const std::vector<ComparedValue>& calls, size_t most) {
@@ -39,8 +37,7 @@ Table api_table(const std::vector<ComparedValue>& calls, size_t most) {
                           number_cell(call.base_calls, format_count),
                           number_cell(call.new_calls, format_count)});
   }
-  table.drop_empty_columns();
-  return table;
+  return without_empty_columns(std::move(table));
 }
 
 int64_t weight_of(const Instruction& instruction, Probe probe) {
@@ -96,11 +93,10 @@ Fold instruction_fold(const char* side, std::vector<Instruction> instructions, P
          cycles(instruction.stalled), cycles(instruction.idle), stall_phrase(instruction),
          name_text(std::filesystem::path(instruction.source).filename().string())});
   }
-  table.drop_empty_columns();
   return {fmt::format("{}{} {}; {} of {}", side, format_count(static_cast<double>(total)),
                       traced ? "cycles of latency" : "samples", instructions.size(),
                       count_of(count, "instruction")),
-          {table}};
+          {without_empty_columns(std::move(table))}};
 }
 
 /// Offsets and registers differ between builds, so the two sides are compared by operation.

@@ -12,25 +12,12 @@
 namespace kernelgate {
 
 std::string status_mark(Status status) {
-  switch (status) {
-    case Status::Pass:
-      return "✅";
-    case Status::Improved:
-      return "🔆";
-    case Status::Regressed:
-      return "🔴";
-    case Status::Inconclusive:
-    case Status::Missing:
-      return "⚠️";
-    case Status::New:
-      return "🆕";
-    case Status::Error:
-      return "❌";
-    case Status::Removed:
-    case Status::Ignored:
-      break;
-  }
-  return "➖";
+  if (status == Status::Pass) return "✅";
+  if (status == Status::Improved) return "🔆";
+  if (status == Status::Regressed) return "🔴";
+  if (status == Status::Inconclusive || status == Status::Missing) return "⚠️";
+  if (status == Status::New) return "🆕";
+  return status == Status::Error ? "❌" : "➖";
 }
 
 std::string status_phrase(const WorkloadResult& workload) {
@@ -41,15 +28,6 @@ std::string status_phrase(const WorkloadResult& workload) {
   std::string phrase = known_failure ? "➖" : status_mark(workload.status);
   if (workload.status != Status::Pass) phrase += " " + name_of(workload.status);
   return remarks.empty() ? phrase : fmt::format("{} ({})", phrase, join(remarks, ", "));
-}
-
-Text test_name(const WorkloadResult& workload) {
-  if (workload.name.empty()) return name_text(workload.id);
-  std::string name = workload.name;
-  for (const auto& [key, value] : workload.params) {
-    if (key != "batch") name += fmt::format("/{}={}", key, value);
-  }
-  return name_text(name);
 }
 
 std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> metrics,
@@ -131,14 +109,6 @@ Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels) 
   if (kernel.offset_ns > 0 && kernel.offset_ns >= kernel.delta_ns / 10)
     add(format_ns(kernel.offset_ns) + " is made up for by calls that went away");
   return text;
-}
-
-std::string evidence_phrase(const WorkloadResult& workload) {
-  const auto now = count_of(static_cast<size_t>(workload.new_executions), "execution");
-  if (workload.witness == Witness::Base)
-    return fmt::format("{}, each paired with an execution of the base build", now);
-  return fmt::format("{} against {} taken earlier{}", now, workload.base_executions,
-                     workload.witness == Witness::Control ? ", each paired with the control" : "");
 }
 
 std::string interval_phrase(const MetricResult& metric) {

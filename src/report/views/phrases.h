@@ -2,9 +2,6 @@
 
 // The wording of results that several parts of a report share.
 
-#include <map>
-#include <string>
-
 #include "model/report.h"
 #include "report/render/document.h"
 
@@ -14,9 +11,6 @@ std::string status_mark(Status status);
 
 /// A workload's mark, its status unless the status is pass, and its flags.
 std::string status_phrase(const WorkloadResult& workload);
-
-/// A workload's name with its parameters, except the batch, which has a column of its own.
-Text test_name(const WorkloadResult& workload);
 
 /// All metrics if there are at most `most`. Otherwise the worst metrics: at least `most`, and up to
 /// five times as many if that many need attention.
@@ -36,9 +30,6 @@ std::string kernel_cause(const KernelResult& kernel);
 
 /// A kernel's lineage and its changed properties; empty if nothing changed.
 Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels);
-
-/// Says how many executions each side had, and which witness ran beside them.
-std::string evidence_phrase(const WorkloadResult& workload);
 
 std::string interval_phrase(const MetricResult& metric);
 std::string rule_phrase(const MetricResult& metric);

@@ -1,5 +1,3 @@
-#include "report/views/report_view.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +5,7 @@
 #include <set>
 
 #include "report/views/phrases.h"
-#include "report/views/workload_view.h"
+#include "report/views/views.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 
@@ -24,19 +22,9 @@ const char* verdict_mark(Verdict verdict) {
 }
 
 const char* accuracy_mark(Accuracy accuracy) {
-  switch (accuracy) {
-    case Accuracy::Pass:
-      return "✅";
-    case Accuracy::Fail:
-      return "🔴 failed";
-    case Accuracy::Error:
-      return "❌ error";
-    case Accuracy::KnownFailure:
-      return "➖ known failure";
-    case Accuracy::None:
-      break;
-  }
-  return "";
+  if (accuracy == Accuracy::Fail) return "🔴 failed";
+  if (accuracy == Accuracy::Error) return "❌ error";
+  return accuracy == Accuracy::KnownFailure ? "➖ known failure" : "✅";
 }
 
 bool is_plain_pass(const WorkloadResult& workload) {
@@ -85,19 +73,23 @@ std::vector<std::string> status_counts(const Report& report) {
   return counts;
 }
 
-std::string metric_cell(const MetricResult& metric, std::optional<double> value) {
-  if (!value) return "";
-  return format_quantity(*value, metric.better == Better::Higher ? "" : metric.unit);
+/// A workload's name with its parameters, except the batch, which has a column of its own.
+Text test_name(const WorkloadResult& workload) {
+  if (workload.name.empty()) return name_text(workload.id);
+  std::string name = workload.name;
+  for (const auto& [key, value] : workload.params) {
+    if (key != "batch") name += fmt::format("/{}={}", key, value);
+  }
+  return name_text(name);
 }
 
-std::vector<Text> metric_row(Text name, Text batch, const MetricResult& metric,
+std::vector<Text> metric_row(const Text& name, const Text& batch, const MetricResult& metric,
                              const std::string& status) {
-  return {std::move(name),
-          std::move(batch),
-          metric_cell(metric, metric.now),
-          metric_cell(metric, metric.base),
-          metric.change ? format_change(*metric.change) : "",
-          status};
+  const auto cell = [&](std::optional<double> value) {
+    return value ? format_quantity(*value, metric.better == Better::Higher ? "" : metric.unit) : "";
+  };
+  const std::string change = metric.change ? format_change(*metric.change) : "";
+  return {name, batch, cell(metric.now), cell(metric.base), change, status};
 }
 
 void add_metric_rows(Table& table, std::span<const MetricResult> metrics, size_t most) {
@@ -282,8 +274,7 @@ class Section {
              rule_phrase(metric), metric.detectable ? format_percent(*metric.detectable) : ""});
       }
     }
-    table.drop_empty_columns();
-    return finished(std::move(table), workloads);
+    return finished(without_empty_columns(std::move(table)), workloads);
   }
 
   /// The reasons and notes of workloads without a section, each said once.

@@ -1,11 +1,10 @@
-#include "report/views/summary_view.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "model/kernel_name.h"
 #include "report/views/phrases.h"
+#include "report/views/views.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 
@@ -102,14 +101,12 @@ Document kernel_tables(const Summary& summary, size_t most) {
     }
   }
   times.sortable = launches.sortable = times.rows.size() <= std::min(most, summary.kernels.size());
-  times.drop_empty_columns();
-  launches.drop_empty_columns();
-  Document document{times};
+  Document document{without_empty_columns(std::move(times))};
   if (summary.kernels.size() > most)
     document.emplace_back(Paragraph{count_of(summary.kernels.size() - most, "smaller kernel") +
                                     " left out; `--top 0` shows all, with every shape."});
-  document.emplace_back(
-      Fold{"Launches, with rates per second of the kernel's own time", {launches}});
+  document.emplace_back(Fold{"Launches, with rates per second of the kernel's own time",
+                             {without_empty_columns(std::move(launches))}});
   return document;
 }
 
@@ -123,11 +120,10 @@ Document device_table(const Summary& summary) {
                           if_waiting(device.kernel_ns.value_or(0) - device.wait_ns),
                           if_waiting(device.wait_ns), if_waiting(device.awaited_ns)});
   }
-  table.drop_empty_columns();
   Document document{Heading{3, fmt::format("{} with an imbalance of {}",
                                            count_of(summary.devices.size(), "device"),
                                            format_percent(balance.imbalance))},
-                    table};
+                    without_empty_columns(std::move(table))};
   if (balance.awaited_rank) {
     document.emplace_back(Paragraph{fmt::format(
         "Of the kernel time, {} is work and {} is waiting in collectives, most of it for rank {}.",
@@ -150,9 +146,9 @@ Document result_table(const Summary& summary, size_t most) {
   }
   if (std::ranges::all_of(summary.rows, [](const ResultRow& row) { return row.values.size() < 2; }))
     table.header[1] = "Value";
-  table.drop_empty_columns();
   Document document{
-      Heading{summary.kernels.empty() ? 2 : 3, count_of(summary.rows.size(), "result")}, table};
+      Heading{summary.kernels.empty() ? 2 : 3, count_of(summary.rows.size(), "result")},
+      without_empty_columns(std::move(table))};
   if (summary.rows.size() > most) document.emplace_back(Paragraph{"`--top 0` shows all."});
   return document;
 }
@@ -179,13 +175,12 @@ Document region_table(const Summary& summary, size_t most) {
   }
   table.rows.push_back({"(in no region)", "", "", "", time_cell(summary.unranged.kernel_ns),
                         if_any(summary.unranged.copy_ns), "", ""});
-  table.drop_empty_columns();
   Document document{
       Heading{3, fmt::format("{} by {}, covering {} of the time",
                              count_of(summary.regions.size(), "region"),
                              name_of(summary.attribution.value_or(Attribution::Overlap)),
                              format_percent(summary.region_coverage.value_or(0)))},
-      table};
+      without_empty_columns(std::move(table))};
   if (summary.regions.size() > most)
     document.emplace_back(Paragraph{
         "`--group-regions` joins ranges that differ only by a number, and `--top 0` shows all."});

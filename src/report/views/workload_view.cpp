@@ -1,13 +1,10 @@
-#include "report/views/workload_view.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "report/views/inspection_view.h"
 #include "report/views/phrases.h"
-#include "report/views/summary_view.h"
+#include "report/views/views.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 
@@ -26,6 +23,14 @@ std::string per_what(const WorkloadResult& workload) {
   if (workload.window && workload.window->kind == Window::Kind::PerUnit)
     return "per unit of " + workload.window->name;
   return workload.window == Window{} ? "over the whole trace" : "per iteration";
+}
+
+std::string evidence_phrase(const WorkloadResult& workload) {
+  const auto now = count_of(static_cast<size_t>(workload.new_executions), "execution");
+  if (workload.witness == Witness::Base)
+    return fmt::format("{}, each paired with an execution of the base build", now);
+  return fmt::format("{} against {} taken earlier{}", now, workload.base_executions,
+                     workload.witness == Witness::Control ? ", each paired with the control" : "");
 }
 
 List facts(const WorkloadResult& workload, size_t most) {
@@ -127,12 +132,10 @@ Fold kernel_fold(const WorkloadResult& workload, const KernelLabels& labels, siz
   const std::string summary =
       fmt::format("{}, {}", counted(kernels.rows.size(), workload.kernels.size(), "kernel"),
                   per_what(workload));
-  kernels.drop_empty_columns();
-  shapes.drop_empty_columns();
   Fold fold{summary,
-            {kernels},
+            {without_empty_columns(std::move(kernels))},
             workload.status == Status::Regressed || workload.status == Status::Improved};
-  append(fold.content, {shapes});
+  append(fold.content, {without_empty_columns(std::move(shapes))});
   return fold;
 }
 
@@ -143,9 +146,8 @@ Fold region_fold(const WorkloadResult& workload, size_t most) {
                           time_cell(region->new_ns), delta_cell(region->delta_ns),
                           region->status == Status::Pass ? "" : name_of(region->status)});
   }
-  table.drop_empty_columns();
   return {counted(table.rows.size(), workload.regions.size(), "region") + ", by kernel time",
-          {table},
+          {without_empty_columns(std::move(table))},
           workload.status == Status::Regressed};
 }
 

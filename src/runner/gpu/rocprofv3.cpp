@@ -100,14 +100,14 @@ std::vector<std::string> Rocprofv3::probe_flags(const ProbeSettings& settings,
     case Probe::Host:
       return {"--kernel-trace", "--marker-trace", "--hip-trace"};
     case Probe::PcSampling: {
-      const bool stochastic = settings.sampling_method == "stochastic";
+      const bool stochastic = settings.sampling_method == SamplingMethod::Stochastic;
       require("--pc-sampling-method", "6.4");
       // ROCm 6.4 lists the stochastic method, but the method works only from 7.0 on, which added
       // --version.
       if (stochastic && !knows("--version"))
         throw RunnerFault("stochastic PC sampling needs ROCm 7.0 or later; use host_trap");
       return {"--kernel-trace",         "--pc-sampling-beta-enabled",
-              "--pc-sampling-method",   settings.sampling_method,
+              "--pc-sampling-method",   name_of(settings.sampling_method),
               "--pc-sampling-unit",     stochastic ? "cycles" : "time",
               "--pc-sampling-interval", stochastic ? "1048576" : "100"};
     }

@@ -37,7 +37,7 @@ struct ProbeSettings {
   Probe probe = Probe::Counters;
   std::string kernel_regex;
   std::vector<std::string> counters;
-  std::string sampling_method = "host_trap";
+  SamplingMethod sampling_method = SamplingMethod::HostTrap;
 };
 
 /// An installed rocprofv3. Its abilities are read from its `--help`, because distributions mix

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <span>
-
 #include "model/history.h"
 #include "util/io/sqlite.h"
 
@@ -17,6 +14,8 @@ constexpr auto names(HistoryView) {
 class History {
  public:
   enum class IfAbsent { Refuse, Create };
+  /// Creates or migrates the schema. A file that is damaged, another program's or a later
+  /// kernelgate's is refused and left untouched.
   explicit History(const fs::path& path, IfAbsent if_absent = IfAbsent::Refuse);
 
   /// Adds all the runs or none, and waits for the disk. Returns how many of the runs were new.

@@ -2,7 +2,6 @@
 #include <unordered_map>
 
 #include "store/history/history.h"
-#include "store/history/history_schema.h"
 #include "store/history/records.h"
 #include "util/error.h"
 #include "util/parsing/dates.h"
@@ -10,16 +9,6 @@
 
 namespace kernelgate {
 namespace {
-
-const fs::path& existing(const fs::path& path) {
-  if (!fs::exists(path)) {
-    throw Error(
-        "{}: no such history; start a history with `kernelgate history add`, or name the file with "
-        "--db",
-        path.string());
-  }
-  return path;
-}
 
 std::unordered_map<int64_t, size_t> points_by_run(const Timeline& timeline) {
   std::unordered_map<int64_t, size_t> places;
@@ -62,9 +51,6 @@ void fail_at_zeros(Timeline& timeline) {
 }
 
 }  // namespace
-
-History::History(const fs::path& path, IfAbsent if_absent)
-    : database_(open_history(if_absent == IfAbsent::Refuse ? existing(path) : path)) {}
 
 bool History::has(const std::string& key) const {
   return database_.query("SELECT 1 FROM run WHERE key = ?").with(key).next();

@@ -1,8 +1,7 @@
-#include "store/history/history_schema.h"
-
 #include <array>
 #include <fstream>
 
+#include "store/history/history.h"
 #include "util/error.h"
 
 namespace kernelgate {
@@ -83,28 +82,34 @@ void refuse_damaged(const Database& database) {
   if (!check.next() || check.text(0) != "ok") throw DamagedDatabase(database.file(), check.text(0));
 }
 
-}  // namespace
-
-Database open_history(const fs::path& path) {
+Database open_file(const fs::path& path, History::IfAbsent if_absent) {
+  if (if_absent == History::IfAbsent::Refuse && !fs::exists(path)) {
+    throw Error(
+        "{}: no such history; start a history with `kernelgate history add`, or name the file with "
+        "--db",
+        path.string());
+  }
   refuse_foreign(path);
   if (path.has_parent_path()) fs::create_directories(path.parent_path());
-  Database database(path, Database::Access::Write);
-  const size_t found = version_of(database);
-  refuse_damaged(database);
+  return Database(path, Database::Access::Write);
+}
+
+}  // namespace
+
+History::History(const fs::path& path, IfAbsent if_absent) : database_(open_file(path, if_absent)) {
+  const size_t found = version_of(database_);
+  refuse_damaged(database_);
   // The journal's deletion is what commits, so the folder has to reach the disk too.
-  database.execute("PRAGMA synchronous = EXTRA");
+  database_.execute("PRAGMA synchronous = EXTRA");
   // Room for all that a run changes, so that its pages are written and synced once.
-  database.execute("PRAGMA cache_size = -8192");
-  if (found == kMigrations.size()) return database;
-  {
-    Transaction transaction(database);
-    for (size_t version = version_of(database); version < kMigrations.size(); ++version) {
-      database.execute(kMigrations.at(version));
-      database.execute(fmt::format("PRAGMA user_version = {}", version + 1));
-    }
-    transaction.commit();
+  database_.execute("PRAGMA cache_size = -8192");
+  if (found == kMigrations.size()) return;
+  Transaction transaction(database_);
+  for (size_t version = version_of(database_); version < kMigrations.size(); ++version) {
+    database_.execute(kMigrations.at(version));
+    database_.execute(fmt::format("PRAGMA user_version = {}", version + 1));
   }
-  return database;
+  transaction.commit();
 }
 
 }  // namespace kernelgate

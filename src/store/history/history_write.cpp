@@ -4,7 +4,6 @@
 #include "store/history/history.h"
 #include "store/history/records.h"
 #include "store/json/serializer.h"
-#include "util/error.h"
 #include "util/parallel.h"
 #include "util/parsing/dates.h"
 #include "util/text.h"
@@ -63,9 +62,7 @@ class RunWriter {
     const auto packed = packed_results(run);
     for (size_t i = 0; i < run.workloads.size(); ++i) {
       const HistoryResult& result = run.workloads[i];
-      const auto existing = single(find_workload_.with(run.origin.target, result.id));
-      if (!existing) add_workload_.with(run.origin.target, result.id).run();
-      const int64_t workload = existing.value_or(database_.last_row_id());
+      const int64_t workload = row_of(find_workload_, add_workload_, run.origin.target, result.id);
       if (!run.context.pull_request) take_over_earlier_ids(run, result, workload);
       add_workload_result(result, workload, run_row);
       if (const auto& bytes = packed[i]) add_detail_.with(workload, run_row, Blob{*bytes}).run();
@@ -89,6 +86,13 @@ class RunWriter {
     const int64_t value = query.integer(0);
     query.run();
     return value;
+  }
+
+  /// The row with this key, which is added if it is not found.
+  int64_t row_of(Query& find, Query& insert, const auto&... key) {
+    if (const auto row = single(find.with(key...))) return *row;
+    insert.with(key...).run();
+    return database_.last_row_id();
   }
 
   int64_t add_run(const HistoryRun& run) {
@@ -133,20 +137,12 @@ class RunWriter {
           .run();
     }
     if (const auto& profile = result.typical.measured()) {
-      for (const auto& [name, kernel] : profile->kernels)
-        add_time_
-            .with(workload, run_row, kernel_row(name), as_stored(kernel.calls),
-                  as_stored(kernel.ns))
-            .run();
+      for (const auto& [name, kernel] : profile->kernels) {
+        int64_t& row = kernel_rows_[name];
+        if (row == 0) row = row_of(find_kernel_, add_kernel_, name);
+        add_time_.with(workload, run_row, row, as_stored(kernel.calls), as_stored(kernel.ns)).run();
+      }
     }
-  }
-
-  int64_t kernel_row(const std::string& name) {
-    int64_t& row = kernel_rows_[name];
-    if (row == 0) row = single(find_kernel_.with(name)).value_or(0);
-    if (row != 0) return row;
-    add_kernel_.with(name).run();
-    return row = database_.last_row_id();
   }
 
   Database& database_;
@@ -171,10 +167,7 @@ class RunWriter {
 size_t History::add(std::span<const HistoryRun> runs) {
   Transaction transaction(database_);
   size_t added = 0;
-  {
-    RunWriter writer(database_);
-    for (const HistoryRun& run : runs) added += writer.add(run) ? 1 : 0;
-  }
+  for (RunWriter writer(database_); const HistoryRun& run : runs) added += writer.add(run) ? 1 : 0;
   transaction.commit();
   return added;
 }

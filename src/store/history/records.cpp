@@ -8,15 +8,13 @@
 
 namespace kernelgate {
 
-template <typename Serializer>
-void fields(Serializer& a, Reading& reading) {
+void fields(auto& a, Reading& reading) {
   fields(a, reading.metric);
   a.required("value", reading.value);
   a("noise", reading.noise);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, HistoryResult& result) {
+void fields(auto& a, HistoryResult& result) {
   identity_fields(a, result);
   a("renamed_from", result.renamed_from);
   a("metrics", result.readings);
@@ -28,8 +26,7 @@ void fields(Serializer& a, HistoryResult& result) {
   a("typical", result.typical);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, HistoryRun& run) {
+void fields(auto& a, HistoryRun& run) {
   a.required("key", run.key);
   fields(a, run.origin);
   fields(a, run.context);

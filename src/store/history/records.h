@@ -2,8 +2,6 @@
 
 // A record is a file with one HistoryRun in it. A history can be rebuilt from its records.
 
-#include <functional>
-
 #include "model/history.h"
 #include "util/io/files.h"
 

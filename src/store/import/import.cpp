@@ -10,15 +10,6 @@
 namespace kernelgate {
 namespace {
 
-/// Which way is better: as the user says, or else as the file says, or else as the unit implies.
-std::optional<Better> direction_for(const ImportedPoint& point, const ImportSettings& settings) {
-  std::optional<Better> better = point.better ? point.better : direction_of(point.unit);
-  for (const auto& [glob, given] : settings.directions) {
-    if (glob_matches(glob, point.workload)) better = given;
-  }
-  return better;
-}
-
 /// A key made of a run's content, so that a longer copy of the same history adds only new runs.
 /// The key leaves out which way is better, so that a second import can correct that.
 std::string content_key(const HistoryRun& run, size_t repeat) {
@@ -35,44 +26,39 @@ std::string content_key(const HistoryRun& run, size_t repeat) {
 }
 
 /// Points of one date, commit and machine form a run. A repeated series starts another run.
-class RunGatherer {
- public:
-  void add(const ImportedPoint& point, Better better) {
+std::vector<HistoryRun> runs_of(const std::vector<ImportedPoint>& points) {
+  std::vector<HistoryRun> runs;
+  std::map<std::array<std::string, 3>, size_t> repeats;
+  std::map<std::pair<std::string, size_t>, size_t> places;
+  std::map<std::pair<size_t, std::string>, size_t> result_places;
+  std::map<int64_t, int> sequences;
+  for (const ImportedPoint& point : points) {
     const std::string run =
         fmt::format("{}\n{}\n{}\n{}\n{}", point.target, point.date, point.commit,
                     point.context.environment, point.context.pull_request);
-    const size_t repeat = repeats_[{run, point.workload, point.metric}]++;
-    const auto [place, is_new_run] = places_.try_emplace({run, repeat}, runs_.size());
+    const size_t repeat = repeats[{run, point.workload, point.metric}]++;
+    const auto [place, is_new_run] = places.try_emplace({run, repeat}, runs.size());
     if (is_new_run) {
-      runs_.push_back({.origin = {.commit = point.commit,
-                                  .date = format_date(point.date),
-                                  .target = point.target},
-                       .context = point.context,
-                       .sequence = sequences_[point.date]++});
+      runs.push_back({.origin = {.commit = point.commit,
+                                 .date = format_date(point.date),
+                                 .target = point.target},
+                      .context = point.context,
+                      .sequence = sequences[point.date]++});
     }
-    auto& results = runs_[place->second].workloads;
+    auto& results = runs[place->second].workloads;
     const auto [at, is_new] =
-        result_places_.try_emplace({place->second, point.workload}, results.size());
+        result_places.try_emplace({place->second, point.workload}, results.size());
     if (is_new) results.push_back({{point.workload, point.workload}});
     HistoryResult& result = results[at->second];
     result.executions = 1;
-    if (point.value) result.readings.push_back({{point.metric, point.unit, better}, *point.value});
+    if (point.value)
+      result.readings.push_back(
+          {{point.metric, point.unit, point.better.value_or(Better::Higher)}, *point.value});
     result.typical.outcome = result.readings.empty() ? Outcome::Error : Outcome::Ok;
   }
-
-  std::vector<HistoryRun> finish() {
-    for (const auto& [run, place] : places_)
-      runs_[place].key = content_key(runs_[place], run.second);
-    return std::move(runs_);
-  }
-
- private:
-  std::vector<HistoryRun> runs_;
-  std::map<std::array<std::string, 3>, size_t> repeats_;
-  std::map<std::pair<std::string, size_t>, size_t> places_;
-  std::map<std::pair<size_t, std::string>, size_t> result_places_;
-  std::map<int64_t, int> sequences_;
-};
+  for (const auto& [run, place] : places) runs[place].key = content_key(runs[place], run.second);
+  return runs;
+}
 
 }  // namespace
 
@@ -86,19 +72,21 @@ Imported import_history(const fs::path& path, const ImportSettings& settings) {
       points.front().date > points.back().date)
     std::ranges::reverse(points);
 
-  RunGatherer gatherer;
   std::set<std::string> undirected;
   size_t lacking = 0;
   for (ImportedPoint& point : points) {
+    if (!settings.target.empty()) point.target = settings.target;
     if (point.target.empty()) point.target = kImportedTarget;
     if (point.metric.empty()) point.metric = "value";
     if (!settings.repository.empty()) point.context.repository = settings.repository;
-    const auto better = direction_for(point, settings);
-    if (!better) undirected.insert(point.unit.empty() ? "no unit" : "'" + point.unit + "'");
+    if (!point.better) point.better = direction_of(point.unit);
+    for (const auto& [glob, better] : settings.directions) {
+      if (glob_matches(glob, point.workload)) point.better = better;
+    }
+    if (!point.better) undirected.insert(point.unit.empty() ? "no unit" : "'" + point.unit + "'");
     lacking += point.value.value_or(0) == 0 ? 1 : 0;
-    gatherer.add(point, better.value_or(Better::Higher));
   }
-  Imported imported{gatherer.finish(), points.size()};
+  Imported imported{runs_of(points), points.size()};
   if (!undirected.empty()) {
     imported.notes.push_back(fmt::format(
         "for {}, higher is taken as better; if lower is better, import again with --better",

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "store/import/import.h"
 #include "util/error.h"
@@ -59,14 +58,7 @@ class Convention {
 
 class HistoryTable {
  public:
-  explicit HistoryTable(const fs::path& path)
-      : reader_(path, "workload", false),
-        date_(reader_.column("date")),
-        commit_(reader_.header().find("sha") && !reader_.header().find("commit")
-                    ? reader_.column("sha")
-                    : reader_.column("commit")),
-        workload_(reader_.column("workload")),
-        value_(reader_.column("value")) {}
+  explicit HistoryTable(const fs::path& path) : reader_(path, "workload", false) {}
 
   std::pair<DateOrder, DecimalMark> conventions(const fs::path& path, const ImportSettings& given) {
     Convention<DateOrder, DateOrder::DayFirst, DateOrder::MonthFirst> order;
@@ -123,10 +115,11 @@ class HistoryTable {
   }
 
   CsvReader reader_;
-  size_t date_;
-  size_t commit_;
-  size_t workload_;
-  size_t value_;
+  size_t date_ = reader_.column("date");
+  size_t commit_ = reader_.column(
+      reader_.header().find("sha") && !reader_.header().find("commit") ? "sha" : "commit");
+  size_t workload_ = reader_.column("workload");
+  size_t value_ = reader_.column("value");
   std::optional<size_t> unit_ = reader_.header().find("unit");
   std::optional<size_t> better_ = reader_.header().find("better");
   std::optional<size_t> metric_ = reader_.header().find("metric");
@@ -139,11 +132,7 @@ class HistoryTable {
 
 std::vector<ImportedPoint> read_history_csv(const fs::path& path, const ImportSettings& settings) {
   const auto [order, mark] = HistoryTable(path).conventions(path, settings);
-  auto points = HistoryTable(path).points(order, mark);
-  for (ImportedPoint& point : points) {
-    if (!settings.target.empty()) point.target = settings.target;
-  }
-  return points;
+  return HistoryTable(path).points(order, mark);
 }
 
 }  // namespace kernelgate

@@ -64,7 +64,7 @@ std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
                           .value = bench.number("/value"),
                           .unit = bench.text("/unit"),
                           .better = tool_direction(tool, bench.text("/unit")),
-                          .target = settings.target.empty() ? suite : settings.target,
+                          .target = suite,
                           .context = context});
       }
     }

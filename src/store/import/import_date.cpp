@@ -1,11 +1,10 @@
-#include "store/import/import_date.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cmath>
 #include <ctime>
 
+#include "store/import/import.h"
 #include "util/parsing/dates.h"
 #include "util/parsing/numbers.h"
 #include "util/parsing/regex.h"

@@ -1,23 +1,107 @@
 #include "store/json/history_json.h"
 
-#include "store/json/change_fields.h"
+#include "model/kernel_name.h"
+#include "store/json/report_fields.h"
 #include "store/json/versioned_file.h"
+#include "util/parsing/dates.h"
 
 namespace kernelgate {
 
-template <typename Serializer>
-void fields(Serializer& a, Bisection::Suspect& suspect) {
+void fields(auto& a, Change& change) {
+  a("workload", change.workload);
+  a("target", change.target);
+  a("metric", change.metric.name);
+  a("unit", change.metric.unit);
+  a("better", change.metric.better);
+  a("kind", change.kind);
+  a("commit", change.commit);
+  a.or_null("subject", change.subject);
+  a("date", format_date(change.date));
+  a("range", change.range);
+  a("before", change.before);
+  a("after", change.after);
+  a("change", change.change);
+  a("is_new", change.is_new);
+  a("undone", change.undone);
+  a("environment", change.environment);
+  a("kernels", change.kernels);
+}
+
+void fields(auto& a, Bisection::Suspect& suspect) {
   a("commit", suspect.commit);
   a("subject", suspect.subject);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Bisection::Tested& tested) {
+void fields(auto& a, Bisection::Tested& tested) {
   a("commit", tested.commit);
   a("status", tested.result.status);
   a("change", tested.result.change);
   a("reason", tested.result.reason);
 }
+
+void fields(auto& a, Plateau& plateau) {
+  a("first", plateau.first);
+  a("last", plateau.last);
+  a("low", plateau.low);
+  a("high", plateau.high);
+}
+
+void fields(auto& a, RunnerDay& day) {
+  a("date", day.date);
+  a("results", day.results);
+  a("noise", day.noise);
+  a("inconclusive", day.inconclusive);
+  a("flaky", day.flaky);
+  a("disturbed", day.disturbed);
+}
+
+void fields(auto& a, OverviewRow& row) {
+  a("id", row.id);
+  a("page", row.page);
+  a("unit", row.unit);
+  a("date", row.date);
+  a("value", row.value);
+  a("failing", row.failing);
+  a("change", row.change ? std::optional(rounded(*row.change, 3)) : std::nullopt);
+  a("sparkline", row.sparkline);
+}
+
+void fields(auto& a, TargetOverview& target) {
+  a("name", target.name);
+  a.required("workloads", target.workloads);
+  a.required("health", target.health);
+}
+
+namespace {
+
+auto brief_changes(const std::vector<Change>& changes) {
+  return objects(changes.size(), [&changes](JsonWriter& a, size_t i) {
+    Change change = changes[i];
+    std::vector<std::string> names;
+    for (const KernelResult& kernel : std::exchange(change.kernels, {}))
+      names.push_back(kernel.name);
+    const auto labels = short_kernel_names(names);
+    fields(a, change);
+    a("visit", change.point);
+    a("moved", objects(names.size(), [&](JsonWriter& row, size_t k) {
+        row("label", labels.at(names[k]));
+        row("ns", changes[i].kernels[k].delta_ns);
+      }));
+  });
+}
+
+/// A flat list of kernel, calls and time for each item, since there can be millions of items.
+std::vector<double> flat_times(const std::vector<KernelHistory::Time>& times) {
+  constexpr int kDigits = 4;
+  std::vector<double> flat;
+  flat.reserve(3 * times.size());
+  for (const auto& [kernel, calls, ns] : times)
+    flat.insert(flat.end(),
+                {static_cast<double>(kernel), rounded(calls, kDigits), rounded(ns, kDigits)});
+  return flat;
+}
+
+}  // namespace
 
 std::string changes_json(const std::vector<Change>& changes,
                          const std::vector<WorkloadKey>& failing) {
@@ -40,6 +124,48 @@ std::string bisection_json(const Bisection& bisection) {
     a("steps", bisection.steps);
     a("evidence", bisection.evidence);
   });
+}
+
+std::string overview_json(const Overview& overview) {
+  const auto content = [&](JsonWriter& a) {
+    a("repository", overview.repository);
+    a.required("slowdowns", brief_changes(overview.slowdowns));
+    a.required("targets", overview.targets);
+  };
+  return document_json("overview", content, JsonStyle::Stored);
+}
+
+std::string page_json(const WorkloadPage& page) {
+  const Timeline& timeline = page.timeline;
+  const auto point = [&](JsonWriter& a, size_t i) {
+    const HistoryPoint& run = timeline.points[i];
+    a("commit", run.commit);
+    a.or_null("subject", run.subject);
+    a("date", run.date);
+    a("outcome", run.outcome);
+    a("accuracy", run.accuracy);
+    if (run.disturbed) a("disturbed", true);
+    a("environment", page.environment_changes[i]);
+    a("kernels", flat_times(page.kernels.points[i]));
+  };
+  const auto series = [&](JsonWriter& a, size_t i) {
+    Metric metric = timeline.series[i].metric;
+    fields(a, metric);
+    a.required("values", timeline.series[i].values);
+    a.required("plateaus", page.trends[i].plateaus);
+    a.required("changes", brief_changes(page.trends[i].changes));
+  };
+  const auto labels = short_kernel_names(page.kernels.names);
+  const auto kernel = [&](JsonWriter& a, size_t i) {
+    a("name", page.kernels.names[i]);
+    a("label", labels.at(page.kernels.names[i]));
+  };
+  const auto content = [&](JsonWriter& a) {
+    a.required("visits", objects(timeline.points.size(), point));
+    a.required("series", objects(timeline.series.size(), series));
+    a.required("kernels", objects(page.kernels.names.size(), kernel));
+  };
+  return document_json("page", content, JsonStyle::Stored);
 }
 
 }  // namespace kernelgate

@@ -7,15 +7,13 @@
 
 namespace kernelgate {
 
-template <typename Serializer>
-void fields(Serializer& a, Advice& advice) {
+void fields(auto& a, Advice& advice) {
   a("id", advice.id);
   a("severity", advice.severity);
   a("text", advice.text);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Instruction& instruction) {
+void fields(auto& a, Instruction& instruction) {
   a("code_object", instruction.code_object);
   a("offset", instruction.offset);
   a("text", instruction.text);
@@ -27,8 +25,7 @@ void fields(Serializer& a, Instruction& instruction) {
   a("stall_reasons", instruction.stall_reasons);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, ComparedValue& value) {
+void fields(auto& a, ComparedValue& value) {
   a("name", value.name);
   a("base", value.base);
   a("new", value.now);
@@ -36,15 +33,13 @@ void fields(Serializer& a, ComparedValue& value) {
   a("new_calls", value.new_calls);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Listing& listing) {
+void fields(auto& a, Listing& listing) {
   a("probe", listing.probe);
   a("base", listing.base);
   a("new", listing.now);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Inspection& inspection) {
+void fields(auto& a, Inspection& inspection) {
   a.or_null("kernel", inspection.kernel);
   a("base_kernel", inspection.base_kernel);
   a("counters", inspection.counters);
@@ -53,8 +48,7 @@ void fields(Serializer& a, Inspection& inspection) {
   a("notes", inspection.notes);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, MetricResult& metric) {
+void fields(auto& a, MetricResult& metric) {
   a.required("name", metric.name);
   a("unit", metric.unit);
   a("better", metric.better);
@@ -72,8 +66,7 @@ void fields(Serializer& a, MetricResult& metric) {
   a("new_values", metric.new_values);
 }
 
-template <typename Serializer>
-void time_change_fields(Serializer& a, TimeChange& change) {
+void time_change_fields(auto& a, TimeChange& change) {
   a("base_ns", change.base_ns);
   a("new_ns", change.new_ns);
   a("delta_ns", change.delta_ns);
@@ -83,21 +76,18 @@ void time_change_fields(Serializer& a, TimeChange& change) {
   a("slower_calls_ns", change.slower_calls_ns);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, ShapeResult& shape) {
+void fields(auto& a, ShapeResult& shape) {
   a("shape", shape.shape);
   time_change_fields(a, shape);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, PropertyChange& change) {
+void fields(auto& a, PropertyChange& change) {
   a("property", change.property);
   a("base", change.base);
   a("new", change.now);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, KernelResult& kernel) {
+void fields(auto& a, KernelResult& kernel) {
   a.required("name", kernel.name);
   a("renamed_from", kernel.renamed_from);
   a("status", kernel.status);
@@ -110,8 +100,7 @@ void fields(Serializer& a, KernelResult& kernel) {
   a("shapes", kernel.shapes);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, RegionResult& region) {
+void fields(auto& a, RegionResult& region) {
   a.required("name", region.name);
   a("status", region.status);
   a("base_ns", region.base_ns);
@@ -119,8 +108,7 @@ void fields(Serializer& a, RegionResult& region) {
   a("delta_ns", region.delta_ns);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Breakdown& breakdown) {
+void fields(auto& a, Breakdown& breakdown) {
   a("base_ns", breakdown.base_ns);
   a("new_ns", breakdown.new_ns);
   a("kernel_ns", breakdown.kernel_ns);
@@ -130,8 +118,7 @@ void fields(Serializer& a, Breakdown& breakdown) {
   a("overlap_ns", breakdown.overlap_ns);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, WorkloadResult& workload) {
+void fields(auto& a, WorkloadResult& workload) {
   a.required("id", workload.id);
   a("name", workload.name);
   a("params", workload.params);
@@ -161,16 +148,14 @@ void fields(Serializer& a, WorkloadResult& workload) {
   a("inspection", workload.inspection);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, GateChange& change) {
+void fields(auto& a, GateChange& change) {
   a("workload", change.workload);
   a("what", change.what);
   a("base", change.base);
   a("new", change.now);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Shard& shard) {
+void fields(auto& a, Shard& shard) {
   a.required("index", shard.index);
   a.required("count", shard.count);
   a("elsewhere", shard.elsewhere);
@@ -178,8 +163,7 @@ void fields(Serializer& a, Shard& shard) {
           "there is no such shard");
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Report& report) {
+void fields(auto& a, Report& report) {
   a.required("verdict", report.verdict);
   fields(a, report.origin);
   a("pull_request", report.pull_request);

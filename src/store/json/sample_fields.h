@@ -2,20 +2,16 @@
 
 // The stored form of what runs, baselines and reports have in common. These keys are a format.
 
-#include <algorithm>
-
 #include "model/run.h"
 
 namespace kernelgate {
 
-template <typename Serializer>
-void fields(Serializer& a, Device& device) {
+void fields(auto& a, Device& device) {
   a.or_null("arch", device.arch);
   a.or_null("name", device.name);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Origin& origin) {
+void fields(auto& a, Origin& origin) {
   a.or_null("target", origin.target);
   a.or_null("commit", origin.commit);
   a("dirty", origin.dirty);
@@ -24,22 +20,19 @@ void fields(Serializer& a, Origin& origin) {
   a.or_null("rocm", origin.rocm);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Metric& metric) {
+void fields(auto& a, Metric& metric) {
   a.required("name", metric.name);
   a("unit", metric.unit);
   a.required("better", metric.better);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Loss& loss) {
+void fields(auto& a, Loss& loss) {
   a("failed", loss.failed);
   a("reason", loss.reason);
 }
 
 /// All fields but the metrics, which a baseline stores together with their values.
-template <typename Serializer>
-void identity_fields(Serializer& a, Identity& identity) {
+void identity_fields(auto& a, Identity& identity) {
   a.required("id", identity.id);
   a("name", identity.name);
   a("params", identity.params);
@@ -48,8 +41,7 @@ void identity_fields(Serializer& a, Identity& identity) {
   a("definition", identity.definition);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Resources& resources) {
+void fields(auto& a, Resources& resources) {
   a("vgprs", resources.vgprs);
   a("accum_vgprs", resources.accum_vgprs);
   a("sgprs", resources.sgprs);
@@ -57,8 +49,7 @@ void fields(Serializer& a, Resources& resources) {
   a("scratch_bytes", resources.scratch_bytes);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, ShapeCost& shape) {
+void fields(auto& a, ShapeCost& shape) {
   a("grid", shape.grid);
   a("workgroup", shape.workgroup);
   a("calls", shape.calls);
@@ -66,8 +57,7 @@ void fields(Serializer& a, ShapeCost& shape) {
   a("scratch_bytes", shape.scratch_bytes);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, KernelCost& kernel) {
+void fields(auto& a, KernelCost& kernel) {
   a.required("ns", kernel.ns);
   a.required("calls", kernel.calls);
   a("noise", kernel.noise);
@@ -78,8 +68,7 @@ void fields(Serializer& a, KernelCost& kernel) {
           "a kernel needs calls, and no negative time or noise");
 }
 
-template <typename Serializer>
-void fields(Serializer& a, RegionCost& region) {
+void fields(auto& a, RegionCost& region) {
   a("label", region.name);
   a("kernel_ns", region.kernel_ns);
   a("wall_ns", region.wall_ns);
@@ -87,8 +76,7 @@ void fields(Serializer& a, RegionCost& region) {
   a.check(region.kernel_ns >= 0 && region.noise >= 0, "a time or noise is negative");
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Profile& profile) {
+void fields(auto& a, Profile& profile) {
   a.required("window", profile.window);
   a("iterations", profile.iterations);
   a("noise", profile.noise);
@@ -100,8 +88,7 @@ void fields(Serializer& a, Profile& profile) {
   a("regions", profile.regions);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, MachineState& machine) {
+void fields(auto& a, MachineState& machine) {
   a("other_processes", machine.other_processes);
   a("load_percent", machine.load_percent);
   a("shader_mhz", machine.shader_mhz);
@@ -112,8 +99,7 @@ void fields(Serializer& a, MachineState& machine) {
   a("waited_s", machine.waited_s);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Sample& sample) {
+void fields(auto& a, Sample& sample) {
   a.required("outcome", sample.outcome);
   a.or_null("message", sample.message);
   a.or_null("log_tail", sample.log_tail);
@@ -130,8 +116,7 @@ void fields(Serializer& a, Sample& sample) {
           "a metric is not above zero");
 }
 
-template <typename Serializer>
-void fields(Serializer& a, WorkloadRun& workload) {
+void fields(auto& a, WorkloadRun& workload) {
   identity_fields(a, workload);
   a("metrics", workload.metrics);
   a.required("samples", workload.samples);
@@ -140,8 +125,7 @@ void fields(Serializer& a, WorkloadRun& workload) {
   a("inconclusive", workload.inconclusive);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, RunContext& context) {
+void fields(auto& a, RunContext& context) {
   a("pull_request", context.pull_request);
   a.or_null("commit_date", context.commit_date);
   a.or_null("subject", context.subject);
@@ -151,8 +135,7 @@ void fields(Serializer& a, RunContext& context) {
   a.or_null("environment", context.environment);
 }
 
-template <typename Serializer>
-void fields(Serializer& a, Run& run) {
+void fields(auto& a, Run& run) {
   fields(a, run.origin);
   fields(a, run.context);
   a("complete", run.complete);

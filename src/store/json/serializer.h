@@ -2,7 +2,7 @@
 
 // Turns values into JSON trees and back. A type takes part by a function
 //
-//   template <typename Serializer> void fields(Serializer& a, T& value)
+//   void fields(auto& a, T& value)
 //
 // that calls `a("key", value.member)` for each member, so that reading and writing cannot drift
 // apart. A reader keeps a member's default if its key is absent, unless the call is `a.required`.
@@ -10,15 +10,8 @@
 
 #include <rapidjson/document.h>
 
-#include <array>
 #include <cmath>
-#include <limits>
-#include <map>
-#include <optional>
 #include <ranges>
-#include <set>
-#include <string>
-#include <vector>
 
 #include "model/run.h"
 #include "util/enum_names.h"

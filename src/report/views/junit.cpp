@@ -1,10 +1,8 @@
-#include "report/junit.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "report/views/workload_view.h"
+#include "report/views/views.h"
 #include "util/text.h"
 #include "util/unicode.h"
 

@@ -1,9 +1,8 @@
-#include "report/views/dry_run_view.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "report/views/views.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 
@@ -33,9 +32,9 @@ std::string estimate(const Budget& budget, const std::vector<Workload>& workload
   double longest = 0;
   size_t unknown = 0;
   for (const Workload& workload : workloads) {
-    unknown += baselines.contains(workload.id) ? 0 : 1;
-    const double each =
-        baselines.contains(workload.id) ? baselines.at(workload.id).typical.seconds : 0;
+    const Baseline* baseline = find_baseline(baselines, workload.id);
+    unknown += baseline == nullptr ? 1 : 0;
+    const double each = baseline == nullptr ? 0 : baseline->typical.seconds;
     const double round = each * static_cast<double>(screening_purposes(workload).size());
     screening += round;
     longest = std::max(longest, round);
@@ -54,6 +53,18 @@ std::string estimate(const Budget& budget, const std::vector<Workload>& workload
 }
 
 }  // namespace
+
+Document list_document(const std::vector<Workload>& workloads) {
+  Table table{{"Workload", "Tags", "Profiler", "Metrics", "Accuracy", "Gate"}, "llllll"};
+  for (const Workload& workload : workloads) {
+    std::vector<std::string> metrics;
+    for (const Metric& metric : workload.metrics) metrics.push_back(metric.name);
+    table.rows.push_back({name_text(workload.id), name_text(join(workload.tags, ", ")),
+                          name_of(workload.profiler), name_text(join(metrics, ", ")),
+                          workload.accuracy ? "checked" : "", workload.gate ? "" : "shown only"});
+  }
+  return {without_empty_columns(std::move(table))};
+}
 
 Document dry_run_document(const Suite& suite, const std::vector<Workload>& workloads,
                           const Target& target, const Baselines& baselines) {

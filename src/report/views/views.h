@@ -1,0 +1,62 @@
+#pragma once
+
+// The document for each kind of result, and a report in the forms that need more than a renderer.
+
+#include "model/bisection.h"
+#include "model/doctor_report.h"
+#include "model/history.h"
+#include "report/render/document.h"
+
+namespace kernelgate {
+
+/// How much of a report is shown. The document says how many rows and sections were cut.
+struct ReportScope {
+  size_t rows = kEverything;     ///< The most workloads in each table.
+  size_t details = kEverything;  ///< The most workloads that get a section of their own.
+  size_t kernels = 10;           ///< The most rows in each table of kernels or regions.
+  bool every_workload = false;   ///< Whether workloads that passed get a section too.
+};
+
+/// The verdict with its counts, such as "fail (1 regressed, 41 within tolerance)".
+std::string verdict_line(const Report& report);
+
+Document report_document(const Report& report, const ReportScope& scope = {});
+
+/// The report as Markdown of at most `bytes`, leaving out what matters least. The verdict stays.
+std::string report_markdown(const Report& report, size_t bytes);
+
+/// Why one workload got its status: the evidence, where the time went, and what to do next. `most`
+/// bounds the rows of each table.
+Document workload_document(const WorkloadResult& workload, size_t most);
+
+/// `most` bounds the rows of each table.
+Document inspection_document(const Inspection& inspection, size_t most);
+
+/// `most` bounds the rows of each table.
+Document summary_document(const Summary& summary, size_t most);
+
+Document advice_document(const std::vector<Advice>& advice);
+
+/// `changes` come newest first, and `most` bounds the rows.
+Document changes_document(const std::vector<Change>& changes,
+                          const std::vector<WorkloadKey>& failing, size_t most);
+
+Document bisection_document(const Bisection& bisection);
+
+/// What `baseline update` recorded.
+Document baselines_document(const std::vector<Baseline>& baselines);
+
+/// The commands that a check would run, and the check's duration as estimated from the baselines.
+Document dry_run_document(const Suite& suite, const std::vector<Workload>& workloads,
+                          const Target& target, const Baselines& baselines);
+
+Document list_document(const std::vector<Workload>& workloads);
+
+Document doctor_document(const DoctorReport& report);
+
+/// JUnit XML with a test suite for each target, and a case for each workload and each accuracy
+/// check. A regression is a failure, and a workload that could not be measured is an error. A
+/// workload that was not compared or does not gate is skipped.
+std::string junit_xml(const Report& report);
+
+}  // namespace kernelgate
