@@ -22,9 +22,7 @@ class EventStream {
     for (uint32_t i = 0; out_of_order && i < chosen_.size(); ++i) {
       if (chosen_[i] && !keeps_order(i)) sorted_.push_back(i);
     }
-    sort_by_key(std::span(sorted_), [this](uint32_t i) {
-      return static_cast<uint64_t>(time(i).start) ^ (1ULL << 63U);
-    });
+    sort_by_key(std::span(sorted_), [this](uint32_t i) { return time(i).start; });
   }
 
   /// The next event's time, or null at the end.

@@ -19,13 +19,9 @@ std::map<std::string_view, Calls> collective_calls(const Trace& trace, const Sel
     const std::string& name = trace.names[variant.name];
     lists.push_back(is_collective(name) ? &calls[name][variant.device] : nullptr);
   }
-  for (size_t p = 0; p < trace.processes.size() && !calls.empty(); ++p) {
-    const auto& dispatches = trace.processes[p].dispatches;
-    for (size_t i = 0; i < dispatches.size(); ++i) {
-      if (auto* list = lists[dispatches[i].variant]; list && selection.processes[p].dispatches[i])
-        list->push_back(dispatches[i].time.length());
-    }
-  }
+  for_each_selected(trace, selection, [&](const Dispatch& dispatch) {
+    if (auto* list = lists[dispatch.variant]) list->push_back(dispatch.time.length());
+  });
   for (auto& [name, devices] : calls)
     std::erase_if(devices, [](const auto& device) { return device.second.empty(); });
   return calls;

@@ -6,7 +6,6 @@
 
 #include "model/kernel_name.h"
 #include "util/parallel.h"
-#include "util/text.h"
 
 namespace kernelgate {
 namespace {
@@ -98,16 +97,6 @@ struct Tally {
   int64_t ns = 0;
   size_t next = 0;  ///< The index at which the variant's next duration is stored.
 };
-
-template <typename Visit>
-void for_each_selected(const Trace& trace, const Selection& selection, Visit visit) {
-  for (size_t p = 0; p < trace.processes.size(); ++p) {
-    auto chosen = selection.processes[p].dispatches.begin();
-    for (const Dispatch& dispatch : trace.processes[p].dispatches) {
-      if (*chosen++) visit(dispatch);
-    }
-  }
-}
 
 /// The variants of one kernel, by launch shape. The variants' durations are stored next to each
 /// other in this order.

@@ -24,6 +24,16 @@ struct Selection {
   std::optional<int64_t> iterations;
 };
 
+template <typename Visit>
+void for_each_selected(const Trace& trace, const Selection& selection, Visit visit) {
+  for (size_t p = 0; p < trace.processes.size(); ++p) {
+    auto chosen = selection.processes[p].dispatches.begin();
+    for (const Dispatch& dispatch : trace.processes[p].dispatches) {
+      if (*chosen++) visit(dispatch);
+    }
+  }
+}
+
 /// Selects every event of the trace, or no event.
 Selection uniform_selection(const Trace& trace, bool selected);
 

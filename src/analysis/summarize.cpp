@@ -78,24 +78,14 @@ std::string missing_window_note(const Trace& trace, const Window& window) {
   return cause + ", so these figures are for the whole trace";
 }
 
-void leave_out(Selection& selection, const Selection& unwanted) {
+/// Narrows a selection to the dispatches that are `inside` another, or to those that are not.
+Selection narrowed(Selection selection, const Selection& other, bool inside) {
   for (size_t p = 0; p < selection.processes.size(); ++p) {
     auto& dispatches = selection.processes[p].dispatches;
     for (size_t i = 0; i < dispatches.size(); ++i)
-      dispatches[i] = dispatches[i] && !unwanted.processes[p].dispatches[i];
+      dispatches[i] = dispatches[i] && other.processes[p].dispatches[i] == inside;
   }
-}
-
-int64_t kernel_ns_in_both(const Trace& trace, const Selection& one, const Selection& other) {
-  int64_t ns = 0;
-  for (size_t p = 0; p < trace.processes.size(); ++p) {
-    const auto& dispatches = trace.processes[p].dispatches;
-    for (size_t i = 0; i < dispatches.size(); ++i) {
-      if (one.processes[p].dispatches[i] && other.processes[p].dispatches[i])
-        ns += dispatches[i].time.length();
-    }
-  }
-  return ns;
+  return selection;
 }
 
 void add_attribution(Summary& summary, std::span<const Ownership> owners,
@@ -137,12 +127,15 @@ Summary summarize(const Trace& trace, const SummaryOptions& options) {
             .iterations;
   for (const auto& glob : options.ignored_regions) {
     if (const auto ignored = select_window(trace, owners, {Window::Kind::Region, glob}))
-      leave_out(*selection, *ignored);
+      selection = narrowed(std::move(*selection), *ignored, /*inside=*/false);
   }
 
   for (const auto& glob : options.gated_regions) {
-    if (const auto gated = select_window(trace, owners, {Window::Kind::Region, glob}))
-      summary.gated_ns[glob] = kernel_ns_in_both(trace, *selection, *gated);
+    const auto gated = select_window(trace, owners, {Window::Kind::Region, glob});
+    if (!gated) continue;
+    auto& ns = summary.gated_ns[glob] = 0;
+    for_each_selected(trace, narrowed(*selection, *gated, /*inside=*/true),
+                      [&](const Dispatch& dispatch) { ns += dispatch.time.length(); });
   }
 
   std::optional<BusyTime> busy;

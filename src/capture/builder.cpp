@@ -1,6 +1,7 @@
 #include "capture/builder.h"
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <set>
 
@@ -39,20 +40,9 @@ void refuse_overflow(const Trace& trace) {
 
 size_t VariantHash::operator()(const Variant& variant) const {
   const auto& [grid, workgroup, resources] = variant.launch;
-  const std::array words{variant.name,
-                         variant.device,
-                         grid[0],
-                         grid[1],
-                         grid[2],
-                         workgroup[0],
-                         workgroup[1],
-                         workgroup[2],
-                         resources.vgprs.value_or(0),
-                         resources.accum_vgprs.value_or(0),
-                         resources.sgprs.value_or(0),
-                         resources.lds_bytes.value_or(0),
-                         resources.scratch_bytes.value_or(0)};
-  return quick_hash({reinterpret_cast<const char*>(words.data()), sizeof(words)});
+  const auto& [vgprs, accum_vgprs, sgprs, lds, scratch] = resources;
+  return boost::hash_value(std::tie(variant.name, variant.device, grid, workgroup, vgprs,
+                                    accum_vgprs, sgprs, lds, scratch));
 }
 
 void TraceBuilder::begin_process() {
@@ -84,19 +74,15 @@ ResultRow& TraceBuilder::row(const Metric& metric) {
 uint32_t TraceBuilder::name(std::string_view text) {
   if (const auto known = names_.find(text); known != names_.end()) return known->second;
   refuse_long_name(text);
-  const auto index = static_cast<uint32_t>(trace_.names.size());
   trace_.names.push_back(valid_utf8(text));
-  names_.emplace(spellings_.emplace_back(text), index);
-  return index;
+  return names_.emplace(text, trace_.names.size() - 1).first->second;
 }
 
 uint32_t TraceBuilder::kernel_name(std::string_view text) {
   if (const auto known = kernel_names_.find(text); known != kernel_names_.end())
     return known->second;
   refuse_long_name(text);
-  const uint32_t index = name(normalize_kernel_name(text));
-  kernel_names_.emplace(spellings_.emplace_back(text), index);
-  return index;
+  return kernel_names_.emplace(text, name(normalize_kernel_name(text))).first->second;
 }
 
 void TraceBuilder::describe_agent(const std::string& agent, const std::string& node,

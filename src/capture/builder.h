@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <string>
 #include <string_view>
@@ -64,7 +63,7 @@ class TraceBuilder {
     std::string node;
     Device device;
   };
-  using Names = std::unordered_map<std::string_view, uint32_t, QuickHash>;
+  using Names = std::unordered_map<std::string, uint32_t, QuickHash, std::equal_to<>>;
 
   void order_devices();
 
@@ -73,7 +72,6 @@ class TraceBuilder {
   std::string host_;
   size_t first_process_ = 0;
   std::map<std::string, uint32_t, std::less<>> processes_;
-  std::deque<std::string> spellings_;  ///< Owns the keys of `names_` and `kernel_names_`.
   Names names_;
   Names kernel_names_;
   std::map<std::string, Agent, std::less<>> agents_;

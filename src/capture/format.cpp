@@ -15,7 +15,7 @@ FileHead::FileHead(const fs::path& file) : path(file), text(read_head(file, 1U <
   }
 }
 
-bool FileHead::has_columns(std::initializer_list<std::string_view> names) const {
+bool FileHead::has_columns(const std::vector<std::string_view>& names) const {
   return std::ranges::any_of(lines, [&](const CsvHeader& line) { return line.has(names); });
 }
 
@@ -25,11 +25,18 @@ bool FileHead::has_json_key(std::string_view key) const {
 }
 
 const Format* format_of(const fs::path& file) {
+  static const std::vector kFormats{rocpd_formats(),
+                                    rpd_formats(),
+                                    rocprofv3_json_formats(),
+                                    chrome_formats(),
+                                    google_benchmark_formats(),
+                                    llama_bench_formats(),
+                                    csv_trace_formats(),
+                                    stats_csv_formats(),
+                                    migraphx_formats(),
+                                    onednn_formats()};
   const FileHead head(file);
-  for (const auto formats :
-       {rocpd_formats(), rpd_formats(), rocprofv3_json_formats(), chrome_formats(),
-        google_benchmark_formats(), llama_bench_formats(), csv_trace_formats(), stats_csv_formats(),
-        migraphx_formats(), onednn_formats()}) {
+  for (const auto& formats : kFormats) {
     for (const Format& format : formats) {
       if (format.recognizes(head)) return &format;
     }

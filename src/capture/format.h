@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <span>
+#include <functional>
 #include <string_view>
 
 #include "capture/builder.h"
@@ -37,7 +37,7 @@ struct FileHead {
   mutable std::optional<std::vector<std::string>> tables;  ///< A database's tables, once asked for.
 
   explicit FileHead(const fs::path& file);
-  [[nodiscard]] bool has_columns(std::initializer_list<std::string_view> names) const;
+  [[nodiscard]] bool has_columns(const std::vector<std::string_view>& names) const;
   [[nodiscard]] bool has_json_key(std::string_view key) const;
 };
 
@@ -50,7 +50,7 @@ enum class Naming {
 struct Format {
   std::string_view description;
   Role role;
-  bool (*recognizes)(const FileHead&);
+  std::function<bool(const FileHead&)> recognizes;
   void (*read)(const fs::path&, TraceBuilder&);
   Naming naming = Naming::ByPrefix;
   /// What the user is told if a file of this format holds no kernels.
@@ -60,15 +60,15 @@ struct Format {
 /// Tells a file's format from its content. Returns null if the format is unknown.
 const Format* format_of(const fs::path& file);
 
-std::span<const Format> chrome_formats();
-std::span<const Format> csv_trace_formats();
-std::span<const Format> google_benchmark_formats();
-std::span<const Format> llama_bench_formats();
-std::span<const Format> migraphx_formats();
-std::span<const Format> onednn_formats();
-std::span<const Format> rocpd_formats();
-std::span<const Format> rocprofv3_json_formats();
-std::span<const Format> rpd_formats();
-std::span<const Format> stats_csv_formats();
+std::vector<Format> chrome_formats();
+std::vector<Format> csv_trace_formats();
+std::vector<Format> google_benchmark_formats();
+std::vector<Format> llama_bench_formats();
+std::vector<Format> migraphx_formats();
+std::vector<Format> onednn_formats();
+std::vector<Format> rocpd_formats();
+std::vector<Format> rocprofv3_json_formats();
+std::vector<Format> rpd_formats();
+std::vector<Format> stats_csv_formats();
 
 }  // namespace kernelgate

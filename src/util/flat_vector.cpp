@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include <cstdlib>
-#include <cstring>
 #include <new>
 
 namespace kernelgate {
@@ -14,39 +13,29 @@ constexpr size_t kHugePage = size_t{2} << 20U;
 
 }  // namespace
 
-Pages& Pages::operator=(Pages&& other) noexcept {
-  std::swap(data_, other.data_);
-  std::swap(size_, other.size_);
-  return *this;
+void free_pages(std::span<std::byte> pages) {
+  if (pages.size() < kHugePage) return std::free(pages.data());
+  munmap(pages.data(), pages.size());
 }
 
-Pages::~Pages() {
-  if (size_ >= kHugePage) {
-    munmap(data_, size_);
-  } else {
-    std::free(data_);
-  }
-}
-
-void Pages::grow_to(size_t bytes) {
-  if (bytes <= size_) return;
-  void* grown = nullptr;
+std::span<std::byte> grow_pages(std::span<std::byte> pages, size_t bytes) {
   if (bytes < kHugePage) {
-    grown = std::realloc(data_, bytes);
+    void* const grown = std::realloc(pages.data(), std::max<size_t>(bytes, 1));
     if (grown == nullptr) throw std::bad_alloc();
-  } else {
-    bytes = (bytes + kHugePage - 1) / kHugePage * kHugePage;
-    const bool mapped = size_ >= kHugePage;
-    grown = mapped
-                ? mremap(data_, size_, bytes, MREMAP_MAYMOVE)
-                : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (grown == MAP_FAILED) throw std::bad_alloc();
-    madvise(grown, bytes, MADV_HUGEPAGE);  // Faulting in small pages costs as much as parsing.
-    if (!mapped && size_ > 0) std::memcpy(grown, data_, size_);
-    if (!mapped) std::free(data_);
+    return {static_cast<std::byte*>(grown), bytes};
   }
-  data_ = grown;
-  size_ = bytes;
+  bytes = (bytes + kHugePage - 1) / kHugePage * kHugePage;
+  const bool mapped = pages.size() >= kHugePage;
+  void* const grown =
+      mapped ? mremap(pages.data(), pages.size(), bytes, MREMAP_MAYMOVE)
+             : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (grown == MAP_FAILED) throw std::bad_alloc();
+  madvise(grown, bytes, MADV_HUGEPAGE);  // Faulting in small pages costs as much as parsing.
+  if (!mapped) {
+    std::ranges::copy(pages, static_cast<std::byte*>(grown));
+    free_pages(pages);
+  }
+  return {static_cast<std::byte*>(grown), bytes};
 }
 
 }  // namespace kernelgate

@@ -10,22 +10,9 @@
 namespace kernelgate {
 
 /// Bytes that the system moves by remapping them, and provides only when they are touched.
-class Pages {
- public:
-  Pages() = default;
-  Pages(Pages&& other) noexcept { *this = std::move(other); }
-  Pages& operator=(Pages&& other) noexcept;
-  ~Pages();
-
-  /// Grows without losing the contents. Throws std::bad_alloc.
-  void grow_to(size_t bytes);
-  [[nodiscard]] void* data() const { return data_; }
-  [[nodiscard]] size_t size() const { return size_; }
-
- private:
-  void* data_ = nullptr;
-  size_t size_ = 0;
-};
+/// `grow_pages` keeps the contents, may round `bytes` up, and throws std::bad_alloc.
+std::span<std::byte> grow_pages(std::span<std::byte> pages, size_t bytes);
+void free_pages(std::span<std::byte> pages);
 
 /// A vector for millions of plain values. Growing copies nothing, so unlike std::vector it never
 /// holds the values twice.
@@ -38,30 +25,29 @@ class FlatVector {
   FlatVector() = default;
   FlatVector(std::initializer_list<T> items) { append(items); }
   /// Makes `size` items without initializing them.
-  explicit FlatVector(size_t size) : size_(size) { pages_.grow_to(size * sizeof(T)); }
+  explicit FlatVector(size_t size) : pages_(grow_pages({}, size * sizeof(T))), size_(size) {}
   FlatVector(const FlatVector& other) { append(other); }
   FlatVector(FlatVector&& other) noexcept
-      : pages_(std::move(other.pages_)), size_(std::exchange(other.size_, 0)) {}
+      : pages_(std::exchange(other.pages_, {})), size_(std::exchange(other.size_, 0)) {}
   FlatVector& operator=(FlatVector other) noexcept {
     std::swap(pages_, other.pages_);
     std::swap(size_, other.size_);
     return *this;
   }
-  ~FlatVector() = default;
+  ~FlatVector() { free_pages(pages_); }
 
   void append(std::span<const T> items) {
     const size_t bytes = (size_ + items.size()) * sizeof(T);
-    if (bytes > pages_.size()) pages_.grow_to(bytes + bytes / 4);
+    if (bytes > pages_.size()) pages_ = grow_pages(pages_, bytes + bytes / 4);
     std::ranges::copy(items, end());
     size_ += items.size();
   }
   void push_back(const T& item) { append({&item, 1}); }
-  void shrink_to(size_t size) { size_ = std::min(size_, size); }
 
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
-  [[nodiscard]] T* begin() { return static_cast<T*>(pages_.data()); }
-  [[nodiscard]] const T* begin() const { return static_cast<const T*>(pages_.data()); }
+  [[nodiscard]] T* begin() { return reinterpret_cast<T*>(pages_.data()); }
+  [[nodiscard]] const T* begin() const { return reinterpret_cast<const T*>(pages_.data()); }
   [[nodiscard]] T* end() { return begin() + size_; }
   [[nodiscard]] const T* end() const { return begin() + size_; }
   [[nodiscard]] T& operator[](size_t index) { return std::span(*this)[index]; }
@@ -70,7 +56,7 @@ class FlatVector {
   [[nodiscard]] const T& back() const { return (*this)[size_ - 1]; }
 
  private:
-  Pages pages_;
+  std::span<std::byte> pages_;
   size_t size_ = 0;
 };
 

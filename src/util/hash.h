@@ -13,6 +13,7 @@ inline uint64_t quick_hash(std::string_view text, uint64_t seed = 0) {
 }
 
 struct QuickHash {
+  using is_transparent = void;
   size_t operator()(std::string_view text) const { return quick_hash(text); }
 };
 

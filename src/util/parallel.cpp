@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
-#include <system_error>
-#include <thread>
+#include <future>
 #include <vector>
 
 namespace kernelgate {
@@ -20,26 +18,11 @@ size_t usable_cores() {
 }
 
 void on_threads(size_t threads, const std::function<void()>& work) {
-  std::mutex mutex;
-  std::exception_ptr failure;
-  const auto guarded = [&] {
-    try {
-      work();
-    } catch (...) {
-      const std::lock_guard lock(mutex);
-      if (!failure) failure = std::current_exception();
-    }
-  };
-  std::vector<std::jthread> others;
-  others.reserve(threads);
-  try {
-    while (others.size() + 1 < threads) others.emplace_back(guarded);
-  } catch (const std::system_error&) {
-    others.shrink_to_fit();  // Under a limit on memory or processes, fewer threads must do.
-  }
-  guarded();
-  others.clear();
-  if (failure) std::rethrow_exception(failure);
+  // Under a limit on memory or processes, std::async defers the call instead of failing.
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < threads) others.push_back(std::async(std::cref(work)));
+  work();
+  for (auto& other : others) other.get();
 }
 
 void for_each_index(size_t count, const std::function<void(size_t)>& task, size_t threads) {

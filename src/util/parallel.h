@@ -9,7 +9,7 @@ namespace kernelgate {
 size_t usable_cores();
 
 /// Calls `work` on up to `threads` threads at once, the calling thread among them, and waits for
-/// all. Then rethrows the first exception that any of the calls threw.
+/// all. Then rethrows an exception, if any of the calls threw one.
 void on_threads(size_t threads, const std::function<void()>& work);
 
 /// Calls `task` with each index below `count`, in no order.

@@ -1,9 +1,11 @@
 #include "util/text.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <cstdint>
 #include <cstring>
@@ -40,9 +42,7 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string lowercase(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return result;
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 bool contains(std::string_view text, std::string_view part) {
@@ -50,15 +50,8 @@ bool contains(std::string_view text, std::string_view part) {
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  std::string result;
-  size_t done = 0;
-  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
-    result.append(text, done, at - done).append(to);
-    done = at + from.size();
-  }
-  if (done == 0) return text;
-  result.append(text, done);
-  return result;
+  boost::replace_all(text, from, to);
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -72,12 +65,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string result;
-  for (const auto& part : parts) {
-    if (&part != parts.data()) result += separator;
-    result += part;
-  }
-  return result;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::vector<std::string_view> words(std::string_view text) {
@@ -115,13 +103,13 @@ std::string spelling_hint(std::string_view word, const std::vector<std::string>&
   return "expected one of: " + join(listed, ", ");
 }
 
-std::string glob_quote(std::string_view text) {
-  std::string glob;
+std::string with_backslashes(std::string_view text, std::string_view special) {
+  std::string result;
   for (const char c : text) {
-    if (contains("*?[\\", {&c, 1})) glob += '\\';
-    glob += c;
+    if (contains(special, {&c, 1})) result += '\\';
+    result += c;
   }
-  return glob;
+  return result;
 }
 
 std::string count_of(size_t count, std::string_view noun) {

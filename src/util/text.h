@@ -19,8 +19,8 @@ std::vector<std::string_view> words(std::string_view text);
 /// Shell-style matching of the whole text; `*` also matches `/`.
 bool glob_matches(const std::string& pattern, const std::string& text);
 
-/// A glob that matches just this text.
-std::string glob_quote(std::string_view text);
+/// Puts a backslash before each of the `special` characters.
+std::string with_backslashes(std::string_view text, std::string_view special);
 
 /// Returns "did you mean 'x'?" if the word is near a choice, and otherwise lists the choices.
 std::string spelling_hint(std::string_view word, const std::vector<std::string>& choices);

@@ -91,7 +91,7 @@ TEST_F(TextInput, CarriageReturnsEndLinesPastTheFirstBlock) {
 
 TEST_F(TextInput, BlocksOfLinesStartAfterTheMarkAndTheHeader) {
   LineBlocks blocks(saved("\uFEFFh\n\nrow\n"), 2, 64);
-  Pages buffer;
+  std::string buffer;
   EXPECT_EQ(blocks.next(buffer).value_or(LineBlocks::Block{}).text, "row\n");
 }
 

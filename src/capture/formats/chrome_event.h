@@ -7,9 +7,9 @@ namespace kernelgate {
 
 /// The fields of a Chrome trace's event to which any of the profilers gives a meaning.
 struct ChromeEvent {
-  explicit ChromeEvent(JsonRecords events) : records(events) {}
+  explicit ChromeEvent(JsonRecords& events) : records(events) {}
 
-  JsonRecords records;
+  JsonRecords& records;
   const JsonField* phase = records.field("ph");
   const JsonField* category = records.field("cat");
   const JsonField* name = records.field("name");

@@ -28,7 +28,7 @@ class ChromeTrace {
  public:
   explicit ChromeTrace(TraceBuilder& builder) : builder_(builder) {
     for (ChromeEvent& event : events_) event.records.each([this, &event] { add(event); });
-    JsonRecords devices = layout_.records("deviceProperties[]");
+    JsonRecords& devices = layout_.records("deviceProperties[]");
     devices.each([this, id = devices.field("id"), name = devices.field("name"),
                   major = devices.field("computeMajor"), minor = devices.field("computeMinor"),
                   warp = devices.field("warpSize")] {
@@ -37,8 +37,7 @@ class ChromeTrace {
       models_[id->string()] = {nvidia ? "sm_" + major->string() + minor->string() : "",
                                valid_utf8(name->text())};
     });
-    JsonRecords root = layout_.records("");
-    root.each([this, rank = root.field("distributedInfo.rank")] { rank_ = rank->text(); });
+    layout_.each([this, rank = layout_.field("distributedInfo.rank")] { rank_ = rank->text(); });
   }
 
   void read(const fs::path& path) {
@@ -122,7 +121,8 @@ class ChromeTrace {
     process.ranges.push_back(
         {{timed.time, kEveryThread},
          builder_.name(event.step->present() ? stem + "#" + event.step->string() : name)});
-    builder_.trace().iteration_ranges = glob_quote(stem) + (name == "model_run" ? "" : "#*");
+    builder_.trace().iteration_ranges =
+        with_backslashes(stem, "*?[\\") + (name == "model_run" ? "" : "#*");
   }
 
   uint32_t use_of(const ChromeEvent& event) {
@@ -204,7 +204,7 @@ class ChromeTrace {
   }
 
   TraceBuilder& builder_;
-  JsonLayout layout_;
+  JsonRecords layout_;
   std::array<ChromeEvent, 2> events_{ChromeEvent(layout_.records("traceEvents[]")),
                                      ChromeEvent(layout_.records("[]"))};
   std::string rank_;
@@ -225,15 +225,12 @@ bool is_chrome_trace(const FileHead& head) {
          (head.has_json_key("ph") && head.has_json_key("pid"));
 }
 
-constexpr std::array kChromeFormats{
-    Format{"a Chrome trace of host events", Role::Timeline, is_chrome_trace,
-           [](const fs::path& path, TraceBuilder& builder) { ChromeTrace(builder).read(path); },
-           Naming::ByStem, "Have the framework's profiler record GPU activity too"}};
-
 }  // namespace
 
-std::span<const Format> chrome_formats() {
-  return kChromeFormats;
+std::vector<Format> chrome_formats() {
+  return {{"a Chrome trace of host events", Role::Timeline, is_chrome_trace,
+           [](const fs::path& path, TraceBuilder& builder) { ChromeTrace(builder).read(path); },
+           Naming::ByStem, "Have the framework's profiler record GPU activity too"}};
 }
 
 }  // namespace kernelgate

@@ -4,13 +4,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "capture/format.h"
 #include "capture/parsing/csv_columns.h"
 #include "util/parsing/regex.h"
-#include "util/text.h"
 
 namespace kernelgate {
 namespace {
@@ -69,6 +67,10 @@ void read_copy_rows(const fs::path& path, TraceBuilder& builder) {
   }
 }
 
+auto with_columns(std::vector<std::string_view> names) {
+  return [names = std::move(names)](const FileHead& head) { return head.has_columns(names); };
+}
+
 bool is_legacy_trace(const FileHead& head) {
   return head.has_columns({"Kernel_Name", "GPU_ID"});
 }
@@ -89,64 +91,35 @@ bool is_counter_pass(const FileHead& head) {
   return is_timed_legacy_trace(head) && std::ranges::any_of(head.lines, has_counter);
 }
 
-constexpr std::array kCsvFormats{
-    Format{"an older profiler's counters with kernel times", Role::Counters, is_counter_pass,
-           read_dispatch_rows, Naming::ByStem},
-    Format{"an older profiler's kernel trace", Role::KernelTrace, is_timed_legacy_trace,
-           read_dispatch_rows, Naming::ByStem},
-    Format{"counters without times", Role::NoKernels, is_legacy_trace, nullptr, Naming::ByStem,
-           "Record with rocprof --timestamp on"},
-    Format{"counters with kernel times", Role::Counters,
-           [](const FileHead& head) {
-             return head.has_columns({"Kernel_Name", "Counter_Name", "Start_Timestamp"});
-           },
-           read_dispatch_rows},
-    Format{"counters without times", Role::NoKernels,
-           [](const FileHead& head) {
-             return head.has_columns({"Kernel_Name", "Counter_Name"});
-           },
-           nullptr},
-    Format{"a kernel trace", Role::KernelTrace,
-           [](const FileHead& head) {
-             return head.has_columns({"Kernel_Name", "Start_Timestamp"});
-           },
-           read_dispatch_rows},
-    Format{"a list of agents", Role::Agents,
-           [](const FileHead& head) {
-             return head.has_columns({"Logical_Node_Id", "Agent_Type"});
-           },
-           read_agent_rows},
-    Format{"markers or API calls", Role::Companion,
-           [](const FileHead& head) {
-             return head.has_columns({"Domain", "Function", "Start_Timestamp"});
-           },
-           read_api_rows},
-    Format{"memory copies", Role::Companion,
-           [](const FileHead& head) {
-             return head.has_columns({"Direction", "Start_Timestamp"});
-           },
-           read_copy_rows},
-    Format{"memory allocations", Role::NoKernels,
-           [](const FileHead& head) {
-             return head.has_columns({"Kind", "Operation", "Start_Timestamp"});
-           },
-           nullptr},
-    Format{"PC samples, which `kernelgate inspect` reads", Role::NoKernels,
-           [](const FileHead& head) {
-             return head.has_columns({"Sample_Timestamp", "Instruction"});
-           },
-           nullptr},
-    Format{"a thread trace, which `kernelgate inspect` reads", Role::NoKernels,
-           [](const FileHead& head) {
-             return head.has_columns({"Vaddr", "Instruction", "Latency"});
-           },
-           nullptr},
-};
-
 }  // namespace
 
-std::span<const Format> csv_trace_formats() {
-  return kCsvFormats;
+std::vector<Format> csv_trace_formats() {
+  return {
+      {"an older profiler's counters with kernel times", Role::Counters, is_counter_pass,
+       read_dispatch_rows, Naming::ByStem},
+      {"an older profiler's kernel trace", Role::KernelTrace, is_timed_legacy_trace,
+       read_dispatch_rows, Naming::ByStem},
+      {"counters without times", Role::NoKernels, is_legacy_trace, nullptr, Naming::ByStem,
+       "Record with rocprof --timestamp on"},
+      {"counters with kernel times", Role::Counters,
+       with_columns({"Kernel_Name", "Counter_Name", "Start_Timestamp"}), read_dispatch_rows},
+      {"counters without times", Role::NoKernels, with_columns({"Kernel_Name", "Counter_Name"}),
+       nullptr},
+      {"a kernel trace", Role::KernelTrace, with_columns({"Kernel_Name", "Start_Timestamp"}),
+       read_dispatch_rows},
+      {"a list of agents", Role::Agents, with_columns({"Logical_Node_Id", "Agent_Type"}),
+       read_agent_rows},
+      {"markers or API calls", Role::Companion,
+       with_columns({"Domain", "Function", "Start_Timestamp"}), read_api_rows},
+      {"memory copies", Role::Companion, with_columns({"Direction", "Start_Timestamp"}),
+       read_copy_rows},
+      {"memory allocations", Role::NoKernels,
+       with_columns({"Kind", "Operation", "Start_Timestamp"}), nullptr},
+      {"PC samples, which `kernelgate inspect` reads", Role::NoKernels,
+       with_columns({"Sample_Timestamp", "Instruction"}), nullptr},
+      {"a thread trace, which `kernelgate inspect` reads", Role::NoKernels,
+       with_columns({"Vaddr", "Instruction", "Latency"}), nullptr},
+  };
 }
 
 }  // namespace kernelgate

@@ -5,7 +5,6 @@
 // The bracketed fields depend on the version and on ONEDNN_VERBOSE_TIMESTAMP.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "capture/format.h"
@@ -62,14 +61,12 @@ void read_onednn_lines(const fs::path& path, TraceBuilder& builder) {
   }
 }
 
-constexpr std::array kOnednnFormats{Format{
-    "a oneDNN verbose log", Role::KernelTrace,
-    [](const FileHead& head) { return contains(head.text, kLogMarker); }, read_onednn_lines}};
-
 }  // namespace
 
-std::span<const Format> onednn_formats() {
-  return kOnednnFormats;
+std::vector<Format> onednn_formats() {
+  return {{"a oneDNN verbose log", Role::KernelTrace,
+           [](const FileHead& head) { return contains(head.text, kLogMarker); },
+           read_onednn_lines}};
 }
 
 Trace read_onednn_log(const fs::path& log) {

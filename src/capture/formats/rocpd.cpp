@@ -1,7 +1,6 @@
 // rocpd, rocprofv3's SQLite output. Each process has its own tables, named with a suffix; they are
 // read directly, because the file's views are slow and, being code, not to be trusted.
 
-#include <array>
 #include <atomic>
 
 #include "capture/parsing/dispatch_sink.h"
@@ -12,9 +11,8 @@ namespace {
 
 class RocpdProcess {
  public:
-  RocpdProcess(const fs::path& path, const Database& database, std::string suffix,
-               TraceBuilder& builder)
-      : path_(path), database_(database), suffix_(std::move(suffix)), builder_(builder) {}
+  RocpdProcess(const Database& database, std::string suffix, TraceBuilder& builder)
+      : database_(database), suffix_(std::move(suffix)), builder_(builder) {}
 
   void read() {
     read_agents();
@@ -43,7 +41,7 @@ class RocpdProcess {
     return database_.query("PRAGMA table_info(" + table(base) + ")").next();
   }
 
-  /// Selects the columns that `event_in` reads, then `columns`.
+  /// Selects the columns that `rocpd_event` reads, then `columns`.
   [[nodiscard]] Query select_events(std::string_view base, std::string_view columns,
                                     std::string_view rest = "") const {
     return database_.query(fmt::format(
@@ -51,23 +49,16 @@ class RocpdProcess {
         columns, table(base), table("event"), rest));
   }
 
-  static Event event_in(const Query& row) {
+  static Event rocpd_event(const Query& row) {
     if (!row.is_integer(0) || !row.is_integer(1)) throw Error("a timestamp is not a whole number");
-    return {checked_interval(static_cast<uint64_t>(row.integer(0)),
-                             static_cast<uint64_t>(row.integer(1))),
-            word_in(row, 2), word_in(row, 3)};
-  }
-
-  static uint32_t word_in(const Query& row, int column) {
-    return static_cast<uint32_t>(row.integer(column));
+    return event_in(row);
   }
 
   void read_agents() {
     Query row =
         database_.query("SELECT id, logical_index, name, product_name FROM " + table("info_agent"));
     while (row.next()) {
-      builder_.describe_agent(std::string(row.text(0)), std::string(row.text(1)),
-                              {std::string(row.text(2)), std::string(row.text(3))});
+      builder_.describe_agent(row.string(0), row.string(1), {row.string(2), row.string(3)});
     }
   }
 
@@ -79,7 +70,7 @@ class RocpdProcess {
         table("info_kernel_symbol"));
     while (row.next()) {
       symbols[row.integer(0)] = {
-          std::string(row.text(1)),
+          row.string(1),
           {row.optional_integer(2), row.optional_integer(3), row.optional_integer(4)}};
     }
     return symbols;
@@ -111,15 +102,16 @@ class RocpdProcess {
         table("kernel_dispatch"));
     std::atomic<uint64_t> taken = 0;
     on_threads(builder_.settings().threads, [&] {
-      const Database database(path_);
+      const Database database(database_.file());
       Query row = database.query(sql);
       KnownVariants known;
       DispatchSink::Batch batch;
       for (uint64_t number = taken++; number <= span / stretch; number = taken++) {
         const uint64_t from = number * stretch;
         for (row.with(first + from, first + from + std::min(stretch - 1, span - from)); row.next();)
-          batch.add({event_in(row), variant_in(row, symbols, known, sink), word_in(row, 4)},
-                    process);
+          batch.emplace_back(
+              Dispatch{rocpd_event(row), variant_in(row, symbols, known, sink), word_in(row, 4)},
+              process);
         sink.add(number, batch);
       }
     });
@@ -149,7 +141,7 @@ class RocpdProcess {
   void read_copies() {
     if (!has("memory_copy")) return;
     Query row = select_events("memory_copy", "0");
-    while (row.next()) builder_.process().copies.push_back(event_in(row));
+    while (row.next()) builder_.process().copies.push_back(rocpd_event(row));
   }
 
   void read_regions() {
@@ -162,40 +154,34 @@ class RocpdProcess {
         fmt::format("LEFT JOIN {0} c ON c.id = e.category_id LEFT JOIN {0} n ON n.id = x.name_id",
                     table("string")));
     while (row.next()) {
-      const HostSpan span{event_in(row), builder_.name(row.text(5))};
+      const HostSpan span{rocpd_event(row), builder_.name(row.text(5))};
       if (is_hip_domain(row.text(4))) builder_.process().api_calls.push_back(span);
       if (is_range_domain(row.text(4)) && span.time.length() > 0)
         builder_.process().ranges.push_back(span);
     }
   }
 
-  const fs::path& path_;
   const Database& database_;
   std::string suffix_;
   TraceBuilder& builder_;
 };
 
 void read_rocpd(const fs::path& path, TraceBuilder& builder) {
-  with_foreign_database(path, [&](const fs::path& file) {
-    const Database database(file);
-    Query tables = database.query(
-        "SELECT substr(name, length('rocpd_kernel_dispatch') + 1) FROM sqlite_master "
-        "WHERE type = 'table' AND name GLOB 'rocpd_kernel_dispatch*' ORDER BY name");
-    for (size_t processes = 0; tables.next(); ++processes) {
-      if (processes > 0) builder.begin_process();
-      RocpdProcess(file, database, tables.string(0), builder).read();
+  with_foreign_database(path, [&](const Database& database) {
+    size_t processes = 0;
+    for (const auto& suffix : table_suffixes(database, "rocpd_kernel_dispatch")) {
+      if (processes++ > 0) builder.begin_process();
+      RocpdProcess(database, suffix, builder).read();
     }
   });
 }
 
-constexpr std::array kRocpdFormats{Format{
-    "a rocpd database", Role::Database,
-    [](const FileHead& head) { return has_table(head, "rocpd_kernel_dispatch*"); }, read_rocpd}};
-
 }  // namespace
 
-std::span<const Format> rocpd_formats() {
-  return kRocpdFormats;
+std::vector<Format> rocpd_formats() {
+  return {{"a rocpd database", Role::Database,
+           [](const FileHead& head) { return has_table(head, "rocpd_kernel_dispatch*"); },
+           read_rocpd}};
 }
 
 }  // namespace kernelgate

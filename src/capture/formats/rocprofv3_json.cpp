@@ -1,12 +1,9 @@
 // rocprofv3's JSON output. Records refer to tables that may come before or after them, so each
 // process is resolved when its object ends.
 
-#include <array>
-
 #include "capture/format.h"
 #include "capture/parsing/json_records.h"
 #include "util/error.h"
-#include "util/text.h"
 
 namespace kernelgate {
 namespace {
@@ -36,7 +33,7 @@ class Rocprofv3Json {
     declare_tables();
     declare_dispatches();
     declare_calls();
-    records("").each([this] { finish_process(); });
+    tool_.each([this] { finish_process(); });
   }
 
   void read(const fs::path& path) { layout_.read(path, builder_.settings().block_bytes); }
@@ -67,17 +64,13 @@ class Rocprofv3Json {
     ProcessTrace trace;
   };
 
-  JsonRecords records(const std::string& path) {
-    return layout_.records("rocprofiler-sdk-tool[]." + path);
-  }
-
   void declare_tables() {
-    JsonRecords agents = records("agents[]");
+    JsonRecords& agents = tool_.records("agents[]");
     agents.each([this, handle = agents.field("id.handle"), node = agents.field("logical_node_id"),
                  arch = agents.field("name"), name = agents.field("product_name")] {
       process_.agents[handle->integer()] = {node->string(), {arch->string(), name->string()}};
     });
-    JsonRecords symbols = records("kernel_symbols[]");
+    JsonRecords& symbols = tool_.records("kernel_symbols[]");
     symbols.each(
         [this, id = symbols.field("kernel_id"), formatted = symbols.field("formatted_kernel_name"),
          raw = symbols.field("kernel_name"), vgprs = symbols.field("arch_vgpr_count"),
@@ -86,18 +79,18 @@ class Rocprofv3Json {
               (formatted->text().empty() ? raw : formatted)->string(),
               {vgprs->optional_count(), accum_vgprs->optional_count(), sgprs->optional_count()}};
         });
-    JsonRecords kinds = records("strings.buffer_records[]");
+    JsonRecords& kinds = tool_.records("strings.buffer_records[]");
     kinds.each([this, domain = kinds.field("kind"), operations = kinds.field("operations[]")] {
       process_.kinds.push_back({domain->string(), operations->texts()});
     });
-    JsonRecords messages = records("strings.marker_api[]");
+    JsonRecords& messages = tool_.records("strings.marker_api[]");
     messages.each([this, key = messages.field("key"), value = messages.field("value")] {
       process_.messages[static_cast<uint32_t>(key->integer())] = value->text();
     });
   }
 
   void declare_dispatches() {
-    JsonRecords dispatches = records("buffer_records.kernel_dispatch[]");
+    JsonRecords& dispatches = tool_.records("buffer_records.kernel_dispatch[]");
     const auto info = [&](const std::string& path) {
       return dispatches.field("dispatch_info." + path);
     };
@@ -121,14 +114,14 @@ class Rocprofv3Json {
           {event.read(), process_.uses.try_emplace(use, process_.uses.size()).first->second,
            static_cast<uint32_t>(id->optional_integer().value_or(0))});
     });
-    JsonRecords copies = records("buffer_records.memory_copy[]");
+    JsonRecords& copies = tool_.records("buffer_records.memory_copy[]");
     copies.each(
         [this, event = EventFields(copies)] { process_.trace.copies.push_back(event.read()); });
   }
 
   void declare_calls() {
     for (const char* path : {"buffer_records.marker_api[]", "buffer_records.hip_api[]"}) {
-      JsonRecords calls = records(path);
+      JsonRecords& calls = tool_.records(path);
       calls.each([this, event = EventFields(calls), kind = calls.field("kind"),
                   operation = calls.field("operation")] {
         process_.calls.push_back(
@@ -178,7 +171,8 @@ class Rocprofv3Json {
   }
 
   TraceBuilder& builder_;
-  JsonLayout layout_;
+  JsonRecords layout_;
+  JsonRecords& tool_ = layout_.records("rocprofiler-sdk-tool[]");
   Process process_;
   size_t processes_ = 0;
 };
@@ -188,14 +182,11 @@ bool is_rocprofv3_json(const FileHead& head) {
   return head.has_json_key("rocprofiler-sdk-tool") && !head.path.string().ends_with("_config.json");
 }
 
-constexpr std::array kJsonFormats{
-    Format{"rocprofv3 JSON", Role::Json, is_rocprofv3_json,
-           [](const fs::path& path, TraceBuilder& builder) { Rocprofv3Json(builder).read(path); }}};
-
 }  // namespace
 
-std::span<const Format> rocprofv3_json_formats() {
-  return kJsonFormats;
+std::vector<Format> rocprofv3_json_formats() {
+  return {{"rocprofv3 JSON", Role::Json, is_rocprofv3_json,
+           [](const fs::path& path, TraceBuilder& builder) { Rocprofv3Json(builder).read(path); }}};
 }
 
 }  // namespace kernelgate

@@ -1,19 +1,11 @@
 // rocmProfileData's SQLite files. Their tables are named like rocpd's, but laid out otherwise.
 
-#include <array>
-
 #include "capture/format.h"
 #include "capture/parsing/foreign_database.h"
 #include "util/text.h"
 
 namespace kernelgate {
 namespace {
-
-Event rpd_event(const Query& row) {
-  return {checked_interval(static_cast<uint64_t>(row.integer(0)),
-                           static_cast<uint64_t>(row.integer(1))),
-          static_cast<uint32_t>(row.integer(2)), static_cast<uint32_t>(row.integer(3))};
-}
 
 void read_operations(const Database& database, TraceBuilder& builder) {
   Query row = database.query(R"(
@@ -25,12 +17,12 @@ void read_operations(const Database& database, TraceBuilder& builder) {
         LEFT JOIN (SELECT op_id, min(api_id) AS api_id FROM rocpd_api_ops GROUP BY op_id) l ON l.op_id = o.id
         LEFT JOIN rocpd_api a ON a.id = l.api_id LEFT JOIN rocpd_string n ON n.id = a.apiName_id
         LEFT JOIN rocpd_kernelapi k ON k.api_ptr_id = a.id)");
-  const auto word = [&](int column) { return static_cast<uint32_t>(row.integer(column)); };
+  const auto word = [&](int column) { return word_in(row, column); };
   while (row.next()) {
     const std::string_view type = row.text(6);
     ProcessTrace& process = builder.process(row.text(4));
     if (type.starts_with("Copy") || type.starts_with("Fill")) {
-      process.copies.push_back(rpd_event(row));
+      process.copies.push_back(event_in(row));
     } else if (!row.text(7).empty()) {  // Barriers and markers have no description.
       Launch launch{
           {word(9), word(10), word(11)},
@@ -39,8 +31,8 @@ void read_operations(const Database& database, TraceBuilder& builder) {
       if (!contains(row.text(8), "ExtModule"))
         launch.grid = work_items_of(launch.grid, launch.workgroup);
       process.dispatches.push_back(
-          {rpd_event(row), builder.variant({builder.kernel_name(row.text(7)),
-                                            builder.device(row.text(5)), launch})});
+          {event_in(row), builder.variant({builder.kernel_name(row.text(7)),
+                                           builder.device(row.text(5)), launch})});
     }
   }
 }
@@ -51,7 +43,7 @@ void read_host_calls(const Database& database, TraceBuilder& builder) {
         JOIN rocpd_string n ON n.id = a.apiName_id LEFT JOIN rocpd_string m ON m.id = a.args_id)");
   while (row.next()) {
     ProcessTrace& process = builder.process(row.text(4));
-    const Event event = rpd_event(row);
+    const Event event = event_in(row);
     if (row.text(5) != "UserMarker") {
       process.api_calls.push_back({event, builder.name(row.text(5))});
     } else if (event.time.length() > 0) {
@@ -61,25 +53,22 @@ void read_host_calls(const Database& database, TraceBuilder& builder) {
 }
 
 void read_rpd(const fs::path& path, TraceBuilder& builder) {
-  with_foreign_database(path, [&](const fs::path& file) {
-    const Database database(file);
+  with_foreign_database(path, [&](const Database& database) {
     read_operations(database, builder);
     read_host_calls(database, builder);
   });
 }
 
-constexpr std::array kRpdFormats{
-    Format{"an rpd database", Role::Database,
-           [](const FileHead& head) { return has_table(head, "rocpd_api_ops"); }, read_rpd,
-           Naming::ByStem},
-    Format{"the legacy rocprof's database, which repeats its CSV file", Role::NoKernels,
-           [](const FileHead& head) { return has_table(head, "KERN"); }, nullptr, Naming::ByStem},
-};
-
 }  // namespace
 
-std::span<const Format> rpd_formats() {
-  return kRpdFormats;
+std::vector<Format> rpd_formats() {
+  return {
+      {"an rpd database", Role::Database,
+       [](const FileHead& head) { return has_table(head, "rocpd_api_ops"); }, read_rpd,
+       Naming::ByStem},
+      {"the legacy rocprof's database, which repeats its CSV file", Role::NoKernels,
+       [](const FileHead& head) { return has_table(head, "KERN"); }, nullptr, Naming::ByStem},
+  };
 }
 
 }  // namespace kernelgate

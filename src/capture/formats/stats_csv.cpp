@@ -1,7 +1,6 @@
 // The `*_stats.csv` files. All have the same header, whether they count kernels, copies or API
 // calls.
 
-#include <array>
 #include <limits>
 
 #include "capture/format.h"
@@ -91,16 +90,14 @@ bool counts(const FileHead& head) {
   return counted_in(head) == kWhat;
 }
 
-constexpr std::array kStatsFormats{
-    Format{"kernel statistics", Role::KernelStats, counts<Counted::Kernels>, read_kernel_stats},
-    Format{"copy statistics", Role::CopyStats, counts<Counted::Copies>, read_copy_stats},
-    Format{"statistics of API calls or markers", Role::NoKernels, counts<Counted::Other>, nullptr},
-};
-
 }  // namespace
 
-std::span<const Format> stats_csv_formats() {
-  return kStatsFormats;
+std::vector<Format> stats_csv_formats() {
+  return {
+      {"kernel statistics", Role::KernelStats, counts<Counted::Kernels>, read_kernel_stats},
+      {"copy statistics", Role::CopyStats, counts<Counted::Copies>, read_copy_stats},
+      {"statistics of API calls or markers", Role::NoKernels, counts<Counted::Other>, nullptr},
+  };
 }
 
 }  // namespace kernelgate

@@ -125,7 +125,7 @@ class QuickReader {
       if (line.ends_with('\r')) line.remove_suffix(1);
       const bool scanned = scan(line) && is_sound_interval(numbers_.start, numbers_.end);
       if (const Known* known = scanned ? look_up() : nullptr) {
-        batch_.add(scanned_dispatch(known->variant), known->process);
+        batch_.emplace_back(scanned_dispatch(known->variant), known->process);
       } else {
         read_slowly(line, scanned);
       }
@@ -233,7 +233,7 @@ class QuickReader {
       return std::pair(columns_.read_dispatch(row_, builder), columns_.process_of(row_, builder));
     });
     if (!dispatch) return;
-    batch_.add(*dispatch, process);
+    batch_.emplace_back(*dispatch, process);
     if (!scanned || scanned_dispatch(dispatch->variant) != *dispatch) return;
     if (known_bytes_ > kMostKnownBytes) {
       known_.clear();
@@ -272,7 +272,7 @@ bool read_dispatches_quickly(const fs::path& path, const CsvRow& header_row,
   std::atomic<bool> failed = false;
   on_threads(settings.threads, [&] {
     QuickReader reader(header_row, columns, sink);
-    Pages buffer;
+    std::string buffer;
     try {
       for (auto block = blocks.next(buffer); block && !failed; block = blocks.next(buffer))
         reader.read(*block);

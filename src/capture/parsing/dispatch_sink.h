@@ -11,17 +11,8 @@ namespace kernelgate {
 /// Lets several threads add dispatches to a builder, in the order of their file.
 class DispatchSink {
  public:
-  struct Batch {
-    std::vector<Dispatch> dispatches;
-    /// For each run of one process's dispatches: where the run starts, and the process's index.
-    std::vector<std::pair<size_t, uint32_t>> processes;
-
-    void add(const Dispatch& dispatch, uint32_t process) {
-      if (processes.empty() || processes.back().second != process)
-        processes.emplace_back(dispatches.size(), process);
-      dispatches.push_back(dispatch);
-    }
-  };
+  /// Dispatches, each with the index of its process.
+  using Batch = std::vector<std::pair<Dispatch, uint32_t>>;
 
   explicit DispatchSink(TraceBuilder& builder) : builder_(builder) {}
 
@@ -36,8 +27,6 @@ class DispatchSink {
   void add(size_t number, Batch& batch);
 
  private:
-  void append(const Batch& batch);
-
   TraceBuilder& builder_;
   std::mutex mutex_;
   size_t next_ = 0;

@@ -5,7 +5,7 @@
 
 namespace kernelgate {
 
-void with_foreign_database(const fs::path& path, const std::function<void(const fs::path&)>& use) {
+void with_foreign_database(const fs::path& path, const std::function<void(const Database&)>& use) {
   std::optional<TempDir> folder;
   fs::path file = path;
   if (ByteSource source(path); source.compressed()) {
@@ -14,7 +14,7 @@ void with_foreign_database(const fs::path& path, const std::function<void(const 
     while (const size_t count = source.read(block)) append_file(file, {block.data(), count});
   }
   try {
-    use(file);
+    use(Database(file));
   } catch (const Error& error) {
     std::string_view cause = error.what();
     if (cause.starts_with(file.string() + ": ")) cause.remove_prefix(file.string().size() + 2);
@@ -22,17 +22,27 @@ void with_foreign_database(const fs::path& path, const std::function<void(const 
   }
 }
 
+std::vector<std::string> table_suffixes(const Database& database, std::string_view prefix) {
+  std::vector<std::string> suffixes;
+  Query names = database.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name");
+  while (names.next()) {
+    if (names.text(0).starts_with(prefix))
+      suffixes.emplace_back(names.text(0).substr(prefix.size()));
+  }
+  return suffixes;
+}
+
+Event event_in(const Query& row) {
+  return {checked_interval(static_cast<uint64_t>(row.integer(0)),
+                           static_cast<uint64_t>(row.integer(1))),
+          word_in(row, 2), word_in(row, 3)};
+}
+
 bool has_table(const FileHead& head, const std::string& glob) {
   if (!head.text.starts_with("SQLite format 3")) return false;
-  if (!head.tables) {
-    with_foreign_database(head.path, [&](const fs::path& file) {
-      const Database database(file);
-      head.tables.emplace();
-      for (Query names = database.query("SELECT name FROM sqlite_master WHERE type = 'table'");
-           names.next();)
-        head.tables->push_back(names.string(0));
-    });
-  }
+  if (!head.tables)
+    with_foreign_database(head.path,
+                          [&](const Database& file) { head.tables = table_suffixes(file, ""); });
   return std::ranges::any_of(*head.tables,
                              [&](const auto& name) { return glob_matches(glob, name); });
 }

@@ -7,9 +7,19 @@
 
 namespace kernelgate {
 
-/// Calls `use` with a file that SQLite can open: `path` itself, or a decompressed copy. An Error
+/// Calls `use` with the database in `path`, or in a decompressed copy of it. An Error
 /// that `use` throws is made to name `path`.
-void with_foreign_database(const fs::path& path, const std::function<void(const fs::path&)>& use);
+void with_foreign_database(const fs::path& path, const std::function<void(const Database&)>& use);
+
+/// What follows `prefix` in the name of each table that starts with it, in order.
+std::vector<std::string> table_suffixes(const Database& database, std::string_view prefix);
+
+/// The event in a row whose first columns are the start, the end, the thread and the correlation.
+Event event_in(const Query& row);
+
+inline uint32_t word_in(const Query& row, int column) {
+  return static_cast<uint32_t>(row.integer(column));
+}
 
 /// Whether the file is an SQLite database with a table that matches the glob.
 bool has_table(const FileHead& head, const std::string& glob);

@@ -1,7 +1,5 @@
 #include "capture/parsing/json_records.h"
 
-#include <list>
-
 #include "capture/parsing/json_scanner.h"
 #include "util/error.h"
 #include "util/parsing/numbers.h"
@@ -10,64 +8,49 @@
 
 namespace kernelgate {
 
-struct JsonNode {
-  std::vector<std::pair<std::string, std::unique_ptr<JsonNode>>> members;
-  std::unique_ptr<JsonNode> items;
-  JsonField* field = nullptr;
-  std::function<void()> handler;
-  std::list<JsonField> fields;  ///< The record's fields, if this node is a record.
-
-  [[nodiscard]] JsonNode* member(std::string_view key) const {
-    for (const auto& [name, node] : members) {
-      if (name.size() == key.size() && name[0] == key[0] && name == key) return node.get();
-    }
-    return nullptr;
+JsonRecords* JsonRecords::member(std::string_view key) const {
+  for (const auto& [name, node] : members_) {
+    if (name.size() == key.size() && name[0] == key[0] && name == key) return node.get();
   }
+  return nullptr;
+}
 
-  JsonNode& at(std::string_view path) {
-    if (path.starts_with('.')) path.remove_prefix(1);
-    if (path.empty()) return *this;
-    if (path.starts_with("[]")) {
-      if (!items) items = std::make_unique<JsonNode>();
-      return items->at(path.substr(2));
-    }
-    const std::string_view key = path.substr(0, path.find_first_of(".["));
-    JsonNode* child = member(key);
-    if (child == nullptr)
-      child = members.emplace_back(key, std::make_unique<JsonNode>()).second.get();
-    return child->at(path.substr(key.size()));
+JsonRecords& JsonRecords::records(std::string_view path) {
+  if (path.starts_with('.')) path.remove_prefix(1);
+  if (path.empty()) return *this;
+  if (path.starts_with("[]")) {
+    if (!items_) items_ = std::make_unique<JsonRecords>();
+    return items_->records(path.substr(2));
   }
-};
+  const std::string_view key = path.substr(0, path.find_first_of(".["));
+  if (member(key) == nullptr) members_.emplace_back(key, std::make_unique<JsonRecords>());
+  return member(key)->records(path.substr(key.size()));
+}
 
-namespace {
-
-/// `node` is null for a value that no one asked for.
-void read_value(JsonScanner& scanner, JsonNode* node, size_t depth) {
+void JsonRecords::read_value(JsonScanner& scanner, JsonRecords* node, size_t depth) {
   constexpr size_t kDeepest = 64;
   if (depth > kDeepest) throw Error("nested more than {} levels deep", kDeepest);
-  JsonField* const field = node ? node->field : nullptr;
+  JsonField* const field = node ? node->field_ : nullptr;
   if (scanner.take('{')) {
     for (bool more = !scanner.take('}'); more; more = scanner.goes_on('}')) {
       const std::string_view key = scanner.string(node != nullptr);
-      JsonNode* const member = node ? node->member(key) : nullptr;
+      JsonRecords* const member = node ? node->member(key) : nullptr;
       scanner.expect(':');
       read_value(scanner, member, depth + 1);
     }
   } else if (scanner.take('[')) {
     for (bool more = !scanner.take(']'); more; more = scanner.goes_on(']'))
-      read_value(scanner, node ? node->items.get() : nullptr, depth + 1);
+      read_value(scanner, node ? node->items_.get() : nullptr, depth + 1);
   } else if (scanner.peek() == '"') {
     const std::string_view text = scanner.string(field != nullptr);
     if (field) field->add(text);
   } else if (const std::string_view word = scanner.word(); field && word != "null") {
     field->add(word == "true" ? "1" : word == "false" ? "0" : word);
   }
-  if (node == nullptr || !node->handler) return;
-  node->handler();
-  for (JsonField& own : node->fields) own.clear();
+  if (node == nullptr || !node->handler_) return;
+  node->handler_();
+  for (JsonField& own : node->fields_) own.clear();
 }
-
-}  // namespace
 
 std::vector<std::string> JsonField::texts() const {
   return {values_.begin(), values_.begin() + static_cast<ptrdiff_t>(count_)};
@@ -98,28 +81,17 @@ void JsonField::add(std::string_view value) {
 }
 
 const JsonField* JsonRecords::field(std::string_view path) {
-  JsonNode& leaf = node_.at(path);
-  if (leaf.field == nullptr) leaf.field = &node_.fields.emplace_back(std::string(path));
-  return leaf.field;
+  JsonRecords& leaf = records(path);
+  if (leaf.field_ == nullptr) leaf.field_ = &fields_.emplace_back(std::string(path));
+  return leaf.field_;
 }
 
-void JsonRecords::each(std::function<void()> handler) {
-  node_.handler = std::move(handler);
-}
-
-JsonLayout::JsonLayout() : root_(std::make_unique<JsonNode>()) {}
-JsonLayout::~JsonLayout() = default;
-
-JsonRecords JsonLayout::records(std::string_view path) {
-  return JsonRecords(root_->at(path));
-}
-
-void JsonLayout::read(const fs::path& path, size_t block_bytes) {
+void JsonRecords::read(const fs::path& path, size_t block_bytes) {
   JsonScanner scanner(path, block_bytes);
   try {
     do {
       if (!contains("{[", std::string(1, scanner.peek()))) scanner.refuse("an object or an array");
-      read_value(scanner, root_.get(), 0);
+      read_value(scanner, this, 0);
     } while (!scanner.at_end());
   } catch (const Error& error) {
     if (std::string_view(error.what()).starts_with(path.string())) throw;

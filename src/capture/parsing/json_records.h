@@ -5,8 +5,8 @@
 // It also takes NaN, and several documents in a row.
 
 #include <cstdint>
-#include <deque>
 #include <functional>
+#include <list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -45,35 +45,32 @@ class JsonField {
   size_t count_ = 0;
 };
 
-struct JsonNode;
+class JsonScanner;
 
-/// The values at one path, such as "tool[].agents[]". The empty path is each whole document.
+/// The values at one path in a file. A new object stands for each whole document.
 class JsonRecords {
  public:
-  explicit JsonRecords(JsonNode& node) : node_(node) {}
-
+  /// The records at a path below these, such as "tool[].agents[]".
+  JsonRecords& records(std::string_view path);
   /// Declares a field by its path within a record, such as "info.grid[]". The empty path is the
   /// record itself.
   const JsonField* field(std::string_view path);
   /// Sets the function that is called as each record ends, while the fields hold its values.
-  void each(std::function<void()> handler);
-
- private:
-  JsonNode& node_;
-};
-
-class JsonLayout {
- public:
-  JsonLayout();
-  ~JsonLayout();
-
-  JsonRecords records(std::string_view path);
+  void each(std::function<void()> handler) { handler_ = std::move(handler); }
 
   /// Reads a file and calls the handlers. An Error from a handler gains the file and the place.
   void read(const fs::path& path, size_t block_bytes = size_t{1} << 17U);
 
  private:
-  std::unique_ptr<JsonNode> root_;
+  [[nodiscard]] JsonRecords* member(std::string_view key) const;
+  /// `node` is null for a value that no one asked for.
+  static void read_value(JsonScanner& scanner, JsonRecords* node, size_t depth);
+
+  std::vector<std::pair<std::string, std::unique_ptr<JsonRecords>>> members_;
+  std::unique_ptr<JsonRecords> items_;
+  JsonField* field_ = nullptr;  ///< Takes the values at this path, for a record above.
+  std::function<void()> handler_;
+  std::list<JsonField> fields_;
 };
 
 }  // namespace kernelgate

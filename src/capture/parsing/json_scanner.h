@@ -1,10 +1,10 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "util/io/input.h"
 
@@ -37,17 +37,19 @@ class JsonScanner {
   /// Takes a string. Its escapes are resolved only if the string is `wanted`.
   std::string_view string(bool wanted) {
     expect('"');
-    const char* const stop = next_special(at_);
+    const char* const stop = at_ + std::strcspn(at_, "\"\\");
     if (*stop != '"') return awkward_string(wanted);
     return {std::exchange(at_, stop + 1), stop};
   }
 
   /// A number, or a word such as true or NaN.
   std::string_view word() {
-    const char* stop = at_;
-    while (kInWord[static_cast<unsigned char>(*stop)]) ++stop;
-    if (stop == end_ || stop == at_) return awkward_word();
-    return {std::exchange(at_, stop), stop};
+    size_t length = 0;
+    do {
+      while (kInWord[static_cast<unsigned char>(at_[length])]) ++length;
+    } while (at_ + length == end_ && refill());
+    if (length == 0) refuse("a value");
+    return {std::exchange(at_, at_ + length), length};
   }
 
   [[noreturn]] void refuse(const std::string& expected);
@@ -63,23 +65,8 @@ class JsonScanner {
     return table;
   }();
 
-  /// The next quote, backslash or zero, looking at eight bytes at a time. Zeros follow the end.
-  static const char* next_special(const char* from) {
-    static_assert(std::endian::native == std::endian::little);
-    constexpr uint64_t kOnes = 0x0101010101010101;
-    const auto zeros = [](uint64_t word) { return (word - kOnes) & ~word & (kOnes << 7U); };
-    for (;; from += 8) {
-      uint64_t word = 0;
-      std::memcpy(&word, from, sizeof(word));
-      if (const uint64_t found =
-              zeros(word) | zeros(word ^ (kOnes * '"')) | zeros(word ^ (kOnes * '\\')))
-        return from + std::countr_zero(found) / 8;
-    }
-  }
-
   char peek_past_spaces();
   std::string_view awkward_string(bool wanted);
-  std::string_view awkward_word();
   /// Reads more, keeping what has not been taken. Returns false at the end.
   bool refill();
 

@@ -14,15 +14,12 @@ namespace {
 
 class JsonProbes {
  public:
-  void declare(JsonLayout& layout, ProbeBuilder& probes) {
-    const auto records = [&](const std::string& path) {
-      return layout.records("rocprofiler-sdk-tool[]." + path);
-    };
-    JsonRecords objects = records("code_objects[]");
+  void declare(JsonRecords& tool, ProbeBuilder& probes) {
+    JsonRecords& objects = tool.records("code_objects[]");
     objects.each([this, id = objects.field("code_object_id"), delta = objects.field("load_delta")] {
       load_deltas_[id->integer()] = delta->optional_integer().value_or(0);
     });
-    JsonRecords symbols = records("kernel_symbols[]");
+    JsonRecords& symbols = tool.records("kernel_symbols[]");
     symbols.each([this, id = symbols.field("kernel_id"),
                   formatted = symbols.field("formatted_kernel_name"),
                   raw = symbols.field("kernel_name"), object = symbols.field("code_object_id"),
@@ -31,28 +28,28 @@ class JsonProbes {
                                  object->optional_integer().value_or(0),
                                  address->optional_integer()};
     });
-    JsonRecords dispatches = records("buffer_records.kernel_dispatch[]");
+    JsonRecords& dispatches = tool.records("buffer_records.kernel_dispatch[]");
     dispatches.each([this, id = dispatches.field("dispatch_info.dispatch_id"),
                      kernel = dispatches.field("dispatch_info.kernel_id")] {
       kernel_ids_[id->integer()] = kernel->integer();
     });
-    JsonRecords counters = records("counters[]");
+    JsonRecords& counters = tool.records("counters[]");
     counters.each([this, id = counters.field("id.handle"), name = counters.field("name")] {
       counter_names_[id->string()] = name->text();
     });
-    JsonRecords instructions = records("strings.pc_sample_instructions[]");
+    JsonRecords& instructions = tool.records("strings.pc_sample_instructions[]");
     instructions.each(
         [this, text = instructions.field("")] { instructions_.push_back(text->string()); });
-    JsonRecords comments = records("strings.pc_sample_comments[]");
+    JsonRecords& comments = tool.records("strings.pc_sample_comments[]");
     comments.each([this, text = comments.field("")] { comments_.push_back(text->string()); });
-    declare_counters(records("callback_records.counter_collection[]"));
-    declare_samples(records("buffer_records.pc_sample_host_trap[]"));
-    declare_samples(records("buffer_records.pc_sample_stochastic[]"));
-    records("").each([this, &probes] { std::exchange(*this, {}).finish(probes); });
+    declare_counters(tool.records("callback_records.counter_collection[]"));
+    declare_samples(tool.records("buffer_records.pc_sample_host_trap[]"));
+    declare_samples(tool.records("buffer_records.pc_sample_stochastic[]"));
+    tool.each([this, &probes] { std::exchange(*this, {}).finish(probes); });
   }
 
  private:
-  void declare_counters(JsonRecords records) {
+  void declare_counters(JsonRecords& records) {
     records.each([this, id_field = records.field("records[].counter_id.handle"),
                   value_field = records.field("records[].value"),
                   kernel = records.field("dispatch_data.dispatch_info.kernel_id"),
@@ -71,7 +68,7 @@ class JsonProbes {
     });
   }
 
-  void declare_samples(JsonRecords records) {
+  void declare_samples(JsonRecords& records) {
     records.each([this, object = records.field("record.pc.code_object_id"),
                   offset = records.field("record.pc.code_object_offset"),
                   index = records.field("inst_index"),
@@ -157,9 +154,9 @@ class JsonProbes {
 }  // namespace
 
 void read_json_probes(const fs::path& path, ProbeBuilder& probes) {
-  JsonLayout layout;
+  JsonRecords layout;
   JsonProbes process;
-  process.declare(layout, probes);
+  process.declare(layout.records("rocprofiler-sdk-tool[]"), probes);
   layout.read(path);
 }
 

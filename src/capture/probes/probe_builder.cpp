@@ -12,8 +12,8 @@ void ProbeBuilder::add_counter(const std::string& kernel, uint64_t dispatch,
 
 Instruction& ProbeBuilder::find_or_add(Listings& listings, const std::string& kernel,
                                        const Instruction& at) {
-  return listings[kernel]
-      .try_emplace({at.code_object, at.offset, at.source, at.text},
+  return listings
+      .try_emplace({kernel, at.code_object, at.offset, at.source, at.text},
                    Instruction{at.code_object, at.offset, at.text, at.source})
       .first->second;
 }
@@ -39,14 +39,10 @@ void ProbeBuilder::add_traced(const std::string& kernel, const Instruction& inst
 }
 
 KernelDetails ProbeBuilder::finish() {
-  for (auto& [kernel, listing] : sampled_) {
-    for (auto& [key, instruction] : listing)
-      kernels_[kernel].sampled.push_back(std::move(instruction));
-  }
-  for (auto& [kernel, listing] : traced_) {
-    for (auto& [key, instruction] : listing)
-      kernels_[kernel].traced.push_back(std::move(instruction));
-  }
+  for (const auto& [key, instruction] : sampled_)
+    kernels_[std::get<0>(key)].sampled.push_back(instruction);
+  for (const auto& [key, instruction] : traced_)
+    kernels_[std::get<0>(key)].traced.push_back(instruction);
   return std::move(kernels_);
 }
 

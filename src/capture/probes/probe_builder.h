@@ -28,9 +28,9 @@ class ProbeBuilder {
   KernelDetails finish();
 
  private:
-  using Key =
-      std::tuple<std::optional<uint64_t>, std::optional<uint64_t>, std::string, std::string>;
-  using Listings = std::map<std::string, std::map<Key, Instruction>>;
+  using Key = std::tuple<std::string, std::optional<uint64_t>, std::optional<uint64_t>, std::string,
+                         std::string>;
+  using Listings = std::map<Key, Instruction>;
 
   static Instruction& find_or_add(Listings& listings, const std::string& kernel,
                                   const Instruction& at);

@@ -1,7 +1,6 @@
 #include "capture/probes/read_probes.h"
 
 #include <algorithm>
-#include <set>
 
 #include "capture/file_groups.h"
 #include "capture/parsing/foreign_database.h"
@@ -10,7 +9,6 @@
 #include "util/error.h"
 #include "util/parsing/numbers.h"
 #include "util/parsing/regex.h"
-#include "util/text.h"
 
 namespace kernelgate {
 namespace {
@@ -103,12 +101,9 @@ void read_thread_trace_csv(const fs::path& path, ProbeBuilder& probes) {
 }
 
 void read_rocpd_counters(const Database& database, ProbeBuilder& probes) {
-  Query suffixes = database.query(
-      "SELECT substr(name, length('rocpd_pmc_event') + 1) FROM sqlite_master WHERE type = 'table' "
-      "AND name GLOB 'rocpd_pmc_event*'");
-  while (suffixes.next()) {
+  for (const auto& suffix : table_suffixes(database, "rocpd_pmc_event")) {
     const auto table = [&](const char* base) {
-      return sql_identifier(fmt::format("rocpd_{}{}", base, suffixes.text(0)));
+      return sql_identifier(fmt::format("rocpd_{}{}", base, suffix));
     };
     probes.begin_process();
     Query row = database.query(fmt::format(
@@ -136,8 +131,7 @@ void read_group_probes(const FileGroup& group, ProbeBuilder& probes) {
     if (has(Role::Json)) continue;
     const FileHead head(path);
     if (format->role == Role::Database)
-      with_foreign_database(
-          path, [&](const fs::path& file) { read_rocpd_counters(Database(file), probes); });
+      with_foreign_database(path, [&](const Database& file) { read_rocpd_counters(file, probes); });
     if (head.has_columns({"Kernel_Name", "Counter_Name"}) && !has(Role::Database))
       read_counter_csv(path, probes);
     if (head.has_columns({"Kernel_Name", "GPU_ID"}) && !head.has_columns({"Counter_Name"}))
@@ -194,7 +188,6 @@ std::vector<ApiSummary> read_api_totals(const fs::path& capture) {
     }
   }
   std::vector<ApiSummary> calls;
-  calls.reserve(totals.size());
   for (const auto& [name, total] : totals) calls.push_back({name, total.calls, total.total_ns});
   return calls;
 }

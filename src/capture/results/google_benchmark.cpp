@@ -1,6 +1,5 @@
 // Google Benchmark's JSON, of any version. Each benchmark is a row, judged by its real time.
 
-#include <array>
 #include <set>
 
 #include "capture/format.h"
@@ -30,8 +29,8 @@ double ns_per(std::string_view unit) {
 
 std::vector<BenchmarkLine> read_benchmark_lines(const fs::path& path) {
   std::vector<BenchmarkLine> lines;
-  JsonLayout layout;
-  JsonRecords rows = layout.records("benchmarks[]");
+  JsonRecords layout;
+  JsonRecords& rows = layout.records("benchmarks[]");
   rows.each([&lines, name = rows.field("name"), run_name = rows.field("run_name"),
              type = rows.field("run_type"), aggregate = rows.field("aggregate_name"),
              time = rows.field("real_time"), unit = rows.field("time_unit"),
@@ -89,18 +88,16 @@ void read_google_benchmark(const fs::path& path, TraceBuilder& builder) {
   }
 }
 
-constexpr std::array kGoogleBenchmarkFormats{Format{
-    "Google Benchmark's results", Role::Results,
-    [](const FileHead& head) {
-      return head.has_json_key("benchmarks") &&
-             (head.has_json_key("context") || head.has_json_key("real_time"));
-    },
-    read_google_benchmark, Naming::ByStem, "Check that --benchmark_filter matches something"}};
-
 }  // namespace
 
-std::span<const Format> google_benchmark_formats() {
-  return kGoogleBenchmarkFormats;
+std::vector<Format> google_benchmark_formats() {
+  return {{"Google Benchmark's results", Role::Results,
+           [](const FileHead& head) {
+             return head.has_json_key("benchmarks") &&
+                    (head.has_json_key("context") || head.has_json_key("real_time"));
+           },
+           read_google_benchmark, Naming::ByStem,
+           "Check that --benchmark_filter matches something"}};
 }
 
 }  // namespace kernelgate

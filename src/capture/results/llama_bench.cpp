@@ -27,7 +27,7 @@ struct LlamaRow {
   std::vector<double> rates;
 };
 
-void declare_llama_rows(JsonRecords records, std::vector<LlamaRow>& rows) {
+void declare_llama_rows(JsonRecords& records, std::vector<LlamaRow>& rows) {
   std::vector<const JsonField*> settings;
   for (const char* key : kSweptSettings) settings.push_back(records.field(key));
   records.each([&rows, settings, model = records.field("model_type"),
@@ -50,9 +50,9 @@ void declare_llama_rows(JsonRecords records, std::vector<LlamaRow>& rows) {
 
 void read_llama_bench(const fs::path& path, TraceBuilder& builder) {
   std::vector<LlamaRow> rows;
-  JsonLayout layout;
+  JsonRecords layout;
   declare_llama_rows(layout.records("[]"), rows);
-  declare_llama_rows(layout.records(""), rows);
+  declare_llama_rows(layout, rows);
   layout.read(path);
   std::map<std::string, std::set<std::vector<std::string>>> by_test;
   for (const LlamaRow& row : rows) {
@@ -77,17 +77,14 @@ void read_llama_bench(const fs::path& path, TraceBuilder& builder) {
   }
 }
 
-constexpr std::array kLlamaFormats{Format{"llama-bench's results", Role::Results,
-                                          [](const FileHead& head) {
-                                            return head.has_json_key("n_prompt") &&
-                                                   head.has_json_key("model_type");
-                                          },
-                                          read_llama_bench, Naming::ByStem}};
-
 }  // namespace
 
-std::span<const Format> llama_bench_formats() {
-  return kLlamaFormats;
+std::vector<Format> llama_bench_formats() {
+  return {{"llama-bench's results", Role::Results,
+           [](const FileHead& head) {
+             return head.has_json_key("n_prompt") && head.has_json_key("model_type");
+           },
+           read_llama_bench, Naming::ByStem}};
 }
 
 }  // namespace kernelgate

@@ -1,6 +1,5 @@
 // The report of `migraphx-driver perf`: its rate, and its summary by operator as kernel totals.
 
-#include <array>
 #include <cmath>
 
 #include "capture/format.h"
@@ -62,14 +61,11 @@ bool is_migraphx_report(const FileHead& head) {
          (kListing.found_in(head.text) && kSign.found_in(read_head(head.path, kSearched)));
 }
 
-constexpr std::array kMigraphxFormats{Format{"a report of migraphx-driver perf", Role::Results,
-                                             is_migraphx_report, read_migraphx_report,
-                                             Naming::ByStem}};
-
 }  // namespace
 
-std::span<const Format> migraphx_formats() {
-  return kMigraphxFormats;
+std::vector<Format> migraphx_formats() {
+  return {{"a report of migraphx-driver perf", Role::Results, is_migraphx_report,
+           read_migraphx_report, Naming::ByStem}};
 }
 
 Trace read_migraphx_log(const fs::path& log) {

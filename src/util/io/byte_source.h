@@ -5,6 +5,9 @@
 
 #include "util/io/files.h"
 
+struct gzFile_s;
+struct ZSTD_DCtx_s;
+
 namespace kernelgate {
 
 /// A file's bytes, decompressed if the file is in gzip or zstd. Throws Error if the file is
@@ -12,24 +15,21 @@ namespace kernelgate {
 class ByteSource {
  public:
   explicit ByteSource(const fs::path& path);
-  ~ByteSource();
 
   /// Fills the buffer and returns its size, or a smaller count at the end of the file.
   size_t read(std::span<char> buffer);
-  [[nodiscard]] bool compressed() const { return decoder_ != nullptr; }
-
-  class Decoder;
+  [[nodiscard]] bool compressed() const;
 
  private:
-  size_t read_raw(std::span<char> buffer);
-  bool refill();
+  size_t read_zlib(std::span<char> buffer);
+  size_t read_zstd(std::span<char> buffer);
 
   std::string name_;
-  Descriptor file_;
-  std::unique_ptr<Decoder> decoder_;
-  std::string raw_;
-  std::string_view unread_;  ///< The part of `raw_` that is not yet used.
-  size_t consumed_ = 0;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;  ///< Passes through all that is not gzip.
+  std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s*)> zstd_;
+  std::string block_ = std::string(size_t{1} << 15U, '\0');
+  std::string_view unread_;  ///< The part of `block_` that is not yet used.
+  bool in_frame_ = false;
   size_t produced_ = 0;
 };
 

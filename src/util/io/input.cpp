@@ -76,15 +76,10 @@ bool is_plain_text(const fs::path& path) {
 std::string read_head(const fs::path& path, size_t limit) {
   Input input(path);
   std::string text;
-  std::error_code unknown;
-  size_t wanted = fs::is_regular_file(path, unknown) ? fs::file_size(path) : kInputBlock;
-  for (size_t size = 0; size < limit; wanted = size) {
-    text.resize(std::min(size + wanted + 1, limit));
-    size += input.read(std::span(text).subspan(size));
-    if (size == text.size()) continue;
-    text.resize(size);
-    break;
-  }
+  std::string block(kInputBlock, '\0');
+  while (const size_t count =
+             input.read({block.data(), std::min(block.size(), limit - text.size())}))
+    text.append(block, 0, count);
   return text;
 }
 

@@ -11,9 +11,9 @@ namespace {
 constexpr size_t kPage = 4096;
 
 /// Copying from the page cache is much faster to the start of a page.
-char* aligned_room(Pages& buffer, size_t bytes) {
+char* aligned_room(std::string& buffer, size_t bytes) {
   size_t space = bytes + 2 * kPage;
-  buffer.grow_to(space);
+  buffer.resize(std::max(buffer.size(), space));
   void* start = buffer.data();
   return static_cast<char*>(std::align(kPage, bytes + kPage, start, space));
 }
@@ -31,7 +31,7 @@ LineBlocks::LineBlocks(const fs::path& path, size_t skipped, size_t block_bytes)
   }
 }
 
-std::optional<LineBlocks::Block> LineBlocks::next(Pages& buffer) {
+std::optional<LineBlocks::Block> LineBlocks::next(std::string& buffer) {
   return file_ ? next_in_file(buffer) : next_in_stream(buffer);
 }
 
@@ -40,7 +40,7 @@ void LineBlocks::refuse_if_too_long(size_t line_bytes) const {
 }
 
 // A block has the lines that follow each newline in its part of the file.
-std::optional<LineBlocks::Block> LineBlocks::next_in_file(Pages& buffer) {
+std::optional<LineBlocks::Block> LineBlocks::next_in_file(std::string& buffer) {
   const size_t number = taken_++;
   const size_t from = number * block_bytes_;
   if (from >= size_ || start_ >= size_) return std::nullopt;
@@ -66,7 +66,7 @@ std::optional<LineBlocks::Block> LineBlocks::next_in_file(Pages& buffer) {
   }
 }
 
-std::optional<LineBlocks::Block> LineBlocks::next_in_stream(Pages& buffer) {
+std::optional<LineBlocks::Block> LineBlocks::next_in_stream(std::string& buffer) {
   const std::lock_guard lock(mutex_);
   refuse_if_too_long(rest_.size());
   const size_t wanted = std::max(block_bytes_, rest_.size());

@@ -4,7 +4,6 @@
 #include <mutex>
 #include <optional>
 
-#include "util/flat_vector.h"
 #include "util/io/input.h"
 
 namespace kernelgate {
@@ -23,13 +22,13 @@ class LineBlocks {
   LineBlocks(const fs::path& path, size_t skipped, size_t block_bytes);
 
   /// Reads the next block into `buffer`, which belongs to the calling thread.
-  std::optional<Block> next(Pages& buffer);
+  std::optional<Block> next(std::string& buffer);
   /// Whether the last line had no newline of its own. Valid once all blocks are taken.
   [[nodiscard]] bool unterminated() const { return unterminated_; }
 
  private:
-  std::optional<Block> next_in_file(Pages& buffer);
-  std::optional<Block> next_in_stream(Pages& buffer);
+  std::optional<Block> next_in_file(std::string& buffer);
+  std::optional<Block> next_in_stream(std::string& buffer);
   void refuse_if_too_long(size_t line_bytes) const;
 
   Input input_;

@@ -72,7 +72,7 @@ std::optional<size_t> CsvHeader::find(std::string_view name) const {
   return found - names_.begin();
 }
 
-bool CsvHeader::has(std::initializer_list<std::string_view> names) const {
+bool CsvHeader::has(const std::vector<std::string_view>& names) const {
   return std::ranges::all_of(names, [&](auto name) { return find(name).has_value(); });
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,7 +18,7 @@ class CsvHeader {
   explicit CsvHeader(std::string_view line);
 
   [[nodiscard]] std::optional<size_t> find(std::string_view name) const;
-  [[nodiscard]] bool has(std::initializer_list<std::string_view> names) const;
+  [[nodiscard]] bool has(const std::vector<std::string_view>& names) const;
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] char separator() const { return separator_; }
 

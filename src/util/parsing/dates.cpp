@@ -1,9 +1,8 @@
 #include "util/parsing/dates.h"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 
 #include <chrono>
-#include <ctime>
 
 #include "util/parsing/numbers.h"
 #include "util/parsing/regex.h"
@@ -28,16 +27,11 @@ std::optional<int64_t> parse_iso_date(std::string_view text) {
 }
 
 std::string format_date(int64_t time) {
-  const std::time_t seconds = time;
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", parts.tm_year + 1900, parts.tm_mon + 1,
-                     parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec);
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(time));
 }
 
 std::string format_day(int64_t time) {
-  const std::string date = format_date(time);
-  return date.substr(0, date.find('T'));
+  return fmt::format("{:%F}", fmt::gmtime(time));
 }
 
 }  // namespace kernelgate

@@ -54,12 +54,7 @@ std::string Regex::replace_all(std::string_view text, const char* replacement) c
 }
 
 std::string regex_quote(std::string_view text) {
-  std::string result;
-  for (const char c : text) {
-    if (contains(R"(\^$.|?*+()[]{})", {&c, 1})) result += '\\';
-    result += c;
-  }
-  return result;
+  return with_backslashes(text, R"(\^$.|?*+()[]{})");
 }
 
 }  // namespace kernelgate

@@ -5,7 +5,6 @@
 #include <yaml-cpp/eventhandler.h>
 #include <algorithm>
 #include <limits>
-#include <set>
 #include <sstream>
 #include <utility>
 
