@@ -95,6 +95,16 @@ TEST_F(TextInput, BlocksOfLinesStartAfterTheMarkAndTheHeader) {
   EXPECT_EQ(blocks.next(buffer).value_or(LineBlocks::Block{}).text, "row\n");
 }
 
+TEST_F(TextInput, GzipMembersAreReadOneAfterAnother) {
+  EXPECT_EQ(text_in(gzip("time ") + gzip("1000\n")), "time 1000\n");
+}
+
+TEST_F(TextInput, AFolderIsRefusedInTheSystemsWords) {
+  const TempDir folder;
+  EXPECT_THAT([&] { read_head(folder.path(), 1); },
+              ThrowsMessage<Error>(HasSubstr("cannot read: Is a directory")));
+}
+
 TEST_F(TextInput, AWrongGzipChecksumIsRefused) {
   std::string bytes = gzip("time 1000\n");
   ++bytes[bytes.size() - 8];
