@@ -2,7 +2,8 @@
 
 // Streams JSON of any size, picking out the fields of some arrays' elements. The reader takes what
 // profilers write and RapidJSON refuses: raw control characters and stray backslashes in strings.
-// It also takes NaN, and several documents in a row.
+// It also takes NaN, and several documents in a row. RapidJSON is also slower at this
+// work: docs/performance.md has the ratio.
 
 #include <cstdint>
 #include <functional>

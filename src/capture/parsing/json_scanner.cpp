@@ -48,16 +48,17 @@ JsonScanner::JsonScanner(const fs::path& path, size_t block_bytes)
 }
 
 bool JsonScanner::refill() {
+  constexpr size_t kPadding = 16;
   const auto kept = static_cast<size_t>(end_ - at_);
   if (kept > Input::kLongestLine)
     throw Error("a value is longer than {} MB", Input::kLongestLine >> 20U);
   passed_ = offset();
   std::memmove(buffer_.data(), at_, kept);
   const size_t wanted = std::max(block_bytes_, kept);
-  buffer_.resize(std::max(buffer_.size(), kept + wanted + 1));
+  buffer_.resize(std::max(buffer_.size(), kept + wanted + kPadding));
   at_ = end_ = buffer_.data();
   const size_t count = input_.read({buffer_.data() + kept, wanted});
-  buffer_[kept + count] = '\0';  // Stops every scan.
+  std::memset(buffer_.data() + kept + count, 0, kPadding);
   end_ += kept + count;
   return count > 0;
 }
@@ -73,7 +74,7 @@ char JsonScanner::peek_past_spaces() {
 std::string_view JsonScanner::awkward_string(bool wanted) {
   size_t length = 0;
   while (true) {
-    length += std::strcspn(at_ + length, "\"\\");
+    length = static_cast<size_t>(next_special(at_ + length) - at_);
     const auto left = static_cast<size_t>(end_ - at_) - length;
     if (left > 0 && at_[length] == '"') break;
     const size_t step = at_[length] == '\\' ? 2 : 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -37,7 +38,7 @@ class JsonScanner {
   /// Takes a string. Its escapes are resolved only if the string is `wanted`.
   std::string_view string(bool wanted) {
     expect('"');
-    const char* const stop = at_ + std::strcspn(at_, "\"\\");
+    const char* const stop = next_special(at_);
     if (*stop != '"') return awkward_string(wanted);
     return {std::exchange(at_, stop + 1), stop};
   }
@@ -64,6 +65,20 @@ class JsonScanner {
     for (const unsigned char c : std::string_view("0123456789+-.EeINafilnrstuy")) table[c] = true;
     return table;
   }();
+
+  /// The next quote, backslash or zero, looking at eight bytes at a time. Zeros follow the end.
+  static const char* next_special(const char* from) {
+    static_assert(std::endian::native == std::endian::little);
+    constexpr uint64_t kOnes = 0x0101010101010101;
+    const auto zeros = [](uint64_t word) { return (word - kOnes) & ~word & (kOnes << 7U); };
+    for (;; from += 8) {
+      uint64_t word = 0;
+      std::memcpy(&word, from, sizeof(word));
+      if (const uint64_t found =
+              zeros(word) | zeros(word ^ (kOnes * '"')) | zeros(word ^ (kOnes * '\\')))
+        return from + std::countr_zero(found) / 8;
+    }
+  }
 
   char peek_past_spaces();
   std::string_view awkward_string(bool wanted);

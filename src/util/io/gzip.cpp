@@ -2,7 +2,6 @@
 
 #include <zlib.h>
 
-
 #include "util/error.h"
 
 namespace kernelgate {
