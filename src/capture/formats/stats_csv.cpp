@@ -1,6 +1,8 @@
 // The `*_stats.csv` files. All have the same header, whether they count kernels, copies or API
 // calls.
 
+#include <fmt/format.h>
+
 #include <limits>
 
 #include "capture/format.h"
