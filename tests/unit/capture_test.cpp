@@ -72,6 +72,33 @@ Trace trace_of_stats(const std::string& rows) {
   return read_capture(folder.path());
 }
 
+Trace trace_of_text(const std::string& text) {
+  const TempDir folder;
+  write_file(folder.path() / "capture", text);
+  return read_capture(folder.path() / "capture");
+}
+
+TEST(Capture, AnEmptyColumnInATraceIsPassedOver) {
+  const Trace trace =
+      trace_of_text("Kind,,Kernel_Name,Start_Timestamp,End_Timestamp\nK,,add,10,30\n");
+  EXPECT_EQ(trace.names.at(trace.variants.at(0).name), "add");
+}
+
+TEST(Capture, AnEmptyColumnInThePlaceOfTheNamesIsPointedOut) {
+  EXPECT_THAT(
+      [] { trace_of_text("Kind,Kernel_Name,,Start_Timestamp,End_Timestamp\nK,,add,10,30\n"); },
+      testing::ThrowsMessage<Error>(testing::HasSubstr(":2: column 2 is empty, but the header")));
+}
+
+TEST(Capture, AWarpSizeWithAFractionStillGivesTheArchitecture) {
+  const Trace trace = trace_of_text(R"({
+      "deviceProperties": [
+        {"id": 0, "name": "NVIDIA Test", "computeMajor": 9.0, "computeMinor": 0, "warpSize": 32.0}],
+      "traceEvents": [
+        {"ph": "X", "cat": "kernel", "name": "add", "pid": 0, "tid": 7, "ts": 10, "dur": 5}]})");
+  EXPECT_EQ(trace.devices.at(0).arch, "sm_90");
+}
+
 TEST(Capture, ARowOfSumsInAStatsFileIsNoKernel) {
   EXPECT_EQ(trace_of_stats("a,2,300\nb,1,400\nTotal,3,700\n").totals.size(), 2);
 }

@@ -6,6 +6,7 @@
 #include "capture/format.h"
 #include "capture/formats/chrome_event.h"
 #include "util/error.h"
+#include "util/parsing/numbers.h"
 #include "util/text.h"
 #include "util/unicode.h"
 
@@ -32,10 +33,14 @@ class ChromeTrace {
     devices.each([this, id = devices.field("id"), name = devices.field("name"),
                   major = devices.field("computeMajor"), minor = devices.field("computeMinor"),
                   warp = devices.field("warpSize")] {
-      const bool nvidia = warp->text() == "32" && !contains(name->text(), "AMD") &&
-                          !contains(name->text(), "Radeon");
-      models_[id->string()] = {nvidia ? "sm_" + major->string() + minor->string() : "",
-                               valid_utf8(name->text())};
+      const auto number = [](const JsonField* field) {
+        return parse_number(field->text()).value_or(0);
+      };
+      const bool nvidia =
+          number(warp) == 32 && !contains(name->text(), "AMD") && !contains(name->text(), "Radeon");
+      models_[id->string()] = {
+          nvidia ? fmt::format("sm_{:g}{:g}", number(major), number(minor)) : "",
+          valid_utf8(name->text())};
     });
     layout_.each([this, rank = layout_.field("distributedInfo.rank")] { rank_ = rank->text(); });
   }
@@ -53,11 +58,7 @@ class ChromeTrace {
   }
 
  private:
-  struct Place {
-    std::string rank;
-    std::string device;
-    auto operator<=>(const Place&) const = default;
-  };
+  using Place = std::pair<std::string, std::string>;  ///< A rank and a device.
 
   [[nodiscard]] EventKind kind_in_xla(const ChromeEvent& event) const {
     if (event.copy_details->present() || event.fill_details->present()) return EventKind::Copy;
@@ -174,12 +175,12 @@ class ChromeTrace {
     std::vector<uint32_t> devices(places_.size());
     std::set<uint32_t> processes;
     for (const auto& [place, index] : places_) {
+      const auto& [rank, device] = place;
       // Each rank may see its own GPU as the first.
-      const std::string node =
-          fmt::format("{:0>6}:{:0>3}", place.rank.empty() ? rank_ : place.rank, place.device);
-      builder_.describe_agent(node, node, model_of(place.device));
+      const std::string node = fmt::format("{:0>6}:{:0>3}", rank.empty() ? rank_ : rank, device);
+      builder_.describe_agent(node, node, model_of(device));
       devices[index] = builder_.device(node);
-      processes.insert(builder_.process_index(place.rank));
+      processes.insert(builder_.process_index(rank));
     }
     const auto volume = [](const Extent& extent) {
       return uint64_t{extent[0]} * extent[1] * extent[2];

@@ -95,7 +95,11 @@ DispatchColumns::DispatchColumns(const CsvRow& row)
 std::optional<Dispatch> DispatchColumns::read_dispatch(const CsvRow& row,
                                                        TraceBuilder& builder) const {
   if (row.text(name) == kBarrierName) return std::nullopt;
-  if (row.text(name).empty()) row.fail("the kernel's name is empty");
+  if (row.text(name).empty())
+    row.fail(
+        fmt::format("column {} is empty, but the header puts the kernel's name there; check that "
+                    "the rows have their columns where the header has them",
+                    name + 1));
   const Resources resources{.vgprs = optional_count(row, vgprs),
                             .accum_vgprs = optional_count(row, accum_vgprs),
                             .sgprs = optional_count(row, sgprs),
