@@ -40,22 +40,17 @@ bool runs_behind_its_ranges(const Summary& summary) {
          std::max(host_ns, summary.wall_ns.value_or(0) / 2);
 }
 
-Advice scope_advice(double outside) {
-  return {
-      "profiling-scope", Severity::Warning,
-      fmt::format(
-          "{} of the traced time lies outside all regions. To record only the work that matters:\n"
-          "roctxProfilerPause(0);   // first thing in main\n"
-          "roctxProfilerResume(0);  // before the first range of the timed loop",
-          format_percent(outside))};
-}
-
 }  // namespace
 
 std::vector<Advice> advise(const Summary& summary, const std::optional<MainRegion>& main_region) {
   std::vector<Advice> advice;
   if (summary.region_coverage && *summary.region_coverage < 0.5 && !runs_behind_its_ranges(summary))
-    advice.push_back(scope_advice(1 - *summary.region_coverage));
+    advice.push_back(
+        {"profiling-scope", Severity::Warning,
+         format_percent(1 - *summary.region_coverage) +
+             " of the traced time lies outside all regions. To record only the work that matters:\n"
+             "roctxProfilerPause(0);   // first thing in main\n"
+             "roctxProfilerResume(0);  // before the first range of the timed loop"});
   if (summary.busy_ns && summary.wall_ns && *summary.wall_ns > 0) {
     const double idle =
         1 - static_cast<double>(*summary.busy_ns) / static_cast<double>(*summary.wall_ns);

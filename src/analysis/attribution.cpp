@@ -10,31 +10,23 @@
 namespace kernelgate {
 namespace {
 
-/// Finds the innermost range that is open at a given time.
-class OpenRanges {
- public:
-  OpenRanges(const ProcessTrace& process, const std::vector<uint32_t>& indices) {
-    std::vector<Interval> ranges;
-    std::vector<Interval> moments;
-    for (const uint32_t index : indices) {
-      const auto [start, end] = ranges.emplace_back(process.ranges[index].time);
-      moments.insert(moments.end(), {{start, start}, {end + 1, end + 1}});
-    }
-    std::ranges::sort(moments);
-    const auto owners = most_overlapped(moments, ranges);
-    for (size_t i = 0; i < moments.size(); ++i)
-      changes_.emplace_back(moments[i].start,
-                            owners[i] == kNoRange ? kNoRange : indices[owners[i]]);
-  }
+/// The innermost range that is open from each time on, in the order of the times.
+using OpenRanges = std::vector<std::pair<int64_t, uint32_t>>;
 
-  [[nodiscard]] uint32_t at(int64_t time) const {
-    const auto next = std::ranges::upper_bound(changes_, std::pair(time, UINT32_MAX));
-    return next == changes_.begin() ? kNoRange : next[-1].second;
+OpenRanges open_ranges(const ProcessTrace& process, const std::vector<uint32_t>& indices) {
+  std::vector<Interval> ranges;
+  std::vector<Interval> moments;
+  for (const uint32_t index : indices) {
+    const auto [start, end] = ranges.emplace_back(process.ranges[index].time);
+    moments.insert(moments.end(), {{start, start}, {end + 1, end + 1}});
   }
-
- private:
-  std::vector<std::pair<int64_t, uint32_t>> changes_;
-};
+  std::ranges::sort(moments);
+  const auto owners = most_overlapped(moments, ranges);
+  OpenRanges open{{INT64_MIN, kNoRange}};
+  for (size_t i = 0; i < moments.size(); ++i)
+    open.emplace_back(moments[i].start, owners[i] == kNoRange ? kNoRange : indices[owners[i]]);
+  return open;
+}
 
 /// Ties events to the range that was open on their launching thread, by correlation id.
 class LaunchCorrelator {
@@ -46,7 +38,7 @@ class LaunchCorrelator {
       if (range.correlation != 0) ranges_[range.correlation] = i;
     }
     if (process.api_calls.empty()) return;
-    for (const auto& [thread, indices] : threads_) open_.try_emplace(thread, process, indices);
+    for (const auto& [thread, indices] : threads_) open_[thread] = open_ranges(process, indices);
   }
 
   /// Returns whether any event was tied to a range.
@@ -98,7 +90,8 @@ class LaunchCorrelator {
     for (const uint32_t thread : {call.thread, kEveryThread}) {
       const auto found = open_.find(thread);
       if (found != open_.end() && range.value_or(kNoRange) == kNoRange)
-        range = found->second.at(call.time.start);
+        range = std::ranges::upper_bound(found->second, std::pair(call.time.start, UINT32_MAX))[-1]
+                    .second;
     }
     return range;
   }

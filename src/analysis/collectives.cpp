@@ -27,26 +27,20 @@ std::map<std::string_view, Calls> collective_calls(const Trace& trace, const Sel
   return calls;
 }
 
-/// Where ranks make different numbers of calls, the calls cannot be paired, so each rank's calls
-/// are replaced by their mean. Returns, by device, how many calls each remaining duration stands
-/// for.
-std::map<uint32_t, int64_t> reduce_to_means(Calls& calls) {
+/// The rank that reaches a collective last does not wait, so that rank's time is the work, and the
+/// other ranks' extra time is waiting.
+void add_waiting(KernelSummary& kernel, Calls& calls, std::vector<DeviceSummary>& devices) {
   const size_t count = calls.begin()->second.size();
   const bool paired =
       std::ranges::all_of(calls, [&](const auto& device) { return device.second.size() == count; });
+  // Where ranks make different numbers of calls, the calls cannot be paired, so each rank's calls
+  // are replaced by their mean, with their number as its weight.
   std::map<uint32_t, int64_t> weights;
   for (auto& [device, times] : calls) {
     weights[device] = paired ? 1 : std::ssize(times);
     if (!paired)
       times = {std::accumulate(times.begin(), times.end(), int64_t{0}) / std::ssize(times)};
   }
-  return weights;
-}
-
-/// The rank that reaches a collective last does not wait, so that rank's time is the work, and the
-/// other ranks' extra time is waiting.
-void add_waiting(KernelSummary& kernel, Calls& calls, std::vector<DeviceSummary>& devices) {
-  const auto weights = reduce_to_means(calls);
   kernel.wait_ns = 0;
   for (size_t i = 0; i < calls.begin()->second.size(); ++i) {
     const auto last =

@@ -8,13 +8,6 @@
 namespace kernelgate {
 namespace {
 
-template <typename Item, typename Predicate>
-std::vector<bool> marks(const std::vector<Item>& items, Predicate is_selected) {
-  std::vector<bool> result(items.size());
-  std::transform(items.begin(), items.end(), result.begin(), is_selected);
-  return result;
-}
-
 /// The ranges whose name matches, in order, without the matches that are nested in another match.
 std::vector<Interval> outermost_matches(const Trace& trace, const ProcessTrace& process,
                                         const std::string& glob) {
@@ -61,10 +54,10 @@ std::optional<Selection> select_region(const Trace& trace, std::span<const Owner
     const auto is_inside = [&](const Owner& owner) {
       return owner.range != kNoRange && inside.contains(process.ranges[owner.range].time);
     };
-    if (process.ranges.empty()) continue;
-    selected.dispatches = marks(owners[p].dispatches, is_inside);
-    selected.copies = marks(owners[p].copies, is_inside);
-    has_kernels = has_kernels || std::ranges::any_of(owners[p].dispatches, is_inside);
+    const auto& [method, dispatches, copies] = owners[p];
+    std::transform(dispatches.begin(), dispatches.end(), selected.dispatches.begin(), is_inside);
+    std::transform(copies.begin(), copies.end(), selected.copies.begin(), is_inside);
+    has_kernels = has_kernels || std::ranges::any_of(dispatches, is_inside);
   }
   return has_kernels ? std::optional(std::move(selection)) : std::nullopt;
 }

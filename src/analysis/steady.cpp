@@ -36,8 +36,8 @@ Sequences sequences_of(const Trace& trace, const ProcessTrace& process,
   Sequences sequences;
   for (const auto& [device, launched] : launches) {
     const auto& [names, times] = launched;
-    Sequence& sequence = sequences[device] = {find_loop(names, times).value_or(Repetition{})};
-    sequence.total_ns = std::accumulate(times.begin(), times.end(), int64_t{0});
+    sequences[device] = {.loop = find_loop(names, times).value_or(Repetition{}),
+                         .total_ns = std::accumulate(times.begin(), times.end(), int64_t{0})};
   }
   return sequences;
 }

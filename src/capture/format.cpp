@@ -1,7 +1,5 @@
 #include "capture/format.h"
 
-#include <algorithm>
-
 #include "util/io/input.h"
 #include "util/text.h"
 

@@ -41,6 +41,12 @@ struct FileHead {
   [[nodiscard]] bool has_json_key(std::string_view key) const;
 };
 
+/// An entry in a file's table of kernels.
+struct KernelSymbol {
+  std::string name;
+  Resources resources;
+};
+
 /// What the files of one process have in common.
 enum class Naming {
   ByPrefix,  ///< "12_kernel_trace.csv" and "12_agent_info.csv"

@@ -33,13 +33,8 @@ std::string commit_mark(const std::string& commit) {
   return fmt::format("\n<!-- commit:{} -->", fingerprint(commit));
 }
 
-struct OwnComment {
-  uint64_t id = 0;
-  bool is_of_head = false;
-};
-
 /// Anyone can paste the marker, so the author has to match too. Comments come oldest first.
-std::optional<OwnComment> find_own_comment(GitHubApi& api, const CommentPlace& place) {
+std::optional<JsonDocument> find_own_comment(GitHubApi& api, const CommentPlace& place) {
   static const Regex kNextPage(R"(<([^>]*)>\s*;\s*rel="?next"?)");
   std::string page = comments_path(place) + "?per_page=100";
   for (int pages = 0; !page.empty(); ++pages) {
@@ -52,8 +47,7 @@ std::optional<OwnComment> find_own_comment(GitHubApi& api, const CommentPlace& p
       const std::string body = comment.text("/body");
       const bool marked = body.substr(0, body.find_first_of("\r\n")) == marker_for(place.key);
       if (marked && lowercase(comment.text("/user/login")) == lowercase(place.author))
-        return OwnComment{comment.integer("/id").value_or(0),
-                          !place.head.empty() && body.ends_with(commit_mark(place.head))};
+        return comment;
     }
     page = kNextPage.last_capture(response.header("link")).value_or("");
   }
@@ -69,9 +63,12 @@ PostedComment post_comment(GitHubApi& api, CommentPlace place, const std::string
   // A POST that got no clear answer may have worked, so each attempt first looks for the comment.
   for (int attempt = 0;; ++attempt) {
     if (const auto own = find_own_comment(api, place)) {
-      if (own->is_of_head && place.commit != place.head) return {.outdated = true};
+      if (!place.head.empty() && place.commit != place.head &&
+          own->text("/body").ends_with(commit_mark(place.head)))
+        return {.outdated = true};
+      const uint64_t id = own->integer("/id").value_or(0);
       const HttpResponse response = api.call(
-          "PATCH", fmt::format("/repos/{}/issues/comments/{}", place.repository, own->id), body);
+          "PATCH", fmt::format("/repos/{}/issues/comments/{}", place.repository, id), body);
       if (response.ok())
         return {.created = attempt > 0, .url = JsonDocument(response.body).text("/html_url")};
       if (response.status != 404) GitHubApi::fail("edit the comment", response);

@@ -130,8 +130,9 @@ bool was_seen(const Change& change, const Trend& earlier) {
   });
 }
 
-Trend trend_in(const Timeline& timeline, const Series& series, const Values& values,
+Trend trend_in(const Timeline& timeline, const Series& series, int64_t before,
                const std::optional<Pin>& pin, double tolerance) {
+  const Values values(timeline, series, before);
   const auto steps = find_steps(values.scaled);
   Trend trend{.plateaus = plateaus_of(values, steps)};
   for (const Step& step : steps) {
@@ -151,11 +152,9 @@ Trend trend_in(const Timeline& timeline, const Series& series, const Values& val
 Trend trend_of(const Timeline& timeline, const Series& series, const Rules& rules,
                const TrendSettings& settings) {
   const double tolerance = rules.for_metric(series.metric.name).slowdown;
-  const Values values(timeline, series);
-  Trend trend = trend_in(timeline, series, values, settings.pin, tolerance);
+  Trend trend = trend_in(timeline, series, INT64_MAX, settings.pin, tolerance);
   if (trend.changes.empty() || !settings.new_from) return trend;
-  const Trend earlier = trend_in(timeline, series, Values(timeline, series, *settings.new_from),
-                                 settings.pin, tolerance);
+  const Trend earlier = trend_in(timeline, series, *settings.new_from, settings.pin, tolerance);
   for (Change& change : trend.changes) change.is_new = !was_seen(change, earlier);
   return trend;
 }

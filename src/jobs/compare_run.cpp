@@ -1,7 +1,6 @@
 #include "jobs/compare_run.h"
 
 #include "analysis/profiles.h"
-#include "capture/file_groups.h"
 #include "capture/read.h"
 #include "gate/compare/compare.h"
 #include "gate/rules.h"

@@ -5,23 +5,12 @@
 
 #include <cstdio>
 
-#include "github/workflow.h"
 #include "runner/process/environment.h"
 #include "util/error.h"
 #include "util/io/files.h"
 #include "util/unicode.h"
 
 namespace kernelgate {
-namespace {
-
-constexpr std::string_view kEraseLine = "\r\x1b[K";
-
-bool on_terminal() {
-  return isatty(STDERR_FILENO) == 1 && environment_value("CI").empty() &&
-         environment_value("TERM") != "dumb";
-}
-
-}  // namespace
 
 void write_stderr(std::string_view text) {
   static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
@@ -42,7 +31,10 @@ void tell(const std::string& message) {
 
 bool show_status(const std::string& line) {
   constexpr size_t kUsualColumns = 80;
-  if (!on_terminal()) return false;
+  constexpr std::string_view kEraseLine = "\r\x1b[K";
+  if (isatty(STDERR_FILENO) != 1 || !environment_value("CI").empty() ||
+      environment_value("TERM") == "dumb")
+    return false;
   winsize size{};
   const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1;
   write_stderr(std::string(kEraseLine) +

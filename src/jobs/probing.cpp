@@ -62,11 +62,6 @@ KernelDetails details_in(const fs::path& capture) {
   return details;
 }
 
-/// A pattern that selects the kernel in rocprofv3, which searches the demangled name.
-std::string kernel_regex(const std::string& kernel) {
-  return replace_all(replace_all(regex_quote(kernel_stem(kernel)), "\\*", ".*"), "\\?", ".");
-}
-
 }  // namespace
 
 std::vector<std::string> usual_counters() {
@@ -86,7 +81,9 @@ Inspection inspect_live(const Workload& workload, bool with_base, InspectionTopi
   const auto capture = [&](Side side, const std::string& kernel) {
     fs::path path = folder.path() / name_of(side);
     fs::create_directories(path);
-    topic.settings.kernel_regex = kernel_regex(kernel);
+    // rocprofv3 searches the demangled name.
+    topic.settings.kernel_regex =
+        replace_all(replace_all(regex_quote(kernel_stem(kernel)), "\\*", ".*"), "\\?", ".");
     tell(fmt::format("{}: {} on the {} side", workload.id, name_of(topic.settings.probe),
                      name_of(side)));
     const Sample sample = runner.probe({&workload, side, Purpose::Kernels, Request::kAsPrepared},

@@ -42,20 +42,14 @@ Progress::Progress(const std::vector<Workload>& workloads, const Baselines& base
 }
 
 std::string Progress::position() const {
-  return done_ < planned_ ? fmt::format("[{}/{}]", done_ + 1, planned_)
-                          : fmt::format("[{}/{}+]", done_ + 1, planned_);
-}
-
-double Progress::seconds_left() const {
-  double seconds = 0;
-  for (const auto& [id, expected] : expected_)
-    seconds +=
-        expected.left * (expected.seconds > 0 ? expected.seconds : spent_s_ / std::max(done_, 1));
-  return seconds;
+  return fmt::format("[{}/{}{}]", done_ + 1, planned_, done_ < planned_ ? "" : "+");
 }
 
 void Progress::starting(const Request& request) {
-  const double left = seconds_left();
+  const double usual = spent_s_ / std::max(done_, 1);
+  double left = 0;
+  for (const auto& [id, expected] : expected_)
+    left += expected.left * (expected.seconds > 0 ? expected.seconds : usual);
   const std::string time = left >= 1 ? "about " + format_duration(left) + " left"
                                      : format_duration(spent_s_) + " so far";
   on_terminal_ = show_status(fmt::format("{} {}: {}", position(), time, subject(request)));

@@ -21,7 +21,6 @@ class Progress {
   };
 
   [[nodiscard]] std::string position() const;
-  [[nodiscard]] double seconds_left() const;
 
   std::map<std::string, Expected> expected_;
   int planned_ = 0;

@@ -17,28 +17,24 @@ constexpr double kDeviationsInCluster = 5;
 /// level.
 constexpr size_t kFewestForOutliers = 10;
 
-/// With enough costs, the mean and the deviation come from the trimmed middle, so that heavy tails
-/// do not inflate them.
-Cluster with_robust_figures(Cluster cluster, std::span<const double> members) {
-  if (cluster.kept < kFewestForOutliers) return cluster;
-  const Estimate middle = trimmed_mean(members);
-  cluster.mean = middle.value;
-  cluster.deviation = std::min(cluster.deviation, middle.error * std::sqrt(cluster.kept));
-  return cluster;
-}
-
 Cluster lowest_cluster(std::span<const double> sorted, double reach, size_t count) {
   for (size_t kept = 1;; ++kept) {
     const auto members = sorted.first(kept);
-    const Cluster cluster{.mean = mean(members),
-                          .deviation = deviation(members),
-                          .lowest = members.front(),
-                          .highest = members.back(),
-                          .kept = kept,
-                          .count = count};
-    if (kept == sorted.size() ||
-        sorted[kept] - cluster.mean > std::max(reach, kDeviationsInCluster * cluster.deviation))
-      return with_robust_figures(cluster, members);
+    Cluster cluster{.mean = mean(members),
+                    .deviation = deviation(members),
+                    .lowest = members.front(),
+                    .highest = members.back(),
+                    .kept = kept,
+                    .count = count};
+    const double furthest = std::max(reach, kDeviationsInCluster * cluster.deviation);
+    if (kept < sorted.size() && sorted[kept] - cluster.mean <= furthest) continue;
+    if (kept < kFewestForOutliers) return cluster;
+    // With enough costs, the mean and the deviation come from the trimmed middle, so that heavy
+    // tails do not inflate them.
+    const Estimate middle = trimmed_mean(members);
+    cluster.mean = middle.value;
+    cluster.deviation = std::min(cluster.deviation, middle.error * std::sqrt(kept));
+    return cluster;
   }
 }
 

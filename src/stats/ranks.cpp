@@ -62,17 +62,16 @@ double rank_sum_test(std::span<const double> a, std::span<const double> b) {
   both.insert(both.end(), b.begin(), b.end());
   const auto ranks = centred_ranks(both);
   const auto count = static_cast<double>(a.size());
+  const double distance = std::abs(mean(std::span(ranks).first(a.size())));
   constexpr size_t kLongestExact = 20;
   if (const size_t fewer = std::min(a.size(), b.size()); fewer <= kLongestExact) {
-    const double swaps = count * (static_cast<double>(b.size()) / 2 -
-                                  std::abs(mean(std::span(ranks).first(a.size()))));
+    const double swaps = count * (static_cast<double>(b.size()) / 2 - distance);
     return exact_rank_sum(fewer, both.size() - fewer, static_cast<size_t>(std::lround(swaps)));
   }
   const double error =
       deviation(ranks) * std::sqrt(1 / count - 1 / static_cast<double>(both.size()));
   if (error == 0) return 1;
-  return std::erfc(std::abs(mean(std::span(ranks).first(a.size()))) / error / std::numbers::sqrt2) /
-         2;
+  return std::erfc(distance / error / std::numbers::sqrt2) / 2;
 }
 
 }  // namespace
@@ -84,13 +83,9 @@ double log_chance_of_separation(std::span<const double> a, std::span<const doubl
 
 double rank_autocorrelation(std::span<const double> values) {
   const auto ranks = centred_ranks(values);
-  double squares = 0;
-  double products = 0;
-  for (size_t i = 0; i < ranks.size(); ++i) {
-    squares += ranks[i] * ranks[i];
-    if (i > 0) products += ranks[i] * ranks[i - 1];
-  }
-  return squares > 0 ? products / squares : 0;
+  const double squares = std::inner_product(ranks.begin(), ranks.end(), ranks.begin(), 0.0);
+  if (squares == 0) return 0;
+  return std::inner_product(ranks.begin() + 1, ranks.end(), ranks.begin(), 0.0) / squares;
 }
 
 }  // namespace kernelgate

@@ -28,13 +28,12 @@ std::vector<double> local_noise(Values values) {
   constexpr size_t kBlock = 10;
   constexpr size_t kReach = 25;
   const double overall = point_noise(values);
-  std::vector<double> noise(values.size());
+  std::vector<double> noise;
   for (size_t start = 0; start < values.size(); start += kBlock) {
     const size_t from = start - std::min(start, kReach);
     const size_t to = std::min(start + kBlock + kReach, values.size());
     const double here = std::max(point_noise(values.subspan(from, to - from)), overall / 2);
-    std::ranges::fill(std::span(noise).subspan(start, std::min(kBlock, values.size() - start)),
-                      here);
+    noise.resize(std::min(start + kBlock, values.size()), here);
   }
   return noise;
 }

@@ -6,12 +6,8 @@
 #include <new>
 
 namespace kernelgate {
-namespace {
-
 /// From this size on the bytes have a mapping of their own, in whole huge pages.
 constexpr size_t kHugePage = size_t{2} << 20U;
-
-}  // namespace
 
 void free_pages(std::span<std::byte> pages) {
   if (pages.size() < kHugePage) return std::free(pages.data());

@@ -58,16 +58,10 @@ Launch launch_in(std::string_view details) {
 
 Event ChromeEvent::event() const {
   const auto id = (correlation->present() ? correlation : correlation_id)->optional_integer();
-  Event event{{},
-              static_cast<uint32_t>(quick_hash(tid->text())) | 1U,
-              static_cast<uint32_t>(id.value_or(0))};
-  if (begin_ns->present()) {
-    event.time = checked_interval(begin_ns->integer(), end_ns->integer());
-  } else {
-    const uint64_t from = ns_in(*start, "ts");
-    event.time = checked_interval(from, from + ns_in(*duration, "dur"));
-  }
-  return event;
+  const uint64_t from = begin_ns->present() ? begin_ns->integer() : ns_in(*start, "ts");
+  const uint64_t to = begin_ns->present() ? end_ns->integer() : from + ns_in(*duration, "dur");
+  return {checked_interval(from, to), static_cast<uint32_t>(quick_hash(tid->text())) | 1U,
+          static_cast<uint32_t>(id.value_or(0))};
 }
 
 Launch ChromeEvent::launch() const {

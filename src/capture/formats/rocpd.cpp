@@ -17,7 +17,10 @@ class RocpdProcess {
   void read() {
     read_agents();
     read_regions();
-    read_copies();
+    if (has("memory_copy")) {
+      for (Query row = select_events("memory_copy", "0"); row.next();)
+        builder_.process().copies.push_back(rocpd_event(row));
+    }
     read_dispatches();
     if (has("pmc_event") && database_.query("SELECT 1 FROM " + table("pmc_event")).next()) {
       builder_.trace().notes.emplace_back("this is a counter run, whose kernels ran one at a time");
@@ -25,11 +28,6 @@ class RocpdProcess {
   }
 
  private:
-  struct Symbol {
-    std::string name;
-    Resources resources;
-  };
-
   /// Maps a variant that has the file's kernel and agent ids for name and device to its index.
   using KnownVariants = std::unordered_map<Variant, uint32_t, VariantHash>;
 
@@ -62,8 +60,8 @@ class RocpdProcess {
     }
   }
 
-  [[nodiscard]] std::unordered_map<int64_t, Symbol> read_symbols() const {
-    std::unordered_map<int64_t, Symbol> symbols;
+  [[nodiscard]] std::unordered_map<int64_t, KernelSymbol> read_symbols() const {
+    std::unordered_map<int64_t, KernelSymbol> symbols;
     Query row = database_.query(
         "SELECT id, coalesce(nullif(display_name, ''), kernel_name), arch_vgpr_count, "
         "accum_vgpr_count, sgpr_count FROM " +
@@ -117,7 +115,8 @@ class RocpdProcess {
     });
   }
 
-  static uint32_t variant_in(const Query& row, const std::unordered_map<int64_t, Symbol>& symbols,
+  static uint32_t variant_in(const Query& row,
+                             const std::unordered_map<int64_t, KernelSymbol>& symbols,
                              KnownVariants& known, DispatchSink& sink) {
     Variant use{
         word_in(row, 5),
@@ -136,12 +135,6 @@ class RocpdProcess {
       return builder.variant(
           {builder.kernel_name(symbol->second.name), builder.device(row.text(6)), use.launch});
     });
-  }
-
-  void read_copies() {
-    if (!has("memory_copy")) return;
-    Query row = select_events("memory_copy", "0");
-    while (row.next()) builder_.process().copies.push_back(rocpd_event(row));
   }
 
   void read_regions() {

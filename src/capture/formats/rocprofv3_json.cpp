@@ -9,16 +9,11 @@ namespace kernelgate {
 namespace {
 
 struct EventFields {
-  const JsonField* start;
-  const JsonField* end;
-  const JsonField* thread;
-  const JsonField* correlation;
-
-  explicit EventFields(JsonRecords& records)
-      : start(records.field("start_timestamp")),
-        end(records.field("end_timestamp")),
-        thread(records.field("thread_id")),
-        correlation(records.field("correlation_id.internal")) {}
+  JsonRecords& records;
+  const JsonField* start = records.field("start_timestamp");
+  const JsonField* end = records.field("end_timestamp");
+  const JsonField* thread = records.field("thread_id");
+  const JsonField* correlation = records.field("correlation_id.internal");
 
   [[nodiscard]] Event read() const {
     return {checked_interval(start->integer(), end->integer()),
@@ -39,10 +34,6 @@ class Rocprofv3Json {
   void read(const fs::path& path) { layout_.read(path, builder_.settings().block_bytes); }
 
  private:
-  struct Symbol {
-    std::string name;
-    Resources registers;
-  };
   struct Kind {
     std::string domain;
     std::vector<std::string> operations;
@@ -54,7 +45,7 @@ class Rocprofv3Json {
   };
   struct Process {
     std::map<uint64_t, std::pair<std::string, Device>> agents;
-    std::unordered_map<uint64_t, Symbol> symbols;
+    std::unordered_map<uint64_t, KernelSymbol> symbols;
     std::vector<Kind> kinds;
     std::unordered_map<uint32_t, std::string> messages;
     /// Variants with the kernel's id for a name, and an index into `handles` for a device.
@@ -100,7 +91,7 @@ class Rocprofv3Json {
                       z->optional_count().value_or(0)};
       };
     };
-    dispatches.each([this, event = EventFields(dispatches), kernel = info("kernel_id"),
+    dispatches.each([this, event = EventFields{dispatches}, kernel = info("kernel_id"),
                      agent = info("agent_id.handle"), id = info("dispatch_id"),
                      grid = extent("grid_size"), workgroup = extent("workgroup_size"),
                      lds = info("group_segment_size"), scratch = info("private_segment_size")] {
@@ -116,13 +107,13 @@ class Rocprofv3Json {
     });
     JsonRecords& copies = tool_.records("buffer_records.memory_copy[]");
     copies.each(
-        [this, event = EventFields(copies)] { process_.trace.copies.push_back(event.read()); });
+        [this, event = EventFields{copies}] { process_.trace.copies.push_back(event.read()); });
   }
 
   void declare_calls() {
     for (const char* path : {"buffer_records.marker_api[]", "buffer_records.hip_api[]"}) {
       JsonRecords& calls = tool_.records(path);
-      calls.each([this, event = EventFields(calls), kind = calls.field("kind"),
+      calls.each([this, event = EventFields{calls}, kind = calls.field("kind"),
                   operation = calls.field("operation")] {
         process_.calls.push_back(
             {event.read(), kind->integer(), operation->optional_integer().value_or(0)});
@@ -151,7 +142,7 @@ class Rocprofv3Json {
       variants[index] = builder_.variant({builder_.kernel_name(symbol->second.name),
                                           devices[use.device],
                                           {use.launch.grid, use.launch.workgroup,
-                                           peak(use.launch.resources, symbol->second.registers)}});
+                                           peak(use.launch.resources, symbol->second.resources)}});
     }
     for (Dispatch& dispatch : process_.trace.dispatches)
       dispatch.variant = variants[dispatch.variant];

@@ -13,8 +13,6 @@
 namespace kernelgate {
 namespace {
 
-using KernelsByDispatch = std::map<uint64_t, std::string>;
-
 void read_counter_csv(const fs::path& path, ProbeBuilder& probes) {
   CsvReader csv(path, "Kernel_Name");
   const auto start = csv.header().find("Start_Timestamp");
@@ -49,27 +47,22 @@ void read_counter_columns(const fs::path& path, ProbeBuilder& probes) {
   }
 }
 
-KernelsByDispatch kernels_by_dispatch(const FileGroup& group) {
-  KernelsByDispatch kernels;
-  if (group.front().format->role != Role::KernelTrace) return kernels;
+/// The CSV has no addresses, so equal instructions on one source line are added up.
+void read_pc_sample_csv(const fs::path& path, const CaptureFile& source, ProbeBuilder& probes) {
   TraceBuilder builder;
   builder.begin_process();
-  group.front().format->read(group.front().path, builder);
+  if (source.format->role == Role::KernelTrace) source.format->read(source.path, builder);
   const Trace& trace = builder.trace();
+  std::map<uint64_t, std::string> kernels;
   for (const Dispatch& dispatch : builder.process().dispatches)
     kernels[dispatch.id] = trace.names[trace.variants[dispatch.variant].name];
-  return kernels;
-}
 
-/// The CSV has no addresses, so equal instructions on one source line are added up.
-void read_pc_sample_csv(const fs::path& path, const KernelsByDispatch& kernels,
-                        ProbeBuilder& probes) {
   CsvReader csv(path, "Instruction");
   const auto issued = csv.header().find("Wave_Issued_Instruction");
   while (csv.next()) {
-    const auto kernel = kernels.find(csv.integer(csv.column("Dispatch_Id")));
+    const std::string& kernel = kernels[csv.integer(csv.column("Dispatch_Id"))];
     const bool stalled = csv.optional_integer(issued) == 0U;
-    probes.add_sample(kernel == kernels.end() ? "" : kernel->second,
+    probes.add_sample(kernel,
                       {.text = std::string(csv.text(csv.column("Instruction"))),
                        .source = std::string(csv.text(csv.column("Instruction_Comment")))},
                       stalled ? csv.text(csv.column("Stall_Reason")) : "");
@@ -137,7 +130,7 @@ void read_group_probes(const FileGroup& group, ProbeBuilder& probes) {
     if (head.has_columns({"Kernel_Name", "GPU_ID"}) && !head.has_columns({"Counter_Name"}))
       read_counter_columns(path, probes);
     if (head.has_columns({"Sample_Timestamp", "Instruction"}))
-      read_pc_sample_csv(path, kernels_by_dispatch(group), probes);
+      read_pc_sample_csv(path, group.front(), probes);
   }
   for (const auto& [path, format] : group) {
     if (format->role == Role::NoKernels && FileHead(path).has_columns({"Vaddr", "Latency"}))

@@ -15,9 +15,8 @@ struct BenchmarkLine {
   std::string name;       ///< Without the aggregate's ending, if the file gives that name.
   std::string aggregate;  ///< Empty for a repetition.
   bool typed = false;     ///< Has `run_type`, as lines do from version 1.5 on.
-  std::optional<double> ns;
-  std::string fault;
-  bool skipped = false;
+  double ns = 0;
+  std::optional<Loss> loss;
 };
 
 double ns_per(std::string_view unit) {
@@ -42,13 +41,14 @@ std::vector<BenchmarkLine> read_benchmark_lines(const fs::path& path) {
     BenchmarkLine line{valid_utf8((run_name->present() ? run_name : name)->text()),
                        aggregate->string(), type->present()};
     const auto number = parse_number(time->text());
-    line.skipped = skipped->text() == "1";
-    if (line.skipped || failed->text() == "1") {
-      line.fault = line.skipped ? "skipped: " + reason->string() : "failed: " + error->string();
+    if (skipped->text() == "1") {
+      line.loss = {false, printable("skipped: " + reason->string())};
+    } else if (failed->text() == "1") {
+      line.loss = {true, printable("failed: " + error->string())};
     } else if (number.value_or(0) > 0) {
       line.ns = *number * ns_per(unit->text());
     } else {
-      line.fault = fmt::format("its time is {}", shorten(time->text(), 40));
+      line.loss = {true, printable("its time is " + shorten(time->text(), 40))};
     }
     lines.push_back(std::move(line));
   });
@@ -83,8 +83,8 @@ void read_google_benchmark(const fs::path& path, TraceBuilder& builder) {
     const char* wanted = known.contains("") ? "" : known.contains("median") ? "median" : "mean";
     if (line.aggregate != wanted) continue;
     ResultRow& row = builder.row({line.name, "ns", Better::Lower});
-    if (line.ns) row.values.push_back(*line.ns);
-    if (!line.ns) row.loss = {!line.skipped, printable(line.fault)};
+    if (line.loss) row.loss = line.loss;
+    if (!line.loss) row.values.push_back(line.ns);
   }
 }
 

@@ -153,15 +153,13 @@ std::vector<GateChange> baseline_changes(const CheckJob& job) {
     const StringMap before = earlier != nullptr ? headline_figures(*earlier, rules) : StringMap{};
     const StringMap after = present != nullptr ? headline_figures(*present, rules) : StringMap{};
     const size_t known = changes.size();
-    std::map<std::string, GateChange> rows;
-    const auto row = [&](const std::string& name) -> GateChange& {
-      return rows.try_emplace(name, GateChange{workload.id, "baseline " + name, "none", "none"})
-          .first->second;
-    };
-    for (const auto& [name, value] : before) row(name).base = value;
-    for (const auto& [name, value] : after) row(name).now = value;
-    for (const auto& [name, change] : rows) {
-      if (change.base != change.now) changes.push_back(change);
+    std::map<std::string, std::pair<std::optional<std::string>, std::optional<std::string>>> rows;
+    for (const auto& [name, value] : before) rows[name].first = value;
+    for (const auto& [name, value] : after) rows[name].second = value;
+    for (const auto& [name, row] : rows) {
+      if (row.first != row.second)
+        changes.push_back({workload.id, "baseline " + name, row.first.value_or("none"),
+                           row.second.value_or("none")});
     }
     if (changes.size() == known && !before.empty() && !same_figures(*earlier, *present))
       changes.push_back({workload.id, "baseline details", "", "edited"});
@@ -182,11 +180,10 @@ std::vector<GateChange> suite_changes(const Suite& earlier, const Suite& now,
       continue;
     }
     add_dropped_checks(changes, before, *after);
-    const Profile known = baselines.contains(after->id)
-                              ? baselines.at(after->id).typical.whole.value_or(Profile{})
-                              : Profile{};
+    const Baseline* baseline = find_baseline(baselines, after->id);
+    const auto known = baseline != nullptr ? baseline->typical.whole : std::nullopt;
     add_loosened(changes, *after, Rules(earlier.policy, before, target),
-                 Rules(now.policy, *after, target), known);
+                 Rules(now.policy, *after, target), known.value_or(Profile{}));
   }
   const auto add_if_lower = [&](const char* what, double before, double after, auto format) {
     if (after < before) changes.push_back({"all", what, format(before), format(after)});

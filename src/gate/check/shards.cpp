@@ -42,9 +42,9 @@ WorkloadResult missing_row(const std::string& id, const std::string& target, std
           .reason = std::move(reason)};
 }
 
-/// The rows that the shards of one target still owe.
-std::vector<WorkloadResult> owed_rows(const std::vector<Report>& reports, const std::string& target,
-                                      std::set<std::pair<std::string, std::string>>& seen) {
+/// Adds the rows that the shards of one target still owe.
+void add_owed_rows(std::vector<WorkloadResult>& rows, const std::vector<Report>& reports,
+                   const std::string& target, std::set<std::pair<std::string, std::string>>& seen) {
   std::set<int> reported;
   std::set<int> counts;
   std::vector<std::string> due;
@@ -64,13 +64,12 @@ std::vector<WorkloadResult> owed_rows(const std::vector<Report>& reports, const 
   const std::string reason =
       lost.empty() ? "no shard took it; do all runners have the same suite and baselines?"
                    : fmt::format("shard {} never reported", join(lost, " and "));
-  std::vector<WorkloadResult> rows;
+  const size_t known = rows.size();
   for (const auto& id : due) {
     if (seen.emplace(target, id).second) rows.push_back(missing_row(id, target, reason));
   }
-  if (rows.empty() && !lost.empty())
+  if (rows.size() == known && !lost.empty())
     rows.push_back(missing_row("(shard " + lost.front() + ")", target, reason));
-  return rows;
 }
 
 }  // namespace
@@ -117,10 +116,8 @@ Report merge(const std::vector<Report>& reports, const std::vector<std::string>&
     add_unless_known(merged.gate_changes, report.gate_changes);
     if (!report.accept_command.empty()) commands.push_back(report.accept_command);
   }
-  for (const auto& target : reported_targets) {
-    for (WorkloadResult& row : owed_rows(reports, target, seen))
-      merged.workloads.push_back(std::move(row));
-  }
+  for (const auto& target : reported_targets)
+    add_owed_rows(merged.workloads, reports, target, seen);
   for (const auto& target : targets) {
     if (reported_targets.insert(target).second)
       merged.workloads.push_back(missing_row("(all)", target, "this target never reported"));

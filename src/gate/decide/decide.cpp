@@ -119,16 +119,6 @@ Pairs pairs_with_control(const Quantity& quantity, const std::vector<double>& co
   return pairs;
 }
 
-std::vector<Pairs> pairs_with_control(const std::vector<Quantity>& quantities,
-                                      const std::vector<double>& control) {
-  std::vector<Pairs> pairs;
-  for (const Quantity& quantity : quantities) {
-    if (!is_growth(quantity) && quantity.gates)
-      pairs.push_back(pairs_with_control(quantity, control));
-  }
-  return pairs;
-}
-
 }  // namespace
 
 double Finding::detectable() const {
@@ -188,8 +178,11 @@ Findings decide_against_base(std::vector<Quantity> quantities, Sampling sampling
 Findings decide_against_baseline(std::vector<Quantity> quantities, const RiskBudget& risk,
                                  const std::optional<ControlReadings>& readings) {
   if (quantities.empty()) return {};
-  const auto pairs =
-      readings ? pairs_with_control(quantities, readings->control) : std::vector<Pairs>{};
+  std::vector<Pairs> pairs;
+  for (const Quantity& quantity : quantities) {
+    if (readings && !is_growth(quantity) && quantity.gates)
+      pairs.push_back(pairs_with_control(quantity, readings->control));
+  }
   const Confirmation confirmation(risk, quantities.size(), pairs);
   // A baseline that is off made its workload a suspect, and stays off. So every workload counts.
   const double baseline_risk =

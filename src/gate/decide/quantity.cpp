@@ -8,53 +8,36 @@
 namespace kernelgate {
 namespace {
 
-template <typename Cost>
-std::vector<double> each_profile(const Profiles& profiles, Cost cost) {
-  std::vector<double> costs;
-  costs.reserve(profiles.size());
-  for (const Profile* profile : profiles) costs.push_back(cost(*profile));
-  return costs;
-}
-
 Quantity time_quantity(Quantity::Kind kind, const std::string& name, const Tolerance& tolerance) {
   return {kind, name, "ns", Better::Lower, tolerance, log_limit(tolerance.slowdown, Better::Lower)};
 }
 
-/// A part fails when it is slower by more than its tolerance and that costs more than its impact.
-/// Adding this constant to its time on both sides turns the two conditions into one ratio.
-double padding_ns(const Tolerance& tolerance, double base_ns, double total_ns) {
-  return std::max(tolerance.impact * total_ns / tolerance.slowdown - base_ns,
-                  base_ns > 0 ? 0.0 : 1.0);
-}
-
-double log_time(double ns) {
-  return std::log(std::max(ns, 1e-3));
-}
-
-Quantity total_quantity(const KernelComparison& sides, const Rules& rules,
-                        const Tolerance& tolerance) {
-  Quantity quantity =
-      time_quantity(Quantity::Kind::KernelTime, std::string(kKernelTime), tolerance);
-  quantity.base = kernel_time_costs(sides.base_profiles, rules);
-  quantity.now = kernel_time_costs(sides.new_profiles, rules);
-  quantity.stored_noise = sides.base.noise;
-  return quantity;
+/// Gives a kernel or region its costs. Such a part fails when it is slower by more than its
+/// tolerance and that costs more than its impact. Padding its time on both sides turns the two
+/// conditions into one ratio.
+Quantity with_part_costs(Quantity part, const KernelComparison& sides, double base_ns, double noise,
+                         auto ns_in_base, auto ns_in_new) {
+  const double pad =
+      std::max(part.tolerance.impact * sides.total_ns / part.tolerance.slowdown - base_ns,
+               base_ns > 0 ? 0.0 : 1.0);
+  const auto cost = [&](double ns) { return std::log(std::max(ns + pad, 1e-3)); };
+  for (const Profile* profile : sides.base_profiles)
+    part.base.push_back(cost(ns_in_base(*profile)));
+  for (const Profile* profile : sides.new_profiles) part.now.push_back(cost(ns_in_new(*profile)));
+  part.sensitivity = base_ns / (base_ns + pad);
+  part.stored_noise = noise * part.sensitivity;
+  return part;
 }
 
 Quantity kernel_quantity(const KernelComparison& sides, const ComparedGroup& group) {
-  const double base_ns = group.base_cost.critical_ns();
-  const double pad = padding_ns(group.tolerance, base_ns, sides.total_ns);
   const double counted = group.offset_ns > 0 ? 1 - group.offset_ns / group.new_cost.ns : 1;
-  Quantity quantity = time_quantity(Quantity::Kind::Kernel, group.name(), group.tolerance);
-  quantity.base = each_profile(sides.base_profiles, [&](const Profile& profile) {
-    return log_time(combined_cost(profile, group.base).critical_ns() + pad);
-  });
-  quantity.now = each_profile(sides.new_profiles, [&](const Profile& profile) {
-    return log_time(combined_cost(profile, group.now).critical_ns() * counted + pad);
-  });
-  quantity.sensitivity = base_ns / (base_ns + pad);
-  quantity.stored_noise = group.base_cost.noise * quantity.sensitivity;
-  return quantity;
+  return with_part_costs(
+      time_quantity(Quantity::Kind::Kernel, group.name(), group.tolerance), sides,
+      group.base_cost.critical_ns(), group.base_cost.noise,
+      [&](const Profile& profile) { return combined_cost(profile, group.base).critical_ns(); },
+      [&](const Profile& profile) {
+        return combined_cost(profile, group.now).critical_ns() * counted;
+      });
 }
 
 std::optional<double> count_in(const KernelCost& kernel, Growth growth) {
@@ -85,12 +68,14 @@ void add_growth_quantities(std::vector<Quantity>& quantities, const KernelCompar
                                     ? shape_with_more_scratch(group.base_cost, group.new_cost)
                                     : nullptr;
     const auto counts = [&](const Profiles& profiles, const std::vector<std::string>& names) {
-      return each_profile(profiles, [&](const Profile& profile) -> double {
-        const KernelCost cost = combined_cost(profile, names);
+      std::vector<double> found;
+      for (const Profile* profile : profiles) {
+        const KernelCost cost = combined_cost(*profile, names);
         const ShapeCost* shape = spilling != nullptr ? cost.shape_like(*spilling) : nullptr;
-        return shape != nullptr ? shape->scratch_bytes.value_or(0)
-                                : count_in(cost, growth).value_or(0);
-      });
+        found.push_back(shape != nullptr ? shape->scratch_bytes.value_or(0)
+                                         : count_in(cost, growth).value_or(0));
+      }
+      return found;
     };
     quantities.push_back({Quantity::Kind::Growth, group.name(), name_of(growth), Better::Lower,
                           group.tolerance, 0, counts(sides.base_profiles, group.base),
@@ -104,18 +89,13 @@ void add_region_quantities(std::vector<Quantity>& quantities, const KernelCompar
     const auto tolerance = rules.for_region(entry.second.name);
     const auto base = sides.base.regions.find(entry.first);
     if (!tolerance || tolerance->ignore || base == sides.base.regions.end()) continue;
-    const double base_ns = base->second.kernel_ns;
-    const double pad = padding_ns(*tolerance, base_ns, sides.total_ns);
-    const auto cost = [&](const Profile& profile) {
+    const auto ns_in = [&](const Profile& profile) {
       const auto region = profile.regions.find(entry.first);
-      return log_time((region == profile.regions.end() ? 0 : region->second.kernel_ns) + pad);
+      return region == profile.regions.end() ? 0 : region->second.kernel_ns;
     };
-    Quantity& quantity =
-        quantities.emplace_back(time_quantity(Quantity::Kind::Region, entry.first, *tolerance));
-    quantity.base = each_profile(sides.base_profiles, cost);
-    quantity.now = each_profile(sides.new_profiles, cost);
-    quantity.sensitivity = base_ns / (base_ns + pad);
-    quantity.stored_noise = base->second.noise * quantity.sensitivity;
+    quantities.push_back(
+        with_part_costs(time_quantity(Quantity::Kind::Region, entry.first, *tolerance), sides,
+                        base->second.kernel_ns, base->second.noise, ns_in, ns_in));
   }
 }
 
@@ -177,7 +157,13 @@ std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules
   const bool gates = !sides->now.window.is_whole() || kernels_always_gate(workload, rules, now);
   const size_t first = quantities.size();
   const Tolerance total = rules.for_metric(std::string(kKernelTime));
-  if (!total.ignore) quantities.push_back(total_quantity(*sides, rules, total));
+  if (!total.ignore) {
+    Quantity& time = quantities.emplace_back(
+        time_quantity(Quantity::Kind::KernelTime, std::string(kKernelTime), total));
+    time.base = kernel_time_costs(sides->base_profiles, rules);
+    time.now = kernel_time_costs(sides->new_profiles, rules);
+    time.stored_noise = sides->base.noise;
+  }
   add_region_quantities(quantities, *sides, rules);
   for (const ComparedGroup& group : sides->groups) {
     if (group.tolerance.ignore || group.now.empty()) continue;

@@ -11,13 +11,9 @@
 namespace kernelgate {
 namespace {
 
-struct Spread {
-  double mean;
-  double noise;
-};
-
-/// The spread of `count` values, of which any that `values` lacks are zero.
-Spread spread_of(std::vector<double> values, size_t count) {
+/// The mean and the relative deviation of `count` values, of which any that `values` lacks are
+/// zero.
+std::pair<double, double> spread_of(std::vector<double> values, size_t count) {
   values.resize(count);
   const double centre = mean(values);
   return {centre, centre > 0 ? deviation(values) / centre : 0};
@@ -75,18 +71,13 @@ Profile average(const Profiles& profiles, const Rules& rules) {
       region_times[key].push_back(region.kernel_ns);
     }
   }
-  result.noise = spread_of(totals, count).noise;
+  result.noise = spread_of(totals, count).second;
   for (auto& [name, kernel] : result.kernels) {
-    const Spread spread = spread_of(kernel_times[name], count);
-    kernel.ns = spread.mean;
-    kernel.noise = spread.noise;
+    std::tie(kernel.ns, kernel.noise) = spread_of(kernel_times[name], count);
     std::ranges::stable_sort(kernel.shapes, std::greater(), &ShapeCost::ns);
   }
-  for (auto& [key, region] : result.regions) {
-    const Spread spread = spread_of(region_times[key], count);
-    region.kernel_ns = spread.mean;
-    region.noise = spread.noise;
-  }
+  for (auto& [key, region] : result.regions)
+    std::tie(region.kernel_ns, region.noise) = spread_of(region_times[key], count);
   return result;
 }
 

@@ -23,13 +23,6 @@ double iteration_ratio(const Profile& a, const Profile& b) {
   return std::abs(factor.value_or(1) - 1) <= kCountSlack ? 1 : factor.value_or(1);
 }
 
-/// Something that runs every few steps makes those steps one iteration, and the iterations fewer.
-/// If they are not fewer, it is the work that has grown.
-bool is_regrouped(const Profile& a, const Profile& b, double ratio) {
-  const double fewer = std::log(a.iterations.value_or(1) / b.iterations.value_or(1));
-  return fewer / std::log(ratio) > 0.5;
-}
-
 void choose_window(KernelComparison& sides, std::span<const Sample> base,
                    std::span<const Sample> now) {
   std::array windows{profiles_in(base, &Sample::windowed), profiles_in(now, &Sample::windowed)};
@@ -42,7 +35,10 @@ void choose_window(KernelComparison& sides, std::span<const Sample> base,
       if (profile->window != first.window) return;
       const double ratio = iteration_ratio(first, *profile);
       if (ratio == 1) continue;
-      if (!is_regrouped(first, *profile, ratio)) return;
+      // Something that runs every few steps makes those steps one iteration, and the iterations
+      // fewer. If they are not fewer, it is the work that has grown.
+      const double fewer = first.iterations.value_or(1) / profile->iterations.value_or(1);
+      if (!(std::log(fewer) / std::log(ratio) > 0.5)) return;
       profile =
           sides.rescaled.emplace_back(std::make_shared<Profile>(profile->divided(ratio))).get();
     }

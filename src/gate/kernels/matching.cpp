@@ -1,13 +1,11 @@
 #include "gate/kernels/matching.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <tuple>
 
 #include "gate/kernels/name_similarity.h"
 #include "model/kernel_name.h"
-#include "util/text.h"
 
 namespace kernelgate {
 namespace {
@@ -44,17 +42,15 @@ class Matcher {
     for (const auto& [name, kernel] : now.kernels) now_left_.insert(name);
   }
 
-  [[nodiscard]] bool names_differ() const { return base_left_ != now_left_; }
-
   void match_rule(const RenameRule& rule) {
-    const auto is_from = [&](const std::string& name) { return kernel_matches(rule.from, name); };
-    const auto is_to = [&](const std::string& name) { return kernel_matches(rule.to, name); };
     Family family;
     for (const auto& name : base_left_) {
-      if (is_from(name) && !now_.kernels.contains(name)) family.base.push_back(name);
+      if (kernel_matches(rule.from, name) && !now_.kernels.contains(name))
+        family.base.push_back(name);
     }
     for (const auto& name : now_left_) {
-      if (is_to(name) && !base_.kernels.contains(name)) family.now.push_back(name);
+      if (kernel_matches(rule.to, name) && !base_.kernels.contains(name))
+        family.now.push_back(name);
     }
     if (!family.base.empty() && !family.now.empty()) add_apart(family);
   }
@@ -78,6 +74,7 @@ class Matcher {
 
   /// Where a compiler numbers its kernels, one more shifts the rest, and equal names mean little.
   void match_renumbered() {
+    if (base_left_ == now_left_) return;
     for (const auto& [key, family] : families(without_serial_number)) {
       if (family.base != family.now) pair_closest(family, kSerialNameWeight);
     }
@@ -124,7 +121,7 @@ class Matcher {
   }
 
   /// A fusion often takes over only some of a kernel's calls, and another tile only one shape.
-  void find_donors() {
+  std::vector<KernelGroup> groups_with_donors() {
     Names donors;
     for (const auto& [name, kernel] : base_.kernels) {
       const auto same = now_.kernels.find(name);
@@ -150,9 +147,8 @@ class Matcher {
       group.gave_work = group.lineage != Lineage::Same &&
                         share_a_word(words_only_in(group.base, group.now), all_gained);
     }
+    return std::move(groups_);
   }
-
-  std::vector<KernelGroup> finish() { return std::move(groups_); }
 
  private:
   std::map<std::string, Family> families(std::string (*key_of)(std::string_view)) const {
@@ -231,12 +227,11 @@ std::vector<KernelGroup> match_kernels(const Profile& base, const Profile& now,
   Matcher matcher(base, now);
   for (const RenameRule& rule : renames) matcher.match_rule(rule);
   if (!occasional.empty()) matcher.match_alternatives(occasional);
-  if (matcher.names_differ()) matcher.match_renumbered();
+  matcher.match_renumbered();
   matcher.match_equal_names();
   matcher.match_families();
   matcher.match_operations();
-  matcher.find_donors();
-  return matcher.finish();
+  return matcher.groups_with_donors();
 }
 
 }  // namespace kernelgate

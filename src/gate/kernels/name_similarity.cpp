@@ -8,13 +8,6 @@
 #include "util/text.h"
 
 namespace kernelgate {
-namespace {
-
-double log_distance(double a, double b) {
-  return std::abs(std::log1p(a) - std::log1p(b));
-}
-
-}  // namespace
 
 std::string without_serial_number(std::string_view name) {
   static const Regex kSerial(
@@ -52,6 +45,9 @@ double name_distance(std::string_view a, std::string_view b) {
 }
 
 double work_distance(const KernelCost& cost, const KernelCost& other) {
+  const auto log_distance = [](double a, double b) {
+    return std::abs(std::log1p(a) - std::log1p(b));
+  };
   const bool other_grid =
       !cost.shapes.empty() && !other.shapes.empty() && cost.shapes[0].grid != other.shapes[0].grid;
   return 4 * log_distance(cost.calls, other.calls) + (other_grid ? 1 : 0) +

@@ -70,7 +70,7 @@ void add_growth_outside(Notes& notes, const Rules& rules, const KernelComparison
 }
 
 /// Gaps under a profiler vary too much to gate, and only a metric sees them.
-void add_growth_between(Notes& notes, const WorkloadResult& result) {
+void add_growth_between(WorkloadResult& result) {
   constexpr double kWorthTelling = 0.25;
   const bool has_metric = std::ranges::any_of(
       result.metrics, [](const MetricResult& metric) { return metric.name != kKernelTime; });
@@ -79,7 +79,7 @@ void add_growth_between(Notes& notes, const WorkloadResult& result) {
     return;
   const Breakdown& parts = *result.breakdown;
   if (parts.copy_ns + parts.idle_ns <= kWorthTelling * parts.base_ns) return;
-  notes.push_back(
+  result.notes.push_back(
       fmt::format("An iteration went from {} to {}, mostly by {}. Only a `rate` would gate that.",
                   format_ns(parts.base_ns), format_ns(parts.new_ns),
                   parts.copy_ns > parts.idle_ns ? "copies" : "idle gaps"));
@@ -87,14 +87,11 @@ void add_growth_between(Notes& notes, const WorkloadResult& result) {
 
 }  // namespace
 
-std::vector<std::string> blind_spots(const WorkloadResult& result, const Rules& rules,
-                                     const KernelComparison& sides, std::span<const Sample> base,
-                                     std::span<const Sample> now) {
-  Notes notes;
-  add_absent_regions(notes, rules, sides);
-  add_growth_outside(notes, rules, sides, base, now);
-  add_growth_between(notes, result);
-  return notes;
+void add_blind_spots(WorkloadResult& result, const Rules& rules, const KernelComparison& sides,
+                     std::span<const Sample> base, std::span<const Sample> now) {
+  add_absent_regions(result.notes, rules, sides);
+  add_growth_outside(result.notes, rules, sides, base, now);
+  add_growth_between(result);
 }
 
 }  // namespace kernelgate

@@ -8,7 +8,6 @@
 #include "gate/verdict/result_rows.h"
 #include "model/advice.h"
 #include "model/kernel_name.h"
-#include "model/region_name.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 #include "util/unicode.h"
@@ -83,18 +82,17 @@ void add_advice(WorkloadResult& result, const std::string& command) {
 std::string regression_reason(const WorkloadResult& result, const Findings& findings) {
   constexpr size_t kMostNamed = 2;
   std::vector<const Finding*> slower;
+  bool overall = false;
+  bool one_region = false;
   for (const Finding& finding : findings) {
+    const Quantity& quantity = finding.quantity;
     const bool shown_red =
-        finding.quantity.overall() && part_status(finding, result.status) == Status::Regressed;
-    if (finding.quantity.gates && (finding.decision == Decision::Slower || shown_red))
-      slower.push_back(&finding);
+        quantity.overall() && part_status(finding, result.status) == Status::Regressed;
+    if (!quantity.gates || (finding.decision != Decision::Slower && !shown_red)) continue;
+    slower.push_back(&finding);
+    overall |= quantity.overall();
+    one_region |= quantity.kind == Quantity::Kind::Region && !quantity.name.starts_with(kWithin);
   }
-  const bool overall = std::ranges::any_of(
-      slower, [](const Finding* finding) { return finding->quantity.overall(); });
-  const bool one_region = std::ranges::any_of(slower, [](const Finding* finding) {
-    return finding->quantity.kind == Quantity::Kind::Region &&
-           !finding->quantity.name.starts_with(kWithin);
-  });
   std::erase_if(slower, [&](const Finding* finding) {
     return (overall && finding->quantity.kind == Quantity::Kind::Kernel) ||
            (one_region && finding->quantity.name.starts_with(kWithin));

@@ -170,8 +170,7 @@ void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& fin
   if (!compared) return;
   result.breakdown = breakdown_of(sides->base, sides->now);
   add_regions(result, rules, findings, *sides);
-  for (auto& note : blind_spots(result, rules, *sides, base, now))
-    result.notes.push_back(std::move(note));
+  add_blind_spots(result, rules, *sides, base, now);
 }
 
 }  // namespace kernelgate

@@ -45,12 +45,10 @@ int64_t weight_of(const Instruction& instruction, Probe probe) {
 }
 
 std::string stall_phrase(const Instruction& instruction) {
-  std::vector<std::pair<std::string, int64_t>> reasons(instruction.stall_reasons.begin(),
-                                                       instruction.stall_reasons.end());
-  std::ranges::stable_sort(reasons, std::greater(),
-                           [](const auto& reason) { return reason.second; });
+  std::multimap<int64_t, std::string, std::greater<>> reasons;
+  for (const auto& [reason, count] : instruction.stall_reasons) reasons.emplace(count, reason);
   std::vector<std::string> parts;
-  for (const auto& [reason, count] : reasons) parts.push_back(fmt::format("{} {}", reason, count));
+  for (const auto& [count, reason] : reasons) parts.push_back(fmt::format("{} {}", reason, count));
   return join(parts, ", ");
 }
 

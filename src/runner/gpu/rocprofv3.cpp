@@ -6,7 +6,6 @@
 #include "runner/process/process.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
-#include "util/unicode.h"
 
 namespace kernelgate {
 namespace {

@@ -5,7 +5,6 @@
 #include "store/history/records.h"
 #include "util/error.h"
 #include "util/parsing/dates.h"
-#include "util/text.h"
 
 namespace kernelgate {
 namespace {

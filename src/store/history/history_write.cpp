@@ -11,7 +11,7 @@
 namespace kernelgate {
 namespace {
 
-/// The tables with rows for a workload in a run.
+/// The tables with rows for a workload in a run. The first two hold the kernels.
 constexpr std::array kWorkloadTables{"detail", "kernel_time", "reading", "result"};
 
 /// Describes a run's machine as "GPU|ROCm|driver|runner". A part that is not known stays empty.
@@ -33,17 +33,14 @@ std::string definition_key(const HistoryResult& result) {
   return parts.empty() ? "" : fingerprint(shell_line(parts)).substr(0, 7);
 }
 
-/// A baseline holds only for the workload's definition, and imported results come without that.
-bool can_give_baseline(const HistoryResult& result) {
-  return !result.definition.empty();
-}
-
-/// Each result as compressed bytes, if a baseline can be made from the result.
+/// Each result as compressed bytes, if a baseline can be made from the result. A baseline holds
+/// only for the workload's definition, and imported results come without that.
 std::vector<std::optional<std::string>> packed_results(const HistoryRun& run) {
   std::vector<std::optional<std::string>> packed(run.workloads.size());
-  if (std::ranges::none_of(run.workloads, can_give_baseline)) return packed;
+  const auto is_imported = [](const HistoryResult& result) { return result.definition.empty(); };
+  if (std::ranges::all_of(run.workloads, is_imported)) return packed;
   for_each_index(packed.size(), [&](size_t i) {
-    if (can_give_baseline(run.workloads[i])) packed[i] = pack_result(run.workloads[i]);
+    if (!is_imported(run.workloads[i])) packed[i] = pack_result(run.workloads[i]);
   });
   return packed;
 }
@@ -177,14 +174,10 @@ size_t History::prune(int64_t before, bool kernels_only) {
   Transaction transaction(database_);
   size_t runs = 0;
   for (Query query = database_.query(old_runs); query.next();) ++runs;
-  const auto clear = [&](const char* table, const char* run_column) {
-    database_.execute(fmt::format("DELETE FROM {} WHERE {} IN ({})", table, run_column, old_runs));
-  };
-  for (const char* table : {"detail", "kernel_time"}) clear(table, "run");
-  if (!kernels_only) {
-    for (const char* table : {"reading", "result"}) clear(table, "run");
-    clear("run", "id");
-  }
+  for (const char* table :
+       std::span(kWorkloadTables).first(kernels_only ? 2 : kWorkloadTables.size()))
+    database_.execute(fmt::format("DELETE FROM {} WHERE run IN ({})", table, old_runs));
+  if (!kernels_only) database_.execute(fmt::format("DELETE FROM run WHERE id IN ({})", old_runs));
   database_.execute(R"(DELETE FROM kernel WHERE id NOT IN (SELECT kernel FROM kernel_time);
                        DELETE FROM workload WHERE id NOT IN (SELECT workload FROM result))");
   transaction.commit();

@@ -8,11 +8,7 @@
 #include "util/text.h"
 
 namespace kernelgate {
-namespace {
-
 constexpr unsigned kInputBlock = 1U << 16U;
-
-}  // namespace
 
 Input::Input(const fs::path& path) : name_(path), source_(path) {
   refill();

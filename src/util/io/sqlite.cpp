@@ -4,7 +4,6 @@
 
 #include <fstream>
 
-#include "util/error.h"
 #include "util/text.h"
 
 namespace kernelgate {
