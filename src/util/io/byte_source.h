@@ -19,6 +19,7 @@ class ByteSource {
   /// Fills the buffer and returns its size, or a smaller count at the end of the file.
   size_t read(std::span<char> buffer);
   [[nodiscard]] bool compressed() const;
+  [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
   size_t read_zlib(std::span<char> buffer);
