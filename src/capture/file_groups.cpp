@@ -1,7 +1,6 @@
 #include "capture/file_groups.h"
 
 #include <algorithm>
-#include <array>
 
 #include "util/error.h"
 #include "util/parsing/regex.h"
@@ -14,17 +13,8 @@ bool has_kernels(const FileGroup& group) {
       group, [](const CaptureFile& file) { return holds_kernels(file.format->role); });
 }
 
-/// Of the files in a group that hold kernels, only the file with the lowest rank is read.
-ptrdiff_t rank_of(Role role) {
-  constexpr std::array kRichestFirst{
-      Role::Database, Role::Json,    Role::KernelTrace, Role::Timeline,  Role::KernelStats,
-      Role::Counters, Role::Results, Role::Agents,      Role::Companion, Role::CopyStats};
-  return std::ranges::find(kRichestFirst, role) - kRichestFirst.begin();
-}
-
 void sort_by_role(FileGroup& group) {
-  std::ranges::stable_sort(group, {},
-                           [](const CaptureFile& file) { return rank_of(file.format->role); });
+  std::ranges::stable_sort(group, {}, [](const CaptureFile& file) { return file.format->role; });
 }
 
 /// A key that all files of one process share. A file that someone renamed has no key.
@@ -79,7 +69,7 @@ FileGroup with_siblings(const fs::path& file) {
     const Format* sibling = format_of(entry);
     // The file that was named stays the source of the kernels.
     if (sibling == nullptr || process_key(entry, *sibling) != prefix ||
-        (holds_kernels(format->role) && rank_of(sibling->role) <= rank_of(format->role)))
+        (holds_kernels(format->role) && sibling->role <= format->role))
       continue;
     group.push_back({file.parent_path() / entry.path().filename(), sibling});
   }
@@ -106,11 +96,6 @@ void adopt_renamed(std::map<std::string, FileGroup>& groups,
 }
 
 }  // namespace
-
-bool holds_kernels(Role role) {
-  return is_one_of(role, {Role::Database, Role::Json, Role::KernelTrace, Role::Timeline,
-                          Role::KernelStats, Role::Counters});
-}
 
 std::optional<std::string> process_prefix(const fs::path& file) {
   static const Regex kSuffix(

@@ -20,8 +20,6 @@ struct CaptureFiles {
   std::vector<fs::path> unknown;
 };
 
-bool holds_kernels(Role role);
-
 /// A file with its siblings, or everything under a folder. Throws Error if the path does not exist,
 /// or is a file of no known format.
 CaptureFiles find_capture_files(const fs::path& capture);

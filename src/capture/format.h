@@ -10,7 +10,8 @@
 
 namespace kernelgate {
 
-/// What a file adds to the trace of its process.
+/// What a file adds to the trace of its process. The roles that hold kernels come first, richest
+/// first, and a process's kernels are read only from its richest file.
 enum class Role {
   Database,
   Json,
@@ -24,6 +25,10 @@ enum class Role {
   CopyStats,
   NoKernels,  ///< A known format that is of no use to a summary.
 };
+
+inline bool holds_kernels(Role role) {
+  return role < Role::Results;
+}
 
 inline bool is_one_of(Role role, std::initializer_list<Role> roles) {
   return std::ranges::find(roles, role) != roles.end();

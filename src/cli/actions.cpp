@@ -4,24 +4,17 @@
 #include "util/error.h"
 
 namespace kernelgate {
-namespace {
-
-std::string variable_or(const char* name, const std::string& fallback) {
-  const std::string value = environment_value(name);
-  return value.empty() ? fallback : value;
-}
-
-}  // namespace
 
 std::string github_token() {
-  return variable_or("GITHUB_TOKEN", environment_value("GH_TOKEN"));
+  return environment_value("GITHUB_TOKEN", environment_value("GH_TOKEN"));
 }
 
 GitHubApi connect_to_github(const std::optional<std::string>& url, double longest_wait_s) {
-  return GitHubApi({.url = url.value_or(variable_or("GITHUB_API_URL", "https://api.github.com")),
-                    .token = github_token(),
-                    .version = variable_or("KERNELGATE_API_VERSION", ApiSettings().version),
-                    .longest_wait_s = longest_wait_s});
+  return GitHubApi(
+      {.url = url.value_or(environment_value("GITHUB_API_URL", "https://api.github.com")),
+       .token = github_token(),
+       .version = environment_value("KERNELGATE_API_VERSION", ApiSettings().version),
+       .longest_wait_s = longest_wait_s});
 }
 
 void refuse_if_forged(const Report& report, const ActionsEvent& event) {

@@ -1,7 +1,5 @@
 #include "github/pulls.h"
 
-#include <cctype>
-
 #include "util/error.h"
 #include "util/parsing/json_document.h"
 #include "util/parsing/regex.h"
@@ -9,19 +7,6 @@
 #include "util/unicode.h"
 
 namespace kernelgate {
-namespace {
-
-std::string query_value(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    encoded += std::isalnum(byte) != 0 || contains("-_.", {&c, 1}) ? std::string(1, c)
-                                                                   : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
-}
-
-}  // namespace
 
 std::string head_commit_of(GitHubApi& api, const std::string& repository, uint64_t pull_request) {
   const HttpResponse response =
@@ -38,9 +23,10 @@ uint64_t verified_pull_request(GitHubApi& api, const ActionsEvent& event,
     throw Error("the workflow_run event names no head commit or repository");
   const std::string owner = event.head_repository.substr(0, event.head_repository.find('/'));
   const HttpResponse response = api.call(
-      "GET", claimed ? fmt::format("/repos/{}/pulls/{}", event.repository, *claimed)
-                     : fmt::format("/repos/{}/pulls?state=open&per_page=100&head={}",
-                                   event.repository, query_value(owner + ":" + event.head_branch)));
+      "GET", claimed
+                 ? fmt::format("/repos/{}/pulls/{}", event.repository, *claimed)
+                 : fmt::format("/repos/{}/pulls?state=open&per_page=100&head={}", event.repository,
+                               percent_encoded(owner + ":" + event.head_branch, "-_.")));
   if (!response.ok() && response.status != 404)
     GitHubApi::fail("look up the pull request", response);
   const JsonDocument answer(response.body);

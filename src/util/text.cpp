@@ -103,11 +103,18 @@ std::string spelling_hint(std::string_view word, const std::vector<std::string>&
   return "expected one of: " + join(listed, ", ");
 }
 
-std::string with_backslashes(std::string_view text, std::string_view special) {
+std::string with_escapes(std::string_view text, std::string_view special, std::string_view format) {
+  std::string result;
+  for (const char c : text)
+    result += contains(special, {&c, 1}) ? fmt::format(fmt::runtime(format), c) : std::string(1, c);
+  return result;
+}
+
+std::string percent_encoded(std::string_view text, std::string_view kept) {
   std::string result;
   for (const char c : text) {
-    if (contains(special, {&c, 1})) result += '\\';
-    result += c;
+    const bool plain = is_word_character(c) || contains(kept, {&c, 1});
+    result += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
   return result;
 }

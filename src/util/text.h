@@ -19,8 +19,11 @@ std::vector<std::string_view> words(std::string_view text);
 /// Shell-style matching of the whole text; `*` also matches `/`.
 bool glob_matches(const std::string& pattern, const std::string& text);
 
-/// Puts a backslash before each of the `special` characters.
-std::string with_backslashes(std::string_view text, std::string_view special);
+/// Rewrites each of the `special` characters by a format, such as "\\{}" or "&#{:d};".
+std::string with_escapes(std::string_view text, std::string_view special, std::string_view format);
+
+/// Writes each byte as "%XX", except for ASCII letters, digits and the `kept` characters.
+std::string percent_encoded(std::string_view text, std::string_view kept);
 
 /// Returns "did you mean 'x'?" if the word is near a choice, and otherwise lists the choices.
 std::string spelling_hint(std::string_view word, const std::vector<std::string>& choices);

@@ -123,7 +123,7 @@ class ChromeTrace {
         {{timed.time, kEveryThread},
          builder_.name(event.step->present() ? stem + "#" + event.step->string() : name)});
     builder_.trace().iteration_ranges =
-        with_backslashes(stem, "*?[\\") + (name == "model_run" ? "" : "#*");
+        with_escapes(stem, "*?[\\", "\\{}") + (name == "model_run" ? "" : "#*");
   }
 
   uint32_t use_of(const ChromeEvent& event) {

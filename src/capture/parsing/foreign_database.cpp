@@ -22,16 +22,6 @@ void with_foreign_database(const fs::path& path, const std::function<void(const 
   }
 }
 
-std::vector<std::string> table_suffixes(const Database& database, std::string_view prefix) {
-  std::vector<std::string> suffixes;
-  Query names = database.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name");
-  while (names.next()) {
-    if (names.text(0).starts_with(prefix))
-      suffixes.emplace_back(names.text(0).substr(prefix.size()));
-  }
-  return suffixes;
-}
-
 Event event_in(const Query& row) {
   return {checked_interval(static_cast<uint64_t>(row.integer(0)),
                            static_cast<uint64_t>(row.integer(1))),

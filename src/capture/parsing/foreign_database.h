@@ -11,9 +11,6 @@ namespace kernelgate {
 /// that `use` throws is made to name `path`.
 void with_foreign_database(const fs::path& path, const std::function<void(const Database&)>& use);
 
-/// What follows `prefix` in the name of each table that starts with it, in order.
-std::vector<std::string> table_suffixes(const Database& database, std::string_view prefix);
-
 /// The event in a row whose first columns are the start, the end, the thread and the correlation.
 Event event_in(const Query& row);
 

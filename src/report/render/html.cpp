@@ -12,11 +12,7 @@ namespace kernelgate {
 namespace {
 
 std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char c : valid_utf8(text))
-    result += contains("&<>\"'#", {&c, 1}) ? fmt::format("&#{};", static_cast<int>(c))
-                                           : std::string(1, c);
-  return result;
+  return with_escapes(valid_utf8(text), "&<>\"'#", "&#{:d};");
 }
 
 std::string inline_html(const Text& text) {

@@ -25,10 +25,7 @@ struct Case {
 };
 
 std::string xml_text(std::string_view text) {
-  std::string result;
-  for (const char c : log_safe(text))
-    result +=
-        contains("&<>\"", {&c, 1}) ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  const std::string result = with_escapes(log_safe(text), "&<>\"", "&#{:d};");
   // U+FFFE and U+FFFF are valid UTF-8, but XML forbids them.
   return replace_all(replace_all(result, "\xEF\xBF\xBE", "?"), "\xEF\xBF\xBF", "?");
 }

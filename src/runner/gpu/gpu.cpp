@@ -102,8 +102,7 @@ std::optional<double> highest_temperature(const Gpu& gpu) {
 }  // namespace
 
 fs::path sysfs_root() {
-  const std::string root = environment_value("KERNELGATE_SYSFS");
-  return root.empty() ? "/sys" : root;
+  return environment_value("KERNELGATE_SYSFS", "/sys");
 }
 
 std::string driver_version(const fs::path& sysfs) {

@@ -22,8 +22,9 @@ const StringMap& own_environment() {
   return kEnvironment;
 }
 
-std::string environment_value(const std::string& name) {
-  return value_in(own_environment(), name);
+std::string environment_value(const std::string& name, const std::string& if_empty) {
+  const std::string value = value_in(own_environment(), name);
+  return value.empty() ? if_empty : value;
 }
 
 StringMap scrubbed(StringMap environment) {

@@ -12,7 +12,7 @@ namespace kernelgate {
 const StringMap& own_environment();
 
 /// A variable of this program's environment, or empty.
-std::string environment_value(const std::string& name);
+std::string environment_value(const std::string& name, const std::string& if_empty = "");
 
 /// The environment without CI tokens, the files through which a step steers its job, and
 /// rocprofv3's switches. This is hygiene, not a sandbox.

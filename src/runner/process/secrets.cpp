@@ -15,15 +15,10 @@ namespace {
 
 void clear_environments(const fs::path& rocpd) {
   Database database(rocpd, Database::Access::Write);
-  std::vector<std::string> tables;
-  for (Query names = database.query("SELECT name FROM sqlite_master WHERE type = 'table' AND name "
-                                    "GLOB 'rocpd_info_process*'");
-       names.next();)
-    tables.push_back(names.string(0));
-  for (const auto& table : tables) {
+  for (const auto& suffix : table_suffixes(database, "rocpd_info_process")) {
     database.execute(
         fmt::format("UPDATE {} SET environment = '{{}}', extdata = '{{}}', command = ''",
-                    sql_identifier(table)));
+                    sql_identifier("rocpd_info_process" + suffix)));
   }
   database.execute("VACUUM");  // Without VACUUM, free pages keep the old values.
 }

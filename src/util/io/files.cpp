@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstdlib>
 #include <utility>
 
@@ -45,13 +44,8 @@ void replace_file(const fs::path& path, std::string_view content, bool durably) 
 
 std::string safe_segment(std::string_view segment) {
   constexpr size_t kLongest = 200;  // File systems stop at 255, and callers add an extension.
-  std::string result;
-  for (const char c : segment) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool plain =
-        std::isalnum(byte) != 0 || contains("_-=+,@", {&c, 1}) || (c == '.' && !result.empty());
-    result += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
+  std::string result = percent_encoded(segment, "_-=+,@.");
+  if (result.starts_with('.')) result = "%2E" + result.substr(1);
   if (result.size() > kLongest) return result.substr(0, kLongest) + "~" + fingerprint(segment);
   return result.empty() ? "%" : result;
 }

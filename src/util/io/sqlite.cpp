@@ -146,6 +146,16 @@ Transaction::~Transaction() {
     sqlite3_exec(handle, "ROLLBACK", nullptr, nullptr, nullptr);
 }
 
+std::vector<std::string> table_suffixes(const Database& database, std::string_view prefix) {
+  std::vector<std::string> suffixes;
+  Query names = database.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name");
+  while (names.next()) {
+    if (names.text(0).starts_with(prefix))
+      suffixes.emplace_back(names.text(0).substr(prefix.size()));
+  }
+  return suffixes;
+}
+
 std::string sql_identifier(std::string_view name) {
   return fmt::format("\"{}\"", replace_all(std::string(name), "\"", "\"\""));
 }

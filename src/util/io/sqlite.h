@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "util/error.h"
 #include "util/io/files.h"
@@ -113,6 +114,9 @@ class Transaction {
  private:
   Database& database_;
 };
+
+/// What follows `prefix` in the name of each table that starts with it, in order.
+std::vector<std::string> table_suffixes(const Database& database, std::string_view prefix);
 
 std::string sql_identifier(std::string_view name);
 

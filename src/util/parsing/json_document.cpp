@@ -35,11 +35,6 @@ std::string string_of(const rapidjson::Value& value) {
   return value.IsString() ? valid_utf8({value.GetString(), value.GetStringLength()}) : "";
 }
 
-void write_string(rapidjson::Writer<rapidjson::StringBuffer>& writer, std::string_view text) {
-  const std::string valid = valid_utf8(text);
-  writer.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
-}
-
 }  // namespace
 
 JsonDocument::JsonDocument(std::string_view text) {
@@ -114,21 +109,17 @@ bool is_json_pointer(const std::string& text) {
 
 std::string json_quote(std::string_view text) {
   rapidjson::StringBuffer buffer;
-  rapidjson::Writer writer(buffer);
-  write_string(writer, text);
+  const std::string valid = valid_utf8(text);
+  rapidjson::Writer<rapidjson::StringBuffer>(buffer).String(
+      valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
   return replace_all(buffer.GetString(), "##[", R"(#\u0023[)");
 }
 
 std::string json_object(const std::map<std::string, std::string>& fields) {
-  rapidjson::StringBuffer buffer;
-  rapidjson::Writer writer(buffer);
-  writer.StartObject();
-  for (const auto& [key, value] : fields) {
-    write_string(writer, key);
-    write_string(writer, value);
-  }
-  writer.EndObject();
-  return buffer.GetString();
+  std::vector<std::string> members;
+  for (const auto& [key, value] : fields)
+    members.push_back(json_quote(key) + ":" + json_quote(value));
+  return "{" + join(members, ",") + "}";
 }
 
 }  // namespace kernelgate

@@ -54,7 +54,7 @@ std::string Regex::replace_all(std::string_view text, const char* replacement) c
 }
 
 std::string regex_quote(std::string_view text) {
-  return with_backslashes(text, R"(\^$.|?*+()[]{})");
+  return with_escapes(text, R"(\^$.|?*+()[]{})", "\\{}");
 }
 
 }  // namespace kernelgate
