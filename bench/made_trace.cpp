@@ -40,8 +40,8 @@ void write_csv(const MadeTrace& trace, const fs::path& file) {
 void write_rocpd(const MadeTrace& trace, const fs::path& file) {
   Database database(file, Database::Access::Write);
   database.execute("PRAGMA synchronous = OFF");
-  Transaction transaction(database);
-  database.execute(R"(
+  database.in_transaction([&] {
+    database.execute(R"(
       CREATE TABLE rocpd_info_agent_a (id INTEGER PRIMARY KEY, logical_index, name, product_name);
       INSERT INTO rocpd_info_agent_a VALUES (0, 0, 'gfx942', 'Made up'), (1, 1, 'gfx942', 'Made up');
       CREATE TABLE rocpd_info_kernel_symbol_a (id INTEGER PRIMARY KEY, display_name, kernel_name,
@@ -50,15 +50,15 @@ void write_rocpd(const MadeTrace& trace, const fs::path& file) {
         workgroup_size_x, tid DEFAULT 7, grid_size_y DEFAULT 1, grid_size_z DEFAULT 1,
         workgroup_size_y DEFAULT 1, workgroup_size_z DEFAULT 1, group_segment_size DEFAULT 512,
         private_segment_size DEFAULT 0))");
-  Query symbol =
-      database.query("INSERT INTO rocpd_info_kernel_symbol_a (id, display_name) VALUES (?, ?)");
-  for (size_t i = 0; i < trace.kernels.size(); ++i) symbol.with(i, trace.kernels[i]).run();
-  Query row = database.query(R"(
+    Query symbol =
+        database.query("INSERT INTO rocpd_info_kernel_symbol_a (id, display_name) VALUES (?, ?)");
+    for (size_t i = 0; i < trace.kernels.size(); ++i) symbol.with(i, trace.kernels[i]).run();
+    Query row = database.query(R"(
       INSERT INTO rocpd_kernel_dispatch_a (dispatch_id, kernel_id, agent_id, start, "end", grid_size_x,
         workgroup_size_x) VALUES (?, ?, ?, ?, ?, ?, ?))");
-  for (const MadeDispatch& d : trace.dispatches)
-    row.with(d.id, d.kernel, d.gpu, d.start, d.end, d.workgroups * kWorkgroup, kWorkgroup).run();
-  transaction.commit();
+    for (const MadeDispatch& d : trace.dispatches)
+      row.with(d.id, d.kernel, d.gpu, d.start, d.end, d.workgroups * kWorkgroup, kWorkgroup).run();
+  });
 }
 
 void write_json(const MadeTrace& trace, const fs::path& file) {

@@ -116,7 +116,8 @@ uint32_t TraceBuilder::variant(const Variant& variant) {
   return entry->second;
 }
 
-void TraceBuilder::order_devices() {
+Trace TraceBuilder::finish() {
+  // Devices were numbered as they came, and now take the order of their keys.
   std::vector<uint32_t> places(devices_.size());
   trace_.devices.clear();
   for (const auto& [key, index] : devices_) {
@@ -124,10 +125,6 @@ void TraceBuilder::order_devices() {
     trace_.devices.push_back(std::get<Device>(key));
   }
   for (Variant& variant : trace_.variants) variant.device = places[variant.device];
-}
-
-Trace TraceBuilder::finish() {
-  order_devices();
   refuse_overflow(trace_);
   for (ProcessTrace& process : trace_.processes) put_in_launch_order(process);
   return std::move(trace_);

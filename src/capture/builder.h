@@ -65,8 +65,6 @@ class TraceBuilder {
   };
   using Names = std::unordered_map<std::string, uint32_t, QuickHash, std::equal_to<>>;
 
-  void order_devices();
-
   ReadSettings settings_;
   Trace trace_;
   std::string host_;

@@ -6,7 +6,6 @@
 #include "util/parsing/json_document.h"
 #include "util/parsing/numbers.h"
 #include "util/parsing/regex.h"
-#include "util/text.h"
 
 namespace kernelgate {
 namespace {

@@ -65,16 +65,6 @@ ToleranceRule read_rule(const Yaml& node, const std::string& file) {
   return rule;
 }
 
-Budget read_budget(const Yaml& node) {
-  node.allow_keys({"rounds", "time", "retries", "gpu_wait"});
-  Budget budget;
-  if (const Yaml* value = node.find("rounds")) budget.rounds = value->integer(0);
-  if (const Yaml* value = node.find("time")) budget.time_s = value->seconds();
-  if (const Yaml* value = node.find("retries")) budget.retries = value->integer(0);
-  if (const Yaml* value = node.find("gpu_wait")) budget.gpu_wait_s = value->seconds();
-  return budget;
-}
-
 }  // namespace
 
 Policy read_policy(const Yaml& root, const std::string& file) {
@@ -90,7 +80,13 @@ Policy read_policy(const Yaml& root, const std::string& file) {
     if (policy.false_alarm_rate <= 0 || policy.false_alarm_rate > 0.5)
       value->fail("must be above 0% and at most 50%");
   }
-  if (const Yaml* value = root.find("budget")) policy.budget = read_budget(*value);
+  if (const Yaml* budget = root.find("budget")) {
+    budget->allow_keys({"rounds", "time", "retries", "gpu_wait"});
+    if (const Yaml* value = budget->find("rounds")) policy.budget.rounds = value->integer(0);
+    if (const Yaml* value = budget->find("time")) policy.budget.time_s = value->seconds();
+    if (const Yaml* value = budget->find("retries")) policy.budget.retries = value->integer(0);
+    if (const Yaml* value = budget->find("gpu_wait")) policy.budget.gpu_wait_s = value->seconds();
+  }
   return policy;
 }
 

@@ -2,7 +2,6 @@
 
 // What counts as a disturbed execution, for checks, baselines and the history alike.
 
-#include <algorithm>
 #include <span>
 
 #include "model/sample.h"

@@ -19,14 +19,6 @@ struct Inputs {
   bool spread_out = false;  ///< A capture's processes look like several executions.
 };
 
-void add_baseline(Results& results, const fs::path& path) {
-  const Baseline baseline = parse_baseline(text_on_disk(path).value_or(""), path);
-  results.origin = baseline.origin;
-  if (!results.baselines.emplace(baseline.id, baseline).second)
-    throw Error("{}: a second baseline of {}; name the folder of one target", path.string(),
-                baseline.id);
-}
-
 Inputs read_side(const std::vector<std::string>& paths, const WorkloadFilter& filter) {
   Inputs side;
   for (const fs::path path : paths) {
@@ -34,7 +26,13 @@ Inputs read_side(const std::vector<std::string>& paths, const WorkloadFilter& fi
     std::erase_if(baselines, [&](const fs::path& file) {
       return (file != path && file.extension() != ".yaml") || !is_baseline(file);
     });
-    for (const fs::path& file : baselines) add_baseline(side.results, file);
+    for (const fs::path& file : baselines) {
+      const Baseline baseline = parse_baseline(text_on_disk(file).value_or(""), file);
+      side.results.origin = baseline.origin;
+      if (!side.results.baselines.emplace(baseline.id, baseline).second)
+        throw Error("{}: a second baseline of {}; name the folder of one target", file.string(),
+                    baseline.id);
+    }
     if (const fs::path run = fs::is_directory(path) ? path / "run.json" : path; is_document(run)) {
       side.results.add(read_run(run));
     } else if (baselines.empty()) {

@@ -54,16 +54,6 @@ char open_quote(std::string_view script) {
   return quote;
 }
 
-std::string expand_script(const std::string& script, const StringMap& values) {
-  return substitute(script, [&](const std::string& name, std::string_view before) {
-    std::string value = value_in(values, name, "{" + name + "}");
-    const std::string quoted = shell_quote(value);
-    if (quoted == value) return value;
-    const char quote = open_quote(before);
-    return quote == 0 ? quoted : quote + quoted + quote;
-  });
-}
-
 }  // namespace
 
 std::string value_in(const StringMap& map, const std::string& key, const std::string& fallback) {
@@ -76,7 +66,14 @@ std::string Command::text() const {
 }
 
 std::vector<std::string> Command::arguments(const StringMap& values) const {
-  if (shell) return {"sh", "-c", expand_script(words.front(), values)};
+  const auto quoted_value = [&](const std::string& name, std::string_view before) {
+    std::string value = value_in(values, name, "{" + name + "}");
+    const std::string quoted = shell_quote(value);
+    if (quoted == value) return value;
+    const char quote = open_quote(before);
+    return quote == 0 ? quoted : quote + quoted + quote;
+  };
+  if (shell) return {"sh", "-c", substitute(words.front(), quoted_value)};
   std::vector<std::string> result;
   for (const auto& word : words) result.push_back(expand(word, values));
   return result;

@@ -137,9 +137,7 @@ std::string normalize_kernel_name(std::string_view name) {
   for (const std::string_view ending : {" [clone .kd]", " (.kd)", ".kd"}) {
     if (name.ends_with(ending)) name.remove_suffix(ending.size());
   }
-  std::string plain = valid_utf8(name);
-  if (!plain.starts_with("_Z")) return plain;
-  return demangled(plain);
+  return name.starts_with("_Z") ? demangled(valid_utf8(name)) : valid_utf8(name);
 }
 
 std::string kernel_stem(std::string_view name) {

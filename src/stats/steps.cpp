@@ -85,20 +85,6 @@ std::vector<size_t> best_borders(Values values, Values noise) {
   return borders;
 }
 
-/// Whether a constant slope fits both sides at least as well as two levels do.
-bool is_slope(Values both, Values residuals, double noise) {
-  const size_t half = both.size() / 2;
-  const double slope = (median(both.last(half)) - median(both.first(half))) /
-                       static_cast<double>(both.size() - half);
-  std::vector<double> rest;
-  for (const double value : both) rest.push_back(value - slope * static_cast<double>(rest.size()));
-  const double centre = median(rest);
-  double advantage = 0;
-  for (size_t i = 0; i < both.size(); ++i)
-    advantage += capped_loss(residuals[i], noise) - capped_loss(rest[i] - centre, noise);
-  return advantage >= 0;
-}
-
 /// Two neighbouring stretches, each taken for a level.
 struct Contrast {
   Values both;
@@ -119,8 +105,19 @@ struct Contrast {
   }
 
   [[nodiscard]] double by_size() const { return size / (3 + 15 / static_cast<double>(shorter)); }
+  /// Caps the evidence if a constant slope fits both sides at least as well as two levels do.
   [[nodiscard]] double unless_slope(double evidence) const {
-    return is_slope(both, residuals, spread) ? std::min(evidence, 0.5) : evidence;
+    const size_t half = both.size() / 2;
+    const double slope = (median(both.last(half)) - median(both.first(half))) /
+                         static_cast<double>(both.size() - half);
+    std::vector<double> rest;
+    for (const double value : both)
+      rest.push_back(value - slope * static_cast<double>(rest.size()));
+    const double centre = median(rest);
+    double advantage = 0;
+    for (size_t i = 0; i < both.size(); ++i)
+      advantage += capped_loss(residuals[i], spread) - capped_loss(rest[i] - centre, spread);
+    return advantage >= 0 ? std::min(evidence, 0.5) : evidence;
   }
 };
 

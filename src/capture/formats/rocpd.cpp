@@ -15,7 +15,10 @@ class RocpdProcess {
       : database_(database), suffix_(std::move(suffix)), builder_(builder) {}
 
   void read() {
-    read_agents();
+    Query agent =
+        database_.query("SELECT id, logical_index, name, product_name FROM " + table("info_agent"));
+    while (agent.next())
+      builder_.describe_agent(agent.string(0), agent.string(1), {agent.string(2), agent.string(3)});
     read_regions();
     if (has("memory_copy")) {
       for (Query row = select_events("memory_copy", "0"); row.next();)
@@ -50,14 +53,6 @@ class RocpdProcess {
   static Event rocpd_event(const Query& row) {
     if (!row.is_integer(0) || !row.is_integer(1)) throw Error("a timestamp is not a whole number");
     return event_in(row);
-  }
-
-  void read_agents() {
-    Query row =
-        database_.query("SELECT id, logical_index, name, product_name FROM " + table("info_agent"));
-    while (row.next()) {
-      builder_.describe_agent(row.string(0), row.string(1), {row.string(2), row.string(3)});
-    }
   }
 
   [[nodiscard]] std::unordered_map<int64_t, KernelSymbol> read_symbols() const {

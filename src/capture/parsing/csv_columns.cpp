@@ -47,12 +47,6 @@ uint32_t id_in(const CsvRow& row, OptionalColumn column) {
   return static_cast<uint32_t>(row.optional_integer(column).value_or(0));
 }
 
-/// "Agent 4" from ROCm 7.0 on, and "4" before.
-std::string_view agent_label(std::string_view cell) {
-  constexpr std::string_view kPrefix = "Agent ";
-  return cell.starts_with(kPrefix) ? cell.substr(kPrefix.size()) : cell;
-}
-
 }  // namespace
 
 EventColumns::EventColumns(const CsvRow& row)
@@ -111,7 +105,9 @@ std::optional<Dispatch> DispatchColumns::read_dispatch(const CsvRow& row,
   } catch (const Error& error) {
     row.fail(error.what());
   }
-  variant.device = builder.device(agent ? agent_label(row.text(*agent)) : "");
+  // "Agent 4" from ROCm 7.0 on, and "4" before.
+  const std::string_view label = agent ? row.text(*agent) : "";
+  variant.device = builder.device(label.substr(label.starts_with("Agent ") ? 6 : 0));
   return Dispatch{read(row), builder.variant(variant), id_in(row, id)};
 }
 

@@ -6,7 +6,6 @@
 #include "capture/parsing/foreign_database.h"
 #include "capture/probes/probe_builder.h"
 #include "model/kernel_name.h"
-#include "util/error.h"
 #include "util/parsing/numbers.h"
 #include "util/parsing/regex.h"
 

@@ -1,5 +1,3 @@
-#include <memory>
-
 #include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
@@ -50,31 +48,30 @@ int check_or_show_plan(const CheckCommand& command) {
 }  // namespace
 
 void add_check_command(Options& program) {
-  const auto values = std::make_shared<CheckCommand>();
-  Options options = program.command(
+  auto [options, values] = program.command(
       "check", "Measure, compare, confirm suspects and write the report",
       "kernelgate check --tag pr\nkernelgate check --base-ref main --build make -- build/benchmark",
-      [values] { return check_or_show_plan(*values); });
-  declare(options, values->job);
-  declare_report_format(options, values->format);
-  declare(options, values->base);
-  options.option("--db FILE", values->base.database,
+      check_or_show_plan);
+  declare(options, values.job);
+  declare_report_format(options, values.format);
+  declare(options, values.base);
+  options.option("--db FILE", values.base.database,
                  "Take baselines and day-to-day noise from this history");
-  options.option("--build SCRIPT", values->build, "Builds the base, in place of base.build");
-  options.flag("--rules-from-base", values->rules_from_base,
+  options.option("--build SCRIPT", values.build, "Builds the base, in place of base.build");
+  options.flag("--rules-from-base", values.rules_from_base,
                "Take tolerances and budgets from the base's suite");
   options.parsed("--shard I/N", "Only this part of the suite; see `merge`",
-                 [values](const std::string& text) { values->shard = parse_shard(text); });
-  options.number("--rounds N", values->rounds, 0,
+                 [&shard = values.shard](const std::string& text) { shard = parse_shard(text); });
+  options.number("--rounds N", values.rounds, 0,
                  "The most rounds for a suspect, in place of budget.rounds");
-  options.seconds("--time DURATION", values->time_s,
+  options.seconds("--time DURATION", values.time_s,
                   "The most time for all suspects, in place of budget.time");
-  options.number("--executions N", values->executions, 1,
+  options.number("--executions N", values.executions, 1,
                  "Take at least N executions of each side, for a sharper interval");
-  options.choice("--inspect PROBE", values->inspect, "Look inside the worst regressed kernel");
-  options.flag("--dry-run", values->dry_run, "Show what would run, and how long that would take");
-  options.flag("--resume", values->resume, "Continue the interrupted job in --out");
-  declare(options, values->ad_hoc);
+  options.choice("--inspect PROBE", values.inspect, "Look inside the worst regressed kernel");
+  options.flag("--dry-run", values.dry_run, "Show what would run, and how long that would take");
+  options.flag("--resume", values.resume, "Continue the interrupted job in --out");
+  declare(options, values.ad_hoc);
 }
 
 }  // namespace kernelgate

@@ -5,7 +5,6 @@
 #include "cli/program.h"
 #include "jobs/change_finder.h"
 #include "store/json/history_json.h"
-#include "util/text.h"
 
 namespace kernelgate {
 namespace {

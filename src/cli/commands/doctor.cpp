@@ -1,7 +1,5 @@
 #include "runner/setup/doctor.h"
 
-#include <memory>
-
 #include "cli/actions.h"
 #include "cli/flags.h"
 #include "cli/output.h"
@@ -59,13 +57,12 @@ int run_doctor(const DoctorOptions& options) {
 }  // namespace
 
 void add_doctor_command(Options& program) {
-  const auto values = std::make_shared<DoctorOptions>();
-  Options options = program.command(
-      "doctor", "Check that this runner can measure, and say what to fix",
-      "kernelgate doctor --target mi300x", [values] { return run_doctor(*values); });
-  declare(options, static_cast<SuiteOptions&>(values->job));
-  options.option("--out DIR", values->job.out, "Where results would go");
-  declare_format(options, values->format);
+  auto [options, values] =
+      program.command("doctor", "Check that this runner can measure, and say what to fix",
+                      "kernelgate doctor --target mi300x", run_doctor);
+  declare(options, static_cast<SuiteOptions&>(values.job));
+  options.option("--out DIR", values.job.out, "Where results would go");
+  declare_format(options, values.format);
 }
 
 }  // namespace kernelgate

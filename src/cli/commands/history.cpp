@@ -1,4 +1,3 @@
-#include "capture/file_groups.h"
 #include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
@@ -155,82 +154,67 @@ int prune_runs(const PruneOptions& options) {
   return kPassed;
 }
 
-void add_add_command(Options& history) {
-  auto [options, values] =
-      history.command("add", "Store runs, or rebuild the history from a folder of them",
-                      "kernelgate history add kernelgate-out/run.json --runs data/runs\nkernelgate "
-                      "history add data/runs",
-                      add_runs);
-  values.declare(options, "A run.json, or a folder to search for runs");
-  options.option("--config FILE", values.suite.config,
-                 "The suite, whose tolerances tell which executions were disturbed");
-}
-
-void add_import_command(Options& history) {
-  auto [options, values] =
-      history.command("import", "Store another tool's history",
-                      "kernelgate history import data.js\nkernelgate history import "
-                      "old.csv --target mi300x --better '*latency*=lower'",
-                      import_files);
-  values.declare(options,
-                 "github-action-benchmark's data.js, or CSV with date,commit,workload,value");
-  options.option("--target NAME", values.settings.target,
-                 "The target that the results were measured on");
-  options.option("--repo-url URL", values.settings.repository,
-                 "The repository's address, for links to commits");
-  options.option("--better [GLOB=]WAY", values.directions,
-                 "higher or lower, in place of what the unit says; can be repeated");
-  options.choice("--date-order ORDER", values.settings.date_order, "How to read 01/02/2026");
-  options.choice("--decimal MARK", values.settings.decimal_mark, "How to read 1,234");
-}
-
-void add_changes_command(Options& history) {
-  auto [options, values] =
-      history.command("changes", "Find the steps in every series",
-                      "kernelgate history changes --pin v2.0 --fail-on-new", show_changes);
-  declare(options, values.finder);
-  options.flag("--fail-on-new", values.fail_on_new,
-               "Exit with 1 if a slowdown or a failure is new");
-  options.date("--new-since DATE", values.finder.new_since,
-               "A change is new if the runs before this date do not show it (default: the date of "
-               "the latest run)");
-  declare_top(options, values.top);
-  declare_format(options, values.format);
-}
-
-void add_export_command(Options& history) {
-  auto [options, values] =
-      history.command("export", "Print one of the history's views",
-                      "kernelgate history export --view kernels > kernels.csv", export_view);
-  declare_database(options, values.database);
-  options.choice("--view NAME", values.view,
-                 {HistoryView::Measurements, HistoryView::Results, HistoryView::Kernels},
-                 "The view to print");
-  options.choice("--format NAME", values.format, {OutputFormat::Csv, OutputFormat::Json},
-                 "What to print");
-}
-
-void add_prune_command(Options& history) {
-  auto [options, values] =
-      history.command("prune", "Remove old runs from the database; their files stay",
-                      "kernelgate history prune 2025-01-01 --kernels-only", prune_runs);
-  options.date("DATE", values.before, "Runs that were measured before this date are removed");
-  declare_database(options, values.database);
-  options.flag("--kernels-only", values.kernels_only,
-               "Remove only the kernels of those runs, and keep their metrics");
-}
-
 }  // namespace
 
 void add_history_command(Options& program) {
   Options history =
       program.command("history", "Keep runs in SQLite, and find what changed over time",
                       "kernelgate history add kernelgate-out/run.json");
-  add_add_command(history);
-  add_import_command(history);
-  add_changes_command(history);
-  add_export_command(history);
-  add_prune_command(history);
+
+  auto [add, adding] =
+      history.command("add", "Store runs, or rebuild the history from a folder of them",
+                      "kernelgate history add kernelgate-out/run.json --runs data/runs\nkernelgate "
+                      "history add data/runs",
+                      add_runs);
+  adding.declare(add, "A run.json, or a folder to search for runs");
+  add.option("--config FILE", adding.suite.config,
+             "The suite, whose tolerances tell which executions were disturbed");
+
+  auto [imports, importing] =
+      history.command("import", "Store another tool's history",
+                      "kernelgate history import data.js\nkernelgate history import "
+                      "old.csv --target mi300x --better '*latency*=lower'",
+                      import_files);
+  importing.declare(imports,
+                    "github-action-benchmark's data.js, or CSV with date,commit,workload,value");
+  imports.option("--target NAME", importing.settings.target,
+                 "The target that the results were measured on");
+  imports.option("--repo-url URL", importing.settings.repository,
+                 "The repository's address, for links to commits");
+  imports.option("--better [GLOB=]WAY", importing.directions,
+                 "higher or lower, in place of what the unit says; can be repeated");
+  imports.choice("--date-order ORDER", importing.settings.date_order, "How to read 01/02/2026");
+  imports.choice("--decimal MARK", importing.settings.decimal_mark, "How to read 1,234");
+
+  auto [changes, finding] =
+      history.command("changes", "Find the steps in every series",
+                      "kernelgate history changes --pin v2.0 --fail-on-new", show_changes);
+  declare(changes, finding.finder);
+  changes.flag("--fail-on-new", finding.fail_on_new,
+               "Exit with 1 if a slowdown or a failure is new");
+  changes.date("--new-since DATE", finding.finder.new_since,
+               "A change is new if the runs before this date do not show it (default: the date of "
+               "the latest run)");
+  declare_top(changes, finding.top);
+  declare_format(changes, finding.format);
+
+  auto [exports, exporting] =
+      history.command("export", "Print one of the history's views",
+                      "kernelgate history export --view kernels > kernels.csv", export_view);
+  declare_database(exports, exporting.database);
+  exports.choice("--view NAME", exporting.view,
+                 {HistoryView::Measurements, HistoryView::Results, HistoryView::Kernels},
+                 "The view to print");
+  exports.choice("--format NAME", exporting.format, {OutputFormat::Csv, OutputFormat::Json},
+                 "What to print");
+
+  auto [prune, pruning] =
+      history.command("prune", "Remove old runs from the database; their files stay",
+                      "kernelgate history prune 2025-01-01 --kernels-only", prune_runs);
+  prune.date("DATE", pruning.before, "Runs that were measured before this date are removed");
+  declare_database(prune, pruning.database);
+  prune.flag("--kernels-only", pruning.kernels_only,
+             "Remove only the kernels of those runs, and keep their metrics");
 }
 
 }  // namespace kernelgate

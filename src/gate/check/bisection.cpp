@@ -1,6 +1,5 @@
 #include "gate/check/bisection.h"
 
-#include <cmath>
 #include <set>
 
 namespace kernelgate {

@@ -107,16 +107,14 @@ struct MarkdownRenderer {
 
   std::string operator()(const Fold& fold) const {
     return fmt::format("<details>\n<summary>{}</summary>\n\n{}\n</details>\n", fold.summary,
-                       (*this)(fold.content));
+                       render_blocks(fold.content, *this));
   }
-
-  std::string operator()(const Document& document) const { return render_blocks(document, *this); }
 };
 
 }  // namespace
 
 std::string render_markdown(const Document& document) {
-  return log_safe(MarkdownRenderer()(document));
+  return log_safe(render_blocks(document, MarkdownRenderer()));
 }
 
 }  // namespace kernelgate

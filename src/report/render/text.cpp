@@ -101,16 +101,14 @@ struct TextRenderer {
   }
 
   std::string operator()(const Fold& fold) const {
-    return fold.essential ? fold.summary + ":\n" + (*this)(fold.content) : "";
+    return fold.essential ? fold.summary + ":\n" + render_blocks(fold.content, *this) : "";
   }
-
-  std::string operator()(const Document& document) const { return render_blocks(document, *this); }
 };
 
 }  // namespace
 
 std::string render_text(const Document& document) {
-  return log_safe(TextRenderer()(document));
+  return log_safe(render_blocks(document, TextRenderer()));
 }
 
 }  // namespace kernelgate

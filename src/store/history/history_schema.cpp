@@ -104,12 +104,12 @@ History::History(const fs::path& path, IfAbsent if_absent) : database_(open_file
   // Room for all that a run changes, so that its pages are written and synced once.
   database_.execute("PRAGMA cache_size = -8192");
   if (found == kMigrations.size()) return;
-  Transaction transaction(database_);
-  for (size_t version = version_of(database_); version < kMigrations.size(); ++version) {
-    database_.execute(kMigrations.at(version));
-    database_.execute(fmt::format("PRAGMA user_version = {}", version + 1));
-  }
-  transaction.commit();
+  database_.in_transaction([&] {
+    for (size_t version = version_of(database_); version < kMigrations.size(); ++version) {
+      database_.execute(kMigrations.at(version));
+      database_.execute(fmt::format("PRAGMA user_version = {}", version + 1));
+    }
+  });
 }
 
 }  // namespace kernelgate

@@ -162,25 +162,26 @@ class RunWriter {
 }  // namespace
 
 size_t History::add(std::span<const HistoryRun> runs) {
-  Transaction transaction(database_);
   size_t added = 0;
-  for (RunWriter writer(database_); const HistoryRun& run : runs) added += writer.add(run) ? 1 : 0;
-  transaction.commit();
+  database_.in_transaction([&] {
+    for (RunWriter writer(database_); const HistoryRun& run : runs)
+      added += writer.add(run) ? 1 : 0;
+  });
   return added;
 }
 
 size_t History::prune(int64_t before, bool kernels_only) {
   const std::string old_runs = fmt::format("SELECT id FROM run WHERE date < {}", before);
-  Transaction transaction(database_);
   size_t runs = 0;
-  for (Query query = database_.query(old_runs); query.next();) ++runs;
-  for (const char* table :
-       std::span(kWorkloadTables).first(kernels_only ? 2 : kWorkloadTables.size()))
-    database_.execute(fmt::format("DELETE FROM {} WHERE run IN ({})", table, old_runs));
-  if (!kernels_only) database_.execute(fmt::format("DELETE FROM run WHERE id IN ({})", old_runs));
-  database_.execute(R"(DELETE FROM kernel WHERE id NOT IN (SELECT kernel FROM kernel_time);
+  database_.in_transaction([&] {
+    for (Query query = database_.query(old_runs); query.next();) ++runs;
+    for (const char* table :
+         std::span(kWorkloadTables).first(kernels_only ? 2 : kWorkloadTables.size()))
+      database_.execute(fmt::format("DELETE FROM {} WHERE run IN ({})", table, old_runs));
+    if (!kernels_only) database_.execute(fmt::format("DELETE FROM run WHERE id IN ({})", old_runs));
+    database_.execute(R"(DELETE FROM kernel WHERE id NOT IN (SELECT kernel FROM kernel_time);
                        DELETE FROM workload WHERE id NOT IN (SELECT workload FROM result))");
-  transaction.commit();
+  });
   database_.execute("VACUUM");
   return runs;
 }

@@ -23,11 +23,6 @@ std::optional<double> parse_value(std::string_view cell, DecimalMark mark) {
   return parse_number(text);
 }
 
-bool is_gap(std::string_view cell) {
-  static const std::set<std::string> kGaps{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"};
-  return kGaps.contains(lowercase(trim(cell)));
-}
-
 /// Chooses between two ways to read a column, by the cells that can be read in only one way.
 template <typename Way, Way kFirst, Way kSecond>
 class Convention {
@@ -78,6 +73,7 @@ class HistoryTable {
   }
 
   std::vector<ImportedPoint> points(DateOrder order, DecimalMark mark) {
+    static const std::set<std::string> kGaps{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"};
     std::vector<ImportedPoint> points;
     for (std::string last_date; reader_.next(); last_date = reader_.text(date_)) {
       const bool same_date = !points.empty() && reader_.text(date_) == last_date;
@@ -85,7 +81,7 @@ class HistoryTable {
           same_date ? points.back().date : parse_imported_date(reader_.text(date_), order);
       if (!date) refuse(date_, "a date such as 2026-01-31 or 2026-01-31T12:00:00Z");
       const auto value = parse_value(reader_.text(value_), mark);
-      if (!value && !is_gap(reader_.text(value_)))
+      if (!value && !kGaps.contains(lowercase(trim(reader_.text(value_)))))
         refuse(value_, "a number with a decimal " + name_of(mark));
       if (text(workload_).empty()) refuse(workload_, "a name");
       const auto better = enum_named<Better>(lowercase(text(better_)));

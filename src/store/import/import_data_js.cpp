@@ -19,16 +19,12 @@ std::optional<Better> tool_direction(const std::string& tool, const std::string&
   return tool == "benchmarkjs" || tool == "pytest" ? Better::Higher : Better::Lower;
 }
 
-/// Rows that Google Benchmark derives from other rows, and that have no direction.
-bool is_spread_row(const std::string& tool, const std::string& name) {
-  static const Regex kSpread(R"(_(stddev|cv|BigO|RMS)\z)");
-  return tool == "googlecpp" && kSpread.found_in(name);
-}
-
 }  // namespace
 
 std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
                                                const ImportSettings& settings) {
+  // Rows that Google Benchmark derives from other rows, and that have no direction.
+  static const Regex kSpread(R"(_(stddev|cv|BigO|RMS)\z)");
   const std::string text = read_whole_text(path, size_t{1} << 30U);
   std::string_view json =
       trim(std::string_view(text).substr(std::min(text.find('{'), text.size())));
@@ -57,7 +53,7 @@ std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
       for (const JsonDocument& bench : run.items("/benches")) {
         const std::string name = bench.text("/name");
         if (name.empty()) throw Error("{} has a benchmark with no name", place);
-        if (is_spread_row(tool, name)) continue;
+        if (tool == "googlecpp" && kSpread.found_in(name)) continue;
         points.push_back({.date = *date,
                           .commit = run.text("/commit/id"),
                           .workload = prefix + name,

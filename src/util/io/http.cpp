@@ -29,13 +29,6 @@ size_t take_header(char* data, size_t /*one*/, size_t size, void* response) {
   return size;
 }
 
-const char* private_ca() {
-  for (const char* name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"}) {
-    if (const char* file = std::getenv(name); file != nullptr && *file != '\0') return file;
-  }
-  return nullptr;
-}
-
 std::string url_part(CURLU* url, CURLUPart part) {
   char* text = nullptr;
   curl_url_get(url, part, &text, part == CURLUPART_PORT ? CURLU_DEFAULT_PORT : 0);
@@ -65,7 +58,11 @@ HttpResponse send_http(const HttpRequest& request) {
   curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
   if (!request.body.empty()) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.c_str());
-  if (const char* file = private_ca()) curl_easy_setopt(curl, CURLOPT_CAINFO, file);
+  // The last variable that is set names the private certificate authority.
+  for (const char* name : {"NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
+    if (const char* file = std::getenv(name); file != nullptr && *file != '\0')
+      curl_easy_setopt(curl, CURLOPT_CAINFO, file);
+  }
 
   if (const CURLcode code = curl_easy_perform(curl); code != CURLE_OK)
     return {0, {}, error[0] != '\0' ? error.data() : curl_easy_strerror(code)};

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -90,29 +91,15 @@ class Database {
   [[nodiscard]] Query query(const std::string& sql) const;
   /// Runs any number of statements.
   void execute(const std::string& sql);
+  /// Holds the write lock while `work` runs, and rolls every change back if `work` throws.
+  void in_transaction(const std::function<void()>& work);
   [[nodiscard]] int64_t last_row_id() const;
 
   [[nodiscard]] const std::string& file() const { return file_; }
 
  private:
-  friend class Transaction;
-
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   std::string file_;
-};
-
-/// Holds the write lock, and rolls every change back unless `commit` is called.
-class Transaction {
- public:
-  explicit Transaction(Database& database);
-  Transaction(const Transaction&) = delete;
-  Transaction& operator=(const Transaction&) = delete;
-  ~Transaction();
-
-  void commit() { database_.execute("COMMIT"); }
-
- private:
-  Database& database_;
 };
 
 /// What follows `prefix` in the name of each table that starts with it, in order.

@@ -48,13 +48,6 @@ class ProgressCheck : public YAML::EventHandler {
   int position_ = -1;
 };
 
-void refuse_stray_token(const std::string& text) {
-  std::istringstream stream(text);
-  ProgressCheck check;
-  for (YAML::Parser parser(stream); parser.HandleNextDocument(check);) {
-  }
-}
-
 }  // namespace
 
 class Yaml::Builder {
@@ -124,7 +117,10 @@ Yaml Yaml::parse(const std::string& text, const std::string& file) {
     }
   }
   try {
-    refuse_stray_token(text);
+    std::istringstream stream(text);
+    ProgressCheck check;
+    for (YAML::Parser parser(stream); parser.HandleNextDocument(check);) {
+    }
     auto documents = YAML::LoadAll(text);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.size() > 1) {
