@@ -49,15 +49,7 @@ const Format* format_in_folder(const fs::path& file) {
 }
 
 FileGroup with_siblings(const fs::path& file) {
-  const Format* format = format_of(file);
-  if (format == nullptr && fs::is_empty(file)) throw Error("{}: the file is empty", file.string());
-  if (format == nullptr) {
-    throw Error(
-        "{}:1: unknown format; expected the output of a ROCm profiler, a Chrome trace, a oneDNN "
-        "log, "
-        "or the results of Google Benchmark, llama-bench or migraphx-driver perf",
-        file.string());
-  }
+  const Format* format = format_of(file, /*required=*/true);
   FileGroup group{{file, format}};
   const fs::path absolute = fs::absolute(file);
   const auto prefix = process_key(absolute, *format);

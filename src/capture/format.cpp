@@ -1,5 +1,6 @@
 #include "capture/format.h"
 
+#include "util/error.h"
 #include "util/io/input.h"
 #include "util/text.h"
 
@@ -22,7 +23,7 @@ bool FileHead::has_json_key(std::string_view key) const {
          contains(text, "\"" + std::string(key) + "\"");
 }
 
-const Format* format_of(const fs::path& file) {
+const Format* format_of(const fs::path& file, bool required) {
   static const std::vector kFormats{rocpd_formats(),
                                     rpd_formats(),
                                     rocprofv3_json_formats(),
@@ -34,12 +35,16 @@ const Format* format_of(const fs::path& file) {
                                     migraphx_formats(),
                                     onednn_formats()};
   const FileHead head(file);
+  std::vector<std::string> expected;
   for (const auto& formats : kFormats) {
     for (const Format& format : formats) {
       if (format.recognizes(head)) return &format;
+      if (format.role <= Role::Results) expected.emplace_back(format.description);
     }
   }
-  return nullptr;
+  if (!required) return nullptr;
+  if (fs::is_empty(file)) throw Error("{}: the file is empty", file.string());
+  throw Error("{}:1: unknown format; expected one of: {}", file.string(), join(expected, ", "));
 }
 
 }  // namespace kernelgate

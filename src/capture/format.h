@@ -68,8 +68,9 @@ struct Format {
   std::string_view remedy = "Record with rocprofv3 --kernel-trace";
 };
 
-/// Tells a file's format from its content. Returns null if the format is unknown.
-const Format* format_of(const fs::path& file);
+/// Tells a file's format from its content. An unknown format gives null or, if the file is
+/// `required`, an Error that lists the formats with kernels or results.
+const Format* format_of(const fs::path& file, bool required = false);
 
 std::vector<Format> chrome_formats();
 std::vector<Format> csv_trace_formats();

@@ -152,7 +152,7 @@ void Options::seconds(const std::string& usage, std::optional<double>& value,
     value = parse_duration(text);
     if (!value)
       throw Error("{} {}: expected a duration with its unit, such as 90s or 20m",
-                  words(usage).front(), text);
+                  split(usage, ' ').front(), text);
   });
 }
 
@@ -161,7 +161,7 @@ void Options::date(const std::string& usage, std::optional<int64_t>& value,
   parsed(usage, help, [&value, usage](const std::string& text) {
     value = parse_iso_date(text);
     if (!value)
-      throw Error("{} {}: expected a date such as 2026-01-31", words(usage).front(), text);
+      throw Error("{} {}: expected a date such as 2026-01-31", split(usage, ' ').front(), text);
   });
 }
 

@@ -43,7 +43,10 @@ ChangeFinder::ChangeFinder(const ChangeFinderOptions& options)
     return workload.target != suite.target.value_or(workload.target) ||
            (!suite.filter.globs.empty() && !matches_any(suite.filter.globs, identity_of(workload)));
   });
-  if (workloads_.empty()) throw Error("{} has no such workload", options.database);
+  if (workloads_.empty())
+    throw Error("{} has no workload '{}' on the target '{}'", options.database,
+                suite.filter.globs.empty() ? "*" : join(suite.filter.globs, "' or '"),
+                suite.target.value_or("*"));
   const auto measured = history_.commits();
   for (const auto& [commit, date] : measured) latest_ = std::max(latest_, date);
   if (options.pin) settings_.pin = find_pin(*options.pin, measured);

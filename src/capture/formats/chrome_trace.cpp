@@ -229,9 +229,10 @@ bool is_chrome_trace(const FileHead& head) {
 }  // namespace
 
 std::vector<Format> chrome_formats() {
-  return {{"a Chrome trace of host events", Role::Timeline, is_chrome_trace,
+  return {{"a Chrome trace", Role::Timeline, is_chrome_trace,
            [](const fs::path& path, TraceBuilder& builder) { ChromeTrace(builder).read(path); },
-           Naming::ByStem, "Have the framework's profiler record GPU activity too"}};
+           Naming::ByStem,
+           "Have the framework's profiler record GPU activity, and not only host events"}};
 }
 
 }  // namespace kernelgate

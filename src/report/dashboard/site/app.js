@@ -22,7 +22,8 @@ async function currentPage() {
   const found = site.targets.filter(({ name }) => name === asked.target)
     .flatMap(({ workloads }) => workloads).find(({ id }) => id === asked.workload);
   return found ? workloadPage(await load(found.page))
-    : [html("h1", {}, asked.workload), html("p", {}, "This history has no such workload.")];
+    : [html("h1", {}, asked.workload),
+      html("p", {}, `This history has no workload '${asked.workload}' on the target '${asked.target}'.`)];
 }
 
 let shownPage = "";
