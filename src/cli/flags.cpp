@@ -9,7 +9,9 @@ void declare_config(Options& options, SuiteOptions& suite) {
   options.option("--config FILE", suite.config, "The suite (default: kernelgate.yaml)");
   options.option("--only GLOB", suite.filter.globs,
                  "Only workloads with this id or name; can be repeated");
-  options.option("--target NAME", suite.target, "The target (default: detected)");
+  options.option(
+      "--target NAME", suite.target,
+      "The target, whose tolerances apply and whose name the results get (default: detected)");
   options.option("--set VAR=VALUE", suite.settings, "Set one of the suite's vars; can be repeated");
 }
 
