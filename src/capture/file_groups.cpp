@@ -8,13 +8,8 @@
 namespace kernelgate {
 namespace {
 
-bool has_kernels(const FileGroup& group) {
-  return std::ranges::any_of(
-      group, [](const CaptureFile& file) { return holds_kernels(file.format->role); });
-}
-
-void sort_by_role(FileGroup& group) {
-  std::ranges::stable_sort(group, {}, [](const CaptureFile& file) { return file.format->role; });
+Role role_of(const CaptureFile& file) {
+  return file.format->role;
 }
 
 /// A key that all files of one process share. A file that someone renamed has no key.
@@ -65,7 +60,7 @@ FileGroup with_siblings(const fs::path& file) {
       continue;
     group.push_back({file.parent_path() / entry.path().filename(), sibling});
   }
-  sort_by_role(group);
+  std::ranges::stable_sort(group, {}, role_of);
   return group;
 }
 
@@ -75,14 +70,13 @@ void adopt_renamed(std::map<std::string, FileGroup>& groups,
   for (const CaptureFile& file : renamed) {
     std::vector<FileGroup*> neighbours;
     for (auto& [key, group] : groups) {
-      if (has_kernels(group) && group.front().path.parent_path() == file.path.parent_path())
+      const bool has_kernels = std::ranges::any_of(group, holds_kernels, role_of);
+      if (has_kernels && group.front().path.parent_path() == file.path.parent_path())
         neighbours.push_back(&group);
     }
     const bool joins =
-        neighbours.size() == 1 &&
-        std::ranges::none_of(*neighbours[0], [&](const CaptureFile& other) {
-          return holds_kernels(file.format->role) && other.format->role == file.format->role;
-        });
+        neighbours.size() == 1 && (!holds_kernels(role_of(file)) ||
+                                   std::ranges::count(*neighbours[0], role_of(file), role_of) == 0);
     (joins ? *neighbours[0] : groups[file.path]).push_back(file);
   }
 }
@@ -116,10 +110,10 @@ CaptureFiles find_capture_files(const fs::path& capture) {
       (prefix ? groups[*prefix] : renamed).push_back({file, format});
     }
   }
-  sort_by_role(renamed);
+  std::ranges::stable_sort(renamed, {}, role_of);
   adopt_renamed(groups, renamed);
   for (auto& [key, group] : groups) {
-    sort_by_role(group);
+    std::ranges::stable_sort(group, {}, role_of);
     found.groups.push_back(std::move(group));
   }
   return found;

@@ -50,14 +50,6 @@ Requirement read_requirement(const Yaml& node, const Scope& scope) {
   return {parts[0], *enum_named<Relation>(parts[1]), parts[2]};
 }
 
-/// A metric that only says how much was done is no measure of speed.
-bool is_count(const Workload& workload, const std::string& name) {
-  return workload.per == name ||
-         std::ranges::any_of(workload.requirements, [&](const Requirement& requirement) {
-           return requirement.left == name || requirement.right == name;
-         });
-}
-
 std::vector<std::string> add_declared(Workload& workload, const WorkloadKeys& keys) {
   const Yaml* rate = keys.find("rate");
   const Yaml* metrics = keys.find("metrics");
@@ -69,7 +61,10 @@ std::vector<std::string> add_declared(Workload& workload, const WorkloadKeys& ke
     if (!metric.pointer.empty() && workload.results.empty())
       node.fail("a JSON pointer needs 'results': the file that the command writes, or stdout");
     const bool judged = directed || &node == rate;
-    if (!judged && !is_count(workload, metric.name))
+    // A metric that only says how much was done is no measure of speed.
+    if (!judged && workload.per != metric.name &&
+        std::ranges::count(workload.requirements, metric.name, &Requirement::left) == 0 &&
+        std::ranges::count(workload.requirements, metric.name, &Requirement::right) == 0)
       node.fail("the unit does not show the direction; add 'better: higher' or 'better: lower'");
     (judged ? workload.metrics : workload.counts).push_back(metric);
     names.push_back(metric.name);

@@ -2,7 +2,6 @@
 
 #include "config/load.h"
 #include "config/sections.h"
-#include "model/sample.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 #include "util/unicode.h"
@@ -13,22 +12,6 @@ namespace {
 std::vector<std::string> control_keys() {
   return {"command", "prepare",  "launcher",      "env",           "timeout", "rate",
           "metrics", "profiler", "profiler_path", "profiler_args", "results"};
-}
-
-std::vector<std::string> default_keys() {
-  auto keys = control_keys();
-  keys.insert(keys.end(),
-              {"tags", "batch", "gate", "accuracy", "profiling", "window", "skip_iterations",
-               "attribution", "group_regions", "kernels", "server", "gpus", "require", "per"});
-  return keys;
-}
-
-AccuracyCheck read_accuracy(const Yaml& node, const Scope& scope) {
-  node.allow_keys({"command", "pass", "fail"});
-  AccuracyCheck check{scope.command(node.at("command"))};
-  if (const Yaml* value = node.find("pass")) check.pass = pattern_of(*value, 0);
-  if (const Yaml* value = node.find("fail")) check.fail = pattern_of(*value, 0);
-  return check;
 }
 
 KernelWork read_kernel_work(const Yaml& node, const Scope& scope) {
@@ -97,7 +80,13 @@ class WorkloadReader : WorkloadKeys {
     if (const Yaml* value = find("launcher"))
       workload.launcher = read_launcher(*value, scope_, workload.server.has_value());
     if (const Yaml* value = find("timeout")) workload.timeout_s = positive_seconds(*value);
-    if (const Yaml* value = find("accuracy")) workload.accuracy = read_accuracy(*value, scope_);
+    if (const Yaml* node = find("accuracy")) {
+      node->allow_keys({"command", "pass", "fail"});
+      AccuracyCheck& check =
+          workload.accuracy.emplace(AccuracyCheck{scope_.command(node->at("command"))});
+      if (const Yaml* value = node->find("pass")) check.pass = pattern_of(*value, 0);
+      if (const Yaml* value = node->find("fail")) check.fail = pattern_of(*value, 0);
+    }
     if (defaults != nullptr) scope_.add_env(workload.env, defaults->find("env"));
     scope_.add_env(workload.env, entry.find("env"));
   }
@@ -170,7 +159,10 @@ const Yaml* WorkloadKeys::find(std::string_view key) const {
 
 std::vector<Workload> read_workloads(const Yaml* entries, const Yaml* defaults,
                                      const Scope& scope) {
-  auto keys = default_keys();
+  auto keys = control_keys();
+  keys.insert(keys.end(),
+              {"tags", "batch", "gate", "accuracy", "profiling", "window", "skip_iterations",
+               "attribution", "group_regions", "kernels", "server", "gpus", "require", "per"});
   if (defaults != nullptr) defaults->allow_keys(keys);
   keys.insert(keys.end(), {"name", "renamed_from", "matrix", "include", "exclude"});
   std::vector<Workload> workloads;

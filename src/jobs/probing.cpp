@@ -16,11 +16,10 @@ namespace {
 std::optional<Summary> steady_calls(const fs::path& capture) {
   try {
     Summary summary = summarize(read_capture(capture), {.window = {Window::Kind::Steady}});
-    if (summary.iterations && !summary.api_calls.empty()) return summary;
+    return summary.iterations && !summary.api_calls.empty() ? std::optional(summary) : std::nullopt;
   } catch (const NoKernels&) {
     return std::nullopt;
   }
-  return std::nullopt;
 }
 
 std::vector<ApiSummary> all_calls(const fs::path& capture) {

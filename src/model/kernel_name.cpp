@@ -24,7 +24,9 @@ std::string without_qualifiers(std::string_view name) {
   return kQualifier.replace_all(name, "");
 }
 
-std::string without_parameters(std::string name) {
+/// The name without its qualifiers and parameters.
+std::string as_shown(const std::string& whole) {
+  std::string name = without_qualifiers(whole);
   if (!name.ends_with(')')) return name;
   int depth = 0;
   for (size_t i = name.size() - 1; i > 0; --i) {
@@ -32,10 +34,6 @@ std::string without_parameters(std::string name) {
     if (name[i] == '(' && --depth == 0) return name.substr(0, i);
   }
   return name;
-}
-
-std::string as_shown(const std::string& name) {
-  return without_parameters(without_qualifiers(name));
 }
 
 struct Labelled {

@@ -121,14 +121,6 @@ struct Contrast {
   }
 };
 
-/// Chernoff's bound for at least `hits` of `tries`, each with the chance `share`.
-double log_chance_of_as_many(ptrdiff_t hits, ptrdiff_t tries, double share) {
-  const double seen = static_cast<double>(hits) / static_cast<double>(tries);
-  if (seen <= share) return 0;
-  const auto part = [](double is, double due) { return is > 0 ? is * std::log(due / is) : 0; };
-  return static_cast<double>(tries) * (part(seen, share) + part(1 - seen, 1 - share));
-}
-
 /// A high estimate of how often a value spikes to a level while its neighbours are not at that
 /// level.
 double share_of_spikes(Values values, const auto& is_there) {
@@ -194,8 +186,12 @@ class Segmentation {
     const double level = median(few);
     const double reach = std::abs(level - median(many)) / 2;
     const auto is_there = [&](double value) { return std::abs(value - level) < reach; };
-    return log_chance_of_as_many(std::ranges::count_if(few, is_there), std::ssize(few),
-                                 share_of_spikes(near, is_there));
+    // Chernoff's bound for seeing at least as many.
+    const auto tries = static_cast<double>(few.size());
+    const double seen = static_cast<double>(std::ranges::count_if(few, is_there)) / tries;
+    const double share = share_of_spikes(near, is_there);
+    const auto part = [](double is, double due) { return is > 0 ? is * std::log(due / is) : 0; };
+    return seen <= share ? 0 : tries * (part(seen, share) + part(1 - seen, 1 - share));
   }
 
   /// The evidence for a border, which is at least 1 for a real step. A drift hides a step in a wide

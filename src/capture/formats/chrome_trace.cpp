@@ -53,7 +53,13 @@ class ChromeTrace {
       throw Error("{}: XLA stopped at its limit of a million events; profile fewer steps",
                   path.string());
     // Without the GPU's own events, ONNX Runtime's GPU nodes show only how long launching took.
-    if (uses_.empty() && !saw_gpu_node_) adopt_cpu_nodes();
+    if (uses_.empty() && !saw_gpu_node_ && !cpu_nodes_.empty()) {
+      models_["cpu"] = {"cpu", ""};
+      places_[{"", "cpu"}] = 0;
+      for (Dispatch& node : cpu_nodes_)
+        node.variant = uses_.try_emplace({node.variant}, uses_.size()).first->second;
+      builder_.process().dispatches = std::move(cpu_nodes_);
+    }
     resolve_variants();
   }
 
@@ -137,15 +143,6 @@ class ChromeTrace {
     return uses_.try_emplace(use, uses_.size()).first->second;
   }
 
-  void adopt_cpu_nodes() {
-    if (cpu_nodes_.empty()) return;
-    models_["cpu"] = {"cpu", ""};
-    places_[{"", "cpu"}] = 0;
-    for (Dispatch& node : cpu_nodes_)
-      node.variant = uses_.try_emplace({node.variant}, uses_.size()).first->second;
-    builder_.process().dispatches = std::move(cpu_nodes_);
-  }
-
   /// The variants that roctracer saw launched by a call which counts work-items.
   std::set<uint32_t> launched_by_work_items() {
     std::set<uint32_t> uses;
@@ -221,15 +218,14 @@ class ChromeTrace {
   size_t complete_events_ = 0;
 };
 
-bool is_chrome_trace(const FileHead& head) {
-  return head.has_json_key("traceEvents") || head.has_json_key("deviceProperties") ||
-         (head.has_json_key("ph") && head.has_json_key("pid"));
-}
-
 }  // namespace
 
 std::vector<Format> chrome_formats() {
-  return {{"a Chrome trace", Role::Timeline, is_chrome_trace,
+  return {{"a Chrome trace", Role::Timeline,
+           [](const FileHead& head) {
+             return head.has_json_key("traceEvents") || head.has_json_key("deviceProperties") ||
+                    (head.has_json_key("ph") && head.has_json_key("pid"));
+           },
            [](const fs::path& path, TraceBuilder& builder) { ChromeTrace(builder).read(path); },
            Naming::ByStem,
            "Have the framework's profiler record GPU activity, and not only host events"}};

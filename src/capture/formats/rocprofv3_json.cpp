@@ -168,15 +168,15 @@ class Rocprofv3Json {
   size_t processes_ = 0;
 };
 
-bool is_rocprofv3_json(const FileHead& head) {
-  // `--output-config` writes its settings under the same key.
-  return head.has_json_key("rocprofiler-sdk-tool") && !head.path.string().ends_with("_config.json");
-}
-
 }  // namespace
 
 std::vector<Format> rocprofv3_json_formats() {
-  return {{"rocprofv3 JSON", Role::Json, is_rocprofv3_json,
+  return {{"rocprofv3 JSON", Role::Json,
+           [](const FileHead& head) {
+             // `--output-config` writes its settings under the same key.
+             return head.has_json_key("rocprofiler-sdk-tool") &&
+                    !head.path.string().ends_with("_config.json");
+           },
            [](const fs::path& path, TraceBuilder& builder) { Rocprofv3Json(builder).read(path); }}};
 }
 

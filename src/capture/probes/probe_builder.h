@@ -32,9 +32,6 @@ class ProbeBuilder {
                          std::string>;
   using Listings = std::map<Key, Instruction>;
 
-  static Instruction& find_or_add(Listings& listings, const std::string& kernel,
-                                  const Instruction& at);
-
   KernelDetails kernels_;
   std::set<std::pair<uint64_t, std::string>> seen_;
   Listings sampled_;

@@ -1,6 +1,6 @@
 #include "capture/probes/read_probes.h"
 
-#include <algorithm>
+#include <set>
 
 #include "capture/file_groups.h"
 #include "capture/parsing/foreign_database.h"
@@ -113,18 +113,16 @@ void read_rocpd_counters(const Database& database, ProbeBuilder& probes) {
 
 /// Reads each probe once for a process, from the richest file that has the probe.
 void read_group_probes(const FileGroup& group, ProbeBuilder& probes) {
-  const auto has = [&](Role role) {
-    return std::ranges::any_of(group,
-                               [&](const CaptureFile& file) { return file.format->role == role; });
-  };
+  std::set<Role> roles;
+  for (const CaptureFile& file : group) roles.insert(file.format->role);
   for (const auto& [path, format] : group) {
     probes.begin_process();
     if (format->role == Role::Json) read_json_probes(path, probes);
-    if (has(Role::Json)) continue;
+    if (roles.contains(Role::Json)) continue;
     const FileHead head(path);
     if (format->role == Role::Database)
       with_foreign_database(path, [&](const Database& file) { read_rocpd_counters(file, probes); });
-    if (head.has_columns({"Kernel_Name", "Counter_Name"}) && !has(Role::Database))
+    if (head.has_columns({"Kernel_Name", "Counter_Name"}) && !roles.contains(Role::Database))
       read_counter_csv(path, probes);
     if (head.has_columns({"Kernel_Name", "GPU_ID"}) && !head.has_columns({"Counter_Name"}))
       read_counter_columns(path, probes);

@@ -39,9 +39,11 @@ struct StoreOptions {
   }
 };
 
-std::vector<fs::path> run_files(const std::vector<std::string>& paths) {
+int add_runs(const StoreOptions& options) {
+  constexpr size_t kRunsAtOnce = 16;
+  const Policy policy = options.suite.policy();
   std::vector<fs::path> files;
-  for (const fs::path path : paths) {
+  for (const fs::path path : options.files) {
     const size_t before = files.size();
     for (const fs::path& file : files_under(path)) {
       if (file == path || file.filename() == "run.json" || !record_key_in(file).empty())
@@ -50,13 +52,6 @@ std::vector<fs::path> run_files(const std::vector<std::string>& paths) {
     if (files.size() == before)
       throw Error("{}: no run.json or stored run in this folder", path.string());
   }
-  return files;
-}
-
-int add_runs(const StoreOptions& options) {
-  constexpr size_t kRunsAtOnce = 16;
-  const Policy policy = options.suite.policy();
-  const auto files = run_files(options.files);
   History history(options.database, History::IfAbsent::Create);
   std::vector<HistoryRun> records;
   size_t added = 0;

@@ -112,10 +112,9 @@ Table operation_table(const Listing& listing, size_t most) {
   std::vector<std::pair<std::string, std::array<int64_t, 2>>> rows(weights.begin(), weights.end());
   std::ranges::stable_sort(rows, std::greater(),
                            [](const auto& row) { return std::abs(row.second[1] - row.second[0]); });
-  rows.resize(std::min(most, rows.size()));
   const std::string what = listing.probe == Probe::ThreadTrace ? " latency" : " samples";
   Table table{{"Operation", "Old" + what, "New" + what, "Change"}, "lrrr", {}, true};
-  for (const auto& [name, sides] : rows)
+  for (const auto& [name, sides] : at_most(most, rows))
     table.rows.push_back({code_text(name), number_cell(sides[0], format_count),
                           number_cell(sides[1], format_count),
                           number_cell(sides[1] - sides[0], format_count)});

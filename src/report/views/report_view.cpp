@@ -15,11 +15,6 @@ using Workloads = std::vector<const WorkloadResult*>;
 
 constexpr size_t kKernelsUnderRow = 5;
 
-const char* verdict_mark(Verdict verdict) {
-  if (verdict == Verdict::Pass) return "✅";
-  return verdict == Verdict::Fail ? "🔴" : "⚠️";
-}
-
 const char* accuracy_mark(Accuracy accuracy) {
   if (accuracy == Accuracy::Fail) return "🔴 failed";
   if (accuracy == Accuracy::Error) return "❌ error";
@@ -318,8 +313,10 @@ std::string verdict_line(const Report& report) {
 }
 
 Document report_document(const Report& report, const ReportScope& scope) {
-  Document document{Heading{
-      2, fmt::format("{} kernelgate: {}", verdict_mark(report.verdict), verdict_line(report))}};
+  const char* mark = report.verdict == Verdict::Pass   ? "✅"
+                     : report.verdict == Verdict::Fail ? "🔴"
+                                                       : "⚠️";
+  Document document{Heading{2, fmt::format("{} kernelgate: {}", mark, verdict_line(report))}};
   const auto notes = at_most(scope.rows, report.notes);
   append(document, {List{{notes.begin(), notes.end()}}});
   append(document, gate_changes(report, scope.rows));

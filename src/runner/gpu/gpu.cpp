@@ -38,27 +38,6 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return entries;
 }
 
-std::optional<Gpu> read_node(const fs::path& sysfs, const fs::path& node) {
-  std::map<std::string, uint64_t> properties;
-  const std::string text = sensor_text(node / "properties");
-  for (const auto line : split(text, '\n')) {
-    const auto parts = split(line, ' ');
-    if (parts.size() == 2) properties[std::string(parts[0])] = parse_unsigned(parts[1]).value_or(0);
-  }
-  Gpu gpu{
-      .id = parse_unsigned(sensor_text(node / "gpu_id")).value_or(0),
-      .unique_id = properties["unique_id"],
-      .folder = sysfs / fmt::format("class/drm/renderD{}/device", properties["drm_render_minor"]),
-      .processes = sysfs / "class/kfd/kfd/proc"};
-  if (gpu.id == 0 || properties["simd_count"] == 0) return std::nullopt;
-  const uint64_t version = properties["gfx_target_version"];
-  gpu.device = {fmt::format("gfx{}{}{:x}", version / 10000, version / 100 % 100, version % 100),
-                sensor_text(gpu.folder / "product_name")};
-  if (gpu.device.name.empty())
-    gpu.device.name = fmt::format("device {:#06x}", properties["device_id"]);
-  return gpu;
-}
-
 /// The GPUs that a *_VISIBLE_DEVICES list names. Like the runtime, stops at the first entry that
 /// names no GPU.
 std::vector<Gpu> chosen_gpus(const std::vector<Gpu>& gpus, const std::string& list) {
@@ -90,15 +69,6 @@ std::optional<int> current_mhz(const fs::path& levels) {
   return sensor_integer(kCurrent.last_capture(sensor_text(levels)).value_or(""));
 }
 
-std::optional<double> highest_temperature(const Gpu& gpu) {
-  std::optional<int> millidegrees;
-  for (const fs::path& monitor : entries_of(gpu.folder / "hwmon")) {
-    for (const char* sensor : {"temp1_input", "temp2_input", "temp3_input"})
-      millidegrees = std::max(millidegrees, sensor_integer(sensor_text(monitor / sensor)));
-  }
-  return millidegrees ? std::optional(*millidegrees / 1000.0) : std::nullopt;
-}
-
 }  // namespace
 
 fs::path sysfs_root() {
@@ -115,10 +85,26 @@ std::string driver_version(const fs::path& sysfs) {
 std::vector<Gpu> find_gpus(const fs::path& sysfs) {
   std::vector<Gpu> gpus;
   for (const fs::path& node : entries_of(sysfs / "class/kfd/kfd/topology/nodes")) {
-    auto gpu = read_node(sysfs, node);
-    if (!gpu) continue;
-    gpu->index = gpus.size();
-    gpus.push_back(std::move(*gpu));
+    std::map<std::string, uint64_t> properties;
+    const std::string text = sensor_text(node / "properties");
+    for (const auto line : split(text, '\n')) {
+      const auto parts = split(line, ' ');
+      if (parts.size() == 2)
+        properties[std::string(parts[0])] = parse_unsigned(parts[1]).value_or(0);
+    }
+    Gpu gpu{
+        .id = parse_unsigned(sensor_text(node / "gpu_id")).value_or(0),
+        .unique_id = properties["unique_id"],
+        .folder = sysfs / fmt::format("class/drm/renderD{}/device", properties["drm_render_minor"]),
+        .processes = sysfs / "class/kfd/kfd/proc"};
+    if (gpu.id == 0 || properties["simd_count"] == 0) continue;
+    const uint64_t version = properties["gfx_target_version"];
+    gpu.device = {fmt::format("gfx{}{}{:x}", version / 10000, version / 100 % 100, version % 100),
+                  sensor_text(gpu.folder / "product_name")};
+    if (gpu.device.name.empty())
+      gpu.device.name = fmt::format("device {:#06x}", properties["device_id"]);
+    gpu.index = gpus.size();
+    gpus.push_back(std::move(gpu));
   }
   return gpus;
 }
@@ -141,12 +127,17 @@ void show_only(StringMap& environment, const std::vector<Gpu>& gpus) {
 }
 
 MachineState read_state(const Gpu& gpu) {
+  std::optional<int> millidegrees;
+  for (const fs::path& monitor : entries_of(gpu.folder / "hwmon")) {
+    for (const char* sensor : {"temp1_input", "temp2_input", "temp3_input"})
+      millidegrees = std::max(millidegrees, sensor_integer(sensor_text(monitor / sensor)));
+  }
   MachineState state{
       .other_processes = count_users(gpu),
       .load_percent = sensor_integer(sensor_text(gpu.folder / "gpu_busy_percent")),
       .shader_mhz = current_mhz(gpu.folder / "pp_dpm_sclk"),
       .memory_mhz = current_mhz(gpu.folder / "pp_dpm_mclk"),
-      .temperature_c = highest_temperature(gpu),
+      .temperature_c = millidegrees ? std::optional(*millidegrees / 1000.0) : std::nullopt,
       .performance_level = sensor_text(gpu.folder / "power_dpm_force_performance_level")};
   // A process that merely holds the GPU open, such as a monitor, would be waited for in vain.
   state.busy =

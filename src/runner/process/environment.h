@@ -11,7 +11,7 @@ namespace kernelgate {
 /// This program's own environment.
 const StringMap& own_environment();
 
-/// A variable of this program's environment, or empty.
+/// A variable of this program's environment, or `if_empty` if the variable is unset or empty.
 std::string environment_value(const std::string& name, const std::string& if_empty = "");
 
 /// The environment without CI tokens, the files through which a step steers its job, and

@@ -5,7 +5,6 @@
 
 #include "runner/process/environment.h"
 #include "util/error.h"
-#include "util/io/input.h"
 #include "util/io/sqlite.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
@@ -84,7 +83,11 @@ void Secrets::publish_log(const fs::path& from, const fs::path& to) const {
 bool Secrets::publish_file(const fs::path& from, const fs::path& to) const {
   if (fs::is_symlink(from) || from.string().ends_with("_config.json")) return false;
   if (!is_database(from)) {
-    const bool is_text = is_plain_text(from);
+    // Masking works only on text that is neither compressed nor in UTF-16.
+    std::string start(4096, ' ');
+    std::ifstream(from).read(start.data(), std::ssize(start));
+    const bool is_text =
+        std::ranges::none_of(start, [](unsigned char c) { return c < '\t' || c == 0x1F; });
     if (is_text) copy_masked(from, to);
     return is_text;
   }

@@ -74,14 +74,6 @@ size_t version_of(const Database& database) {
   return version;
 }
 
-/// Checks only a small file. In a large file, damage is found when a command comes across it.
-void refuse_damaged(const Database& database) {
-  constexpr uintmax_t kLargestChecked = uintmax_t{16} << 20U;
-  if (fs::file_size(database.file()) > kLargestChecked) return;
-  Query check = database.query("PRAGMA quick_check(1)");
-  if (!check.next() || check.text(0) != "ok") throw DamagedDatabase(database.file(), check.text(0));
-}
-
 Database open_file(const fs::path& path, History::IfAbsent if_absent) {
   if (if_absent == History::IfAbsent::Refuse && !fs::exists(path)) {
     throw Error(
@@ -98,7 +90,12 @@ Database open_file(const fs::path& path, History::IfAbsent if_absent) {
 
 History::History(const fs::path& path, IfAbsent if_absent) : database_(open_file(path, if_absent)) {
   const size_t found = version_of(database_);
-  refuse_damaged(database_);
+  // In a large file, damage is found when a command comes across it.
+  constexpr uintmax_t kLargestChecked = uintmax_t{16} << 20U;
+  if (fs::file_size(path) <= kLargestChecked) {
+    Query check = database_.query("PRAGMA quick_check(1)");
+    if (!check.next() || check.text(0) != "ok") throw DamagedDatabase(path, check.text(0));
+  }
   // The journal's deletion is what commits, so the folder has to reach the disk too.
   database_.execute("PRAGMA synchronous = EXTRA");
   // Room for all that a run changes, so that its pages are written and synced once.

@@ -33,18 +33,6 @@ std::string definition_key(const HistoryResult& result) {
   return parts.empty() ? "" : fingerprint(shell_line(parts)).substr(0, 7);
 }
 
-/// Each result as compressed bytes, if a baseline can be made from the result. A baseline holds
-/// only for the workload's definition, and imported results come without that.
-std::vector<std::optional<std::string>> packed_results(const HistoryRun& run) {
-  std::vector<std::optional<std::string>> packed(run.workloads.size());
-  const auto is_imported = [](const HistoryResult& result) { return result.definition.empty(); };
-  if (std::ranges::all_of(run.workloads, is_imported)) return packed;
-  for_each_index(packed.size(), [&](size_t i) {
-    if (!is_imported(run.workloads[i])) packed[i] = pack_result(run.workloads[i]);
-  });
-  return packed;
-}
-
 class RunWriter {
  public:
   explicit RunWriter(Database& database) : database_(database) {}
@@ -55,8 +43,23 @@ class RunWriter {
       update_directions(run, *known);
       return false;
     }
-    const int64_t run_row = add_run(run);
-    const auto packed = packed_results(run);
+    const Origin& origin = run.origin;
+    const RunContext& context = run.context;
+    const int64_t date = parse_iso_date(origin.date).value_or(0);
+    add_run_
+        .with(run.key, origin.target, origin.commit, context.subject, context.repository, date,
+              parse_iso_date(context.commit_date).value_or(date), run.sequence,
+              context.pull_request, origin.dirty, origin.gpu.arch, origin.gpu.name, origin.rocm,
+              environment_of(run))
+        .run();
+    const int64_t run_row = database_.last_row_id();
+    // A baseline holds only for the workload's definition, and imported results come without that.
+    std::vector<std::optional<std::string>> packed(run.workloads.size());
+    const auto is_imported = [](const HistoryResult& result) { return result.definition.empty(); };
+    for_each_index(std::ranges::all_of(run.workloads, is_imported) ? 0 : packed.size(),
+                   [&](size_t i) {
+                     if (!is_imported(run.workloads[i])) packed[i] = pack_result(run.workloads[i]);
+                   });
     for (size_t i = 0; i < run.workloads.size(); ++i) {
       const HistoryResult& result = run.workloads[i];
       const int64_t workload = row_of(find_workload_, add_workload_, run.origin.target, result.id);
@@ -89,19 +92,6 @@ class RunWriter {
   int64_t row_of(Query& find, Query& insert, const auto&... key) {
     if (const auto row = single(find.with(key...))) return *row;
     insert.with(key...).run();
-    return database_.last_row_id();
-  }
-
-  int64_t add_run(const HistoryRun& run) {
-    const Origin& origin = run.origin;
-    const RunContext& context = run.context;
-    const int64_t date = parse_iso_date(origin.date).value_or(0);
-    add_run_
-        .with(run.key, origin.target, origin.commit, context.subject, context.repository, date,
-              parse_iso_date(context.commit_date).value_or(date), run.sequence,
-              context.pull_request, origin.dirty, origin.gpu.arch, origin.gpu.name, origin.rocm,
-              environment_of(run))
-        .run();
     return database_.last_row_id();
   }
 

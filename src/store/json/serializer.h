@@ -188,7 +188,12 @@ class JsonReader {
             .read(value[JsonReader(member.name).text()]);
     } else if constexpr (std::ranges::range<T>) {
       check(node_.IsArray(), "expected a list");
-      if constexpr (std::same_as<T, std::vector<WorkloadRun>>) return read_on_all_cores(value);
+      if constexpr (std::same_as<T, std::vector<WorkloadRun>>) {
+        value.resize(node_.Size());
+        return for_each_index(value.size(), [&](size_t i) {
+          JsonReader(node_[static_cast<rapidjson::SizeType>(i)], *this, nullptr, i).read(value[i]);
+        });
+      }
       for (rapidjson::SizeType i = 0; i < node_.Size(); ++i)
         JsonReader(node_[i], *this, nullptr, i).read_item(value);
     } else {
@@ -219,14 +224,6 @@ class JsonReader {
  private:
   JsonReader(const Json& node, const JsonReader& parent, const char* key, size_t index = 0)
       : node_(node), parent_(&parent), key_(key), index_(index) {}
-
-  template <typename T>
-  void read_on_all_cores(std::vector<T>& items) const {
-    items.resize(node_.Size());
-    for_each_index(items.size(), [&](size_t i) {
-      JsonReader(node_[static_cast<rapidjson::SizeType>(i)], *this, nullptr, i).read(items[i]);
-    });
-  }
 
   template <typename T>
   void read_item(T& container) const {

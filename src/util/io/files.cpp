@@ -42,14 +42,6 @@ void replace_file(const fs::path& path, std::string_view content, bool durably) 
   }
 }
 
-std::string safe_segment(std::string_view segment) {
-  constexpr size_t kLongest = 200;  // File systems stop at 255, and callers add an extension.
-  std::string result = percent_encoded(segment, "_-=+,@.");
-  if (result.starts_with('.')) result = "%2E" + result.substr(1);
-  if (result.size() > kLongest) return result.substr(0, kLongest) + "~" + fingerprint(segment);
-  return result.empty() ? "%" : result;
-}
-
 }  // namespace
 
 Descriptor::Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
@@ -144,8 +136,13 @@ void append_file(const fs::path& path, std::string_view content) {
 }
 
 fs::path safe_relative_path(std::string_view name) {
+  constexpr size_t kLongest = 200;  // File systems stop at 255, and callers add an extension.
   fs::path path;
-  for (const auto segment : split(name, '/')) path /= safe_segment(segment);
+  for (const auto segment : split(name, '/')) {
+    std::string safe = segment.empty() ? "%" : percent_encoded(segment, "_-=+,@.");
+    if (safe.starts_with('.')) safe = "%2E" + safe.substr(1);
+    path /= safe.size() > kLongest ? safe.substr(0, kLongest) + "~" + fingerprint(segment) : safe;
+  }
   return path;
 }
 

@@ -1,7 +1,6 @@
 #include "util/io/input.h"
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
 #include "util/error.h"
@@ -61,12 +60,6 @@ std::optional<std::string_view> Input::read_line() {
   ++line_number_;
   if (line.ends_with('\r')) line.remove_suffix(1);
   return line;
-}
-
-bool is_plain_text(const fs::path& path) {
-  std::string start(4096, ' ');
-  std::ifstream(path).read(start.data(), std::ssize(start));
-  return std::ranges::none_of(start, [](unsigned char c) { return c < '\t' || c == 0x1F; });
 }
 
 std::string read_head(const fs::path& path, size_t limit) {

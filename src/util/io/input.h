@@ -44,9 +44,6 @@ class Input {
   bool line_unterminated_ = false;
 };
 
-/// Whether the file starts like text that is neither compressed nor in UTF-16.
-bool is_plain_text(const fs::path& path);
-
 /// Up to `limit` bytes from the start of the file's text.
 std::string read_head(const fs::path& path, size_t limit);
 

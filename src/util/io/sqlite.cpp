@@ -58,12 +58,11 @@ void Query::run() {
   }
 }
 
-int Query::columns() const {
-  return sqlite3_column_count(statement_.get());
-}
-
-std::string Query::column_name(int column) const {
-  return sqlite3_column_name(statement_.get(), column);
+std::vector<std::string> Query::columns() const {
+  std::vector<std::string> names;
+  for (int i = 0; i < sqlite3_column_count(statement_.get()); ++i)
+    names.emplace_back(sqlite3_column_name(statement_.get(), i));
+  return names;
 }
 
 bool Query::is_null(int column) const {

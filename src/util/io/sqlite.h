@@ -43,8 +43,7 @@ class Query {
   /// Runs the statement to its end, and discards any rows.
   void run();
 
-  [[nodiscard]] int columns() const;
-  [[nodiscard]] std::string column_name(int column) const;
+  [[nodiscard]] std::vector<std::string> columns() const;
   [[nodiscard]] bool is_null(int column) const;
   [[nodiscard]] bool is_integer(int column) const;
   [[nodiscard]] bool is_text(int column) const;

@@ -21,8 +21,8 @@ std::optional<Number> parse_whole_text(std::string_view text) {
   return value;
 }
 
+/// The number must have a decimal point.
 std::string without_trailing_zeros(std::string number) {
-  if (!contains(number, ".")) return number;
   number.erase(number.find_last_not_of('0') + 1);
   if (number.ends_with('.')) number.pop_back();
   return number;

@@ -150,12 +150,6 @@ bool Yaml::boolean() const {
   return value;
 }
 
-double Yaml::number() const {
-  const auto value = parse_number(text());
-  if (!value) fail(fmt::format("'{}' is not a number", text_));
-  return *value;
-}
-
 int Yaml::integer(int minimum) const {
   const auto value = parse_unsigned(text());
   if (!value || *value > std::numeric_limits<int>::max() || static_cast<int>(*value) < minimum) {

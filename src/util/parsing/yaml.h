@@ -25,7 +25,6 @@ class Yaml {
 
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] bool boolean() const;
-  [[nodiscard]] double number() const;
   [[nodiscard]] int integer(int minimum) const;
   [[nodiscard]] double percent() const;
   [[nodiscard]] double seconds() const;
