@@ -28,6 +28,8 @@ class ChangesTest(HistoryCase):
             codes.append(self.start("history", "changes", "--fail-on-new").wait())
         self.assertEqual(codes, [0, 0, 1, 0, 0, 0, 0])
         self.changes("--fail-on-new", "--new-since", date_of(20), code=1)
+        refused = self.gate("history", "changes", "--only", "typo", "--target", "mi1", code=2)
+        self.assertIn("no workload 'typo' on the target 'mi1'", refused.stderr)
 
     def test_drift_is_measured_from_a_pinned_release(self):
         for night in range(60):

@@ -123,6 +123,8 @@ class StoreTest(HistoryCase):
     def test_a_version_is_no_date_to_prune_by(self):
         self.add(self.night(0))
         self.assertIn("expected a date", self.gate("history", "prune", "7.1.44", code=2).stderr)
+        self.assertIn("--new-since 7.1.44: expected a date",
+                      self.gate("history", "changes", "--new-since", "7.1.44", code=2).stderr)
         self.assertEqual(len(self.rows()), 2)
 
     def export_of_odd_names(self):
