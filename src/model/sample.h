@@ -102,6 +102,9 @@ struct Sample {
   std::vector<Metric> rows;            ///< The metrics that a benchmark's results name.
   std::map<std::string, Loss> losses;  ///< The rows that have no value, and why.
   bool profiled = false;               ///< The execution ran under the profiler, even if it failed.
+  /// For an execution of the base that used the change's code: which file, and the remedy. Only
+  /// the journal stores it.
+  std::string borrowed;
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::Ok; }
   /// The window if it was found, else the whole trace.

@@ -212,6 +212,9 @@ std::vector<Scenario> scenarios_of_a_check() {
       {"base_runs_new_code",
        [](ScriptedJob& s) {
          s.base_build.state = BaseBuild::State::SameCode;
+         s.base_build.note =
+             "the base ran the new code: base.identity prints the same on both sides. "
+             "Make the commands and env find the build through {root}";
          s.base = s.now = steady(90);
        }},
       {"other_definition",

@@ -9,11 +9,17 @@
 namespace kernelgate {
 
 struct BaseBuild {
-  enum class State { Absent, Ready, SameCode, Interrupted };
+  enum class State {
+    Absent,
+    Ready,
+    SameCode,     ///< Both sides would run one build.
+    Unavailable,  ///< The event names a base that cannot be had, and no other commit may stand in.
+    Interrupted,
+  };
 
   State state = State::Absent;
   std::string commit;
-  std::string note;  ///< Why a base that was asked for is not ready.
+  std::string note;  ///< Why a base that was asked for is not ready, and the remedy.
 };
 
 /// The gate's only contact with the world.

@@ -19,6 +19,17 @@ std::optional<Outcome> recorded_outcome(const Precedents& precedents, const std:
   return outcome_in(precedents.baselines, id, purpose);
 }
 
+std::string fault_of(const BaseBuild& base) {
+  return base.state == BaseBuild::State::SameCode || base.state == BaseBuild::State::Unavailable
+             ? base.note
+             : "";
+}
+
+bool agrees_with_baseline(const ExecutionSeries& series) {
+  return !series.open || (!series.against_baseline.empty() &&
+                          overall_decision(series.against_baseline) == Decision::Pass);
+}
+
 }  // namespace
 
 Sampler::Sampler(const CheckJob& job, const CheckHooks& hooks)
@@ -84,6 +95,8 @@ std::optional<Sample> Sampler::sample_base(WorkloadCheck& check, Purpose purpose
   auto [retried, sample] = attempt(check, Side::Base, purpose);
   if (attempts_.interrupted()) return std::nullopt;
   check.executions += static_cast<int>(retried.size()) + 1;
+  check.evidence.base_fault = sample.borrowed;
+  if (!sample.borrowed.empty()) return std::nullopt;
   if (sample.ok()) return std::move(sample);
   check.base_failure = std::move(sample);
   return std::nullopt;
@@ -105,7 +118,8 @@ void Sampler::choose_witness(WorkloadCheck& check, Witness best) {
   Evidence& evidence = check.evidence;
   evidence.reference = check.witness == Witness::Base ? Reference::Base : Reference::Baseline;
   if (check.witness == Witness::Base || attempts_.interrupted()) return;
-  if (base == BaseBuild::State::SameCode) {
+  if (best == Witness::Base) evidence.base_fault = fault_of(*base_);
+  if (!evidence.base_fault.empty() && !std::ranges::all_of(check.series, agrees_with_baseline)) {
     evidence.reference = Reference::BaseRunsNewCode;
   } else if (!check.baseline_differences.empty()) {
     evidence.differences = check.baseline_differences;
@@ -127,11 +141,13 @@ void Sampler::look_for_precedent(WorkloadCheck& check, Purpose purpose, Outcomes
   // An old failure is not worth a build in every job.
   const bool base_is_free = job_.pairing.always || job_.pairing.base_is_built;
   if (outcomes.baseline == outcomes.now->outcome && !base_is_free) return;
-  outcomes.base_runs_new_code = base_state() == BaseBuild::State::SameCode;
-  if (base_state() != BaseBuild::State::Ready) return;
+  const bool is_ready = base_state() == BaseBuild::State::Ready;
+  outcomes.base_fault = fault_of(*base_);
+  if (!is_ready) return;
   // A workload that the change adds cannot run on the base, and is no less broken for that.
   if (job_.precedents.added.contains(id)) return outcomes.baseline.reset();
   outcomes.base = attempt(check, Side::Base, purpose).sample;
+  outcomes.base_fault = outcomes.base->borrowed;
 }
 
 void Sampler::check_accuracy(WorkloadCheck& check) {

@@ -40,6 +40,7 @@ struct Evidence {
   std::optional<Sample> retried;  ///< The first failure that a retry got past.
 
   Reference reference = Reference::Baseline;
+  std::string base_fault;               ///< Why the base proves nothing, or empty.
   std::vector<Difference> differences;  ///< Forbid any comparison with the reference.
   std::vector<Difference> caveats;      ///< Leave a slowdown standing, but forbid a pass.
   Findings findings;

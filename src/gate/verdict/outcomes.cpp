@@ -20,7 +20,7 @@ bool fail_alike(const Sample& base, const Sample& now) {
 }  // namespace
 
 Condition condition_of(const Outcomes& outcomes) {
-  const auto& [now, worked_at_first, base, base_runs_new_code, baseline] = outcomes;
+  const auto& [now, worked_at_first, base, base_fault, baseline] = outcomes;
   if (!now) return Condition::NotRun;
   if (now->ok()) {
     return excuses(base ? base->outcome : baseline, Outcome::Inaccurate) ? Condition::Fixed
@@ -28,7 +28,7 @@ Condition condition_of(const Outcomes& outcomes) {
   }
   if (now->outcome == Outcome::Unavailable) return Condition::RunnerFault;
   if (worked_at_first) return Condition::StoppedWorking;
-  if (base_runs_new_code) return Condition::Unattributed;
+  if (!base_fault.empty()) return Condition::Unattributed;
   const bool in_baseline = excuses(baseline, now->outcome);
   if (!base) return in_baseline ? Condition::KnownFailure : Condition::NewFailure;
   if (!excuses(base->outcome, now->outcome)) return Condition::NewFailure;

@@ -13,7 +13,7 @@ struct Outcomes {
   std::optional<Sample> now;        ///< The change's failure after its retries, or a success.
   bool worked_at_first = false;     ///< Executions of the change succeeded before `now` failed.
   std::optional<Sample> base;       ///< What the base did, if the base was run.
-  bool base_runs_new_code = false;  ///< The base is the change again, so it proves nothing.
+  std::string base_fault;           ///< Why the base proves nothing, or empty.
   std::optional<Outcome> baseline;  ///< What the baseline records.
 };
 

@@ -13,10 +13,6 @@
 namespace kernelgate {
 namespace {
 
-constexpr std::string_view kSameCode =
-    "the base ran the new code: base.identity prints the same on both sides. "
-    "Make the commands and env find the build through {root}";
-
 std::string setting_text(const Difference& setting) {
   constexpr size_t kLongest = 160;
   const std::string& base = setting.base;
@@ -65,7 +61,7 @@ std::string difference_text(const Difference& difference) {
 std::string failure_text(const Outcomes& outcomes) {
   const std::string& failure = outcomes.now->message;
   if (condition_of(outcomes) != Condition::Unattributed) return failure;
-  if (outcomes.base_runs_new_code) return fmt::format("{}; and {}", failure, kSameCode);
+  if (!outcomes.base_fault.empty()) return fmt::format("{}; and {}", failure, outcomes.base_fault);
   return fmt::format(
       "{}. The base fails in another way ({}), so it does not show whether the change is at fault",
       failure, outcomes.base->message);
@@ -171,7 +167,7 @@ std::string reason_text(Reason reason, const Evidence& evidence, const WorkloadR
     case Reason::AccuracyUnknown:
       return "its accuracy could not be judged: " + failure_text(evidence.accuracy);
     case Reason::BaseRunsNewCode:
-      return std::string(kSameCode);
+      return evidence.base_fault;
     case Reason::NotComparable:
       if (evidence.stop == Stop::OutOfInput)
         return "not compared, because " + differences_text(evidence.differences);
