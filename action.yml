@@ -30,7 +30,9 @@ inputs:
     description: The folder for results, within the working directory.
     default: kernelgate-out
   inconclusive:
-    description: What an inconclusive verdict does to the job, `warn` or `fail`.
+    description: >-
+      What an inconclusive verdict does to the job: `warn`, `fail`, or `fail-unless-noise`, which
+      fails if what is undecided looks slower than its tolerance or was not measured.
     default: warn
   comment:
     description: Whether to comment on the pull request. A job that checks a shard never comments.
@@ -175,4 +177,5 @@ runs:
       run: exec "$GITHUB_ACTION_PATH/scripts/action.sh" finish
       env:
         VERDICT: ${{ steps.run.outputs.verdict }}
+        ONLY_NOISE: ${{ steps.run.outputs.only-noise }}
         INPUT_INCONCLUSIVE: ${{ inputs.inconclusive }}

@@ -50,7 +50,7 @@ merge_arguments() {
 run() {
   local arguments artifact code=0
   expect mode "$INPUT_MODE" check report install
-  expect inconclusive "$INPUT_INCONCLUSIVE" warn fail
+  expect inconclusive "$INPUT_INCONCLUSIVE" warn fail fail-unless-noise
   expect comment "$INPUT_COMMENT" true false
   expect status "$INPUT_STATUS" true false
   expect upload "$INPUT_UPLOAD" true false
@@ -75,9 +75,10 @@ comment() {
 }
 
 finish() {
-  case $VERDICT/$INPUT_INCONCLUSIVE in
+  case $VERDICT/$INPUT_INCONCLUSIVE/$ONLY_NOISE in
     pass/*) ;;
-    inconclusive/warn) echo "::warning title=kernelgate::inconclusive; see the job's summary" ;;
+    inconclusive/warn/* | inconclusive/fail-unless-noise/true)
+      echo "::warning title=kernelgate::inconclusive; see the job's summary" ;;
     *) fail "${VERDICT:-no verdict}; see the job's summary" ;;
   esac
 }

@@ -49,6 +49,8 @@ std::string step_outputs(const Report& report, const std::string& report_path) {
     lines += fmt::format("{}={}\n", name_of(status),
                          std::ranges::count(report.workloads, status, &WorkloadResult::status));
   }
+  if (report.verdict == Verdict::Inconclusive)
+    lines += fmt::format("only-noise={}\n", is_only_noise(report.workloads));
   // The file has no escapes, so a line break in a value would start another output.
   if (!report_path.empty() && printable(report_path) == report_path)
     lines += fmt::format("report={}\n", report_path);

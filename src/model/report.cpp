@@ -29,4 +29,11 @@ Verdict verdict_of(const std::vector<WorkloadResult>& workloads) {
   return std::ranges::any_of(workloads, passed) ? Verdict::Pass : Verdict::Inconclusive;
 }
 
+bool is_only_noise(const std::vector<WorkloadResult>& workloads) {
+  return std::ranges::any_of(workloads, &WorkloadResult::undecided) &&
+         std::ranges::all_of(workloads, [](const WorkloadResult& workload) {
+           return !workload.undecided() || workload.only_noise;
+         });
+}
+
 }  // namespace kernelgate

@@ -157,6 +157,8 @@ struct WorkloadResult {
   std::vector<RegionResult> regions;
   std::vector<Advice> advice;
   std::optional<Inspection> inspection;  ///< A look inside the worst kernel, on request.
+  /// The workload is undecided, yet was measured, and no figure looks worse than its tolerance.
+  bool only_noise = false;
 
   /// Whether the workload was measured and is no slower than its tolerance allows.
   [[nodiscard]] bool passed() const { return is_green(status); }
@@ -201,10 +203,14 @@ struct Report {
   std::vector<WorkloadResult> workloads;
   std::vector<GateChange> gate_changes;
   std::vector<std::string> notes;
-  std::string accept_command;  ///< What to run to accept the regressions.
+  std::string accept_command;           ///< What to run to accept the regressions.
+  std::optional<int> baselines_behind;  ///< The commits from the oldest baseline to the base.
 };
 
 /// The job fails if any workload does. It passes if none is undecided and at least one has passed.
 Verdict verdict_of(const std::vector<WorkloadResult>& workloads);
+
+/// Whether some workload is undecided, and each undecided workload only because of noise.
+bool is_only_noise(const std::vector<WorkloadResult>& workloads);
 
 }  // namespace kernelgate

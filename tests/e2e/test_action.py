@@ -97,6 +97,22 @@ class PullRequestTest(ActionCase):
         self.assertEqual(self.act(args="--rounds 0").outputs["verdict"], "inconclusive")
         self.act(args="--rounds 0", inconclusive="fail", fails=True)
 
+    def test_only_noise_may_leave_an_inconclusive_job_green(self):
+        for command, fails, state in [("echo Rate: 80", True, "error"), ("echo Rate: 100", False, "success")]:
+            with self.subTest(command):
+                self.suite("name: w, command: 'sh run.sh'", top="base: {build: 'true'}")
+                self.write("run.sh", "echo Rate: 100")
+                self.first = self.commit()
+                self.write("run.sh", command)
+                self.open_pull_request(100)
+                job = self.act(args="--rounds 1", inconclusive="fail-unless-noise", status="true", fails=fails)
+                self.assertEqual((job.outputs["verdict"], self.github.statuses[-1]["state"]),
+                                 ("inconclusive", state))
+
+    def test_what_was_not_measured_is_not_noise(self):
+        self.open_pull_request(100)
+        self.act(args="--rounds 0", inconclusive="fail-unless-noise", fails=True)
+
     def test_bad_inputs_fail_with_their_cause(self):
         self.open_pull_request(100)
         for inputs, message in [({"inconclusive": "ignore"}, "it takes: warn fail"),

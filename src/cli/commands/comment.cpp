@@ -49,6 +49,11 @@ void post_unless_outdated(GitHubApi& api, const CommentPlace& place, bool was_he
         "\n");
 }
 
+bool fails_if_inconclusive(const Report& report, const CommentOptions& options) {
+  return options.inconclusive == "fail-unless-noise" ? !is_only_noise(report.workloads)
+                                                     : options.inconclusive == "fail";
+}
+
 int run_comment(const CommentOptions& options) {
   const Report report =
       read_report(fs::is_directory(options.report) ? fs::path(options.report) / "report.json"
@@ -82,8 +87,8 @@ int run_comment(const CommentOptions& options) {
   try {
     if (options.status)
       set_status(api, event.repository, commit,
-                 {commit_state(report.verdict, options.inconclusive == "fail"), "kernelgate/" + key,
-                  verdict_line(report), event.run_url});
+                 {commit_state(report.verdict, fails_if_inconclusive(report, options)),
+                  "kernelgate/" + key, verdict_line(report), event.run_url});
   } catch (const Error&) {
     refusal = std::current_exception();
   }
@@ -117,7 +122,7 @@ void add_comment_command(Options& program) {
   options.seconds("--max-wait DURATION", values.max_wait_s,
                   "The longest wait for rate limits and retries together (default: 2m)");
   options.flag("--status", values.status, "Also set a commit status");
-  options.choice("--inconclusive WHAT", values.inconclusive, {"warn", "fail"},
+  options.choice("--inconclusive WHAT", values.inconclusive, {"warn", "fail", "fail-unless-noise"},
                  "What an inconclusive result does to that status");
 }
 

@@ -25,6 +25,11 @@ void add_lost_rows(WorkloadResult& result, const std::vector<LostRow>& lost,
                                      others.begin()->second.reason));
 }
 
+bool looks_slower(const Finding& finding) {
+  return finding.gates() && finding.decision == Decision::Undecided &&
+         finding.shift.size.value > finding.quantity.limit;
+}
+
 }  // namespace
 
 WorkloadResult workload_result(const Identity& workload, const std::string& target,
@@ -59,6 +64,8 @@ WorkloadResult workload_result(const Identity& workload, const std::string& targ
     result.metrics.clear();
   }
   if (!compared.empty()) add_lost_rows(result, evidence.lost_rows, compared.front().now);
+  result.only_noise = judgement.reason == Reason::Undecided &&
+                      std::ranges::none_of(evidence.findings, looks_slower);
   result.reason = reason_text(judgement.reason, evidence, result);
   return result;
 }

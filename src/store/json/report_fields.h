@@ -146,6 +146,7 @@ void fields(auto& a, WorkloadResult& workload) {
   a("regions", workload.regions);
   a("advice", workload.advice);
   a("inspection", workload.inspection);
+  a("only_noise", workload.only_noise);
 }
 
 void fields(auto& a, GateChange& change) {
@@ -171,6 +172,7 @@ void fields(auto& a, Report& report) {
   a("shard", report.shard);
   a("seed", report.seed);
   a("false_alarm_rate", report.false_alarm_rate);
+  a("baselines_behind", report.baselines_behind);
   a("notes", report.notes);
   a("gate_changes", report.gate_changes);
   a.or_null("accept_command", report.accept_command);
