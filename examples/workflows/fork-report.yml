@@ -20,4 +20,4 @@ jobs:
         with:
           mode: report
           status: true
-          inconclusive: fail
+          inconclusive: fail-unless-noise

@@ -19,7 +19,9 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          fetch-depth: 2 # Fetches the merge commit and the base commit.
+          fetch-depth: 0 # Finds any event's base, and counts how old the baselines are.
           persist-credentials: false
-      - run: scripts/build.sh # Your build command, the same as `base.build` in the suite.
+      - run: scripts/build.sh # Builds the change. `base.build` in the suite builds the base.
       - uses: your-org/kernelgate@v0.1.0
+        with:
+          inconclusive: fail-unless-noise # What looks slower, or was not measured, is not green.

@@ -23,7 +23,7 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          fetch-depth: 2
+          fetch-depth: 0 # Finds any event's base, and counts how old the baselines are.
           persist-credentials: false
       - run: scripts/build.sh
       - uses: your-org/kernelgate@v0.1.0
@@ -42,4 +42,4 @@ jobs:
         with:
           mode: report
           target: mi300x mi250
-          inconclusive: fail # A shard whose build breaks leaves no report, which is inconclusive.
+          inconclusive: fail-unless-noise # This also fails if a shard leaves no report.

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "github/workflow.h"
+#include "jobs/out_folder.h"
 #include "report/views/views.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
@@ -49,6 +50,8 @@ std::string render(const Document& document, OutputFormat format) {
 
 void remove_reports(const fs::path& out) {
   std::error_code absent;
+  if (!fs::is_directory(out, absent)) return;
+  const OutFolder not_in_use(out);
   for (const auto& [file_format, name] : kReportFiles) fs::remove(out / name, absent);
 }
 

@@ -24,6 +24,7 @@ void declare_report_format(Options& options, OutputFormat& format);
 std::string render(const Document& document, OutputFormat format);
 
 /// Removes an earlier job's reports, so that a job which cannot start leaves no verdict behind.
+/// Throws Error if a running job has the folder.
 void remove_reports(const fs::path& out);
 
 /// Prints the report, writes it in every format to `out` unless that is empty, and tells GitHub

@@ -40,6 +40,7 @@ ActionsEvent read_event(const StringMap& environment) {
     if (const auto before = payload.text("/before");
         before.find_first_not_of('0') != std::string::npos)
       event.base_commit = before;
+    event.forced = !event.base_commit.empty() && payload.spelling("/forced") == "true";
   } else if (event.name == "workflow_run") {
     event.head_commit = payload.text("/workflow_run/head_sha");
     event.head_repository = payload.text("/workflow_run/head_repository/full_name");

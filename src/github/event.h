@@ -17,6 +17,7 @@ struct ActionsEvent {
   std::string head_commit;  ///< The head of the pull request or the push; never the merge commit.
   std::string base_branch;
   std::string base_commit;  ///< Empty unless the event names a reliable base commit.
+  bool forced = false;      ///< A forced push, whose base commit may be gone.
   /// For `workflow_run`, the repository and the branch that the measured code came from.
   std::string head_repository;
   std::string head_branch;

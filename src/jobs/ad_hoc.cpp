@@ -1,8 +1,9 @@
 #include "jobs/ad_hoc.h"
 
 #include "config/load.h"
-#include "runner/git/wrong_build.h"
+#include "runner/process/environment.h"
 #include "runner/setup/guess.h"
+#include "runner/setup/project.h"
 #include "util/parsing/regex.h"
 
 namespace kernelgate {
@@ -12,7 +13,7 @@ namespace {
 Suite ad_hoc_suite(const AdHocOptions& options, const SuiteOptions& suite_options) {
   Workload workload;
   workload.id = workload.name = fs::path(options.command.front()).filename();
-  workload.command = portable_command(options.command);
+  workload.command = literal_command(options.command);
   workload.profiler =
       options.profiler.value_or(detected_arch().empty() ? Profiler::None : Profiler::Rocprofv3);
   if (workload.profiler == Profiler::Files) workload.profiling = Profiling::Combined;
@@ -40,6 +41,22 @@ Plan plan_for(const AdHocOptions& options, const SuiteOptions& suite) {
   if (options.rate || options.profiler)
     throw Error("--rate and --profiler go with -- COMMAND; a suite has its own keys for them");
   return load_plan(suite);
+}
+
+std::optional<std::string> guess_base_build(const AdHocOptions& options, BaseSettings& base,
+                                            const Repository& repository) {
+  const ProjectBuild build = guess_build(options.command);
+  const auto program = find_program(options.command.front(), fs::current_path(), own_environment());
+  const bool runs_built_program =
+      program && is_within(program->lexically_normal(), fs::current_path()) &&
+      !is_python_environment(program->parent_path().parent_path()) && !repository.tracks(*program);
+  if (build.script.empty() || build.script == kNothingToBuild ||
+      !(build.is_needed || runs_built_program))
+    return std::nullopt;
+  base.build = literal_script(build.script);
+  base.env.insert(build.env.begin(), build.env.end());
+  return fmt::format("The base's build was guessed to be `{}`. `--build SCRIPT` gives another.",
+                     build.script);
 }
 
 std::optional<std::string> guess_rate(Workload& workload, Runner& runner) {

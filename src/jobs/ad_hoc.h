@@ -19,6 +19,11 @@ struct AdHocOptions {
 /// suite's rules, targets and base hold for that command too.
 Plan plan_for(const AdHocOptions& options, const SuiteOptions& suite);
 
+/// Sets the base's build to what the project's files suggest, if the command needs a build. Returns
+/// a note that says so.
+std::optional<std::string> guess_base_build(const AdHocOptions& options, BaseSettings& base,
+                                            const Repository& repository);
+
 /// Executes the workload once, and takes what looks like a rate in its output as its metrics.
 /// Returns a note that says so, or nothing if the workload failed.
 std::optional<std::string> guess_rate(Workload& workload, Runner& runner);

@@ -1,58 +1,32 @@
 #include "jobs/base_side.h"
 
 #include "config/load.h"
+#include "jobs/base_commit.h"
 #include "jobs/console.h"
-#include "runner/git/wrong_build.h"
+#include "runner/base/rebuild.h"
 #include "store/baselines.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {
 namespace {
 
-/// The base that the Actions event implies, if it implies one.
-std::optional<std::string> base_of_event(const Repository& repository, const ActionsEvent& event) {
-  const auto parents = repository.parents(repository.head());
-  const bool test_merge =
-      event.pull_request && parents.size() == 2 && repository.head() != event.head_commit;
-  if (test_merge) return parents[0];
-  // A forced push can name a commit that is gone.
-  if (!event.base_commit.empty() && repository.fetch(event.base_commit)) return event.base_commit;
-  if (!event.base_branch.empty()) return repository.merge_base(event.base_branch);
-  if (!event.name.empty() && !parents.empty()) return parents[0];
-  return std::nullopt;
+constexpr std::string_view kOverwritten =
+    "a program of the change was replaced while base.build ran. Build the change again, and have "
+    "base.build write only below {root}";
+
+/// Whether the checkout has code that its commit lacks.
+bool has_own_work(const Repository& repository) {
+  const fs::path folder = repository.top() / repository.prefix();
+  return repository.dirty() ||
+         std::ranges::any_of(repository.untracked(),
+                             [&](const fs::path& file) { return is_code(folder / file); });
 }
 
-/// Where the work left the main branch, if that is known.
-std::optional<std::string> fork_point(const Repository& repository, const std::string& configured) {
-  if (!configured.empty()) return repository.merge_base(configured);
-  for (const char* ref : {"origin/HEAD", "main", "master", "origin/main"}) {
-    if (repository.resolve(ref)) return repository.merge_base(ref);
-  }
-  return std::nullopt;
-}
-
-/// On the main branch with nothing uncommitted, the last commit is the change.
-std::string base_of_branch(const Repository& repository, const std::string& configured) {
-  const auto base = fork_point(repository, configured);
-  if (!base) throw Error("the main branch is not known; name it with --base-ref or base.ref");
-  const auto parents = repository.parents(*base);
-  return base != repository.head() || repository.dirty() || parents.empty() ? *base : parents[0];
-}
-
-std::string find_base(const Repository& repository, const std::optional<std::string>& ref,
-                      const std::string& configured, const ActionsEvent& event) {
-  const bool names_event_base =
-      ref && !event.base_branch.empty() &&
-      (*ref == event.base_branch || *ref == "origin/" + event.base_branch);
-  if (ref && !names_event_base) return repository.merge_base(*ref);
-  const auto implied = base_of_event(repository, event);
-  std::string commit = implied ? *implied : base_of_branch(repository, configured);
-  if (!repository.fetch(commit))
-    throw Error(
-        "the base commit {} is not in this clone and cannot be fetched; check out with "
-        "fetch-depth: 2",
-        commit.substr(0, 12));
-  return commit;
+bool was_replaced(const FileChange& stamp) {
+  // pip writes a console script anew, but the script holds none of the project's code.
+  return last_change_of(stamp.file).time_ns != stamp.time_ns &&
+         !is_python_environment(stamp.file.parent_path().parent_path());
 }
 
 /// An absolute path into this checkout leads to the base's own file.
@@ -67,7 +41,7 @@ BaseSide::BaseSide(const BaseOptions& options, const Plan& plan,
                    const std::optional<Repository>& repository, const ActionsEvent& event)
     : settings_(plan.suite.base),
       vars_(plan.suite.vars),
-      identity_scope_(plan.workloads.empty() ? Workload{} : plan.workloads.front()),
+      workloads_(plan.workloads),
       repository_(repository),
       wanted_(options.dir || options.ref || !settings_.build.empty() || !settings_.ref.empty()) {
   if (options.dir && options.ref) throw Error("give --base-dir or --base-ref, not both");
@@ -82,12 +56,28 @@ BaseSide::BaseSide(const BaseOptions& options, const Plan& plan,
   const bool only_for_history = !wanted_ && event.name.empty();
   if (!wanted_ && !event.pull_request && !options.database) return;
   try {
-    if (!repository) throw Error("this folder is not in a git repository with a commit");
-    commit_ = only_for_history ? fork_point(*repository, "").value_or("")
-                               : find_base(*repository, options.ref, settings_.ref, event);
+    std::string refusal = "this folder is not in a git repository with a commit";
+    if (!repository && !Repository::at(fs::current_path(), &refusal)) throw Error("{}", refusal);
+    const BaseCommit found = only_for_history
+                                 ? fork_point(repository.value(), "").value_or(BaseCommit{})
+                                 : find_base(repository.value(), options.ref, settings_.ref, event);
+    commit_ = found.commit;
+    if (!found.note.empty()) notes_.push_back(found.note);
+  } catch (const UnreachableBase& error) {
+    fault_ = error.what();
+    unreachable_ = true;
   } catch (const Error& error) {
     if (options.ref) throw Error("--base-ref {}: {}", *options.ref, error.what());
     fault_ = error.what();
+  }
+}
+
+std::string BaseSide::nearest_commit() const {
+  if (!commit_.empty()) return commit_;
+  try {
+    return fork_point(*repository_, "").value_or(BaseCommit{repository_->head()}).commit;
+  } catch (const Error&) {
+    return repository_->head();
   }
 }
 
@@ -96,11 +86,27 @@ std::vector<std::string> BaseSide::ancestry() const {
   return repository_->ancestry(commit_.empty() ? repository_->head() : commit_);
 }
 
-bool BaseSide::runs_new_code(Runner& runner) const {
-  if (settings_.identity.empty()) return false;
+std::optional<std::string> BaseSide::same_source() const {
+  if (dir_ == fs::current_path())
+    return "the base is the same code as the change: --base-dir is this very folder. Name a "
+           "checkout of the base";
+  if (!repository_ || commit_ != repository_->head() || has_own_work(*repository_))
+    return std::nullopt;
+  if (const auto own = dir_.empty() ? std::nullopt : Repository::at(dir_);
+      own && has_own_work(*own))
+    return std::nullopt;
+  return fmt::format(
+      "the base is the same code as the change: both are commit {} with no edits. {}",
+      commit_.substr(0, 7),
+      dir_.empty()
+          ? "Name an earlier commit, as with --base-ref HEAD~1"
+          : "Check the base out in --base-dir, or let base.identity tell the builds apart");
+}
+
+bool BaseSide::has_same_identity(Runner& runner) const {
   const auto identity = [&](Side side) {
-    const Output output =
-        run_for_output(runner.invocations().local(settings_.identity, side, &identity_scope_));
+    const Output output = run_for_output(runner.guard().command_like(
+        workloads_.empty() ? Workload{} : workloads_.front(), settings_.identity, side));
     if (!output.exit.ok())
       throw Error("base.identity {} on the {} side: {}", output.exit.description, name_of(side),
                   last_lines(output.errors, 1));
@@ -109,20 +115,42 @@ bool BaseSide::runs_new_code(Runner& runner) const {
   return identity(Side::Base) == identity(Side::New);
 }
 
+std::optional<std::string> BaseSide::same_build(JobContext& context) {
+  if (checkout_ && !settings_.build.empty()) {
+    if (auto fault = context.refuse_imports_from(bases_folder(), workloads_)) return fault;
+    if (const auto harm = context.runner().guard().foreign_import(workloads_, bases_folder(), true))
+      notes_.push_back(fmt::format("⚠️ {}.", *harm));
+  }
+  if (settings_.identity.empty()) return same_source();
+  if (!has_same_identity(context.runner())) return std::nullopt;
+  return "the base ran the new code: base.identity prints the same on both sides. Make the "
+         "commands and env find the build through {root}";
+}
+
 BaseBuild BaseSide::provide(JobContext& context) {
   if (!wanted_) return {};
+  if (unreachable_) return {BaseBuild::State::Unavailable, "", fault_};
+  // One commit can be built or run in two ways, which base.identity then has to tell apart.
+  const bool may_differ = !dir_.empty() || (!settings_.env.empty() && !settings_.identity.empty());
+  if (const auto same = may_differ ? std::nullopt : same_source())
+    return {BaseBuild::State::SameCode, commit_, *same};
   try {
+    bool overwritten = false;
     if (!dir_.empty()) {
       context.runner().invocations().set_base(dir_);
     } else if (repository_ && !commit_.empty()) {
-      checkout_.emplace(*repository_, commit_, settings_, vars_, context.runner(),
+      const auto programs = program_stamps(context.runner().invocations(), workloads_);
+      checkout_.emplace(*repository_, commit_, settings_, context.runner(),
                         context.out() / "base-build.log", tell);
+      overwritten = std::ranges::any_of(programs, was_replaced);
     } else {
       throw Error("{}", fault_);
     }
     provided_ = true;
-    return {runs_new_code(context.runner()) ? BaseBuild::State::SameCode : BaseBuild::State::Ready,
-            commit_};
+    auto same = same_build(context);
+    if (overwritten && !same) context.runner().give_up(same.emplace(kOverwritten));
+    return {same ? BaseBuild::State::SameCode : BaseBuild::State::Ready, commit_,
+            same.value_or("")};
   } catch (const std::runtime_error& error) {
     if (interrupted()) return {BaseBuild::State::Interrupted};
     const auto note = fmt::format("There is no base build: {}", error.what());
@@ -131,24 +159,37 @@ BaseBuild BaseSide::provide(JobContext& context) {
   }
 }
 
-std::vector<std::string> BaseSide::warnings(const std::vector<Workload>& workloads,
-                                            JobContext& context) const {
-  const InvocationBuilder& invocations = context.runner().invocations();
-  const auto edited = repository_ && !commit_.empty() ? repository_->changed_since(commit_)
-                                                      : std::vector<fs::path>{};
-  std::vector<std::string> found;
-  const auto first_of = [&](const auto& warning_for) {
-    for (const Workload& workload : workloads) {
-      if (auto warning = warning_for(workload)) return found.push_back(std::move(*warning));
-    }
-  };
-  if (provided_)
-    first_of([&](const Workload& workload) { return shared_code_warning(invocations, workload); });
-  if (repository_)
-    first_of([&](const Workload& workload) {
-      return stale_build_warning(invocations, workload, *repository_, edited);
+std::optional<std::string> BaseSide::stale_build_warning(Runner& runner) const {
+  static const Regex kCompiled(R"(\.(c|cc|cpp|cxx|cu|hip|h|hpp|cuh|rs|go|f90)\z)");
+  if (!repository_ || commit_.empty()) return std::nullopt;
+  auto edited = repository_->changed_since(commit_);
+  std::erase_if(edited, [](const fs::path& file) { return !kCompiled.found_in(file.string()); });
+  for (const Workload& workload : workloads_) {
+    const Invocation now = runner.invocations().local(workload.command, Side::New, &workload);
+    const fs::path program = find_program(now.arguments.front(), now.directory, now.environment)
+                                 .value_or("")
+                                 .lexically_normal()
+                                 .lexically_relative(now.directory);
+    if (program.empty() || *program.begin() == ".." ||
+        is_python_environment(program.parent_path().parent_path()))
+      continue;
+    std::error_code absent;
+    const auto newer = std::ranges::find_if(edited, [&](const fs::path& file) {
+      return fs::last_write_time(file, absent) > fs::last_write_time(program, absent);
     });
-  return found;
+    if (newer != edited.end() && !repository_->tracks(program))
+      return fmt::format(
+          "⚠️ `{}` is older than `{}`, which this change edits. Was the program built again?",
+          program.string(), newer->string());
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> BaseSide::notes(JobContext& context) const {
+  std::vector<std::string> notes = notes_;
+  std::ranges::copy(context.runner().guard().notes(), std::back_inserter(notes));
+  if (auto warning = stale_build_warning(context.runner())) notes.push_back(std::move(*warning));
+  return notes;
 }
 
 std::optional<std::string> BaseSide::file(const fs::path& path) const {

@@ -26,15 +26,25 @@ class BaseSide {
   [[nodiscard]] bool wanted() const { return wanted_; }
   [[nodiscard]] const std::string& commit() const { return commit_; }
 
+  /// The base commit, or else where the work left the main branch, or else HEAD. Only for a
+  /// checkout of git.
+  [[nodiscard]] std::string nearest_commit() const;
+
   /// The commits whose runs may serve as baselines, nearest to the base first. None outside git.
   [[nodiscard]] std::vector<std::string> ancestry() const;
+
+  /// Why there is no base commit, or empty.
+  [[nodiscard]] const std::string& fault() const { return fault_; }
+  /// The folder of `--base-dir`, or empty.
+  [[nodiscard]] const fs::path& dir() const { return dir_; }
+  /// Whether the runner can execute the base.
+  [[nodiscard]] bool is_provided() const { return provided_; }
 
   /// Builds the base if need be, and points the runner at it.
   BaseBuild provide(JobContext& context);
 
-  /// Signs that the two sides did not run the code that they stand for.
-  [[nodiscard]] std::vector<std::string> warnings(const std::vector<Workload>& workloads,
-                                                  JobContext& context) const;
+  /// What a report should say of the base, and of a change that may not have been built.
+  [[nodiscard]] std::vector<std::string> notes(JobContext& context) const;
 
   /// The base's baselines and suite, or nothing where the base's files are not known.
   [[nodiscard]] std::optional<Baselines> baselines(const fs::path& folder, const Plan& plan) const;
@@ -42,17 +52,24 @@ class BaseSide {
 
  private:
   [[nodiscard]] std::optional<std::string> file(const fs::path& path) const;
-  [[nodiscard]] bool runs_new_code(Runner& runner) const;
+  /// Cause and remedy if the base is the change's own folder or commit.
+  [[nodiscard]] std::optional<std::string> same_source() const;
+  /// Cause and remedy if the base that has been provided is not another build.
+  [[nodiscard]] std::optional<std::string> same_build(JobContext& context);
+  [[nodiscard]] bool has_same_identity(Runner& runner) const;
+  [[nodiscard]] std::optional<std::string> stale_build_warning(Runner& runner) const;
 
   BaseSettings settings_;
   StringMap vars_;
-  Workload identity_scope_;  ///< `base.identity` runs with a workload's environment.
+  std::vector<Workload> workloads_;
   std::optional<Repository> repository_;
   bool wanted_;
   bool provided_ = false;
   fs::path dir_;
   std::string commit_;
-  std::string fault_;  ///< Why no base commit was found.
+  std::string fault_;
+  bool unreachable_ = false;  ///< The fault is that the event's base cannot be fetched.
+  std::vector<std::string> notes_;
   std::optional<BaseCheckout> checkout_;
 };
 

@@ -84,14 +84,17 @@ class CommitTester {
 
  private:
   void build(std::optional<BaseCheckout>& checkout, const std::string& commit) {
-    checkout.emplace(*context_.repository(), commit, plan_.suite.base, plan_.suite.vars,
-                     context_.runner(), folder_ / (commit + ".log"), tell);
+    checkout.emplace(*context_.repository(), commit, plan_.suite.base, context_.runner(),
+                     folder_ / (commit + ".log"), tell);
   }
 
   Report report_on(const std::string& commit) {
     std::optional<BaseCheckout> candidate;
     try {
-      if (!good_build_) build(good_build_, good_);
+      if (!good_build_) {
+        build(good_build_, good_);
+        context_.refuse_imports_from(bases_folder(), plan_.workloads);
+      }
       build(candidate, commit);
     } catch (const Error& error) {
       if (!good_build_ && !interrupted())

@@ -4,10 +4,12 @@
 #include "gate/check/shards.h"
 #include "gate/verdict/wording.h"
 #include "history/baseline_choice.h"
+#include "jobs/baseline_age.h"
 #include "jobs/console.h"
 #include "jobs/history_baselines.h"
 #include "jobs/probing.h"
 #include "jobs/side_by_side.h"
+#include "runner/base/rebuild.h"
 #include "runner/process/environment.h"
 #include "store/baselines.h"
 #include "store/documents.h"
@@ -16,12 +18,6 @@
 
 namespace kernelgate {
 namespace {
-
-Plan plan_for(const CheckOptions& options) {
-  Plan plan = plan_for(options.ad_hoc, options.job);
-  if (options.build) plan.suite.base.build = literal_script(*options.build);
-  return plan;
-}
 
 /// The command that accepts the regressions. It leaves out the values of variables, because the
 /// report may become public.
@@ -50,10 +46,15 @@ std::string job_fingerprint(const Job& job, const BaseSide& base, const JobConte
   return fingerprint(shell_line(parts));
 }
 
-Journal open_journal(const fs::path& path, bool resume, const std::string& job, uint32_t seed) {
-  if (auto journal = resume ? Journal::resume(path, job) : std::nullopt) return std::move(*journal);
-  if (resume) tell("there is no interrupted job in --out, so this job starts afresh");
-  return Journal::start(path, job, seed);
+/// What has to be as it was, for an interrupted job's samples to be of the same builds.
+std::string build_fingerprint(const Plan& plan, const BaseSide& base, JobContext& context) {
+  std::vector<std::string> parts{base.dir(), plan.suite.base.build.text()};
+  for (const StringMap& settings : {plan.suite.base.env, plan.target.env}) {
+    for (const auto& [name, value] : settings) parts.insert(parts.end(), {name, value});
+  }
+  for (const auto& [time_ns, file] : program_stamps(context.runner().invocations(), plan.workloads))
+    parts.insert(parts.end(), {file, std::to_string(time_ns)});
+  return fingerprint(shell_line(parts));
 }
 
 /// One `check` command: first all that can be read without executing anything, then the check.
@@ -61,8 +62,8 @@ class CheckRun {
  public:
   explicit CheckRun(const CheckOptions& options)
       : options_(options),
-        plan_(plan_for(options)),
-        base_(options.base, plan_, Repository::at(fs::current_path()), event_) {
+        plan_(plan_with_build()),
+        base_(options.base, plan_, repository_, event_) {
     if (is_ad_hoc() && !base_.wanted())
       throw Error("-- COMMAND has no baseline, so it needs --base-ref or --base-dir");
     if (is_ad_hoc()) {
@@ -87,6 +88,7 @@ class CheckRun {
   [[nodiscard]] DryRun dry_run() const { return {plan_, precedents_.baselines}; }
 
   void run(const std::function<void(const Report&)>& deliver) {
+    if (options_.resume) last_edit_ = last_edit();
     JobContext context(options_.job, plan_);
     const auto guessed = is_ad_hoc() && !options_.ad_hoc.rate
                              ? guess_rate(plan_.workloads.front(), context.runner())
@@ -101,11 +103,54 @@ class CheckRun {
     std::ranges::copy(notes_, std::back_inserter(report.notes));
     if (!from_history_.note.empty()) report.notes.push_back(from_history_.note);
     if (!is_ad_hoc()) report.accept_command = accept_command(options_.job, report);
+    add_age_of_baselines(report);
     deliver(report);
   }
 
  private:
   [[nodiscard]] bool is_ad_hoc() const { return !options_.ad_hoc.command.empty(); }
+
+  Plan plan_with_build() {
+    Plan plan = plan_for(options_.ad_hoc, options_.job);
+    BaseSettings& base = plan.suite.base;
+    if (options_.build) base.build = literal_script(*options_.build);
+    if (!is_ad_hoc() || !base.build.empty() || !options_.base.ref || !repository_) return plan;
+    if (auto note = guess_base_build(options_.ad_hoc, base, *repository_))
+      notes_.push_back(std::move(*note));
+    return plan;
+  }
+
+  void add_age_of_baselines(Report& report) const {
+    if (!repository_ || precedents_.baselines.empty()) return;
+    add_baseline_age(report, precedents_.baselines,
+                     fs::path(options_.job.baselines) / safe_relative_path(plan_.target.name),
+                     *repository_, base_.nearest_commit());
+  }
+
+  /// The latest change to a file of either side. This job's own commands must not have run yet.
+  [[nodiscard]] FileChange last_edit() const {
+    Checkout change = current_checkout(repository_, options_.job.out);
+    change.foreign.push_back(fs::weakly_canonical(fs::absolute(options_.job.out)));
+    return std::ranges::max(last_change_in(change),
+                            base_.dir().empty()
+                                ? FileChange{}
+                                : last_change_in({base_.dir(), base_.dir(), change.foreign}),
+                            {}, &FileChange::time_ns);
+  }
+
+  /// The interrupted job's journal, if its samples are of the present builds.
+  std::optional<Journal> resumed_journal(const fs::path& path, const std::string& job,
+                                         const std::string& build) const {
+    const bool was_edited = last_edit_.time_ns > last_change_of(path).time_ns;
+    auto journal = Journal::resume(path, job);
+    if (journal && !was_edited && journal->build() == build) return journal;
+    std::string cause = "a program or the base was built again since the interruption";
+    if (was_edited)
+      cause = fs::proximate(last_edit_.file).string() + " has changed since the interruption";
+    if (!journal) cause = "there is no interrupted job in --out";
+    tell(cause + ", so this job starts afresh");
+    return std::nullopt;
+  }
 
   /// Reads the baselines and the suite as they were before the change.
   void read_earlier_gate() {
@@ -113,8 +158,9 @@ class CheckRun {
     precedents_.earlier_baselines = base_.baselines(options_.job.baselines, plan_);
     const auto earlier = base_.suite(options_.job);
     if (!earlier && options_.rules_from_base)
-      throw Error("--rules-from-base: the base has no usable {}; give --base-ref or --base-dir",
-                  options_.job.config_path().string());
+      throw Error("--rules-from-base: the base has no usable {}; {}",
+                  options_.job.config_path().string(),
+                  base_.fault().empty() ? "give --base-ref or --base-dir" : base_.fault());
     if (!earlier) return;
     for (const Workload& workload : plan_.workloads) {
       if (std::ranges::none_of(earlier->workloads,
@@ -144,6 +190,7 @@ class CheckRun {
 
   /// Checks one of the `parts` that run side by side, and writes its run.json.
   Report check_part(const Plan& part, JobContext& context, int parts) {
+    if (!base_.dir().empty()) context.refuse_imports_from(base_.dir(), part.workloads);
     CheckJob job{context.job(part), precedents_, pairing()};
     job.checks_in_verdict = shard_.value_or(Shard{}).count * parts;
     RunContext run_context = context.run_context();
@@ -180,8 +227,11 @@ class CheckRun {
 
   CheckResult measure(CheckJob& job, JobContext& context) {
     const fs::path journal_path = context.out() / "journal.jsonl";
-    Journal journal =
-        open_journal(journal_path, options_.resume, job_fingerprint(job, base_, context), job.seed);
+    const std::string asked = job_fingerprint(job, base_, context);
+    const std::string build = build_fingerprint(plan_, base_, context);
+    const auto resumed =
+        options_.resume ? resumed_journal(journal_path, asked, build) : std::nullopt;
+    Journal journal = resumed ? *resumed : Journal::start(journal_path, asked, build, job.seed);
     job.seed = journal.seed();
     fs::remove(context.out() / "run.json");
     Progress progress(job.workloads, job.precedents.baselines, screening_purposes, 1);
@@ -189,16 +239,18 @@ class CheckRun {
     CheckResult checked =
         check(job, {[&](const Request& request) { return journal.replay_or(execute, request); },
                     [&] { return base_.provide(context); }});
+    std::error_code ignored;
+    // What the workloads wrote up to the interruption is no sign of a rebuild.
+    fs::last_write_time(journal_path, fs::file_time_type::clock::now(), ignored);
     if (checked.run.complete) fs::remove(journal_path);
-    if (options_.resume)
-      checked.report.notes.emplace_back(
-          "This job was resumed, on the assumption that nothing was rebuilt in between.");
-    for (auto& warning : base_.warnings(job.workloads, context))
-      checked.report.notes.push_back(std::move(warning));
+    if (resumed) checked.report.notes.emplace_back("This job was resumed after an interruption.");
+    std::ranges::copy(base_.notes(context), std::back_inserter(checked.report.notes));
     return checked;
   }
 
   const CheckOptions& options_;
+  std::optional<Repository> repository_ = Repository::at(fs::current_path());
+  std::vector<std::string> notes_;
   Plan plan_;
   std::optional<Shard> shard_ = options_.shard;
   ActionsEvent event_ = read_event(own_environment());
@@ -206,7 +258,7 @@ class CheckRun {
   Precedents precedents_;
   HistoryBaselines from_history_;
   std::vector<GateChange> loosened_;
-  std::vector<std::string> notes_;
+  FileChange last_edit_;
 };
 
 }  // namespace

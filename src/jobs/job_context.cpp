@@ -1,40 +1,59 @@
 #include "jobs/job_context.h"
 
-#include <unistd.h>
-
 #include <ctime>
 #include <random>
 
 #include "github/event.h"
 #include "jobs/console.h"
+#include "runner/git/base_checkout.h"
 #include "runner/process/environment.h"
 #include "util/parsing/dates.h"
 
 namespace kernelgate {
 
-fs::path prepare_out(const fs::path& out) {
-  std::error_code error;
-  if (fs::create_directories(out, error)) write_file(out / ".gitignore", "*\n");
-  if (error || access(out.c_str(), W_OK) != 0)
-    throw Error("--out {}: cannot write there: {}", out.string(),
-                error ? error.message() : system_error_text());
-  return fs::absolute(out);
+namespace {
+
+std::optional<Repository> repository_or_warning() {
+  std::string fault;
+  auto repository = Repository::at(fs::current_path(), &fault);
+  if (!fault.empty()) tell("warning: this checkout's commit is not known: " + fault);
+  return repository;
+}
+
+}  // namespace
+
+Checkout current_checkout(const std::optional<Repository>& repository, const fs::path& out) {
+  const fs::path results = fs::weakly_canonical(fs::absolute(out));
+  Checkout checkout{.root = fs::current_path(),
+                    .foreign = {bases_folder(), results / "logs", results / "captures"}};
+  if (repository && is_within(checkout.root, repository->top())) checkout.top = repository->top();
+  return checkout;
 }
 
 JobContext::JobContext(const JobOptions& options, const Plan& plan)
-    : out_(prepare_out(options.out)),
+    : out_(options.out),
       seed_(options.seed ? static_cast<uint32_t>(*options.seed)
                          : std::random_device()() % INT32_MAX),
-      repository_(Repository::at(fs::current_path())),
-      runner_(
-          {{fs::current_path(), plan.suite.vars, plan.target, plan.suite.base.env, plan.only_gpu},
-           out_,
-           plan.workloads,
-           plan.suite.policy.budget.gpu_wait_s,
-           options.verbose,
-           options.keep_captures,
-           tell}),
-      hooks_(plan.suite, runner_, out_, tell) {}
+      repository_(repository_or_warning()),
+      runner_({{fs::current_path(), plan.suite.vars, plan.target, plan.suite.base.env,
+                plan.only_gpu, current_checkout(repository_, out())},
+               out(),
+               plan.workloads,
+               plan.suite.policy.budget.gpu_wait_s,
+               options.verbose,
+               options.keep_captures,
+               tell}),
+      hooks_(plan.suite, runner_, out(), tell) {
+  // The build of an earlier job's base may have taken over the Python environment.
+  if (is_present(bases_folder())) refuse_imports_from(bases_folder(), plan.workloads);
+}
+
+std::optional<std::string> JobContext::refuse_imports_from(const fs::path& folder,
+                                                           const std::vector<Workload>& workloads) {
+  auto fault = runner_.guard().foreign_import(workloads, folder);
+  if (fault) runner_.give_up(*fault);
+  return fault;
+}
 
 Job JobContext::job(const Plan& plan) {
   Job job{plan.workloads, plan.suite.control, plan.suite.policy, plan.suite.vars,

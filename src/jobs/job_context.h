@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "gate/check/check.h"
+#include "jobs/out_folder.h"
 #include "jobs/plan.h"
 #include "jobs/progress.h"
 #include "runner/git/repository.h"
@@ -20,8 +21,8 @@ struct JobOptions : SuiteOptions {
   bool keep_captures = false;
 };
 
-/// Creates the folder for results, and keeps it out of git. Returns its absolute path.
-fs::path prepare_out(const fs::path& out);
+/// The checkout that the current folder belongs to, without what jobs keep there.
+Checkout current_checkout(const std::optional<Repository>& repository, const fs::path& out);
 
 /// Everything that executing workloads takes. While a context exists, a signal stops the workload
 /// instead of the program.
@@ -29,10 +30,15 @@ class JobContext {
  public:
   JobContext(const JobOptions& options, const Plan& plan);
 
-  [[nodiscard]] const fs::path& out() const { return out_; }
+  [[nodiscard]] const fs::path& out() const { return out_.path(); }
   [[nodiscard]] const std::optional<Repository>& repository() const { return repository_; }
   Runner& runner() { return runner_; }
   [[nodiscard]] bool is_set_up() const { return hooks_.fault().empty(); }
+
+  /// Gives up on the workloads if the change would import a package from below `folder`, and then
+  /// returns the cause and the remedy.
+  std::optional<std::string> refuse_imports_from(const fs::path& folder,
+                                                 const std::vector<Workload>& workloads);
 
   /// The plan's job on this machine, at this commit.
   [[nodiscard]] Job job(const Plan& plan);
@@ -46,7 +52,7 @@ class JobContext {
 
  private:
   HeldSignals held_;
-  fs::path out_;
+  OutFolder out_;
   uint32_t seed_;
   std::optional<Repository> repository_;
   Runner runner_;

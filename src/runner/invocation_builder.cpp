@@ -25,6 +25,39 @@ StringMap capturing_settings(const Workload& workload, const CaptureSettings& ca
 InvocationBuilder::InvocationBuilder(SuiteContext context, fs::path work)
     : context_(std::move(context)), work_(std::move(work)), gpus_(find_gpus(sysfs_root())) {}
 
+void InvocationBuilder::set_base(const fs::path& root) {
+  place(Side::Base, base_root_ = root);
+}
+
+void InvocationBuilder::set_built_new(const fs::path& root) {
+  place(Side::New, new_root_ = root);
+}
+
+void InvocationBuilder::place(Side side, const fs::path& root) {
+  CheckoutPair checkouts(context_.checkout, root);
+  checkouts.change.foreign.push_back(fs::weakly_canonical(work_));
+  const bool is_here = checkouts.other.root == checkouts.change.root;
+  redirects_[side] = is_here ? nullptr : std::make_unique<Redirect>(std::move(checkouts));
+}
+
+Redirect* InvocationBuilder::redirect(Side side) const {
+  return redirects_.contains(side) ? redirects_.at(side).get() : nullptr;
+}
+
+std::string InvocationBuilder::redirected(const std::string& text, Side side,
+                                          const Workload* workload,
+                                          const LauncherShell* remote) const {
+  Redirect* own = redirect(side);
+  if (own == nullptr) return text;
+  return own->text(workload == nullptr ? "" : workload->id, text,
+                   remote == nullptr ? "" : remote->path(own->checkouts().other.top));
+}
+
+Invocation InvocationBuilder::for_any_base(const Command& command) const {
+  return {command.arguments(context_.vars), "",
+          environment_with(settings(Side::Base, nullptr), context_.vars)};
+}
+
 StringMap InvocationBuilder::values(Side side, const Workload* workload) const {
   StringMap values = workload == nullptr ? StringMap{} : workload->params;
   values["root"] = side == Side::Base ? base_root_ : new_root_;
@@ -63,6 +96,9 @@ Invocation InvocationBuilder::local(const Command& command, Side side,
   fs::create_directories(known.at("scratch"));
   Invocation result{command.arguments(known), known.at("root"),
                     environment_with(settings(side, workload), known)};
+  for (std::string& word : result.arguments) word = redirected(word, side, workload);
+  if (Redirect* own = redirect(side))
+    own->environment(workload == nullptr ? "" : workload->id, result.environment);
   if (workload == nullptr) return result;
   result.timeout_s = workload->timeout_s;
   // A launcher may lead to other GPUs than this machine's.
@@ -74,7 +110,7 @@ Invocation InvocationBuilder::local(const Command& command, Side side,
 StringMap InvocationBuilder::remote_values(const LauncherShell& remote, Side side,
                                            const Workload& workload) const {
   StringMap known = values(side, &workload);
-  for (auto& [name, value] : known) value = remote.path(value);
+  for (auto& [name, value] : known) value = remote.path(redirected(value, side, &workload));
   return known;
 }
 
@@ -89,9 +125,14 @@ std::optional<LauncherShell> InvocationBuilder::launcher_shell(Stage stage,
   StringMap paths;
   for (const auto& [here, there] : launcher.paths)
     paths[context_.root / expand(here, mounted)] = expand(there, mounted);
-  LauncherShell remote(local(launcher.command, side, &workload), paths);
+  Invocation start = local({}, side, &workload);
+  start.arguments = launcher.command.arguments(values(side, &workload));
+  LauncherShell remote(start, paths);
   const StringMap known = remote_values(remote, side, workload);
-  for (const StringMap& layer : settings(side, &workload)) remote.set(layer, known);
+  for (StringMap& layer : settings(side, &workload)) {
+    for (auto& [name, setting] : layer) setting = redirected(setting, side, &workload, &remote);
+    remote.set(layer, known);
+  }
   return remote;
 }
 
@@ -125,7 +166,8 @@ Invocation InvocationBuilder::staged(Stage stage, const Workload& workload, Side
                                           remote.has_value(), capturing->probe);
     std::ranges::transform(arguments, arguments.begin(), there);
   }
-  std::ranges::copy(workload.command_of(stage).arguments(known), std::back_inserter(arguments));
+  for (const std::string& word : workload.command_of(stage).arguments(known))
+    arguments.push_back(redirected(word, side, &workload, remote ? &*remote : nullptr));
 
   // A server's client may write its results into the capture too.
   const bool records = profiled || (capturing != nullptr && workload.profiler == Profiler::Files);

@@ -60,7 +60,7 @@ Sample Runner::execute(const Request& request) {
   if (auto pending =
           pending_.extract({workload.id, request.side, request.purpose, request.preparation}))
     return std::move(pending.mapped());
-  return when_ready(request, [&] {
+  return guarded(request, [&] {
     if (request.purpose != Purpose::Accuracy || !workload.accuracy) return measure(request);
     const auto [failure, commands, log] =
         logged_runner_.execute(request, {&request.workload, 1}, nullptr);
@@ -70,7 +70,7 @@ Sample Runner::execute(const Request& request) {
 }
 
 Sample Runner::probe(const Request& request, const ProbeSettings& probe, const fs::path& folder) {
-  return when_ready(request, [&] {
+  return guarded(request, [&] {
     const auto [failure, commands, log] = capture(request, {&request.workload, 1}, folder, probe);
     if (failure) return *failure;
     return commands.at(0).exit.ok()
@@ -91,6 +91,25 @@ std::string Runner::gpu_shortage(const Workload& workload, const std::vector<Gpu
   if (gpus.empty() || std::ssize(gpus) >= workload.gpus.value_or(1)) return "";
   return fmt::format("the workload needs {} GPUs, and this runner shows {}",
                      workload.gpus.value_or(1), gpus.size());
+}
+
+Sample Runner::guarded(const Request& request, const std::function<Sample()>& action) {
+  std::set<RequestKey> earlier;
+  for (const auto& [key, pending] : pending_) earlier.insert(key);
+  const auto start_over = [&] {
+    preparations_.erase({request.workload->id, request.side});
+    std::erase_if(pending_, [&](const auto& entry) { return !earlier.contains(entry.first); });
+  };
+  try {
+    Sample sample = guard_.supervise(
+        request, [&] { return when_ready(request, action); }, start_over);
+    for (auto& [key, pending] : pending_) {
+      if (!earlier.contains(key)) pending.borrowed = sample.borrowed;
+    }
+    return sample;
+  } catch (const std::runtime_error& fault) {
+    return {interrupted() ? Outcome::Interrupted : Outcome::Unavailable, fault.what()};
+  }
 }
 
 Sample Runner::when_ready(const Request& request, const std::function<Sample()>& action) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "runner/base/side_guard.h"
 #include "runner/logged_runner.h"
 
 namespace kernelgate {
@@ -24,6 +25,7 @@ class Runner {
   explicit Runner(RunnerSettings settings);
 
   InvocationBuilder& invocations() { return invocations_; }
+  SideGuard& guard() { return guard_; }
   /// Makes every `prepare` run again before its workload's next execution.
   void forget_preparations() { preparations_.clear(); }
   /// Makes every request Unavailable from now on.
@@ -49,6 +51,8 @@ class Runner {
 
   [[nodiscard]] std::string gpu_shortage(const Workload& workload,
                                          const std::vector<Gpu>& gpus) const;
+  /// Like `when_ready`, under the guard that keeps each side to its own code.
+  Sample guarded(const Request& request, const std::function<Sample()>& action);
   /// Takes a turn on the GPUs, prepares the workload, and runs `action`.
   Sample when_ready(const Request& request, const std::function<Sample()>& action);
   Sample prepare(const Request& request);
@@ -61,6 +65,7 @@ class Runner {
   RunnerSettings settings_;
   TempDir work_;
   InvocationBuilder invocations_;
+  SideGuard guard_{invocations_};
   LoggedRunner logged_runner_;
   std::string fault_;
   std::map<std::pair<std::string, Side>, int> preparations_;

@@ -10,6 +10,7 @@ struct JournalStart {
   int schema = kSchema;
   std::string job;
   uint32_t seed = 0;
+  std::string build;
 };
 
 struct JournalLine {
@@ -22,12 +23,14 @@ void fields(Serializer& a, JournalStart& start) {
   a.required("schema", start.schema);
   a.required("job", start.job);
   a.required("seed", start.seed);
+  a("build", start.build);
 }
 
 template <typename Serializer>
 void fields(Serializer& a, JournalLine& line) {
   a.required("request", line.request);
   a.required("sample", line.sample);
+  a.or_null("borrowed", line.sample.borrowed);
 }
 
 std::string key_of(const Request& request) {
@@ -37,9 +40,10 @@ std::string key_of(const Request& request) {
 
 }  // namespace
 
-Journal Journal::start(const fs::path& path, const std::string& job, uint32_t seed) {
-  write_file(path, to_json(JournalStart{kSchema, job, seed}, JsonStyle::Stored));
-  return {path, seed};
+Journal Journal::start(const fs::path& path, const std::string& job, const std::string& build,
+                       uint32_t seed) {
+  write_file(path, to_json(JournalStart{kSchema, job, seed, build}, JsonStyle::Stored));
+  return {path, build, seed};
 }
 
 std::optional<Journal> Journal::resume(const fs::path& path, const std::string& job) {
@@ -47,12 +51,13 @@ std::optional<Journal> Journal::resume(const fs::path& path, const std::string& 
   std::string text = read_file(path);
   text.resize(text.rfind('\n') + 1);  // A job that was killed may have left half a line.
   const auto lines = split(text, '\n');
+  if (lines.size() < 3) return std::nullopt;
   size_t line = 0;
   try {
     const auto start = from_json<JournalStart>(std::string(lines.front()));
     if (start.job != job || start.schema != kSchema)
       throw FieldError("", "the suite, its options or the commit changed since this job began");
-    Journal journal(path, start.seed);
+    Journal journal(path, start.build, start.seed);
     while (++line + 1 < lines.size()) {
       auto [request, sample] = from_json<JournalLine>(std::string(lines[line]));
       journal.recorded_[request].push_back(std::move(sample));

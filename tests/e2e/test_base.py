@@ -16,6 +16,7 @@ class BaseTest(Case):
     def branch(self):
         commit = self.commit()
         self.git("switch", "-c", "topic")
+        self.commit()
         return commit
 
     def test_the_base_is_not_built_for_a_pass(self):
@@ -108,15 +109,6 @@ class BaseTest(Case):
 
 
 class WrongBuildTest(Case):
-    def test_a_suite_that_runs_one_program_on_both_sides_is_warned_of(self):
-        program = self.write("bench", "#!/bin/sh\necho Rate: 100")
-        self.write(self.base / "bench", program.read_text())
-        for command, base, warned in [(program, self.base, True), ("./bench", ".", True),
-                                      ("./bench", self.base, False)]:
-            with self.subTest(command=command, base=base):
-                self.suite(f"name: w, command: [{command}]")
-                self.assertEqual("same code" in str(self.json("check", "--base-dir", base)["notes"]), warned)
-
     def test_a_forgotten_build_is_warned_of(self):
         self.write("Makefile", "bench: bench.c\n\tcp bench.c bench")
         self.write("bench.c", "#!/bin/sh\necho Rate: 100")

@@ -52,6 +52,8 @@ class ManualTest(Case):
         self.write("bench", "#!/bin/sh\ncat rate.txt")
         self.write("Makefile", "all:")
         self.commit()
+        self.git("switch", "-c", "topic")
+        self.commit()
         for folder in ("before", "after"):
             write_csv(loop(KERNELS), self.new / folder / "1")
         lines = "".join(code_blocks(PROJECT / "README.md", "sh")).splitlines()

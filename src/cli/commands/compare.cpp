@@ -2,6 +2,7 @@
 #include "cli/output.h"
 #include "cli/program.h"
 #include "jobs/compare_run.h"
+#include "jobs/out_folder.h"
 
 namespace kernelgate {
 namespace {
@@ -18,10 +19,10 @@ int compare_sides(CompareCommand& options) {
     throw Error("compare needs two sides: BASE NEW, or --base and --new once for each execution");
   if (options.base.empty()) options.base = {options.operands.front()};
   if (options.now.empty()) options.now = {options.operands.back()};
-  if (!options.out.empty()) remove_reports(options.out);
+  remove_reports(options.out);
   const Report report = run_compare(options);
   return deliver(report, options.format,
-                 options.out.empty() ? fs::path() : prepare_out(options.out));
+                 options.out.empty() ? fs::path() : OutFolder(options.out).path());
 }
 
 }  // namespace

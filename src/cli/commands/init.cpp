@@ -23,13 +23,17 @@ bool is_taken(const fs::path& path) {
   return fs::exists(fs::symlink_status(path));
 }
 
+std::string build_text(const std::string& script) {
+  if (script == kNothingToBuild) return "none needed; the base runs its own Python source";
+  return script.empty() ? "none found; set base.build if there is one" : script;
+}
+
 std::string findings(const Starter& starter) {
   const std::string rate =
       starter.metrics.empty() ? "each row of the benchmark" : describe_guess(starter.metrics);
-  return fmt::format(
-      "Profiler: {}{}\nGated on: {}\nBuild:    {}\n", name_of(starter.profiler),
-      starter.profiler == Profiler::None ? " (found no AMD GPU with rocprofv3)" : "", rate,
-      starter.build.empty() ? "none found; set base.build if there is one" : starter.build);
+  return fmt::format("Profiler: {}{}\nGated on: {}\nBuild:    {}\n", name_of(starter.profiler),
+                     starter.profiler == Profiler::None ? " (found no AMD GPU with rocprofv3)" : "",
+                     rate, build_text(starter.build.script));
 }
 
 int run_init(const InitOptions& options) {
@@ -47,7 +51,7 @@ int run_init(const InitOptions& options) {
                 suite.string());
   tell("running " + shell_line(options.command));
   Starter starter = try_command(options.command);
-  starter.build = options.build.value_or(starter.build);
+  if (options.build) starter.build = {*options.build};
 
   write_file(suite, starter_suite(starter));
   std::string written = fmt::format("\nWrote {}.\n", suite.string());

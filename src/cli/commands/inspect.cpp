@@ -54,10 +54,9 @@ Inspection inspect_workload(const InspectOptions& options) {
   JobContext context(options.job, plan);
   BaseSide base(options.base, plan, context.repository(), read_event(own_environment()));
   const BaseBuild build = base.provide(context);
-  if (build.state == BaseBuild::State::SameCode)
-    tell("warning: base.identity says that the base runs the new code");
-  return inspect_live(plan.workloads.front(), build.state != BaseBuild::State::Absent, topic,
-                      context.runner());
+  if (build.state == BaseBuild::State::SameCode || build.state == BaseBuild::State::Unavailable)
+    tell("warning: " + build.note);
+  return inspect_live(plan.workloads.front(), base.is_provided(), topic, context.runner());
 }
 
 int run_inspect(InspectOptions& options) {

@@ -3,7 +3,7 @@
 #include "cli/output.h"
 #include "cli/program.h"
 #include "gate/check/shards.h"
-#include "jobs/job_context.h"
+#include "jobs/out_folder.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/error.h"
@@ -41,7 +41,7 @@ int run_merge(const MergeOptions& options) {
     merged.head_commit = event.head_commit;
     merged.notes.emplace_back("Nothing was reported. Did the jobs that measure fail before that?");
   }
-  return deliver(merged, options.format, prepare_out(options.out));
+  return deliver(merged, options.format, OutFolder(options.out).path());
 }
 
 }  // namespace

@@ -56,32 +56,40 @@ std::string metric_lines(const std::vector<Metric>& metrics) {
   return lines;
 }
 
+std::string base_lines(const ProjectBuild& build) {
+  if (build.script.empty()) return "# base:\n#   build: make";
+  std::string lines = build.script == kNothingToBuild
+                          ? "base:\n  build: 'true' # Nothing to build. Do not install here: both "
+                            "sides share one Python."
+                          : "base:\n  build: " + yaml_text(literal_script(build.script).text());
+  if (!build.env.empty()) lines += "\n  env:";
+  for (const auto& [name, value] : build.env)
+    lines += fmt::format("\n    {}: {}", name, yaml_text(value));
+  return lines;
+}
+
 }  // namespace
 
 std::string starter_suite(const Starter& starter) {
   std::vector<std::string> words;
   std::ranges::transform(starter.command, std::back_inserter(words), yaml_text);
-  const std::string base =
-      starter.build.empty() ? "# base:\n#   build: make"
-                            : "base:\n  build: " + yaml_text(literal_script(starter.build).text());
-  return fmt::format(
-      kStarterSuite, fmt::arg("base", base), fmt::arg("name", yaml_text(starter.name)),
-      fmt::arg("command", join(words, ", ")), fmt::arg("profiler", name_of(starter.profiler)),
-      fmt::arg("rate", metric_lines(starter.metrics)));
+  return fmt::format(kStarterSuite, fmt::arg("base", base_lines(starter.build)),
+                     fmt::arg("name", yaml_text(starter.name)),
+                     fmt::arg("command", join(words, ", ")),
+                     fmt::arg("profiler", name_of(starter.profiler)),
+                     fmt::arg("rate", metric_lines(starter.metrics)));
 }
 
 std::string starter_workflow(const Starter& starter, const StringMap& inputs) {
   static const StringMap kFiles{
 #include "workflow_files.inc"
   };
-  const std::string build =
-      inputs.contains("working-directory")
-          ? fmt::format("cd {} && {}", shell_quote(inputs.at("working-directory")), starter.build)
-          : starter.build;
-  std::string workflow =
-      replace_all(kFiles.at("gate.yml"), "- run: scripts/build.sh",
-                  starter.build.empty() ? "# - run: make" : "- run: " + yaml_text(build));
-  if (!inputs.empty()) workflow += "        with:\n";
+  std::string build = starter.build.install.empty() ? starter.build.script : starter.build.install;
+  const bool has_build = !build.empty() && build != kNothingToBuild;
+  if (inputs.contains("working-directory"))
+    build = fmt::format("cd {} && {}", shell_quote(inputs.at("working-directory")), build);
+  std::string workflow = replace_all(kFiles.at("gate.yml"), "- run: scripts/build.sh",
+                                     has_build ? "- run: " + yaml_text(build) : "# - run: make");
   for (const auto& [name, value] : inputs)
     workflow += fmt::format("          {}: {}\n", name, yaml_text(value));
   return workflow;

@@ -8,6 +8,9 @@
 
 namespace kernelgate {
 
+/// The folder that holds the worktrees of all base builds. Empty if the environment names no place.
+fs::path bases_folder();
+
 /// A built worktree of one commit, kept in the user's cache for later jobs. Other jobs do not
 /// remove the worktree while this object exists.
 class BaseCheckout {
@@ -15,8 +18,8 @@ class BaseCheckout {
   /// Checks out and builds the commit unless the cache has the build, and makes the worktree the
   /// runner's base. Throws Error, with the end of the log, if the build fails.
   BaseCheckout(const Repository& repository, const std::string& commit,
-               const BaseSettings& settings, const StringMap& vars, Runner& runner,
-               const fs::path& log, const Announce& announce);
+               const BaseSettings& settings, Runner& runner, const fs::path& log,
+               const Announce& announce);
 
   [[nodiscard]] const fs::path& root() const { return root_; }
 

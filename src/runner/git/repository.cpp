@@ -1,8 +1,11 @@
 #include "runner/git/repository.h"
 
+#include <sys/stat.h>
+
 #include "runner/process/environment.h"
 #include "runner/process/process.h"
 #include "util/error.h"
+#include "util/parsing/numbers.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
 
@@ -15,34 +18,100 @@ std::vector<std::string> commits_in(const std::optional<std::string>& listing) {
   return {commits.begin(), commits.end()};
 }
 
+std::vector<fs::path> paths_in(const std::optional<std::string>& listing) {
+  std::vector<fs::path> paths;
+  for (const auto name : listing ? split(*listing, '\0') : std::vector<std::string_view>{}) {
+    if (!name.empty()) paths.emplace_back(name);
+  }
+  return paths;
+}
+
+std::string reason_in(const Output& output) {
+  static const Regex kReason("^(?:fatal|error): (.*)");
+  const auto reason = kReason.captures(output.errors);
+  if (!reason.empty()) return "git: " + reason[0];
+  return output.errors.empty() ? "git " + output.exit.description : last_lines(output.errors, 1);
+}
+
+std::optional<fs::path> enclosing_checkout(const fs::path& folder) {
+  for (fs::path above = folder;; above = above.parent_path()) {
+    std::error_code absent;
+    if (fs::exists(above / ".git", absent)) return above;
+    if (!above.has_relative_path()) return std::nullopt;
+  }
+}
+
+bool have_one_owner(const fs::path& one, const fs::path& other) {
+  struct stat first {};
+  struct stat second {};
+  return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 &&
+         first.st_uid == second.st_uid;
+}
+
+std::string config_value(const std::string& text) {
+  return '"' +
+         replace_all(replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n") + '"';
+}
+
 }  // namespace
 
 std::optional<std::string> Repository::git(std::vector<std::string> arguments,
                                            std::string* fault) const {
   constexpr double kTimeoutSeconds = 30 * 60;
+  // A question that a signal cut short would be taken for answered, so only long work gives way.
+  const bool is_long = arguments.front() == "fetch" || arguments.front() == "worktree";
   arguments.insert(arguments.begin(), {"git", "--no-optional-locks", "--literal-pathspecs", "-c",
                                        "core.hooksPath=/dev/null"});
   StringMap environment = own_environment();
   environment["GIT_TERMINAL_PROMPT"] = "0";
   // Inside a git hook these variables are set, and would give a new worktree the developer's index.
   for (const char* name : {"GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"}) environment.erase(name);
-  Output output = run_for_output({arguments, folder_, environment, kTimeoutSeconds});
+  if (trusting_config_) environment["GIT_CONFIG_GLOBAL"] = trusting_config_->path() / "config";
+  Output output = run_for_output({.arguments = arguments,
+                                  .directory = folder_,
+                                  .environment = environment,
+                                  .timeout_s = kTimeoutSeconds,
+                                  .interruptible = is_long});
   if (output.exit.ok()) return std::move(output.text);
-  if (fault != nullptr)
-    *fault =
-        output.errors.empty() ? "git " + output.exit.description : last_lines(output.errors, 1);
+  if (fault != nullptr) *fault = reason_in(output);
   return std::nullopt;
 }
 
-std::optional<Repository> Repository::at(const fs::path& folder) {
-  Repository repository(fs::absolute(folder));
-  const std::string answer =
-      repository.git({"rev-parse", "--git-common-dir", "--show-prefix", "HEAD"}).value_or("");
-  const auto lines = split(answer, '\n');
-  if (lines.size() < 3) return std::nullopt;
+void Repository::trust(const fs::path& top) {
+  // Before 2.38, git takes safe.directory only from the global and the system's configuration.
+  const std::string xdg = value_in(own_environment(), "XDG_CONFIG_HOME", "~/.config");
+  std::vector<std::string> usual{xdg + "/git/config", "~/.gitconfig"};
+  if (environment_value("HOME").empty()) usual.clear();
+  if (own_environment().contains("GIT_CONFIG_GLOBAL"))
+    usual = {environment_value("GIT_CONFIG_GLOBAL")};
+  std::string config;
+  for (const std::string& file : usual) config += "[include]\npath = " + config_value(file) + "\n";
+  config += "[safe]\ndirectory = " + config_value(top) + "\n";
+  trusting_config_ = std::make_shared<TempDir>();
+  write_derived_file(trusting_config_->path() / "config", config);
+}
+
+std::optional<Repository> Repository::at(const fs::path& folder, std::string* fault) {
+  Repository repository(fs::weakly_canonical(folder));
+  const std::vector<std::string> question{"rev-parse", "--git-common-dir", "--show-prefix",
+                                          "--show-toplevel", "HEAD"};
+  std::string reason;
+  auto answer = repository.git(question, &reason);
+  const auto top = answer ? std::nullopt : enclosing_checkout(repository.folder_);
+  // The folder's owner already decides what is run. A stranger's .git further up gets no trust.
+  if (top && have_one_owner(*top / ".git", repository.folder_)) {
+    repository.trust(*top);
+    answer = repository.git(question, &reason);
+  }
+  const auto lines = answer ? split(*answer, '\n') : std::vector<std::string_view>{};
+  if (lines.size() < 4) {
+    if (fault != nullptr && top && !contains(reason, "'HEAD'")) *fault = reason;
+    return std::nullopt;
+  }
   repository.common_folder_ = fs::weakly_canonical(repository.folder_ / lines[0]);
   repository.prefix_ = lines[1];
-  repository.head_ = lines[2];
+  repository.top_ = lines[2];
+  repository.head_ = lines[3];
   return repository;
 }
 
@@ -51,13 +120,16 @@ std::string Repository::uncommitted_changes() const {
 }
 
 std::vector<fs::path> Repository::changed_since(const std::string& commit) const {
-  const std::string names =
-      git({"diff", "--name-only", "--relative", "-z", commit, "--"}).value_or("");
-  std::vector<fs::path> files;
-  for (const auto name : split(names, '\0')) {
-    if (!name.empty()) files.emplace_back(name);
-  }
-  return files;
+  return paths_in(git({"diff", "--name-only", "--relative", "-z", commit, "--"}));
+}
+
+std::vector<fs::path> Repository::untracked() const {
+  return paths_in(git({"ls-files", "-z", "--others", "--exclude-standard"}));
+}
+
+std::vector<fs::path> Repository::ignored() const {
+  return paths_in(
+      git({"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}));
 }
 
 bool Repository::dirty() const {
@@ -92,6 +164,17 @@ std::vector<std::string> Repository::commits_between(const std::string& from,
   return commits_in(git({"rev-list", "--first-parent", "--reverse", from + ".." + to, "--"}));
 }
 
+std::optional<size_t> Repository::count_since(const std::string& from,
+                                              const std::string& to) const {
+  // In a shallow clone, the commits in between may be missing.
+  if (from.empty() || !resolve(from) || !git({"merge-base", from, to})) return std::nullopt;
+  return parse_unsigned(trim(git({"rev-list", "--count", from + ".." + to, "--"}).value_or("")));
+}
+
+std::string Repository::last_commit_to(const fs::path& path, const std::string& commit) const {
+  return std::string(trim(git({"rev-list", "-1", commit, "--", path}).value_or("")));
+}
+
 std::string Repository::show(const std::string& commit, const std::string& format) const {
   return std::string(trim(
       git({"log", "-1", "--no-show-signature", "--format=" + format, commit, "--"}).value_or("")));
@@ -109,19 +192,32 @@ std::string Repository::merge_base(const std::string& ref) const {
   auto tip = resolve(ref);
   if (!tip) tip = resolve("origin/" + ref);
   if (!tip) throw Error("git knows no commit '{}'; check the name, or fetch the commit", ref);
-  const auto base = git({"merge-base", head_, *tip});
+  const auto base = common_ancestor(*tip);
   if (!base)
     throw Error(
         "HEAD and {} have no commit in common here; in a shallow clone, fetch more (fetch-depth: "
         "0)",
         ref);
-  return std::string(trim(*base));
+  return *base;
 }
 
-bool Repository::fetch(const std::string& commit) const {
+std::optional<std::string> Repository::common_ancestor(const std::string& ref) const {
+  const auto base = git({"merge-base", head_, ref});
+  return base ? std::optional<std::string>(trim(*base)) : std::nullopt;
+}
+
+std::optional<std::string> Repository::upstream_of(const std::string& branch) const {
+  if (!resolve("refs/heads/" + branch)) return std::nullopt;
+  const std::string remote = git({"config", "branch." + branch + ".remote"}).value_or("origin");
+  const auto name = fmt::format("{}/{}", trim(remote), branch);
+  return resolve("refs/remotes/" + name) ? std::optional(name) : std::nullopt;
+}
+
+bool Repository::fetch(const std::string& commit, std::string* fault) const {
   if (resolve(commit)) return true;
-  if (commit.starts_with('-') || !is_shallow()) return false;
-  return git({"fetch", "--quiet", "--no-tags", "--depth=1", "origin", commit}).has_value();
+  std::vector<std::string> arguments{"fetch", "--quiet", "--no-tags", "--", "origin", commit};
+  if (is_shallow()) arguments.insert(arguments.begin() + 1, "--depth=1");
+  return git(arguments, fault).has_value();
 }
 
 std::optional<std::string> Repository::file_at(const std::string& commit,
@@ -132,6 +228,20 @@ std::optional<std::string> Repository::file_at(const std::string& commit,
 
 bool Repository::tracks(const fs::path& path) const {
   return !git({"ls-files", "--", path}).value_or("").empty();
+}
+
+std::set<std::string> Repository::words_in(const std::string& commit,
+                                           const std::vector<std::string>& wanted,
+                                           const std::vector<std::string>& globs) const {
+  if (wanted.empty()) return {};
+  std::vector<std::string> search{"--no-literal-pathspecs", "grep",       "-hoIwF", "--no-color",
+                                  "--no-line-number",       "--no-column"};
+  for (const std::string& word : wanted) search.insert(search.end(), {"-e", word});
+  search.insert(search.end(), {commit, "--"});
+  search.insert(search.end(), globs.begin(), globs.end());
+  const std::string found = git(search).value_or("");
+  const auto lines = split(found, '\n');
+  return {lines.begin(), lines.end()};
 }
 
 void Repository::add_worktree(const fs::path& path, const std::string& commit) const {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "runner/process/environment.h"
 #include "runner/process/signals.h"
 #include "util/parsing/numbers.h"
 
@@ -10,9 +9,7 @@ namespace kernelgate {
 namespace {
 
 fs::path lock_path(const Gpu& gpu, const char* ending) {
-  const std::string folder = environment_value("KERNELGATE_LOCK_DIR");
-  return fs::path(folder.empty() ? "/tmp" : folder) /
-         fmt::format("kernelgate-gpu-{}.{}", gpu.id, ending);
+  return host_lock_path(fmt::format("gpu-{}.{}", gpu.id, ending));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "runner/process/environment.h"
 #include "runner/process/signals.h"
 #include "util/error.h"
 
@@ -14,10 +15,14 @@ FileLock::FileLock(const fs::path& path) {
   std::error_code ignored;
   fs::create_directories(path.parent_path(), ignored);
   // In /tmp, O_CREAT is refused for a file that another user made.
-  file_ = Descriptor(open(path.c_str(), O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadableByAll));
+  file_ = Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, kReadableByAll));
   if (file_) fchmod(file_.get(), kReadableByAll);
-  if (!file_ && errno == EEXIST)
-    file_ = Descriptor(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  const bool exists = !file_ && errno == EEXIST;
+  // NFS gives an exclusive lock only to a writer.
+  for (const int mode : {O_RDWR, O_RDONLY}) {
+    if (exists && !file_)
+      file_ = Descriptor(open(path.c_str(), mode | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  }
   if (!file_) throw Error("{}: cannot open this lock: {}", path.string(), system_error_text());
 }
 
@@ -35,6 +40,11 @@ bool FileLock::lock(Mode mode) {
     wait_for_event(kPollSeconds);
   }
   return true;
+}
+
+fs::path host_lock_path(const std::string& name) {
+  const std::string folder = environment_value("KERNELGATE_LOCK_DIR");
+  return fs::path(folder.empty() ? "/tmp" : folder) / ("kernelgate-" + name);
 }
 
 }  // namespace kernelgate

@@ -20,4 +20,7 @@ class FileLock {
   Descriptor file_;
 };
 
+/// The path of a lock that all jobs on this host share.
+fs::path host_lock_path(const std::string& name);
+
 }  // namespace kernelgate

@@ -15,6 +15,7 @@
 #include "runner/process/signals.h"
 #include "util/error.h"
 #include "util/parsing/numbers.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -92,6 +93,16 @@ std::set<pid_t> own_children() {
 }
 
 }  // namespace
+
+std::vector<std::string> command_words(const Invocation& command) {
+  static const Regex kSeparator(R"re([\s;&|()"'=])re");
+  std::vector<std::string> found = command.arguments;
+  const std::string separated = kSeparator.replace_all(join(command.arguments, " "), " ");
+  for (const auto word : split(separated, ' ')) {
+    if (!word.empty()) found.emplace_back(word);
+  }
+  return found;
+}
 
 std::optional<fs::path> find_program(const std::string& name, const fs::path& directory,
                                      const StringMap& environment) {

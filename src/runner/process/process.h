@@ -80,6 +80,9 @@ struct Output {
 /// Runs a program and returns its output in memory.
 Output run_for_output(Invocation invocation);
 
+/// The arguments, and the words of any script among them.
+std::vector<std::string> command_words(const Invocation& command);
+
 /// Finds a program as a shell in `directory` with this environment's PATH would.
 std::optional<fs::path> find_program(const std::string& name, const fs::path& directory,
                                      const StringMap& environment);

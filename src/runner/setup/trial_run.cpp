@@ -1,10 +1,10 @@
 #include "runner/setup/trial_run.h"
 
 #include "capture/format.h"
-#include "runner/git/wrong_build.h"
 #include "runner/invocation_builder.h"
 #include "runner/process/environment.h"
 #include "runner/setup/guess.h"
+#include "runner/setup/project.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
 
@@ -25,14 +25,6 @@ Profiler likely_profiler(const std::string& log, const fs::path& capture,
   if (!fs::is_empty(capture)) return Profiler::Files;
   return Regex(R"(^(onednn|dnnl)_verbose,.*\bexec,)").found_in(log) ? Profiler::Onednn
                                                                     : Profiler::None;
-}
-
-std::string likely_build() {
-  if (fs::exists("scripts/build.sh")) return "scripts/build.sh";
-  if (fs::exists("CMakeLists.txt"))
-    return "cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel "
-           "\"$(nproc)\"";
-  return fs::exists("Makefile") ? "make" : "";
 }
 
 std::string likely_name(const std::vector<std::string>& command) {
@@ -67,7 +59,7 @@ Starter try_command(const std::vector<std::string>& command) {
                   .command = portable_command(command).words,
                   .profiler = likely_profiler(log, capture.path(), invocation.environment),
                   .metrics = guess_metrics(log),
-                  .build = likely_build()};
+                  .build = guess_build(command)};
   const Format* format = format_of(invocation.output);
   if (Regex("^Total instructions time: ").found_in(log)) {
     starter.metrics = {migraphx_rate()};

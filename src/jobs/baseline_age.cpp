@@ -1,0 +1,35 @@
+#include "jobs/baseline_age.h"
+
+#include <fmt/format.h>
+
+#include "util/text.h"
+
+namespace kernelgate {
+
+void add_baseline_age(Report& report, const Baselines& baselines, const fs::path& folder,
+                      const Repository& repository, const std::string& base) {
+  std::set<std::string> commits;
+  for (const auto& [id, baseline] : baselines) commits.insert(baseline.origin.commit);
+  std::optional<size_t> most;
+  bool is_exact = true;
+  for (const std::string& commit : commits) {
+    auto count = repository.count_since(commit, base);
+    is_exact = is_exact && count;
+    // A squashed or rebased branch leaves no commit behind, but the files were committed since.
+    if (!count) count = repository.count_since(repository.last_commit_to(folder, base), base);
+    most = std::max(most, count);
+  }
+  if (!is_exact && most == 0U) most.reset();
+  if (most) report.baselines_behind = static_cast<int>(*most);
+  if (most > 0U) {
+    report.notes.push_back(fmt::format("The {} {}{} behind the base.",
+                                       commits.size() > 1 ? "oldest baseline is" : "baselines are",
+                                       is_exact ? "" : "at least ", count_of(*most, "commit")));
+  } else if (!is_exact && repository.is_shallow()) {
+    report.notes.emplace_back(
+        "This shallow clone cannot tell how many commits the baselines are behind the base; check "
+        "out with fetch-depth: 0.");
+  }
+}
+
+}  // namespace kernelgate
