@@ -22,7 +22,16 @@ void declare(Options& options, RecordingCommand& command) {
 int show_recorded(const Run& run, const std::vector<Baseline>& baselines, OutputFormat format) {
   print(format == OutputFormat::Json ? run_json(run)
                                      : render(baselines_document(baselines), format));
-  return run.complete && baselines.size() == run.workloads.size() ? kPassed : kInconclusive;
+  const auto was_measured = [](const Baseline& baseline) {
+    return baseline.typical.ok() && baseline.id != kControlId;
+  };
+  const auto runner_failed = [](const WorkloadRun& workload) {
+    return obstacle_to_baseline(workload).value_or(Sample{}).outcome == Outcome::Unavailable;
+  };
+  return run.complete && std::ranges::any_of(baselines, was_measured) &&
+                 std::ranges::none_of(run.workloads, runner_failed)
+             ? kPassed
+             : kInconclusive;
 }
 
 }  // namespace kernelgate

@@ -13,8 +13,8 @@ struct RecordingCommand : RecordingOptions {
 
 void declare(Options& options, RecordingCommand& command);
 
-/// Prints the baselines, or the run as JSON. Returns the exit code, which is inconclusive if a
-/// workload has no baseline.
+/// Prints the baselines, or the run as JSON. Returns the exit code, which is inconclusive if no
+/// workload was measured, or if the runner failed any.
 int show_recorded(const Run& run, const std::vector<Baseline>& baselines, OutputFormat format);
 
 }  // namespace kernelgate

@@ -104,11 +104,16 @@ Suite load_suite(const fs::path& path, const std::vector<std::string>& settings)
   return parse_suite(suite_text(path), path, settings);
 }
 
-Suite parse_other_suite(const std::string& text, const std::string& file, const StringMap& vars) {
+Suite parse_other_suite(const std::string& text, const std::string& file, const StringMap& vars,
+                        const std::vector<std::string>& given) {
   const Yaml root = Yaml::parse(text, file);
   std::vector<std::string> settings;
   for (const Yaml& entry : entries_of(root.find("vars"))) {
-    if (vars.contains(entry.key())) settings.push_back(entry.key() + "=" + vars.at(entry.key()));
+    const auto names_it = [&](const std::string& each) {
+      return each.starts_with(entry.key() + "=");
+    };
+    if (vars.contains(entry.key()) && (entry.is_null() || std::ranges::any_of(given, names_it)))
+      settings.push_back(entry.key() + "=" + vars.at(entry.key()));
   }
   return parse_suite(text, file, settings);
 }

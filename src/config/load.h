@@ -12,9 +12,10 @@ Suite load_suite(const fs::path& path, const std::vector<std::string>& settings 
 Suite parse_suite(const std::string& text, const std::string& file,
                   const std::vector<std::string>& settings = {});
 
-/// Parses another commit's version of a suite. The variables that this version declares take their
-/// values from `vars`.
-Suite parse_other_suite(const std::string& text, const std::string& file, const StringMap& vars);
+/// Parses another commit's version of a suite. A variable takes its value from `vars` if one of
+/// the "VAR=VALUE" overrides in `given` names it, or if this version gives it no value.
+Suite parse_other_suite(const std::string& text, const std::string& file, const StringMap& vars,
+                        const std::vector<std::string>& given);
 
 /// Reads only how a suite judges results, so the suite's variables need no values.
 Policy load_policy(const fs::path& path);

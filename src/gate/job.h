@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "gate/check/base_definition.h"
 #include "model/run.h"
 
 namespace kernelgate {
@@ -27,6 +28,7 @@ struct Precedents {
   std::optional<Baselines> earlier_baselines;
   std::set<std::string> added;          ///< The workloads that the base's suite lacks.
   std::set<std::string> in_base_suite;  ///< The workloads that a base, if asked for, should run.
+  std::map<std::string, BaseDefinition> base_definitions;  ///< Of the workloads that were edited.
 };
 
 /// When a workload runs beside the base although its baseline would let it pass.

@@ -24,9 +24,10 @@ std::optional<BaselineChoice> choose_baseline(const Timeline& timeline, const Di
   // A crash has no figures to compare with, should the change mend it.
   const auto worked = std::ranges::find(usable, Outcome::Ok, &HistoryPoint::outcome);
   const HistoryPoint* best = worked == usable.end() ? usable.front() : *worked;
-  return BaselineChoice{.point = best,
-                        .fails_since = usable.front()->outcome == Outcome::Error,
-                        .doubtful = spiking_runs(timeline, tolerance, true).contains(best->run)};
+  return BaselineChoice{
+      .point = best,
+      .crash = usable.front()->outcome == Outcome::Error ? usable.front() : nullptr,
+      .doubtful = spiking_runs(timeline, tolerance, true).contains(best->run)};
 }
 
 void prefer_history(Precedents& precedents, const Baselines& from_history) {

@@ -14,8 +14,8 @@ using Distances = std::unordered_map<std::string, size_t>;
 
 struct BaselineChoice {
   const HistoryPoint* point = nullptr;
-  bool fails_since = false;  ///< A nearer run crashed.
-  bool doubtful = false;     ///< The run is far from those before it, and may be a step or a spike.
+  const HistoryPoint* crash = nullptr;  ///< The nearest run, if that run crashed.
+  bool doubtful = false;  ///< The run is far from those before it, and may be a step or a spike.
 };
 
 /// The latest sound run at the nearest commit, preferring one that worked. A run is unsound if it

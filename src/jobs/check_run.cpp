@@ -163,12 +163,15 @@ class CheckRun {
                   base_.fault().empty() ? "give --base-ref or --base-dir" : base_.fault());
     if (!earlier) return;
     for (const Workload& workload : plan_.workloads) {
-      if (std::ranges::none_of(earlier->workloads,
-                               [&](const Workload& old) { return workload.continues(old.id); })) {
+      const auto before = std::ranges::find_if(
+          earlier->workloads, [&](const Workload& old) { return workload.continues(old.id); });
+      if (before == earlier->workloads.end()) {
         precedents_.added.insert(workload.id);
-      } else if (base_.wanted()) {
-        precedents_.in_base_suite.insert(workload.id);
+        continue;
       }
+      if (base_.wanted()) precedents_.in_base_suite.insert(workload.id);
+      if (auto own = base_definition(*earlier, *before, plan_.suite, workload, plan_.target.name))
+        precedents_.base_definitions.emplace(workload.id, std::move(*own));
     }
     loosened_ = suite_changes(*earlier, plan_.suite, plan_.target.name, precedents_.baselines);
     if (!options_.rules_from_base) return;

@@ -53,7 +53,8 @@ HistoryBaselines baselines_since(int64_t since, const History& history,
         choose_baseline(timeline, distances, rules.for_metric(metric).slowdown, shaken);
     auto baseline = choice ? details(*choice->point) : std::nullopt;
     if (!baseline) continue;
-    baseline->fails_since = choice->fails_since;
+    if (const auto crashed = choice->crash != nullptr ? details(*choice->crash) : std::nullopt)
+      baseline->timing_failures = Tally(crashed->typical);
     if (choice->doubtful) found.force_pairing.insert(workload.id);
     for (const Series& series : timeline.series) {
       if (const auto noise = day_to_day_noise(timeline, series))

@@ -30,11 +30,9 @@ std::vector<Baseline> baselines_in(const Run& run, const Policy& policy) {
   for (const WorkloadRun& workload : run.workloads) {
     const Rules rules(policy, workload, run.origin.target);
     Baseline baseline = baseline_of(workload, run.origin, rules);
-    if (workload.samples.empty() || baseline.typical.outcome == Outcome::Unavailable ||
-        baseline.accuracy == Outcome::Unavailable) {
-      tell(fmt::format("{} could not be measured: {}", workload.id,
-                       baseline.typical.ok() ? workload.accuracy.value_or(Sample{}).message
-                                             : baseline.typical.message));
+    if (const auto obstacle = obstacle_to_baseline(workload)) {
+      tell(fmt::format("{} could not be measured: {}", workload.id, obstacle->message));
+      if (!obstacle->log_tail.empty()) tell("the end of its log:\n" + obstacle->log_tail);
       continue;
     }
     for (const auto& warning : baseline_warnings(baseline, rules))

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/sample.h"
+#include "model/failure.h"
 #include "model/suite.h"
 
 namespace kernelgate {
@@ -32,14 +32,19 @@ struct RunContext {
 };
 
 struct WorkloadRun : Identity {
-  std::vector<Sample> samples;  ///< In the order taken, with the failures among them.
-  std::optional<Sample> accuracy;
+  std::vector<Sample> samples;          ///< In the order taken, with the failures among them.
+  std::optional<Sample> accuracy;       ///< The accuracy check's result after any retries.
+  std::optional<Tally> accuracy_tally;  ///< All accuracy checks, with the retries.
   std::vector<std::string> renamed_from;
   bool inconclusive = false;  ///< The check that took the samples could not decide.
 };
 
-/// The last execution, if it failed: measuring stops when retries don't help.
+/// The last execution of a kind, if it failed: measuring stops when retries don't help. A failure
+/// without the profiler comes before a failure under the profiler.
 std::optional<Sample> lasting_failure(const WorkloadRun& run);
+
+/// How the accuracy checks went, as far as the run records.
+Tally accuracy_tally(const WorkloadRun& run);
 
 /// The samples of a suite at one commit on one target.
 struct Run {
@@ -60,7 +65,12 @@ struct Baseline : Identity {
   std::optional<Outcome> accuracy;
   /// By metric, the relative deviation from one day's run to the next. Known from a history.
   std::map<std::string, double> daily_noise;
-  bool fails_since = false;  ///< The history has a later run, which crashed.
+  /// How often the timed executions and the accuracy check failed, if any did.
+  std::optional<Tally> timing_failures;
+  std::optional<Tally> accuracy_failures;
+
+  /// How the executions of one kind went, as far as the baseline records.
+  [[nodiscard]] Tally tally(Purpose purpose) const;
 };
 
 /// Baselines by workload id.

@@ -88,6 +88,16 @@ constexpr auto names(Outcome) {
   return std::array{"ok", "error", "inaccurate", "unavailable", "interrupted"};
 }
 
+/// What a failure points to, for all that its message and its log say. The base can overrule it.
+enum class Suspect {
+  Workload,
+  Setup,   ///< A file or a command is missing, or the output cannot be read as the suite says.
+  Runner,  ///< The outcome is Unavailable, though the change too could cause such a failure.
+};
+constexpr auto names(Suspect) {
+  return std::array{"workload", "setup", "runner"};
+}
+
 /// What is kept of one execution.
 struct Sample {
   Outcome outcome = Outcome::Ok;
@@ -102,11 +112,16 @@ struct Sample {
   std::vector<Metric> rows;            ///< The metrics that a benchmark's results name.
   std::map<std::string, Loss> losses;  ///< The rows that have no value, and why.
   bool profiled = false;               ///< The execution ran under the profiler, even if it failed.
+  std::string cause;  ///< Equal for two failures that have one reason; see model/failure.h.
+  std::optional<Suspect> suspect;  ///< Nothing for a success, or for a fault that is certain.
   /// For an execution of the base that used the change's code: which file, and the remedy. Only
   /// the journal stores it.
   std::string borrowed;
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::Ok; }
+  [[nodiscard]] bool is_certainly_the_runners() const {
+    return outcome == Outcome::Unavailable && !suspect;
+  }
   /// The window if it was found, else the whole trace.
   [[nodiscard]] const std::optional<Profile>& measured() const {
     return windowed ? windowed : whole;

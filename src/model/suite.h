@@ -92,6 +92,12 @@ struct Identity {
   [[nodiscard]] std::optional<Window> recorded_window() const;
 };
 
+/// What a workload takes from the rest of its suite.
+struct SuiteValues {
+  StringMap vars;
+  StringMap target_env;
+};
+
 /// One cell of a suite entry's matrix, with the defaults applied.
 struct Workload : Identity {
   std::vector<std::string> renamed_from;  ///< Earlier ids.
@@ -105,6 +111,7 @@ struct Workload : Identity {
   StringMap env;
   double timeout_s = 30 * 60;
   std::optional<AccuracyCheck> accuracy;
+  std::optional<SuiteValues> suite_values;  ///< Set if the workload is from the base's suite.
 
   std::string results;         ///< The file that the command writes its results to.
   std::vector<Metric> counts;  ///< Read like metrics, but only for `requirements` and `per`.

@@ -67,13 +67,16 @@ StringMap InvocationBuilder::values(Side side, const Workload* workload) const {
                           workload == nullptr ? "suite" : fingerprint(workload->id));
   // A variable may itself be a path in the checkout.
   const StringMap built_in = values;
-  for (const auto& [name, value] : context_.vars) values.try_emplace(name, expand(value, built_in));
+  const bool own = workload != nullptr && workload->suite_values;
+  for (const auto& [name, value] : own ? workload->suite_values->vars : context_.vars)
+    values.try_emplace(name, expand(value, built_in));
   if (workload != nullptr && workload->server) values.try_emplace("port", std::to_string(port_));
   return values;
 }
 
 std::vector<StringMap> InvocationBuilder::settings(Side side, const Workload* workload) const {
-  std::vector layers{context_.target.env};
+  const bool own = workload != nullptr && workload->suite_values;
+  std::vector layers{own ? workload->suite_values->target_env : context_.target.env};
   if (workload != nullptr) layers.push_back(workload->env);
   if (side == Side::Base || new_root_ != context_.root) layers.push_back(context_.base_env);
   return layers;

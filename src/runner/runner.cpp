@@ -1,5 +1,6 @@
 #include "runner/runner.h"
 
+#include "runner/gpu/diagnosis.h"
 #include "runner/output/results.h"
 #include "runner/output/sampling.h"
 #include "util/text.h"
@@ -132,6 +133,7 @@ Sample Runner::when_ready(const Request& request, const std::function<Sample()>&
     const double start = steady_seconds();
     Sample sample = prepare(request);
     if (sample.ok()) sample = action();
+    note_missing_input(sample, invocations_.values(request.side, nullptr).at("root"));
     sample.seconds = steady_seconds() - start;
     sample.machine = machine;
     for (auto& [key, pending] : pending_) {
@@ -190,6 +192,22 @@ Execution Runner::capture(const Request& request, std::span<const Workload* cons
   return execution;
 }
 
+Sample Runner::blame_profiler(const Request& request, Sample failure) {
+  const Workload& workload = *request.workload;
+  if (request.purpose != Purpose::Kernels || failure.outcome != Outcome::Error) return failure;
+  // Where timing has executions of its own, they come first, and have worked.
+  if (timing_purposes(workload).size() == 1) {
+    if (workload.profiler != Profiler::Rocprofv3) return failure;
+    const Execution plain = logged_runner_.execute({&workload, request.side, Purpose::Metrics},
+                                                   {&request.workload, 1}, nullptr);
+    if (plain.failure || !plain.commands.at(0).exit.ok()) return failure;
+  }
+  suspect_runner(failure,
+                 "It fails only under the profiler. Run `kernelgate doctor`, or set 'profiler: "
+                 "none' to gate on rates alone");
+  return failure;
+}
+
 Sample Runner::measure(const Request& request) {
   const auto workloads = server_group(request);
   std::optional<TempDir> folder;
@@ -200,11 +218,19 @@ Sample Runner::measure(const Request& request) {
     unshared_.insert(server_identity(*request.workload));
     return measure(request);
   }
-  if (execution.failure) return *execution.failure;
+  // A full disk cuts captures and logs short, whether or not the command notices.
+  constexpr uintmax_t kFullBelow = 64 << 10;
+  if (fs::space(work()).available < kFullBelow) throw RunnerFault("{}", kFullDisk);
+  if (execution.failure) return blame_profiler(request, *execution.failure);
 
   std::optional<Trace> trace;
   const auto sample_for = [&](const Workload& workload, const FinishedCommand& command) {
-    if (!command.exit.ok()) return failed_sample("the command", command.exit, command.log);
+    // A hang is the workload's own, such as a child that never ends, whatever brings it to light.
+    if (command.exit.kind == Exit::Kind::TimedOut)
+      return failed_sample("the command", command.exit, command.log);
+    if (!command.exit.ok())
+      return blame_profiler({&workload, request.side, request.purpose},
+                            failed_sample("the command", command.exit, command.log));
     try {
       if (folder && !trace) {
         trace =
@@ -213,13 +239,16 @@ Sample Runner::measure(const Request& request) {
       }
       return sample_of(workload, request.purpose, command, trace ? &*trace : nullptr,
                        results_file(workload, invocations_.values(request.side, &workload)));
+    } catch (const BadResult& error) {
+      return failed_sample(Outcome::Error, error.what(), command.log);
     } catch (const Error& error) {
       const bool profiled_server = workload.server && folder;
       return failed_sample(
           Outcome::Error, error.what(),
           (profiled_server ? last_lines(read_tail(execution.profiled_log, 1U << 16U), 10) + "\n"
                            : "") +
-              command.log);
+              command.log,
+          Suspect::Setup);
     }
   };
   for (size_t i = 1; i < workloads.size(); ++i) {

@@ -58,6 +58,8 @@ class Runner {
   Sample prepare(const Request& request);
   /// The request's workload, then the workloads that share its server and have no pending sample.
   std::vector<const Workload*> server_group(const Request& request);
+  /// Puts a profiled execution's failure down to the runner if the workload works unprofiled.
+  Sample blame_profiler(const Request& request, Sample failure);
   Sample measure(const Request& request);
   Execution capture(const Request& request, std::span<const Workload* const> workloads,
                     const fs::path& folder, const std::optional<ProbeSettings>& probe);

@@ -48,7 +48,9 @@ void fields(auto& a, StoredBaseline& stored) {
   a.or_null("performance_level", stored.performance_level);
   a.required("outcome", typical.outcome);
   a.or_null("message", typical.message);
+  a("timing_failures", baseline.timing_failures);
   a("accuracy", baseline.accuracy);
+  a("accuracy_failures", baseline.accuracy_failures);
   a("executions", baseline.executions);
   a("disturbed", baseline.disturbed);
   a("seconds", typical.seconds);

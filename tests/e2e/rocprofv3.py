@@ -6,6 +6,9 @@ the application, and then writes the capture that ./gpu.json describes:
   replay                         a folder of real files to hand out instead
   fault                          hang, crash, nothing, half, half-at-row or child
 
+With $STAND_IN_BROKEN it answers --help, but no application starts, as when a library that the real
+one preloads lacks a dependency.
+
 Beside a ./server.json it becomes the application, as the real one does, and each of the
 application's processes writes its own capture; see server.py.
 """
@@ -127,6 +130,11 @@ def main(arguments):
     split = arguments.index("--") if "--" in arguments else len(arguments)
     options, application = vars(parser().parse_args(arguments[:split])), arguments[split + 1:]
     check(options, application)
+    if "STAND_IN_BROKEN" in os.environ:
+        sys.exit(f"{application[0]}: error while loading shared libraries: libdw.so.1: "
+                 "cannot open shared object file: No such file or directory")
+    if application == ["true"] and not Path("gpu.json").exists():
+        return 0
     with open("profiler.log", "a") as log:
         print(json.dumps({"arguments": arguments, "environment": dict(os.environ)}), file=log)
     print("E20260101 00:00:00.000000 1 output_stream.cpp:1] Opened result file", file=sys.stderr)

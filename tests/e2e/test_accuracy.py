@@ -3,6 +3,7 @@
 from harness import Case
 
 CHECKER = "accuracy: {command: [sh, checker], pass: PASSED, fail: FAILED}"
+EVERY_SECOND_TIME = "rm failed 2>/dev/null && echo PASSED || { touch failed; echo FAILED; }"
 
 
 class AccuracyTest(Case):
@@ -44,9 +45,34 @@ class AccuracyTest(Case):
             self.write(side / "checker", "echo FAILED")
         self.assertEqual(self.result("check", "--base-dir", self.base)["accuracy"], "known-failure")
 
-    def test_what_works_on_a_retry_is_flaky(self):
+    def test_a_wrong_result_is_not_retried_away(self):
         self.write("checker", "[ -e tried ] && echo PASSED || { touch tried; echo FAILED; }")
+        row = self.result("check", code=3)
+        self.assertEqual(row["flags"], ["flaky"])
+        self.assertIn("1 of 2 executions failed", row["reason"])
+
+    def test_an_occasional_wrong_result_that_the_base_lacks_is_red(self):
+        self.build(self.base)
+        self.write(self.base / "checker", "echo PASSED")
+        self.write("checker", EVERY_SECOND_TIME)
+        self.assertEqual(self.result("check", "--base-dir", self.base, code=1)["accuracy"], "fail")
+
+    def test_an_occasional_wrong_result_that_the_base_shares_passes(self):
+        self.build(self.base)
+        for side in (self.base, self.new):
+            self.write(side / "checker", EVERY_SECOND_TIME)
+        self.assertEqual(self.result("check", "--base-dir", self.base)["flags"], ["flaky"])
+
+    def test_an_occasional_wrong_result_that_the_baseline_records_passes(self):
+        self.write("checker", EVERY_SECOND_TIME)
+        self.assertIn("recorded as flaky", self.gate("baseline", "update").stderr)
         self.assertEqual(self.result("check")["flags"], ["flaky"])
+
+    def test_another_wrong_result_is_not_the_known_one(self):
+        self.write("checker", "echo FAILED: softmax")
+        self.gate("baseline", "update")
+        self.write("checker", "echo FAILED: gemm")
+        self.assertIn("not one with this cause", self.result("check", code=3)["reason"])
 
     def test_a_runner_fault_is_no_accuracy_failure(self):
         self.suite("name: w, command: [echo, 'Rate: 1'], "

@@ -24,6 +24,11 @@ class DoctorTest(GitHubCase):
         self.assertIn("SDK 1.0.0, ROCm 7.0.1", self.findings["profiler"]["text"])
         self.assertEqual(list(self.new.iterdir()), [])
 
+    def test_a_profiler_that_only_answers_help_is_a_problem(self):
+        self.env["STAND_IN_BROKEN"] = "1"
+        self.assertEqual(self.faults(code=3), {"profiling": "problem"})
+        self.assertIn("libdw.so.1", self.findings["profiling"]["text"])
+
     def test_what_only_hampers_is_a_warning(self):
         self.write(self.root / "old/.info/version", "6.2.0\n")
         self.write(self.root / "old/lib/library", "")

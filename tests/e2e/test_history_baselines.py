@@ -46,18 +46,20 @@ class BaselineFromHistoryTest(HistoryCase):
         self.assertEqual(self.check(100)["compared_with"], good)
 
     def crash_after_a_sound_run(self):
+        self.suite("name: w, command: '[ -e crash ] && echo KeyError: 3 && exit 1; cat rate.txt'")
         self.measure(100)
         self.commit()
-        self.build(self.new, "none")
+        self.write("crash", "")
         self.start("run").wait()
         self.add("kernelgate-out")
 
     def test_a_crash_in_the_history_is_known(self):
         self.crash_after_a_sound_run()
-        self.assertEqual(self.check("none", code=3)["flags"], ["known-failure"])
+        self.assertEqual(self.check(100, code=3)["flags"], ["known-failure"])
 
     def test_a_mended_workload_is_compared_with_its_last_sound_run(self):
         self.crash_after_a_sound_run()
+        (self.new / "crash").unlink()
         self.assertEqual(self.check(80, code=1)["status"], "regressed")
 
     def test_a_slow_last_night_hides_nothing_from_the_base(self):

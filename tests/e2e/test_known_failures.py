@@ -72,9 +72,97 @@ class KnownFailureTest(Case):
                              [{"workload": "w", "target": "cpu"}] * code)
 
     def test_a_known_crash_passes_until_it_is_fixed(self):
-        self.build(self.new)
-        self.suite("name: w, command: [cat, rate.txt]", "name: x, command: [cat, x.txt]")
+        self.program(self.new, "echo KeyError: at 0x$$ in $PWD/model.py; exit 1")
         self.assertIn("known failure", self.gate("baseline", "update").stderr)
-        self.assertEqual(self.json("check")["workloads"][1]["flags"], ["known-failure"])
-        self.write("x.txt", "Rate: 5")
-        self.assertEqual(self.json("check")["workloads"][1]["flags"], ["fixed"])
+        self.assertEqual(self.json("check")["workloads"][0]["flags"], ["known-failure"])
+        self.program(self.new, "echo Rate: 1")
+        self.assertEqual(self.json("check")["workloads"][0]["flags"], ["fixed"])
+
+    def test_another_cause_than_the_baselines_is_not_known(self):
+        self.program(self.new, "echo RuntimeError: bad shape; exit 1")
+        self.gate("baseline", "update")
+        self.program(self.new, "echo RuntimeError: bad device; exit 1")
+        self.assertIn("not one with this cause", self.json("check", code=3)["workloads"][0]["reason"])
+
+    def test_a_crash_on_both_sides_after_a_sound_baseline_is_not_measured(self):
+        self.program(self.new, "echo Rate: 1")
+        self.gate("baseline", "update")
+        for side in (self.base, self.new):
+            self.program(side, "echo KeyError: 3; exit 1")
+        self.assertIn("worked in its baseline", self.check(3)["reason"])
+
+    def test_a_missing_file_on_both_sides_is_not_known(self):
+        for side in (self.base, self.new):
+            self.program(side, "cat model.onnx")
+        self.assertIn("not measured", self.check(3)["reason"])
+
+    def test_a_model_that_the_runner_lacks_is_not_red(self):
+        model = self.write(self.root / "models/a.onnx", "Rate: 1")
+        self.program(self.new, f"cat {model}")
+        self.gate("baseline", "update")
+        model.unlink()
+        self.assertIn("This runner lacks", self.json("check", code=3)["workloads"][0]["reason"])
+
+    def test_a_file_that_the_change_deleted_is_red(self):
+        self.program(self.new, "cat $PWD/rate.txt")
+        self.build(self.new)
+        self.gate("baseline", "update")
+        (self.new / "rate.txt").unlink()
+        self.gate("check", code=1)
+
+    def test_words_in_a_log_do_not_blame_a_runner_on_which_the_base_works(self):
+        self.program(self.base, "echo Rate: 1")
+        self.program(self.new, "echo Unable to allocate resources for the cache; exit 1")
+        self.assertNotIn("Slurm", self.check(1)["reason"])
+
+    def test_a_mistake_in_the_suite_is_not_stored(self):
+        for script in ("echo Speed: 1", "cat modle.onnx", "no-such-program"):
+            with self.subTest(script):
+                self.program(self.new, script)
+                self.assertIn("w could not be measured", self.gate("baseline", "update", code=3).stderr)
+                self.assertFalse((self.new / "baselines/cpu/w.yaml").exists())
+
+    def test_a_run_that_measures_nothing_is_inconclusive(self):
+        self.program(self.new, "exit 1")
+        self.gate("run")
+        self.gate("run", "--only", "w", code=3)
+
+
+class EditedSuiteTest(Case):
+    """The change edits a workload so that the base cannot run it."""
+
+    def setUp(self):
+        super().setUp()
+        self.write("bench", '[ "$*" = --fast ] || { echo unknown option; exit 2; }; echo Rate: 100')
+        self.define()
+        self.commit()
+        self.git("checkout", "-b", "topic")
+
+    def define(self, arguments="'{mode}'", mode="--fast", env="{}", more=""):
+        self.suite(f"name: w, command: [sh, bench, {arguments}]{more}",
+                   "name: other, command: [echo, 'Rate: 1']",
+                   top=f"vars: {{mode: {mode}}}\ntargets: {{cpu: {{env: {env}}}}}")
+
+    def check(self, code):
+        self.commit()
+        return self.json("check", "--base-ref", "main", code=code)["workloads"][0]
+
+    def test_a_new_flag_hides_no_loss(self):
+        self.write("bench", "echo Rate: 75")
+        self.define("--fast, --warmup")
+        row = self.check(1)
+        self.assertEqual(row["change"], -0.25)
+        self.assert_has(row["notes"][0], "definitions differ", "--warmup")
+
+    def test_a_new_flag_that_costs_nothing_passes(self):
+        self.write("bench", "echo Rate: 100")
+        self.define("--fast, --warmup")
+        self.assertEqual(self.check(0)["status"], "pass")
+
+    def test_an_edit_that_breaks_the_workload_is_red(self):
+        for edit in ({"arguments": "--fsat"}, {"mode": "--fsat"}, {"env": "{PATH: /nowhere}"},
+                     {"more": ", rate: {regex: 'Rtae: (.+)'}"}, {"more": ", require: [rate > 500]"}):
+            with self.subTest(edit):
+                self.define(**edit)
+                row = self.check(1)
+                self.assertEqual((row["status"], row["flags"]), ("error", []))

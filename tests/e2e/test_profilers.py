@@ -41,7 +41,7 @@ class Rocprofv3Test(Case):
                 self.install_profiler(rocm)
                 self.suite(f"name: w, command: [cat, rate.txt], profiler_args: ['{argument}']",
                            profiler="rocprofv3", top="budget: {retries: 0}")
-                self.assertRegex(self.result("check", code=1)["log_tail"], "error:|ValueError")
+                self.assertRegex(self.result("check", code=3)["log_tail"], "error:|ValueError")
 
     def test_other_output_formats_on_request(self):
         self.install_profiler()
@@ -53,8 +53,8 @@ class Rocprofv3Test(Case):
 
     def test_a_fault_is_an_error_that_leaves_no_process(self):
         self.install_profiler()
-        for fault, cause in {"hang": "--disable-signal-handlers", "crash": "signal 9",
-                             "nothing": "Likely causes", "half": "kernel_trace.csv",
+        for fault, cause in {"hang": "--disable-signal-handlers", "nothing": "Likely causes",
+                             "half": "kernel_trace.csv",
                              "half-at-row": "dispatches that its stats file counts"}.items():
             with self.subTest(fault):
                 self.suite("name: w, command: [cat, rate.txt], timeout: "
@@ -65,6 +65,37 @@ class Rocprofv3Test(Case):
                 self.assertEqual(row["status"], "error")
                 self.assertIn(cause, row["reason"])
                 self.assertFalse(is_running((self.new / "child.pid").read_text()))
+
+    def test_a_broken_profiler_is_neither_red_nor_a_pass(self):
+        self.install_profiler()
+        for profiling in ("separate", "combined"):
+            with self.subTest(profiling):
+                self.suite(f"name: w, command: [cat, rate.txt], profiling: {profiling}",
+                           profiler="rocprofv3")
+                self.env.pop("STAND_IN_BROKEN", None)
+                self.gate("baseline", "update", "--executions", 3)
+                self.env["STAND_IN_BROKEN"] = "1"
+                self.assertIn("only under the profiler", self.result("check", code=3)["reason"])
+
+    def test_a_broken_profiler_hides_no_loss_of_rate(self):
+        self.install_profiler()
+        self.gate("baseline", "update", "--executions", 3)
+        self.env["STAND_IN_BROKEN"] = "1"
+        self.build(self.new, 50)
+        self.assertEqual(self.result("check", code=1)["status"], "regressed")
+
+    def test_a_broken_profiler_gives_no_baseline(self):
+        self.install_profiler()
+        self.env["STAND_IN_BROKEN"] = "1"
+        self.gate("baseline", "update", code=3)
+        self.assertFalse((self.new / "baselines").exists())
+
+    def test_a_profiled_crash_that_the_base_lacks_is_red(self):
+        self.install_profiler()
+        self.build(self.base)
+        self.build(self.new, fault="crash")
+        row = self.result("check", "--base-dir", self.base, code=1)
+        self.assert_has(row["reason"], "signal 9", "The base works on the same runner")
 
     def test_a_child_that_outlives_the_profiler_is_ended(self):
         self.install_profiler()

@@ -76,8 +76,8 @@ TEST(Agreement, CompareRepeatsTheVerdictOfACheckOnItsOwnRun) {
   Results now;
   base.add(job.run_of(job.base));
   now.add(run);
-  EXPECT_EQ(report.verdict, Verdict::Inconclusive);
-  EXPECT_EQ(compare(base, now, {}).workloads[0].reason, report.workloads[0].reason);
+  EXPECT_EQ(report.workloads[0].status, Status::Error);
+  EXPECT_EQ(compare(base, now, {}).workloads[0].status, Status::Error);
 }
 
 }  // namespace

@@ -12,9 +12,16 @@ Finding finding_of(Decision decision, bool gates = true) {
   return {.quantity = {.name = "rate", .gates = gates}, .decision = decision};
 }
 
+const Tally kWorks{Sample{}};
+
+/// Timing that crashed until its retries ran out, beside a base that went as given.
+Outcomes crashed_beside(const Tally& base) {
+  return {.now = Tally(crash()), .base = base, .gave_up = true};
+}
+
 /// A workload that ran, and whose one metric got this decision.
 Evidence measured(Decision decision) {
-  return {.timing = {.now = Sample{}}, .findings = {finding_of(decision)}};
+  return {.timing = {.now = kWorks}, .findings = {finding_of(decision)}};
 }
 
 void expect_judged(const Evidence& evidence, Status status, Reason reason) {
@@ -81,16 +88,17 @@ TEST(Judge, TellsAFailedRowFromAnAbsentOne) {
 }
 
 TEST(Judge, LetsNoKnownWrongResultExcuseANewCrash) {
-  const Judgement judgement = judge({.timing = {.now = crash(), .base = Sample{}},
-                                     .accuracy = {.now = wrong_answer(), .base = wrong_answer()}});
+  const Judgement judgement =
+      judge({.timing = crashed_beside(kWorks),
+             .accuracy = {.now = Tally(wrong_answer()), .base = Tally(wrong_answer())}});
   EXPECT_EQ(judgement.status, Status::Error);
   EXPECT_EQ(judgement.accuracy, Accuracy::KnownFailure);
   EXPECT_FALSE(judgement.flags.contains(Flag::KnownFailure));
 }
 
 TEST(Judge, LetsNoDoubtOnAccuracyHideANewCrash) {
-  expect_judged({.timing = {.now = crash(), .base = Sample{}},
-                 .accuracy = {.now = crash(), .base = crash("ImportError: torch")}},
+  expect_judged({.timing = crashed_beside(kWorks),
+                 .accuracy = crashed_beside(Tally(crash("ImportError: torch")))},
                 Status::Error, Reason::Failure);
 }
 
@@ -105,12 +113,13 @@ TEST(Judge, FlagsAnAcceptanceOnlyWhereItHelped) {
 /// Each of these alone forbids a pass, whatever else the evidence holds.
 std::vector<std::function<void(Evidence&)>> flaws() {
   return {
-      [](Evidence& e) { e.timing.now.reset(); },
-      [](Evidence& e) { e.timing.now = crash(); },
-      [](Evidence& e) { e.timing = {.now = crash(), .base = crash()}; },
-      [](Evidence& e) { e.timing = {.now = crash(), .worked_at_first = true}; },
-      [](Evidence& e) { e.timing.now = {Outcome::Unavailable}; },
-      [](Evidence& e) { e.accuracy.now = {Outcome::Unavailable}; },
+      [](Evidence& e) { e.timing = {}; },
+      [](Evidence& e) { e.timing = crashed_beside({}); },
+      [](Evidence& e) { e.timing = crashed_beside(Tally(crash())); },
+      [](Evidence& e) { e.timing.now.add(crash()); },
+      [](Evidence& e) { e.timing.now.add({Outcome::Unavailable}); },
+      [](Evidence& e) { e.profiling = crashed_beside(Tally(crash())); },
+      [](Evidence& e) { e.accuracy.now.add({Outcome::Unavailable}); },
       [](Evidence& e) { e.reference = Reference::BaseRunsNewCode; },
       [](Evidence& e) { e.differences.emplace_back(); },
       [](Evidence& e) { e.caveats.emplace_back(); },
@@ -133,26 +142,10 @@ RC_GTEST_PROP(Judge, PassesNoEvidenceWithAFlaw, (bool faster, bool accepted)) {
   RC_ASSERT(!is_green(judge(evidence).status));
 }
 
-TEST(Condition, OfAFailureThatTheBaseDoesNotShareIsNew) {
-  EXPECT_EQ(condition_of({.now = crash(), .base = Sample{}, .baseline = Outcome::Error}),
-            Condition::NewFailure);
-}
-
-TEST(Condition, OfAFailureThatTheBaseSharesIsKnown) {
-  EXPECT_EQ(condition_of({.now = crash(), .base = crash()}), Condition::KnownFailure);
-}
-
-TEST(Condition, OfAFailureUnlikeTheBasesIsUnattributed) {
-  EXPECT_EQ(condition_of({.now = crash(), .base = crash("ImportError: torch")}),
-            Condition::Unattributed);
-}
-
-TEST(Condition, OfACrashWhereTheBaseWasOnlyWrongIsNew) {
-  EXPECT_EQ(condition_of({.now = crash(), .base = wrong_answer()}), Condition::NewFailure);
-}
-
-TEST(Condition, OfASuccessAfterAFailedBaselineIsFixed) {
-  EXPECT_EQ(condition_of({.now = Sample{}, .baseline = Outcome::Error}), Condition::Fixed);
+TEST(Judge, LetsNoDoubtOnAccuracyHideASlowdown) {
+  Evidence evidence = measured(Decision::Slower);
+  evidence.accuracy.now.add({Outcome::Unavailable});
+  expect_judged(evidence, Status::Regressed, Reason::Slower);
 }
 
 }  // namespace

@@ -36,6 +36,12 @@ inline Sample crash(const std::string& last_line = "RuntimeError: out of bounds"
   return {Outcome::Error, "the command exited with status 1", last_line};
 }
 
+inline Sample missing_file() {
+  Sample sample = crash("model.onnx: No such file or directory");
+  sample.suspect = Suspect::Setup;
+  return sample;
+}
+
 inline Sample wrong_answer() {
   return {Outcome::Inaccurate, "FAILED", "FAILED"};
 }

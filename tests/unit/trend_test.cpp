@@ -154,7 +154,7 @@ TEST(BaselineChoice, ReachesPastACrash) {
   Timeline timeline = timeline_of({{10, 100}});
   timeline.points[9].outcome = Outcome::Error;
   EXPECT_EQ(chosen_commit(timeline), "8");
-  EXPECT_TRUE(choose_baseline(timeline, {}, 0.03, {})->fails_since);
+  EXPECT_EQ(choose_baseline(timeline, {}, 0.03, {})->crash, &timeline.points.back());
 }
 
 /// The rate that a check compares with, where the history says 90 and the base's file says 100.

@@ -86,7 +86,8 @@ int update_baselines(const BaselineOptions& options) {
   }
   tell(fmt::format("wrote {} to {}", count_of(baselines.size(), "baseline"),
                    (suite.baselines / safe_relative_path(run.origin.target)).string()));
-  return show_recorded(run, baselines, options.recording.format);
+  const int code = show_recorded(run, baselines, options.recording.format);
+  return baselines.size() == run.workloads.size() ? code : kInconclusive;
 }
 
 }  // namespace

@@ -53,6 +53,12 @@ bool is_settled(const WorkloadRun& run, Purpose purpose, const Workload& workloa
       kernel_time_limit(rules));
 }
 
+std::optional<Tally> if_any_failed(Tally tally) {
+  if (tally.failed == 0) return std::nullopt;
+  tally.last.cause = cause_of(tally.last);
+  return tally;
+}
+
 struct Schedule {
   const Workload* workload;
   Purpose purpose;
@@ -79,7 +85,9 @@ Run measure_run(const Job& job, const RunLength& length, const Execute& execute)
   for (int round = 0; round < length.executions.value_or(kMostRecorded) && !open.empty(); ++round) {
     std::vector<Schedule> next;
     for (const Schedule& schedule : open) {
-      if (lasting_failure(*schedule.run)) continue;
+      // The rate still gates if only the profiled executions fail.
+      const auto failure = lasting_failure(*schedule.run);
+      if (failure && (!failure->profiled || schedule.purpose == Purpose::Kernels)) continue;
       const Attempt attempt = attempts.make({schedule.workload, Side::New, schedule.purpose,
                                              std::min(round, length.preparations - 1)});
       if (attempts.interrupted()) break;
@@ -96,10 +104,12 @@ Run measure_run(const Job& job, const RunLength& length, const Execute& execute)
   }
   for (size_t i = 0; i < workloads.size(); ++i) {
     if (!workloads[i].accuracy) continue;
-    const Sample sample =
-        attempts.make({&workloads[i], Side::New, Purpose::Accuracy, length.preparations - 1})
-            .sample;
-    if (!attempts.interrupted()) run.workloads[i].accuracy = sample;
+    const auto [retried, sample] =
+        attempts.make({&workloads[i], Side::New, Purpose::Accuracy, length.preparations - 1});
+    if (attempts.interrupted()) break;
+    Tally& tally = run.workloads[i].accuracy_tally.emplace();
+    for (const Sample& failure : retried) tally.add(failure);
+    tally.add(run.workloads[i].accuracy.emplace(sample));
   }
   run.complete = !attempts.interrupted();
   std::erase_if(run.workloads,
@@ -107,14 +117,32 @@ Run measure_run(const Job& job, const RunLength& length, const Execute& execute)
   return run;
 }
 
+std::optional<Sample> obstacle_to_baseline(const WorkloadRun& run) {
+  if (run.samples.empty()) return Sample{Outcome::Unavailable, "the run has no execution of it"};
+  const bool timed_apart = !std::ranges::all_of(run.samples, &Sample::profiled);
+  for (const auto& failure : {lasting_failure(run), run.accuracy}) {
+    if (failure && (failure->outcome == Outcome::Unavailable ||
+                    failure->suspect == Suspect::Setup || (failure->profiled && timed_apart)))
+      return failure;
+  }
+  return std::nullopt;
+}
+
 Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& rules) {
   Baseline baseline{run, origin};
   if (run.accuracy) baseline.accuracy = run.accuracy->outcome;
+  baseline.accuracy_failures = if_any_failed(accuracy_tally(run));
   Sample& typical = baseline.typical;
   if (const auto failure = lasting_failure(run)) {
     typical = {failure->outcome, failure->message};
+    typical.cause = cause_of(*failure);
+    typical.suspect = failure->suspect;
+    baseline.timing_failures = Tally(typical);
     return baseline;
   }
+  Tally timing;
+  for (const Sample& sample : run.samples) timing.add(sample);
+  baseline.timing_failures = if_any_failed(timing);
 
   const auto count = [&](size_t kept, size_t all) {
     if (baseline.executions > 0) return;
@@ -156,6 +184,11 @@ std::vector<std::string> baseline_warnings(const Baseline& baseline, const Rules
   std::vector<std::string> warnings;
   if (baseline.accuracy.value_or(Outcome::Ok) != Outcome::Ok)
     warnings.emplace_back("its accuracy check fails, which is recorded as a known failure");
+  for (const auto& tally : {baseline.timing_failures, baseline.accuracy_failures}) {
+    if (tally && tally->sometimes_failed())
+      warnings.push_back(fmt::format("recorded as flaky, because {} of {} executions failed: {}",
+                                     tally->failed, tally->executions(), tally->last.message));
+  }
   for (const auto& [row, loss] : typical.losses)
     warnings.push_back(fmt::format("{} has no result: {}", row, loss.reason));
   if (baseline.executions < static_cast<int>(kFewestForCluster)) {

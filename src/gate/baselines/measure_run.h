@@ -21,6 +21,10 @@ inline constexpr int kMostRecorded = 20;
 /// cannot disturb every execution of one workload.
 Run measure_run(const Job& job, const RunLength& length, const Execute& execute);
 
+/// A failure that must not be recorded as a known failure, because it says nothing of the workload:
+/// the runner's, the profiler's or the suite's.
+std::optional<Sample> obstacle_to_baseline(const WorkloadRun& run);
+
 /// The average of the undisturbed executions. A workload that failed gets a baseline that says so.
 Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& rules);
 

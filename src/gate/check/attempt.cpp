@@ -2,16 +2,15 @@
 
 namespace kernelgate {
 
-Attempt Attempts::make(const Request& request) {
+Attempt Attempts::make(const Request& request, Retry retry) {
   Attempt attempt{.sample = {Outcome::Interrupted}};
   while (!interrupted_) {
     attempt.sample = execute_(request);
     attempt.sample.profiled = request.purpose == Purpose::Kernels;
     seconds_ += attempt.sample.seconds;
-    const Outcome outcome = attempt.sample.outcome;
-    interrupted_ = outcome == Outcome::Interrupted;
-    if ((outcome != Outcome::Error && outcome != Outcome::Inaccurate) ||
-        std::ssize(attempt.retried) >= retries_)
+    interrupted_ = attempt.sample.outcome == Outcome::Interrupted;
+    if (attempt.sample.ok() || interrupted_ || attempt.sample.is_certainly_the_runners() ||
+        retry == Retry::No || std::ssize(attempt.retried) >= retries_)
       break;
     attempt.retried.push_back(attempt.sample);
   }

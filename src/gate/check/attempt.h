@@ -10,17 +10,17 @@ namespace kernelgate {
 struct Attempt {
   std::vector<Sample> retried;
   Sample sample;
-
-  [[nodiscard]] bool flaky() const { return sample.ok() && !retried.empty(); }
 };
 
-/// Executes requests, retrying crashes, timeouts and accuracy failures.
+enum class Retry { No, Yes };
+
+/// Executes requests, retrying every failure that is not certainly the runner's.
 class Attempts {
  public:
   Attempts(Execute execute, int retries) : execute_(std::move(execute)), retries_(retries) {}
 
   /// Executes nothing more once a request has been interrupted.
-  Attempt make(const Request& request);
+  Attempt make(const Request& request, Retry retry = Retry::Yes);
 
   void interrupt() { interrupted_ = true; }
   [[nodiscard]] bool interrupted() const { return interrupted_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <random>
+#include <utility>
 
 #include "gate/baselines/gate_changes.h"
 #include "gate/check/check_result.h"
@@ -17,7 +18,7 @@ constexpr size_t kRoundsToExplain = 3;
 constexpr size_t kFewestForMedian = 3;
 constexpr int kScreeningRepeats = 2;
 
-struct Suspect {
+struct OpenSeries {
   WorkloadCheck* check;
   ExecutionSeries* series;
 };
@@ -47,7 +48,10 @@ class CheckProcedure {
     screening_seconds_ = sampler_.attempts().seconds();
     for (int i = 0; i < kScreeningRepeats; ++i) screen_again();
     confirm();
-    for (WorkloadCheck& check : checks_) profile_if_red(check);
+    for (WorkloadCheck& check : checks_) {
+      attribute_retries(check);
+      profile_if_red(check);
+    }
     return conclude(job_, checks_, sampler_, why_stopped());
   }
 
@@ -60,7 +64,7 @@ class CheckProcedure {
     for (const Purpose purpose : screening_purposes(workload)) check.series.push_back({purpose});
     const Baseline* stored = find_baseline(job_.precedents.baselines, workload.id);
     if (stored == nullptr) return check;
-    check.evidence.timing.baseline = stored->typical.outcome;
+    check.evidence.timing.baseline = stored->tally(Purpose::Metrics);
     check.baseline_differences =
         differences_between({*stored, stored->origin}, {workload, job_.origin});
     if (check.baseline_differences.empty() && stored->typical.ok()) check.baseline = stored;
@@ -74,8 +78,24 @@ class CheckProcedure {
       check.baseline_differences = gpu_differences({&check.baseline->typical, 1}, series.now);
       if (!check.baseline_differences.empty()) check.baseline = nullptr;
     }
+    time_without_profiler(check);
     sampler_.check_accuracy(check);
     for (ExecutionSeries& series : check.series) compare_with_baseline(check, series);
+  }
+
+  /// A workload that is timed under a failing profiler still has a rate. Only the base can be
+  /// compared with, because the baseline's rate was taken under the profiler.
+  void time_without_profiler(WorkloadCheck& check) {
+    const Workload& workload = *check.workload;
+    Evidence& evidence = check.evidence;
+    if (workload.profiler != Profiler::Rocprofv3 || check.series[0].purpose != Purpose::Kernels ||
+        (workload.metrics.empty() && workload.results.empty()) ||
+        condition_of(evidence.timing) != Condition::RunnerFault || evidence.timing.base.failed == 0)
+      return;
+    evidence.profiling = std::exchange(evidence.timing, {});
+    check.abandoned = false;
+    check.baseline = nullptr;
+    sampler_.sample_change(check, *check.series.insert(check.series.begin(), {Purpose::Metrics}));
   }
 
   static void compare_with_baseline(const WorkloadCheck& check, ExecutionSeries& series) {
@@ -120,8 +140,8 @@ class CheckProcedure {
                .empty();
   }
 
-  std::vector<Suspect> suspects() {
-    std::vector<Suspect> found;
+  std::vector<OpenSeries> suspects() {
+    std::vector<OpenSeries> found;
     for (WorkloadCheck& check : checks_) {
       for (ExecutionSeries& series : check.series) {
         if (series.open) found.push_back({&check, &series});
@@ -294,10 +314,19 @@ class CheckProcedure {
     return readings;
   }
 
+  /// A failure that a retry got past could still be the change's, unless the workload is red
+  /// anyway.
+  void attribute_retries(WorkloadCheck& check) {
+    if (check.evidence.timing.gave_up || is_decided_red(check)) return;
+    sampler_.attribute_failures(check, check.series.front().purpose);
+    if (check.series.size() > 1 && !check.evidence.profiling.gave_up)
+      sampler_.attribute_failures(check, Purpose::Kernels);
+  }
+
   /// A red has to name the kernel, so a red workload gets profiled rounds even when the budget is
   /// spent.
   void profile_if_red(WorkloadCheck& check) {
-    if (!is_decided_red(check) || check.abandoned ||
+    if (!is_decided_red(check) || check.abandoned || check.evidence.profiling.gave_up ||
         timing_purposes(*check.workload).back() != Purpose::Kernels ||
         (check.series.back().purpose == Purpose::Kernels && check.series.size() == 1))
       return;
@@ -311,8 +340,8 @@ class CheckProcedure {
     if (series.witness.empty()) series.screened = series.now.size();
     while (series.fresh().size() < kRoundsToExplain) {
       if (sampler_.sample_round(copy, series, random_() % 2 == 0)) continue;
-      const Sample& last = copy.run.samples.back();
-      check.profiling_failure = last.ok() ? copy.base_failure : last;
+      const Outcomes& profiling = copy.evidence.profiling;
+      check.profiling_failure = profiling.gave_up ? profiling.now.last : copy.base_failure;
       return;
     }
     weigh(copy, series, {job_.false_alarm_rate(), 1, checks_.size(), true});

@@ -61,6 +61,16 @@ void add_check_notes(WorkloadResult& result, const WorkloadCheck& check) {
   auto& notes = result.notes;
   if (check.base_failure)
     notes.push_back(fmt::format("The base cannot run it: {}.", check.base_failure->message));
+  if (!check.base_definitions.empty())
+    notes.push_back(fmt::format(
+        "The two sides' definitions differ: {}. The base cannot run the change's definition, so it "
+        "ran its own.",
+        differences_text(check.base_definitions.begin()->second->differences)));
+  if (result.status == Status::Improved && check.baseline != nullptr &&
+      !result.flags.contains(Flag::Accepted))
+    notes.emplace_back(
+        "To keep this gain, run `kernelgate baseline update` and commit the result. A later change "
+        "could otherwise lose the gain and still match the old baseline.");
   if (check.profiling_failure)
     notes.push_back(
         fmt::format("Its kernels could not be profiled: {}.", check.profiling_failure->message));

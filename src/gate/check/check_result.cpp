@@ -62,10 +62,18 @@ Staleness staleness_of(const WorkloadCheck& check) {
 
 void complete_evidence(const CheckJob& job, WorkloadCheck& check, Stop stop) {
   Evidence& evidence = check.evidence;
-  const bool accuracy_is_due = check.workload->accuracy && !evidence.accuracy.now;
+  const bool accuracy_is_due = check.workload->accuracy && evidence.accuracy.now.executions() == 0;
   if (accuracy_is_due || std::ranges::any_of(check.series, &ExecutionSeries::open))
     evidence.stop = stop;
+  // A failure that the base was yet to be asked about is no verdict.
+  for (Outcomes* outcomes : {&evidence.timing, &evidence.profiling}) {
+    if (stop != Stop::Interrupted || outcomes->gave_up || outcomes->now.failed == 0) continue;
+    evidence.stop = stop;
+    *outcomes = {.now = outcomes->now.worked > 0 ? Tally(Sample{}) : Tally{}};
+  }
   if (check.abandoned) return;
+  if (check.witness == Witness::Base && !check.base_definitions.empty())
+    evidence.reference = Reference::BaseOwnDefinition;
   for (const ExecutionSeries& series : check.series) {
     std::ranges::copy(series.findings, std::back_inserter(evidence.findings));
     const auto [base, now] = executions_of(check, series);

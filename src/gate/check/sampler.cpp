@@ -1,22 +1,62 @@
 #include "gate/check/sampler.h"
 
+#include <algorithm>
+
 namespace kernelgate {
 namespace {
 
-std::optional<Outcome> outcome_in(const Baselines& baselines, const std::string& id,
-                                  Purpose purpose) {
-  const Baseline* baseline = find_baseline(baselines, id);
-  if (baseline == nullptr) return std::nullopt;
-  if (purpose == Purpose::Accuracy) return baseline->accuracy;
-  return baseline->fails_since ? Outcome::Error : baseline->typical.outcome;
-}
+/// How often a workload that is known to be flaky may run out of retries for one sample.
+constexpr int kAttemptsIfFlaky = 3;
+/// The base's successes, between the change's failures, that rule out a passing fault.
+constexpr int kWorkedToConfirm = 3;
+/// The successes that a check wants beside a lone crash, which a crash in one execution of three
+/// reaches once in 25 times.
+constexpr int kWorkedAfterOneCrash = 9;
 
 /// A baseline that the change brings along accepts a slowdown, but no new failure.
-std::optional<Outcome> recorded_outcome(const Precedents& precedents, const std::string& id,
-                                        Purpose purpose) {
-  const auto& earlier = precedents.earlier_baselines;
-  if (earlier && outcome_in(*earlier, id, purpose) == Outcome::Ok) return Outcome::Ok;
-  return outcome_in(precedents.baselines, id, purpose);
+Tally recorded(const Precedents& precedents, const std::string& id, Purpose purpose) {
+  const Baseline* baseline = find_baseline(precedents.baselines, id);
+  if (const auto& earlier = precedents.earlier_baselines) {
+    const Baseline* before = find_baseline(*earlier, id);
+    if (before != nullptr && before->tally(purpose).worked > 0) baseline = before;
+  }
+  return baseline == nullptr ? Tally{} : baseline->tally(purpose);
+}
+
+Outcomes& outcomes_of(WorkloadCheck& check, Purpose purpose) {
+  if (purpose == Purpose::Accuracy) return check.evidence.accuracy;
+  return purpose == check.series.front().purpose ? check.evidence.timing : check.evidence.profiling;
+}
+
+bool can_serve(const Workload& own, const Workload& workload, Purpose purpose) {
+  if (purpose == Purpose::Accuracy) return own.accuracy.has_value();
+  const auto is_changed = [&](const Metric& metric) {
+    const auto old = std::ranges::find(own.metrics, metric.name, &Metric::name);
+    return old != own.metrics.end() && (old->unit != metric.unit || old->better != metric.better);
+  };
+  return std::ranges::count(timing_purposes(own), purpose) > 0 &&
+         std::ranges::none_of(workload.metrics, is_changed);
+}
+
+/// Whether another round could change whose fault a failure is.
+bool wants_round(const Outcomes& outcomes) {
+  const Sample& failure = outcomes.now.last;
+  const bool base_works = outcomes.base.worked > 0;
+  switch (condition_of(outcomes)) {
+    case Condition::Intermittent:
+      return true;
+    case Condition::Flaky:
+      return outcomes.crashed_once() && outcomes.now.worked < kWorkedAfterOneCrash &&
+             outcomes.base.failed + outcomes.baseline.failed == 0;
+    case Condition::RunnerFault:
+      return failure.suspect == Suspect::Runner && base_works;
+    case Condition::NewFailure:
+      // A baseline shows whether timing was flaky before, but has just one accuracy check.
+      return failure.outcome != Outcome::Error && base_works &&
+             outcomes.base.worked < kWorkedToConfirm;
+    default:
+      return false;
+  }
 }
 
 std::string fault_of(const BaseBuild& base) {
@@ -36,7 +76,8 @@ Sampler::Sampler(const CheckJob& job, const CheckHooks& hooks)
     : job_(job),
       hooks_(hooks),
       attempts_(hooks.execute, job.policy.budget.retries),
-      control_(job) {}
+      control_(job),
+      random_(job.seed) {}
 
 BaseBuild::State Sampler::base_state() {
   if (!base_)
@@ -48,29 +89,55 @@ BaseBuild::State Sampler::base_state() {
   return base_->state;
 }
 
-Attempt Sampler::attempt(WorkloadCheck& check, Side side, Purpose purpose) {
-  Attempt made = attempts_.make({check.workload, side, purpose, check.preparation});
-  if (side == Side::New && made.flaky() && !check.evidence.retried)
-    check.evidence.retried = made.retried.front();
-  return made;
+Sample Sampler::attempt(WorkloadCheck& check, Side side, Purpose purpose, Retry retry) {
+  const BaseDefinition* own = side == Side::Base ? check.base_definition_for(purpose) : nullptr;
+  Attempt made = attempts_.make(
+      {own != nullptr ? &own->workload : check.workload, side, purpose, check.preparation}, retry);
+  if (!attempts_.interrupted()) made.retried.push_back(made.sample);
+  Outcomes& outcomes = outcomes_of(check, purpose);
+  for (const Sample& sample : made.retried) {
+    (side == Side::New ? outcomes.now : outcomes.base).add(sample);
+    if (purpose == Purpose::Accuracy) continue;
+    ++check.executions;
+    // A run's last sample says whether the workload was given up, which a repeat must not alter.
+    auto& samples = check.run.samples;
+    if (side == Side::New) samples.insert(samples.end() - (retry == Retry::No ? 1 : 0), sample);
+  }
+  if (!made.sample.borrowed.empty()) {
+    outcomes.base = {};
+    outcomes.base_fault = check.evidence.base_fault = made.sample.borrowed;
+  }
+  return std::move(made.sample);
+}
+
+Sample Sampler::attempt_base(WorkloadCheck& check, Purpose purpose) {
+  Sample sample = attempt(check, Side::Base, purpose, Retry::Yes);
+  Tally& base = outcomes_of(check, purpose).base;
+  const auto own = job_.precedents.base_definitions.find(check.workload->id);
+  if (!base.always_failed() || own == job_.precedents.base_definitions.end() ||
+      check.base_definition_for(purpose) != nullptr ||
+      !can_serve(own->second.workload, *check.workload, purpose))
+    return sample;
+  check.base_definitions[purpose] = &own->second;
+  base = {};
+  return attempt(check, Side::Base, purpose, Retry::Yes);
 }
 
 bool Sampler::sample_change(WorkloadCheck& check, ExecutionSeries& series) {
-  auto [retried, sample] = attempt(check, Side::New, series.purpose);
-  std::ranges::copy(retried, std::back_inserter(check.run.samples));
-  if (attempts_.interrupted()) return false;
-  check.run.samples.push_back(sample);
-  check.executions += static_cast<int>(retried.size()) + 1;
-  if (sample.ok()) {
-    check.evidence.timing.now = Sample{};
-    series.now.push_back(std::move(sample));
-    return true;
+  Outcomes& outcomes = outcomes_of(check, series.purpose);
+  for (int tries = 1; true; ++tries) {
+    Sample sample = attempt(check, Side::New, series.purpose, Retry::Yes);
+    if (sample.ok()) {
+      series.now.push_back(std::move(sample));
+      return true;
+    }
+    attribute_failures(check, series.purpose);
+    if (attempts_.interrupted()) return false;
+    if (tries == kAttemptsIfFlaky || condition_of(outcomes) != Condition::Flaky) break;
   }
-  Outcomes outcomes{.now = std::move(sample), .worked_at_first = !series.now.empty()};
-  look_for_precedent(check, series.purpose, outcomes);
-  if (attempts_.interrupted()) return false;
-  check.evidence.timing = std::move(outcomes);
-  check.abandon();
+  outcomes.gave_up = true;
+  series.open = false;
+  if (&outcomes == &check.evidence.timing) check.abandon();
   return false;
 }
 
@@ -82,8 +149,7 @@ bool Sampler::sample_round(WorkloadCheck& check, ExecutionSeries& series, bool w
   if (!witness) {
     series.now.resize(series.screened + series.witness.size() +
                       (witness_first || attempts_.interrupted() ? 0 : 1));
-    if (!attempts_.interrupted())
-      choose_witness(check, check.witness == Witness::Base ? Witness::Control : Witness::None);
+    if (!attempts_.interrupted()) replace_witness(check, series);
     return false;
   }
   if (witness_first && !sample_change(check, series)) return false;
@@ -92,14 +158,22 @@ bool Sampler::sample_round(WorkloadCheck& check, ExecutionSeries& series, bool w
 }
 
 std::optional<Sample> Sampler::sample_base(WorkloadCheck& check, Purpose purpose) {
-  auto [retried, sample] = attempt(check, Side::Base, purpose);
-  if (attempts_.interrupted()) return std::nullopt;
-  check.executions += static_cast<int>(retried.size()) + 1;
-  check.evidence.base_fault = sample.borrowed;
+  Sample sample = attempt_base(check, purpose);
   if (!sample.borrowed.empty()) return std::nullopt;
-  if (sample.ok()) return std::move(sample);
-  check.base_failure = std::move(sample);
+  if (sample.ok()) return sample;
+  if (!attempts_.interrupted()) check.base_failure = std::move(sample);
   return std::nullopt;
+}
+
+void Sampler::replace_witness(WorkloadCheck& check, ExecutionSeries& series) {
+  if (check.witness != Witness::Base) return choose_witness(check, Witness::None);
+  if (check.baseline != nullptr || &series == &check.series.front())
+    return choose_witness(check, Witness::Control);
+  // Only the base's profiled executions fail, and its others are all that the rate has.
+  series.open = false;
+  const std::string& fault = check.evidence.base_fault;
+  check.evidence.caveats = {
+      {Difference::Kind::BaseUnavailable, fault.empty() ? check.base_failure->message : fault}};
 }
 
 void Sampler::choose_witness(WorkloadCheck& check, Witness best) {
@@ -124,46 +198,79 @@ void Sampler::choose_witness(WorkloadCheck& check, Witness best) {
   } else if (!check.baseline_differences.empty()) {
     evidence.differences = check.baseline_differences;
   } else if (check.baseline == nullptr) {
-    const bool base_was_due = job_.precedents.in_base_suite.contains(check.workload->id) ||
-                              check.base_failure.value_or(Sample{}).outcome == Outcome::Unavailable;
-    evidence.reference = base_was_due ? Reference::BaseDidNotRun : Reference::NoBaseline;
+    evidence.reference = missing_reference(check);
   } else {
     return;
   }
   check.abandon();
 }
 
-void Sampler::look_for_precedent(WorkloadCheck& check, Purpose purpose, Outcomes& outcomes) {
-  if (condition_of(outcomes) != Condition::NewFailure) return;
-  const std::string& id = check.workload->id;
-  if (check.baseline_differences.empty())
-    outcomes.baseline = recorded_outcome(job_.precedents, id, purpose);
+Reference Sampler::missing_reference(const WorkloadCheck& check) const {
+  const Outcomes& timing = check.evidence.timing;
+  // The change has mended a failure, if the base fails as the baseline records.
+  if (timing.base.always_failed() &&
+      condition_of({.now = timing.base, .baseline = timing.baseline}) == Condition::KnownFailure)
+    return Reference::FailedOnBase;
+  const bool base_was_due = job_.precedents.in_base_suite.contains(check.workload->id) ||
+                            timing.base.last.outcome == Outcome::Unavailable;
+  return base_was_due ? Reference::BaseDidNotRun : Reference::NoBaseline;
+}
+
+bool Sampler::base_can_testify(WorkloadCheck& check, Outcomes& outcomes) {
+  if (base_state() != BaseBuild::State::Ready) outcomes.base_fault = fault_of(*base_);
+  if (base_state() != BaseBuild::State::Ready || !outcomes.base_fault.empty()) return false;
+  // A workload that the change adds cannot run on the base, and is no less broken for that.
+  if (!job_.precedents.added.contains(check.workload->id)) return true;
+  outcomes.baseline = {};
+  return false;
+}
+
+void Sampler::attribute_failures(WorkloadCheck& check, Purpose purpose) {
+  Outcomes& outcomes = outcomes_of(check, purpose);
+  const Sample& failure = outcomes.now.last;
+  if (outcomes.now.failed == 0 || attempts_.interrupted() || failure.is_certainly_the_runners())
+    return;
+  outcomes.baseline = check.baseline_differences.empty()
+                          ? recorded(job_.precedents, check.workload->id, purpose)
+                          : Tally{};
   // An old failure is not worth a build in every job.
   const bool base_is_free = job_.pairing.always || job_.pairing.base_is_built;
-  if (outcomes.baseline == outcomes.now->outcome && !base_is_free) return;
-  const bool is_ready = base_state() == BaseBuild::State::Ready;
-  outcomes.base_fault = fault_of(*base_);
-  if (!is_ready) return;
-  // A workload that the change adds cannot run on the base, and is no less broken for that.
-  if (job_.precedents.added.contains(id)) return outcomes.baseline.reset();
-  outcomes.base = attempt(check, Side::Base, purpose).sample;
-  outcomes.base_fault = outcomes.base->borrowed;
+  if (condition_of(outcomes) == Condition::KnownFailure && !base_is_free) return;
+
+  const Budget& budget = job_.policy.budget;
+  for (int round = 0; !attempts_.interrupted(); ++round) {
+    const bool needs_base =
+        outcomes.now.worked == 0 || (wants_round(outcomes) && !outcomes.crashed_once());
+    if (needs_base && base_can_testify(check, outcomes) && outcomes.base.executions() == 0)
+      attempt_base(check, purpose);
+    const bool paired = needs_base && base_can_testify(check, outcomes);
+    const bool can_tell = paired || outcomes.crashed_once() || outcomes.baseline.sometimes_failed();
+    if (!wants_round(outcomes) || !can_tell || round == budget.rounds ||
+        repeat_seconds_ >= budget.time_s)
+      return;
+    const double start = attempts_.seconds();
+    const bool base_first = random_() % 2 == 0;
+    if (paired && base_first) attempt(check, Side::Base, purpose, Retry::No);
+    attempt(check, Side::New, purpose, Retry::No);
+    if (paired && !base_first) attempt(check, Side::Base, purpose, Retry::No);
+    outcomes.alternated |= paired;
+    repeat_seconds_ += attempts_.seconds() - start;
+  }
 }
 
 void Sampler::check_accuracy(WorkloadCheck& check) {
   if (!check.workload->accuracy) return;
-  const Sample sample = attempt(check, Side::New, Purpose::Accuracy).sample;
-  if (attempts_.interrupted()) return;
-  if (sample.outcome != Outcome::Unavailable) check.run.accuracy = sample;
-  Outcomes outcomes{.now = sample};
-  if (sample.ok())
-    outcomes.baseline =
-        outcome_in(job_.precedents.baselines, check.workload->id, Purpose::Accuracy);
-  look_for_precedent(check, Purpose::Accuracy, outcomes);
-  if (attempts_.interrupted()) return;
-  const Condition condition = condition_of(outcomes);
-  if (condition == Condition::RunnerFault || condition == Condition::Unattributed) check.abandon();
-  check.evidence.accuracy = std::move(outcomes);
+  Outcomes& outcomes = check.evidence.accuracy;
+  const Baseline* stored = find_baseline(job_.precedents.baselines, check.workload->id);
+  if (stored != nullptr) outcomes.baseline = stored->tally(Purpose::Accuracy);
+  const Sample sample = attempt(check, Side::New, Purpose::Accuracy, Retry::Yes);
+  attribute_failures(check, Purpose::Accuracy);
+  if (attempts_.interrupted()) {
+    outcomes = {};
+  } else if (sample.outcome != Outcome::Unavailable) {
+    check.run.accuracy = sample;
+    check.run.accuracy_tally = outcomes.now;
+  }
 }
 
 std::optional<double> Sampler::read_control() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <random>
 
 #include "gate/check/attempt.h"
 #include "gate/check/check.h"
@@ -23,6 +24,10 @@ class Sampler {
 
   void check_accuracy(WorkloadCheck& check);
 
+  /// If executions of this kind have failed, asks the baseline and the base whose fault that is. An
+  /// occasional failure is repeated on both sides.
+  void attribute_failures(WorkloadCheck& check, Purpose purpose);
+
   /// Gives the workload the best witness from `best` down, or abandons it if nothing is left to
   /// compare it with.
   void choose_witness(WorkloadCheck& check, Witness best = Witness::Base);
@@ -37,16 +42,22 @@ class Sampler {
 
  private:
   BaseBuild::State base_state();
-  Attempt attempt(WorkloadCheck& check, Side side, Purpose purpose);
+  /// Executes, counts the executions in the workload's evidence, and returns the last of them.
+  Sample attempt(WorkloadCheck& check, Side side, Purpose purpose, Retry retry);
+  /// A base that cannot run the change's definition of the workload runs its own from then on.
+  Sample attempt_base(WorkloadCheck& check, Purpose purpose);
   std::optional<Sample> sample_base(WorkloadCheck& check, Purpose purpose);
-  /// Adds what the baseline and the base say of a failure of the change.
-  void look_for_precedent(WorkloadCheck& check, Purpose purpose, Outcomes& outcomes);
+  void replace_witness(WorkloadCheck& check, ExecutionSeries& series);
+  [[nodiscard]] Reference missing_reference(const WorkloadCheck& check) const;
+  bool base_can_testify(WorkloadCheck& check, Outcomes& outcomes);
 
   const CheckJob& job_;
   const CheckHooks& hooks_;
   Attempts attempts_;
   Control control_;
   std::optional<BaseBuild> base_;
+  std::mt19937 random_;
+  double repeat_seconds_ = 0;
 };
 
 }  // namespace kernelgate

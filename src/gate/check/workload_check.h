@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "gate/check/base_definition.h"
 #include "gate/verdict/evidence.h"
 #include "model/report.h"
 
@@ -42,6 +43,12 @@ struct WorkloadCheck {
   int executions = 0;                       ///< Every launch for timing, on both sides.
   std::optional<Sample> base_failure;       ///< Why the base was given up as the witness.
   std::optional<Sample> profiling_failure;  ///< Why a regression has no kernels to explain it.
+  /// The kinds of execution for which the base has had to run its own definition.
+  std::map<Purpose, const BaseDefinition*> base_definitions;
+
+  [[nodiscard]] const BaseDefinition* base_definition_for(Purpose purpose) const {
+    return base_definitions.contains(purpose) ? base_definitions.at(purpose) : nullptr;
+  }
 
   void abandon() {
     abandoned = true;

@@ -18,20 +18,21 @@ struct Measured {
   const Identity* identity = nullptr;
   const Baseline* stored = nullptr;
   std::vector<std::string> renamed_from;
-  std::vector<Sample> samples;    ///< The executions that worked.
-  std::optional<Sample> failure;  ///< The failure that ended the measuring.
-  std::optional<Sample> retried;  ///< The first failure that a retry got past.
-  std::optional<Sample> accuracy;
+  std::vector<Sample> samples;  ///< The executions that worked.
+  Evidence evidence;            ///< How the side's executions went, as if it were the change.
 };
 
 Measured measured_in(const WorkloadRun& run) {
-  Measured side{.identity = &run,
-                .renamed_from = run.renamed_from,
-                .failure = lasting_failure(run),
-                .accuracy = run.accuracy};
+  Measured side{.identity = &run, .renamed_from = run.renamed_from};
   std::ranges::copy_if(run.samples, std::back_inserter(side.samples), &Sample::ok);
-  const auto failed = std::ranges::find_if_not(run.samples, &Sample::ok);
-  if (!side.failure && failed != run.samples.end()) side.retried = *failed;
+  const bool timed_apart = !std::ranges::all_of(run.samples, &Sample::profiled);
+  for (const Sample& sample : run.samples) {
+    Outcomes& outcomes =
+        timed_apart && sample.profiled ? side.evidence.profiling : side.evidence.timing;
+    outcomes.now.add(sample);
+    outcomes.gave_up = !sample.ok();
+  }
+  side.evidence.accuracy.now = accuracy_tally(run);
   return side;
 }
 
@@ -41,42 +42,31 @@ std::vector<Measured> measured_in(const Results& results) {
   for (const auto& [id, baseline] : results.baselines) {
     Measured& side = all.emplace_back(Measured{&baseline, &baseline});
     if (baseline.typical.ok()) side.samples = {baseline.typical};
-    if (!baseline.typical.ok()) side.failure = baseline.typical;
-    if (baseline.accuracy) side.accuracy = {*baseline.accuracy};
+    side.evidence.timing = {.now = baseline.tally(Purpose::Metrics),
+                            .gave_up = !baseline.typical.ok()};
+    side.evidence.accuracy.now = baseline.tally(Purpose::Accuracy);
   }
   std::erase_if(all, [](const Measured& side) { return side.identity->id == kControlId; });
   return all;
 }
 
-/// Whether the kind of execution that failed, profiled or not, had worked before.
-bool worked_at_first(const Measured& side) {
-  return side.failure && std::ranges::any_of(side.samples, [&](const Sample& sample) {
-           return !side.failure->profiled || sample.whole;
-         });
-}
-
 /// The evidence that needs no figures: how each side ran, and whether there is a base at all.
 Evidence outcomes_of(const Measured* base, const Measured& now) {
-  Evidence evidence{
-      .timing = {.now = now.failure.value_or(Sample{}), .worked_at_first = worked_at_first(now)},
-      .accuracy = {.now = now.accuracy},
-      .retried = now.retried,
-      .reference = Reference::NotInBase,
-      .stop = Stop::OutOfInput};
+  Evidence evidence = now.evidence;
+  evidence.reference = Reference::NotInBase;
+  evidence.stop = Stop::OutOfInput;
   if (base == nullptr) return evidence;
-  const Sample timing = base->failure.value_or(Sample{});
-  if (base->stored != nullptr) {
-    evidence.reference = Reference::Baseline;
-    evidence.timing.baseline = timing.outcome;
-    evidence.accuracy.baseline = base->stored->accuracy;
-  } else {
-    evidence.reference = Reference::Base;
-    evidence.timing.base = timing;
-    evidence.accuracy.base = base->accuracy;
-  }
-  if (timing.outcome == Outcome::Error) evidence.reference = Reference::FailedOnBase;
-  if (timing.outcome == Outcome::Unavailable)
-    evidence.differences.push_back({Difference::Kind::BaseUnavailable, timing.message});
+  evidence.reference = base->stored != nullptr ? Reference::Baseline : Reference::Base;
+  const auto role = base->stored != nullptr ? &Outcomes::baseline : &Outcomes::base;
+  for (const auto kind : {&Evidence::timing, &Evidence::profiling, &Evidence::accuracy})
+    evidence.*kind.*role = (base->evidence.*kind).now;
+  const Outcomes& timing = base->evidence.timing;
+  const Outcomes& profiling = base->evidence.profiling;
+  if (timing.gave_up) evidence.reference = Reference::FailedOnBase;
+  if (timing.gave_up && timing.now.last.outcome == Outcome::Unavailable)
+    evidence.differences = {{Difference::Kind::BaseUnavailable, timing.now.last.message}};
+  if (profiling.gave_up)
+    evidence.caveats = {{Difference::Kind::BaseUnavailable, profiling.now.last.message}};
   return evidence;
 }
 
@@ -167,10 +157,9 @@ class Comparison {
     const Rules rules(policy_, *now.identity, now_.origin.target);
     Evidence evidence = outcomes_of(base, now);
     ComparedSamples compared{.now = now.samples};
-    if (base != nullptr && !base->failure && !now.failure) {
+    if (base != nullptr && !base->evidence.timing.gave_up && !evidence.timing.gave_up) {
       add_differences(evidence, *base, now);
-      if (evidence.differences.empty() &&
-          condition_of(evidence.accuracy) != Condition::RunnerFault) {
+      if (evidence.differences.empty()) {
         add_figures(evidence, *base, now, rules);
         compared.base = base->samples;
       }
@@ -215,7 +204,7 @@ class Comparison {
     evidence.lost_rows =
         lost_rows(metrics_of(*base.identity, base.samples), base.samples, now.samples, rules);
     evidence.only_ignored_kernels = only_ignored_kernels_ran(rules, base.samples, now.samples);
-    evidence.caveats = now_.caveats;
+    std::ranges::copy(now_.caveats, std::back_inserter(evidence.caveats));
     if (base_.from_captures || now_.from_captures) doubt_captures(evidence, base, now, rules);
   }
 
@@ -262,7 +251,12 @@ void Results::add(const Run& run) {
     const bool goes_first = gravity(lasting_failure(*known)) > gravity(lasting_failure(more));
     known->samples.insert(goes_first ? known->samples.begin() : known->samples.end(),
                           more.samples.begin(), more.samples.end());
-    if (gravity(more.accuracy) > gravity(known->accuracy)) known->accuracy = more.accuracy;
+    const auto failing = [](const WorkloadRun& each) {
+      return std::pair(gravity(each.accuracy), accuracy_tally(each).failed);
+    };
+    if (failing(more) <= failing(*known)) continue;
+    known->accuracy = more.accuracy;
+    known->accuracy_tally = more.accuracy_tally;
   }
 }
 

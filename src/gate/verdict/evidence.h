@@ -14,11 +14,12 @@ namespace kernelgate {
 enum class Reference {
   Baseline,
   Base,
-  NoBaseline,       ///< No baseline is stored, and no base ran the workload.
-  NotInBase,        ///< The base's results lack the workload.
-  FailedOnBase,     ///< The base's results hold only the workload's failure.
-  BaseDidNotRun,    ///< The base's suite has the workload, yet the base could not run it.
-  BaseRunsNewCode,  ///< The base turned out to be the change again.
+  BaseOwnDefinition,  ///< The base, as its own suite defines the workload.
+  NoBaseline,         ///< No baseline is stored, and no base ran the workload.
+  NotInBase,          ///< The base's results lack the workload.
+  FailedOnBase,       ///< The base has only a failure, which the change has mended.
+  BaseDidNotRun,      ///< The base's suite has the workload, yet the base could not run it.
+  BaseRunsNewCode,    ///< The base turned out to be the change again.
 };
 
 /// Why measuring stopped.
@@ -36,8 +37,8 @@ enum class Staleness { Current, BaseIsSlower, BaseIsFaster };
 /// All that is known of one workload. `check` and `compare` each collect it, and `judge` reads it.
 struct Evidence {
   Outcomes timing;
+  Outcomes profiling;  ///< The profiled executions, if the timed executions are others.
   Outcomes accuracy;
-  std::optional<Sample> retried;  ///< The first failure that a retry got past.
 
   Reference reference = Reference::Baseline;
   std::string base_fault;               ///< Why the base proves nothing, or empty.

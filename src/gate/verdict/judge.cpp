@@ -12,8 +12,30 @@ bool timing_is(const Evidence& evidence) {
 }
 
 template <Condition... Wanted>
+bool profiling_is(const Evidence& evidence) {
+  return ((condition_of(evidence.profiling) == Wanted) || ...);
+}
+
+template <Condition... Wanted>
 bool accuracy_is(const Evidence& evidence) {
   return ((condition_of(evidence.accuracy) == Wanted) || ...);
+}
+
+bool timing_gave_up(const Evidence& evidence) {
+  return evidence.timing.gave_up;
+}
+
+/// Whether executions of this kind failed, and nothing either excuses or blames the change.
+template <Outcomes Evidence::*Kind>
+bool is_in_doubt(const Evidence& evidence) {
+  const Condition condition = condition_of(evidence.*Kind);
+  return condition == Condition::Intermittent || condition == Condition::BrokenOnBothSides ||
+         condition == Condition::RunnerFault || condition == Condition::Unattributed;
+}
+
+/// A known failure is no excuse here, because a pass would vouch for kernels that nobody measured.
+bool profiling_failed(const Evidence& evidence) {
+  return evidence.profiling.gave_up || is_in_doubt<&Evidence::profiling>(evidence);
 }
 
 template <Reference Wanted>
@@ -34,6 +56,12 @@ bool nothing_gates(const Evidence& evidence) {
 template <Decision Wanted>
 bool decided(const Evidence& evidence) {
   return !nothing_gates(evidence) && overall_decision(evidence.findings) == Wanted;
+}
+
+/// A workload that the base's own suite has is not new, even if the change renames its figures.
+bool base_gave_no_figures(const Evidence& evidence) {
+  return reference_is<Reference::BaseDidNotRun>(evidence) ||
+         (reference_is<Reference::BaseOwnDefinition>(evidence) && nothing_gates(evidence));
 }
 
 bool sides_differ(const Evidence& evidence) {
@@ -66,21 +94,22 @@ using enum Condition;
 
 /// The first rule that holds decides. docs/verdicts.md lists the rules for users.
 constexpr std::array kRules{
-    // The workload or its accuracy check could not be run.
-    Rule{timing_is<RunnerFault>, Status::Inconclusive, Reason::RunnerFault},
-    Rule{timing_is<StoppedWorking>, Status::Inconclusive, Reason::StoppedWorking},
-    Rule{timing_is<Unattributed>, Status::Inconclusive, Reason::UnattributedFailure},
+    // The workload does not run.
     Rule{timing_is<NewFailure, KnownFailure>, Status::Error, Reason::Failure},
-    Rule{accuracy_is<RunnerFault, Unattributed>, Status::Inconclusive, Reason::AccuracyUnknown},
+    Rule{timing_gave_up, Status::Inconclusive, Reason::Failure},
+    Rule{profiling_is<NewFailure>, Status::Error, Reason::ProfilingFailure},
     // The two sides cannot be compared.
     Rule{reference_is<Reference::BaseRunsNewCode>, Status::Inconclusive, Reason::BaseRunsNewCode},
     Rule{sides_differ, Status::Inconclusive, Reason::NotComparable},
-    Rule{reference_is<Reference::BaseDidNotRun>, Status::Inconclusive, Reason::BaseDidNotRun},
+    Rule{base_gave_no_figures, Status::Inconclusive, Reason::BaseDidNotRun},
     // The change made the workload worse.
     Rule{only_ignored_kernels, Status::Error, Reason::OnlyIgnoredKernels},
     Rule{decided<Decision::Slower>, Status::Regressed, Reason::Slower},
     Rule{row_failed, Status::Error, Reason::FailedRow},
     // Something that a pass would need was not measured.
+    Rule{is_in_doubt<&Evidence::timing>, Status::Inconclusive, Reason::Failure},
+    Rule{profiling_failed, Status::Inconclusive, Reason::ProfilingFailure},
+    Rule{is_in_doubt<&Evidence::accuracy>, Status::Inconclusive, Reason::AccuracyUnknown},
     Rule{row_lost, Status::Missing, Reason::LostRow},
     Rule{has_caveat, Status::Inconclusive, Reason::Caveat},
     Rule{timing_is<NotRun>, Status::Missing, Reason::NotMeasured},
@@ -97,9 +126,10 @@ Accuracy accuracy_of(const Outcomes& outcomes) {
   switch (condition_of(outcomes)) {
     case Works:
     case Fixed:
+    case Flaky:
       return Accuracy::Pass;
     case NewFailure:
-      return outcomes.now->outcome == Outcome::Inaccurate ? Accuracy::Fail : Accuracy::Error;
+      return outcomes.now.last.outcome == Outcome::Inaccurate ? Accuracy::Fail : Accuracy::Error;
     case KnownFailure:
       return Accuracy::KnownFailure;
     default:
@@ -112,8 +142,11 @@ std::set<Flag> flags_of(const Evidence& evidence, Status status) {
   const auto add_if = [&](Flag flag, bool holds) {
     if (holds) flags.insert(flag);
   };
-  add_if(Flag::Flaky, evidence.retried || timing_is<StoppedWorking>(evidence));
-  add_if(Flag::Fixed, timing_is<Fixed>(evidence) || accuracy_is<Fixed>(evidence));
+  add_if(Flag::Flaky, evidence.timing.now.sometimes_failed() ||
+                          evidence.profiling.now.sometimes_failed() ||
+                          evidence.accuracy.now.sometimes_failed());
+  add_if(Flag::Fixed, !base_gave_no_figures(evidence) &&
+                          (timing_is<Fixed>(evidence) || accuracy_is<Fixed>(evidence)));
   // On an error this flag keeps the job green, so a known wrong result must not set it there.
   add_if(Flag::KnownFailure, status == Status::Error ? timing_is<KnownFailure>(evidence)
                                                      : accuracy_is<KnownFailure>(evidence));

@@ -11,10 +11,8 @@ namespace kernelgate {
 
 /// The rule that decided a status. gate/verdict/wording.cpp has a sentence for each.
 enum class Reason {
-  RunnerFault,
-  StoppedWorking,
-  UnattributedFailure,
   Failure,
+  ProfilingFailure,
   AccuracyUnknown,
   BaseRunsNewCode,
   NotComparable,

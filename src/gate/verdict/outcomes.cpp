@@ -1,40 +1,88 @@
 #include "gate/verdict/outcomes.h"
 
-#include "util/parsing/regex.h"
-
 namespace kernelgate {
 namespace {
 
-/// Whether an earlier outcome accounts for a failure. A crash is worse than a wrong result.
-bool excuses(std::optional<Outcome> before, Outcome now) {
-  return before == Outcome::Error || before == now;
+/// Successes that must stand beside a lone crash before the crash is put down to the machine.
+constexpr int kWorkedBesideOneCrash = 5;
+
+/// If both sides are equally flaky, each failure in a round is the change's with a chance of one
+/// half. The change is blamed at this many failures, plus four for each of the base's, which then
+/// happens less than once in a hundred.
+constexpr int kFailuresToBlame = 10;
+constexpr int kWeightOfBaseFailure = 4;
+
+bool failed_alike(const Tally& before, const Tally& now) {
+  if (before.failed == 0 || before.last.outcome != now.last.outcome) return false;
+  // Old baselines and the history record of a wrong result only that the check found one.
+  const bool only_outcome = before.last.message.empty() && before.last.cause.empty();
+  return only_outcome ? now.last.outcome == Outcome::Inaccurate
+                      : cause_of(before.last) == cause_of(now.last);
 }
 
-/// Every Python exception exits with 1, so the type of the exception has to agree too.
-bool fail_alike(const Sample& base, const Sample& now) {
-  static const Regex kException(R"(^([\w.]+(?:Error|Exception))\b)");
-  return base.message == now.message &&
-         kException.last_capture(base.log_tail) == kException.last_capture(now.log_tail);
+/// Whether the earlier side failed in the same way, and at least half as often.
+bool is_as_flaky(const Tally& before, const Tally& now) {
+  return failed_alike(before, now) && 2 * before.failure_rate() >= now.failure_rate();
+}
+
+/// The base must have run often enough that a single failure more would not make it as flaky.
+bool fails_more_than_base(const Tally& base, const Tally& now) {
+  return now.failed >= kFailuresToBlame + kWeightOfBaseFailure * base.failed &&
+         2.0 * (base.failed + 1) < now.failure_rate() * base.executions();
+}
+
+Condition of_occasional_failure(const Outcomes& outcomes) {
+  const Tally& now = outcomes.now;
+  if (fails_more_than_base(outcomes.base, now)) return Condition::NewFailure;
+  const bool excused = is_as_flaky(outcomes.base, now) || is_as_flaky(outcomes.baseline, now) ||
+                       (outcomes.crashed_once() && now.worked >= kWorkedBesideOneCrash);
+  if (now.worked == 0 || !excused) return Condition::Intermittent;
+  return outcomes.gave_up ? Condition::StoppedWorking : Condition::Flaky;
+}
+
+/// For a change that never worked, beside a base that never worked or was not run.
+Condition of_lasting_failure(const Outcomes& outcomes) {
+  const Tally& base = outcomes.base;
+  const Tally& baseline = outcomes.baseline;
+  const Sample& failure = outcomes.now.last;
+  const Tally& before = base.failed > 0 ? base : baseline;
+  // A crash is worse than a wrong result.
+  if (!before.always_failed() ||
+      (before.last.outcome == Outcome::Inaccurate && failure.outcome == Outcome::Error))
+    return Condition::NewFailure;
+  const bool recorded = baseline.always_failed() && failed_alike(baseline, outcomes.now);
+  if (!recorded && !failed_alike(base, outcomes.now)) return Condition::Unattributed;
+  // A wrong result on both sides was measured all the same, which a crash was not.
+  const bool stopped_running = baseline.worked > 0 && failure.outcome == Outcome::Error;
+  return stopped_running || failure.suspect == Suspect::Setup ? Condition::BrokenOnBothSides
+                                                              : Condition::KnownFailure;
 }
 
 }  // namespace
 
 Condition condition_of(const Outcomes& outcomes) {
-  const auto& [now, worked_at_first, base, base_fault, baseline] = outcomes;
-  if (!now) return Condition::NotRun;
-  if (now->ok()) {
-    return excuses(base ? base->outcome : baseline, Outcome::Inaccurate) ? Condition::Fixed
-                                                                         : Condition::Works;
+  const Tally& now = outcomes.now;
+  const Tally& base = outcomes.base;
+  if (now.executions() == 0) return Condition::NotRun;
+  if (now.failed == 0) {
+    const Tally& before = outcomes.baseline.executions() > 0 ? outcomes.baseline : base;
+    const bool was_broken = before.always_failed() && before.last.outcome != Outcome::Unavailable;
+    return was_broken ? Condition::Fixed : Condition::Works;
   }
-  if (now->outcome == Outcome::Unavailable) return Condition::RunnerFault;
-  if (worked_at_first) return Condition::StoppedWorking;
-  if (!base_fault.empty()) return Condition::Unattributed;
-  const bool in_baseline = excuses(baseline, now->outcome);
-  if (!base) return in_baseline ? Condition::KnownFailure : Condition::NewFailure;
-  if (!excuses(base->outcome, now->outcome)) return Condition::NewFailure;
-  return base->outcome == Outcome::Inaccurate || in_baseline || fail_alike(*base, *now)
-             ? Condition::KnownFailure
-             : Condition::Unattributed;
+  if (now.last.outcome == Outcome::Unavailable) {
+    // The words in a log blame the runner only until the base is seen to work there.
+    const bool refuted = now.worked > 0 || (outcomes.alternated && base.worked > 0);
+    if (now.last.suspect != Suspect::Runner || !refuted) return Condition::RunnerFault;
+  }
+  if (now.worked > 0) return of_occasional_failure(outcomes);
+  if (!outcomes.base_fault.empty() && of_lasting_failure(outcomes) != Condition::KnownFailure)
+    return Condition::Unattributed;
+  const auto was_flaky = [&](const Tally& before) {
+    return before.worked > 0 && failed_alike(before, now);
+  };
+  if (was_flaky(base) || (was_flaky(outcomes.baseline) && !base.always_failed()))
+    return of_occasional_failure(outcomes);
+  return base.worked > 0 ? Condition::NewFailure : of_lasting_failure(outcomes);
 }
 
 }  // namespace kernelgate

@@ -57,14 +57,32 @@ std::string difference_text(const Difference& difference) {
   return {};
 }
 
-/// The change's failure, and why it cannot be attributed if it cannot.
-std::string failure_text(const Outcomes& outcomes) {
-  const std::string& failure = outcomes.now->message;
-  if (condition_of(outcomes) != Condition::Unattributed) return failure;
-  if (!outcomes.base_fault.empty()) return fmt::format("{}; and {}", failure, outcomes.base_fault);
+/// How often each side failed, and the change's last failure.
+std::string frequency_text(const Outcomes& outcomes) {
+  std::string text =
+      fmt::format("{} of {} executions failed", outcomes.now.failed, outcomes.now.executions());
+  if (outcomes.base.executions() > 0)
+    text +=
+        fmt::format(", and {} of the base's {}", outcomes.base.failed, outcomes.base.executions());
+  if (outcomes.baseline.failed > 0)
+    text += fmt::format(", and {} of the baseline's {}", outcomes.baseline.failed,
+                        outcomes.baseline.executions());
+  return text + ": " + outcomes.now.last.message;
+}
+
+std::string unattributed_text(const Outcomes& outcomes) {
+  const Sample& failure = outcomes.now.last;
+  if (!outcomes.base_fault.empty())
+    return fmt::format("{}; and {}", failure.message, outcomes.base_fault);
+  if (outcomes.base.failed > 0)
+    return fmt::format(
+        "{}. The base fails in another way ({}), so it does not show whether the change is at "
+        "fault",
+        failure.message, cause_of(outcomes.base.last));
   return fmt::format(
-      "{}. The base fails in another way ({}), so it does not show whether the change is at fault",
-      failure, outcomes.base->message);
+      "{}. Its baseline records a failure, but not one with this cause. Give a base build, or run "
+      "`kernelgate baseline update` on the main branch",
+      failure.message);
 }
 
 std::string lost_rows_text(const std::vector<LostRow>& rows) {
@@ -156,16 +174,47 @@ std::string pass_text(const Evidence& evidence, const std::set<Flag>& flags) {
 
 }  // namespace
 
+std::string outcome_text(const Outcomes& outcomes) {
+  const Sample& last = outcomes.now.last;
+  switch (condition_of(outcomes)) {
+    case Condition::Fixed:
+      return "fixed: it failed before this change";
+    case Condition::Flaky:
+      return frequency_text(outcomes);
+    case Condition::Intermittent:
+      return fmt::format("{}. Nothing shows that it was as flaky before this change. {}",
+                         frequency_text(outcomes),
+                         outcomes.alternated ? "Mend the failure, or raise budget.rounds"
+                                             : "A check beside a base build can tell");
+    case Condition::StoppedWorking:
+      return "it worked at first, then kept failing: " + last.message;
+    case Condition::NewFailure:
+      if (outcomes.now.worked > 0) return frequency_text(outcomes);
+      // The message has a remedy for the runner, which is innocent.
+      return last.suspect == Suspect::Runner
+                 ? cause_of(last) + ". The base works on the same runner"
+                 : last.message;
+    case Condition::BrokenOnBothSides:
+      return fmt::format(
+          "{}. It {} on the base too, so it was not measured. Check the runner, the suite and the "
+          "main branch",
+          last.message,
+          outcomes.baseline.worked > 0 ? "worked in its baseline, and now fails" : "fails");
+    case Condition::Unattributed:
+      return unattributed_text(outcomes);
+    default:
+      return last.message;
+  }
+}
+
 std::string reason_text(Reason reason, const Evidence& evidence, const WorkloadResult& result) {
   switch (reason) {
-    case Reason::RunnerFault:
-    case Reason::UnattributedFailure:
     case Reason::Failure:
-      return failure_text(evidence.timing);
-    case Reason::StoppedWorking:
-      return "it worked at first, then kept failing: " + failure_text(evidence.timing);
+      return outcome_text(evidence.timing);
+    case Reason::ProfilingFailure:
+      return "its kernels could not be measured: " + outcome_text(evidence.profiling);
     case Reason::AccuracyUnknown:
-      return "its accuracy could not be judged: " + failure_text(evidence.accuracy);
+      return "its accuracy could not be judged: " + outcome_text(evidence.accuracy);
     case Reason::BaseRunsNewCode:
       return evidence.base_fault;
     case Reason::NotComparable:
@@ -175,6 +224,8 @@ std::string reason_text(Reason reason, const Evidence& evidence, const WorkloadR
           "not compared with its baseline, because {}. Update the baseline, or give a base build",
           differences_text(evidence.differences));
     case Reason::BaseDidNotRun:
+      if (evidence.reference == Reference::BaseOwnDefinition)
+        return "not compared: the base's own definition gives none of its figures that gate";
       return "not compared: it has no baseline, and the base did not run it. Is the base built? "
              "base.build or --build builds the base";
     case Reason::OnlyIgnoredKernels:
@@ -215,15 +266,21 @@ std::string differences_text(const std::vector<Difference>& differences) {
 
 std::vector<std::string> evidence_notes(const Evidence& evidence) {
   std::vector<std::string> notes;
-  if (evidence.retried)
-    notes.push_back(fmt::format("Worked on a retry, after: {}.", evidence.retried->message));
-  for (const Outcomes* outcomes : {&evidence.timing, &evidence.accuracy}) {
-    if (condition_of(*outcomes) == Condition::KnownFailure && outcomes->baseline == Outcome::Ok)
-      notes.emplace_back(
-          "It worked in its baseline, and now fails on the base too. Check the runner and the main "
-          "branch.");
+  for (const Outcomes* outcomes : {&evidence.timing, &evidence.profiling}) {
+    if (condition_of(*outcomes) == Condition::Flaky)
+      notes.push_back(fmt::format("Worked on a retry. {}.", frequency_text(*outcomes)));
   }
-  if (condition_of(evidence.timing) == Condition::Fixed)
+  if (evidence.profiling.gave_up && overall_decision(evidence.findings) == Decision::Slower)
+    notes.push_back(
+        fmt::format("Its kernels could not be profiled: {}.", evidence.profiling.now.last.message));
+  if (condition_of(evidence.accuracy) == Condition::KnownFailure &&
+      evidence.accuracy.baseline.worked > 0)
+    notes.emplace_back(
+        "Its accuracy check passed in its baseline, and now fails on the base too. Check the "
+        "runner "
+        "and the main branch.");
+  if (condition_of(evidence.timing) == Condition::Fixed &&
+      evidence.reference != Reference::BaseDidNotRun)
     notes.emplace_back("Fixed: it failed before this change.");
   return notes;
 }

@@ -16,6 +16,9 @@ inline constexpr std::string_view kInterruptedReason =
 /// rows.
 std::string reason_text(Reason reason, const Evidence& evidence, const WorkloadResult& result);
 
+/// How the change's executions of one kind went, and what the base and the baseline show of that.
+std::string outcome_text(const Outcomes& outcomes);
+
 /// The differences as one clause, to follow "because".
 std::string differences_text(const std::vector<Difference>& differences);
 

@@ -30,6 +30,11 @@ bool looks_slower(const Finding& finding) {
          finding.shift.size.value > finding.quantity.limit;
 }
 
+std::string log_tail_for(Reason reason, const Evidence& evidence) {
+  if (reason == Reason::ProfilingFailure) return evidence.profiling.now.last.log_tail;
+  return reason == Reason::Failure ? evidence.timing.now.last.log_tail : "";
+}
+
 }  // namespace
 
 WorkloadResult workload_result(const Identity& workload, const std::string& target,
@@ -45,14 +50,10 @@ WorkloadResult workload_result(const Identity& workload, const std::string& targ
                         .status = judgement.status,
                         .flags = judgement.flags,
                         .notes = evidence_notes(evidence),
-                        .log_tail = evidence.timing.now.value_or(Sample{}).log_tail,
+                        .log_tail = log_tail_for(judgement.reason, evidence),
                         .accuracy = judgement.accuracy};
-  if (const auto& accuracy = evidence.accuracy.now) {
-    result.accuracy_message = condition_of(evidence.accuracy) == Condition::Fixed
-                                  ? "fixed: it failed before this change"
-                                  : accuracy->message;
-    result.accuracy_log_tail = accuracy->log_tail;
-  }
+  result.accuracy_message = outcome_text(evidence.accuracy);
+  result.accuracy_log_tail = evidence.accuracy.now.last.log_tail;
 
   add_metrics(result, evidence.findings);
   for (const auto& [base, now] : compared) {

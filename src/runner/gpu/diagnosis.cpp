@@ -29,6 +29,8 @@ constexpr auto kKnownFailures = std::to_array<KnownFailure>({
      {"Mount the checkout, the base's and --out where the launcher runs its commands, and give the "
       "mounted paths in launcher.paths",
       true}},
+    {"No space left on device", {kFullDisk, true}},
+    {"Disk quota exceeded", {kFullDisk, true}},
     {"ROCk module is NOT loaded", {"The amdgpu driver is not loaded on this runner", true}},
     {"no ROCm-capable device is detected", {kNoGpu, true}},
     {"No HIP GPUs are available", {kNoGpu, true}},

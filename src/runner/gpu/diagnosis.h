@@ -12,9 +12,12 @@ inline constexpr std::string_view kDecoderRemedy =
     "https://github.com/ROCm/rocprof-trace-decoder/releases into /opt/rocm/lib; for another folder "
     "add --att-library-path to profiler_args";
 
+inline constexpr std::string_view kFullDisk =
+    "The runner's disk is full. Free some space, or give --out on another disk";
+
 struct Diagnosis {
   std::string_view remedy;
-  bool runner_at_fault = false;  ///< No change to the code under test could cause the failure.
+  bool runner_at_fault = false;  ///< The runner is the usual cause of the failure.
 };
 
 /// Recognizes the known failures of ROCm and its profilers in the log of a failed execution.

@@ -1,5 +1,8 @@
 #include "runner/output/results.h"
 
+#include <ranges>
+
+#include "model/failure.h"
 #include "runner/gpu/diagnosis.h"
 #include "util/error.h"
 #include "util/parsing/numbers.h"
@@ -23,17 +26,51 @@ std::string matching_line(const std::string& pattern, std::string_view log) {
 
 }  // namespace
 
-Sample failed_sample(Outcome outcome, std::string message, std::string_view log) {
-  if (const auto known = diagnose(log); known && outcome == Outcome::Error) {
-    message += fmt::format(". {}", known->remedy);
-    if (known->runner_at_fault) outcome = Outcome::Unavailable;
+Sample failed_sample(Outcome outcome, std::string message, std::string_view log, Suspect suspect) {
+  static const Regex kMissing(
+      "(?i)No such file|FileNotFoundError|ModuleNotFoundError|: (command )?not found|could not "
+      "start");
+  Sample sample{.outcome = outcome,
+                .message = std::move(message),
+                .log_tail = last_lines(log, kTailLines),
+                .suspect = suspect};
+  sample.cause = failure_cause(sample.message, log);
+  if (outcome != Outcome::Error) return sample;
+  if (kMissing.found_in(sample.cause)) sample.suspect = Suspect::Setup;
+  const auto known = diagnose(log);
+  if (known && known->runner_at_fault) {
+    suspect_runner(sample, known->remedy);
+  } else if (known) {
+    sample.message += fmt::format(". {}", known->remedy);
   }
-  return {outcome, std::move(message), last_lines(log, kTailLines)};
+  return sample;
 }
 
 Sample failed_sample(std::string_view what, const Exit& exit, std::string_view log) {
   return failed_sample(exit.kind == Exit::Kind::Interrupted ? Outcome::Interrupted : Outcome::Error,
                        fmt::format("{} {}", what, exit.description), log);
+}
+
+void suspect_runner(Sample& failure, std::string_view remedy) {
+  failure.outcome = Outcome::Unavailable;
+  failure.suspect = Suspect::Runner;
+  failure.message += fmt::format(". {}", remedy);
+}
+
+void note_missing_input(Sample& failure, const fs::path& checkout) {
+  static const Regex kPath(R"((?:^|[\s'"`=])(/[^\s'"`:,]+))");
+  if (failure.suspect != Suspect::Setup) return;
+  const auto lines = split(failure.log_tail, '\n');
+  const auto line = std::ranges::find_if(std::views::reverse(lines), [](std::string_view text) {
+    return contains(text, "No such file") || contains(text, "FileNotFoundError");
+  });
+  const fs::path path = line == lines.rend() ? "" : kPath.last_capture(*line).value_or("");
+  std::error_code ignored;
+  if (path.empty() || fs::exists(path, ignored) ||
+      *path.lexically_relative(checkout).begin() != "..")
+    return;
+  suspect_runner(failure,
+                 fmt::format("This runner lacks {}, which is outside the checkout", path.string()));
 }
 
 fs::path results_file(const Workload& workload, const StringMap& values) {
@@ -67,9 +104,11 @@ Sample accuracy_sample(const AccuracyCheck& check, const Exit& exit, std::string
   const bool says_no = check.fail.empty() && check.pass.empty() &&
                        exit.kind == Exit::Kind::Exited &&
                        !contains(log, "Traceback (most recent call last)") && !diagnose(log);
-  if (!exit.ok())
-    return says_no ? failed_sample(Outcome::Inaccurate, "the check " + exit.description, log)
-                   : failed_sample("the check", exit, log);
+  if (!exit.ok()) {
+    Sample crash = failed_sample("the check", exit, log);
+    if (says_no && crash.suspect == Suspect::Workload) crash.outcome = Outcome::Inaccurate;
+    return crash;
+  }
   if (check.pass.empty()) return {};
   if (Regex(check.pass).found_in(log)) return {.message = matching_line(check.pass, log)};
   return failed_sample(check.fail.empty() ? Outcome::Inaccurate : Outcome::Error,

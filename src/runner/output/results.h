@@ -13,11 +13,18 @@ namespace kernelgate {
 
 /// A sample that is not Ok, with the end of the log, and a remedy if the log shows a recognized
 /// cause.
-Sample failed_sample(Outcome outcome, std::string message, std::string_view log);
+Sample failed_sample(Outcome outcome, std::string message, std::string_view log,
+                     Suspect suspect = Suspect::Workload);
 
 /// A failed sample for a command that did not exit with 0. `what` names the command, as in
 /// "prepare".
 Sample failed_sample(std::string_view what, const Exit& exit, std::string_view log);
+
+/// Puts a failure down to the runner, until the base shows otherwise.
+void suspect_runner(Sample& failure, std::string_view remedy);
+
+/// Suspects the runner if the failure is for want of a file outside the checkout, such as a model.
+void note_missing_input(Sample& failure, const fs::path& checkout);
 
 /// A metric's value: the last match in the log, the value in the results, or the command's
 /// duration. Throws Error if the value is not a number.

@@ -68,8 +68,8 @@ void check_requirements(const Workload& workload, const Figures& figures) {
     const double a = figures.at(left);
     const double b = figures.contains(right) ? figures.at(right) : parse_number(right).value_or(0);
     if (holds(a, relation, b)) continue;
-    throw Error("it is required that {} {} {}, but {} is {}{}", left, name_of(relation), right,
-                left, a, figures.contains(right) ? fmt::format(" and {} is {}", right, b) : "");
+    throw BadResult("it is required that {} {} {}, but {} is {}{}", left, name_of(relation), right,
+                    left, a, figures.contains(right) ? fmt::format(" and {} is {}", right, b) : "");
   }
 }
 
@@ -156,7 +156,7 @@ Trace recorded_trace(const Workload& workload, const fs::path& capture, const fs
 
 Sample sample_of(const Workload& workload, Purpose purpose, const FinishedCommand& command,
                  const Trace* trace, const fs::path& results) {
-  const bool gives_metrics = purpose == timing_purposes(workload).front();
+  const bool gives_metrics = purpose == Purpose::Metrics || timing_purposes(workload).size() == 1;
   const bool needs_figures =
       gives_metrics || !workload.per.empty() || !workload.requirements.empty();
   const Figures figures = needs_figures ? read_figures(workload, command, results) : Figures{};
@@ -172,8 +172,8 @@ Sample sample_of(const Workload& workload, Purpose purpose, const FinishedComman
   if (trace != nullptr) add_rows(sample, trace->rows);
   if (!workload.results.empty() && !workload.reads_json()) add_rows(sample, rows_in(results));
   if (!sample.rows.empty() && sample.losses.size() == sample.rows.size())
-    throw Error("no row has a result; {} {}", sample.losses.begin()->first,
-                sample.losses.begin()->second.reason);
+    throw BadResult("no row has a result; {} {}", sample.losses.begin()->first,
+                    sample.losses.begin()->second.reason);
   return sample;
 }
 

@@ -7,6 +7,12 @@
 
 namespace kernelgate {
 
+/// The output was read, and what it says is a failure of the workload.
+class BadResult : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The trace that the profiler recorded, with secrets masked in its names. Throws Error, with the
 /// likely causes, if no kernels were recorded.
 Trace recorded_trace(const Workload& workload, const fs::path& capture, const fs::path& log,

@@ -58,19 +58,43 @@ DoctorFinding decoder(const fs::path& profiler, const StringMap& environment) {
           std::string(kDecoderRemedy)};
 }
 
+/// `--help` and `--version` answer before any of the profiler's libraries is loaded.
+DoctorFinding profiling(Workload workload, Runner& runner) {
+  constexpr double kLongestWait = 120;
+  workload.command = literal_command({"true"});
+  workload.server.reset();
+  workload.launcher.stages.insert(Stage::Command);
+  workload.timeout_s = kLongestWait;
+  const TempDir folder(runner.work());
+  const CaptureSettings capturing{folder.path(), folder.path()};
+  const Output output =
+      run_for_output(runner.invocations().staged(Stage::Command, workload, Side::New, &capturing));
+  if (output.exit.ok()) return {"profiling", Health::Ok, "rocprofv3 ran a program to its end"};
+  const std::string log = output.text + output.errors;
+  const auto known = diagnose(log);
+  return {
+      "profiling", Health::Problem,
+      fmt::format("profiling `true` {}: {}", output.exit.description, last_lines(log, 1)),
+      known ? std::string(known->remedy)
+            : "Check profiler_args, and that rocprofiler-sdk is installed with all that it needs"};
+}
+
 void examine_profiler(DoctorReport& report, const Workload& workload, Runner& runner) {
   const StringMap environment = runner.invocations().local({}, Side::New, &workload).environment;
   try {
     const Rocprofv3& profiler = runner.invocations().profiler(workload);
     const fs::path& program = profiler.program();
     const std::string& rocm = profiler.rocm();
-    if (!workload.launcher.command.empty())
-      return report.push_back({"profiler", Health::Ok, program.string() + " behind the launcher"});
+    if (!workload.launcher.command.empty()) {
+      report.push_back({"profiler", Health::Ok, program.string() + " behind the launcher"});
+      return report.push_back(profiling(workload, runner));
+    }
     const std::string sdk = profiler.sdk_version(environment);
     report.push_back({"profiler", Health::Ok,
                       fmt::format("{}, {}, ROCm {}", program.string(),
                                   sdk.empty() ? "SDK before 1.0" : "SDK " + sdk,
                                   rocm.empty() ? "unknown" : rocm)});
+    report.push_back(profiling(workload, runner));
     report.push_back(mixed_installs(program, environment));
     report.push_back(decoder(program, environment));
   } catch (const NoProfiler& fault) {

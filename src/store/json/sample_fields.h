@@ -112,8 +112,18 @@ void fields(auto& a, Sample& sample) {
   a("windowed", sample.windowed);
   a("whole", sample.whole);
   a("profiled", sample.profiled);
+  a.or_null("cause", sample.cause);
+  a("suspect", sample.suspect);
   a.check(std::ranges::all_of(sample.metrics, [](const auto& metric) { return metric.second > 0; }),
           "a metric is not above zero");
+}
+
+void fields(auto& a, Tally& tally) {
+  a.required("worked", tally.worked);
+  a.required("failed", tally.failed);
+  a.required("outcome", tally.last.outcome);
+  a.or_null("cause", tally.last.cause);
+  a.check(tally.worked >= 0 && tally.failed >= 0, "a count is negative");
 }
 
 void fields(auto& a, WorkloadRun& workload) {
@@ -121,6 +131,7 @@ void fields(auto& a, WorkloadRun& workload) {
   a("metrics", workload.metrics);
   a.required("samples", workload.samples);
   a("accuracy", workload.accuracy);
+  a("accuracy_tally", workload.accuracy_tally);
   a("renamed_from", workload.renamed_from);
   a("inconclusive", workload.inconclusive);
 }
