@@ -20,6 +20,7 @@ struct Starter {
   std::string name;
   std::vector<std::string> command;  ///< The command as a suite spells it.
   Profiler profiler = Profiler::None;
+  std::string why_not_rocprofv3;
   std::vector<Metric> metrics;  ///< Empty if the command prints a benchmark's rows.
   ProjectBuild build;
 };

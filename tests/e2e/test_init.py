@@ -35,6 +35,14 @@ class InitTest(Case):
         self.build(self.new, 80, kernels=[["gemm", 85_000]] + KERNELS[1:])
         self.assertEqual(self.result("check", code=1)["kernels"][0]["name"], "gemm")
 
+    def test_a_profiler_that_cannot_profile_is_not_written(self):
+        self.add_gpu()
+        self.install_profiler()
+        self.build(self.new)
+        self.env["STAND_IN_BROKEN"] = "1"
+        self.assertIn("libdw.so.1", self.gate("init", "--", "cat", "rate.txt").stdout)
+        self.assertIn("profiler: none", (self.new / "kernelgate.yaml").read_text())
+
     def test_the_unit_of_a_printed_rate_is_taken(self):
         self.assertEqual(self.init("echo", "did 3,166.5 images/s")["rate"]["unit"], "images/s")
 

@@ -31,9 +31,10 @@ std::string build_text(const std::string& script) {
 std::string findings(const Starter& starter) {
   const std::string rate =
       starter.metrics.empty() ? "each row of the benchmark" : describe_guess(starter.metrics);
-  return fmt::format("Profiler: {}{}\nGated on: {}\nBuild:    {}\n", name_of(starter.profiler),
-                     starter.profiler == Profiler::None ? " (found no AMD GPU with rocprofv3)" : "",
-                     rate, build_text(starter.build.script));
+  return fmt::format(
+      "Profiler: {}{}\nGated on: {}\nBuild:    {}\n", name_of(starter.profiler),
+      starter.profiler == Profiler::None ? " (" + starter.why_not_rocprofv3 + ")" : "", rate,
+      build_text(starter.build.script));
 }
 
 int run_init(const InitOptions& options) {

@@ -1,6 +1,7 @@
 #include "runner/setup/trial_run.h"
 
 #include "capture/format.h"
+#include "capture/read.h"
 #include "runner/invocation_builder.h"
 #include "runner/process/environment.h"
 #include "runner/setup/guess.h"
@@ -11,17 +12,35 @@
 namespace kernelgate {
 namespace {
 
-bool has_rocprofv3(const StringMap& environment) {
+constexpr size_t kSearched = size_t{16} << 20U;
+
+/// The arguments that record a command into `folder`. Empty without a GPU and a rocprofv3.
+std::vector<std::string> profiler_prefix(const fs::path& folder, const StringMap& environment) {
+  if (detected_arch().empty()) return {};
   try {
-    return !Rocprofv3::locate("", fs::current_path(), environment).empty();
+    return Rocprofv3::at(Rocprofv3::locate("", fs::current_path(), environment), environment)
+        .prefix(folder, {}, false);
   } catch (const RunnerFault&) {
-    return false;
+    return {};
   }
 }
 
-Profiler likely_profiler(const std::string& log, const fs::path& capture,
-                         const StringMap& environment) {
-  if (has_rocprofv3(environment) && !detected_arch().empty()) return Profiler::Rocprofv3;
+/// Runs the command after `prefix`. Returns why that gave no kernels in `folder`, or else nothing.
+std::string profiling_fault(Invocation invocation, const std::vector<std::string>& prefix,
+                            const fs::path& folder) {
+  invocation.arguments.insert(invocation.arguments.begin(), prefix.begin(), prefix.end());
+  if (const Exit exit = run_process(invocation); !exit.ok())
+    return fmt::format("under rocprofv3 the command {}: {}", exit.description,
+                       last_lines(read_tail(invocation.errors, kSearched), 1));
+  try {
+    read_capture(folder);
+    return "";
+  } catch (const Error&) {
+    return "rocprofv3 recorded no kernels";
+  }
+}
+
+Profiler profiler_of_output(const std::string& log, const fs::path& capture) {
   if (!fs::is_empty(capture)) return Profiler::Files;
   return Regex(R"(^(onednn|dnnl)_verbose,.*\bexec,)").found_in(log) ? Profiler::Onednn
                                                                     : Profiler::None;
@@ -37,7 +56,6 @@ std::string likely_name(const std::vector<std::string>& command) {
 }  // namespace
 
 Starter try_command(const std::vector<std::string>& command) {
-  constexpr size_t kSearched = size_t{16} << 20U;
   const TempDir folder;
   const TempDir capture;
   Invocation invocation{.arguments = command,
@@ -48,18 +66,24 @@ Starter try_command(const std::vector<std::string>& command) {
                         .errors = folder.path() / "errors"};
   invocation.environment["ONEDNN_VERBOSE"] = "1";
   invocation.environment["KERNELGATE_CAPTURE_DIR"] = capture.path();
-  const Exit exit = run_process(invocation);
+  const TempDir recorded;
+  const auto prefix = profiler_prefix(recorded.path(), invocation.environment);
+  const std::string fault = prefix.empty() ? "found no AMD GPU with rocprofv3"
+                                           : profiling_fault(invocation, prefix, recorded.path());
+  const Exit exit = fault.empty() ? Exit{} : run_process(invocation);
   const std::string log =
       read_tail(invocation.errors, kSearched) + read_tail(invocation.output, kSearched);
   if (!exit.ok())
     throw Error("the command {}, so nothing was written\n{}", exit.description,
                 last_lines(log, 10));
 
-  Starter starter{.name = likely_name(command),
-                  .command = portable_command(command).words,
-                  .profiler = likely_profiler(log, capture.path(), invocation.environment),
-                  .metrics = guess_metrics(log),
-                  .build = guess_build(command)};
+  Starter starter{
+      .name = likely_name(command),
+      .command = portable_command(command).words,
+      .profiler = fault.empty() ? Profiler::Rocprofv3 : profiler_of_output(log, capture.path()),
+      .why_not_rocprofv3 = fault,
+      .metrics = guess_metrics(log),
+      .build = guess_build(command)};
   const Format* format = format_of(invocation.output);
   if (Regex("^Total instructions time: ").found_in(log)) {
     starter.metrics = {migraphx_rate()};
