@@ -34,8 +34,10 @@ void add_compare_command(Options& program) {
       "--base a3 --new b1 --new b2 --new b3",
       compare_sides);
   options.option("[SIDES]", values.operands, "BASE NEW");
-  options.option("--base PATH", values.base, "One execution of the base; can be repeated");
-  options.option("--new PATH", values.now, "One execution of the new side; can be repeated");
+  options.option("--base PATH", values.base,
+                 "One execution of the base; repeat the option to pool several");
+  options.option("--new PATH", values.now,
+                 "One execution of the new side; repeat the option to pool several");
   declare(options, values.window, "steady");
   declare_config(options, values.suite);
   options.option("--out DIR", values.out, "Also write the report there, in every format");
