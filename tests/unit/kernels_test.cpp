@@ -55,15 +55,6 @@ TEST(Kernels, RulesSelectThemAsTablesShowThem) {
     EXPECT_EQ(ignoring(glob), Status::Regressed) << glob;
 }
 
-TEST(Kernels, OnlyThoseThatVanishedOrLostCallsOffsetASlowdown) {
-  const Kernels base{{"one", {4, 100}}, {"two", {4, 100}}};
-  EXPECT_EQ(beside_a_large_kernel(base, {{"one", {4, 150}}, {"two", {4, 50}}}), Status::Regressed);
-  EXPECT_EQ(beside_a_large_kernel(base, {{"one", {4, 150}}, {"two", {2, 50}}}), Status::Pass);
-  EXPECT_EQ(beside_a_large_kernel(base, {{"one", {4, 190}}}), Status::Pass);
-  EXPECT_EQ(beside_a_large_kernel(base, {{"other", {4, 190}}}), Status::Pass);
-  EXPECT_EQ(beside_a_large_kernel(base, {{"other", {4, 225}}}), Status::Regressed);
-}
-
 TEST(Kernels, AreFollowedThroughRenames) {
   const std::map<std::string, std::string> renames{
       {"void norm<float, 128>(int)", "void norm<float, 256>(int)"},

@@ -1,222 +1,335 @@
 #include "gate/kernels/matching.h"
 
 #include <algorithm>
-#include <map>
-#include <tuple>
+#include <boost/pending/disjoint_sets.hpp>
+#include <unordered_map>
 
 #include "gate/kernels/name_similarity.h"
+#include "gate/kernels/operations.h"
+#include "gate/kernels/pairing.h"
 #include "model/kernel_name.h"
+#include "util/hash.h"
 
 namespace kernelgate {
 namespace {
 
-using Names = std::vector<std::string>;
-
 /// Against the difference in work. A serial number only breaks ties.
 constexpr double kNameWeight = 8;
 constexpr double kSerialNameWeight = 0.25;
+/// The most donors that a group lists for one word, or for its family.
+constexpr size_t kMostDonors = 4;
 
-struct Family {
-  Names base;
-  Names now;
+/// A kernel of one side, with what has been worked out from its name.
+class SideKernel {
+ public:
+  SideKernel(const NamedKernel& named, Side side) : entry(&named), is_new(side == Side::New) {}
+
+  [[nodiscard]] const std::string& name() const { return entry->first; }
+  [[nodiscard]] const KernelCost& cost() const { return entry->second; }
+  const std::string& stem() { return stem_ ? *stem_ : stem_.emplace(kernel_stem(name())); }
+  const Words& words() { return words_ ? *words_ : words_.emplace(operation_words(stem())); }
+  uint64_t family() { return quick_hash(kernel_family(stem())); }
+
+  const NamedKernel* entry;
+  bool is_new;
+  SideKernel* twin = nullptr;  ///< The other side's kernel of the same name.
+  bool matched = false;
+
+ private:
+  std::optional<std::string> stem_;
+  std::optional<Words> words_;
 };
 
-bool share_a_word(const std::set<std::string>& a, const std::set<std::string>& b) {
-  return std::ranges::any_of(a, [&](const std::string& word) { return b.contains(word); });
+using SideKernels = std::vector<SideKernel*>;
+
+struct Family {
+  SideKernels base;
+  SideKernels now;
+
+  void add(SideKernel* kernel) { (kernel->is_new ? now : base).push_back(kernel); }
+};
+
+bool has_open_twin(const SideKernel* kernel) {
+  return kernel->twin != nullptr && !kernel->twin->matched;
 }
 
-std::set<std::string> words_only_in(const Names& names, const Names& others) {
-  std::set<std::string> only;
-  for (const auto& name : names) only.merge(operation_words(name));
-  for (const auto& name : others) {
-    for (const auto& word : operation_words(name)) only.erase(word);
-  }
-  return only;
+bool has_equal_sides(const Family& family) {
+  return std::ranges::equal(family.base, family.now, {}, &SideKernel::twin);
 }
+
+Words words_of(const SideKernels& kernels) {
+  Words all;
+  for (SideKernel* kernel : kernels) std::ranges::copy(kernel->words(), std::back_inserter(all));
+  return words_in_either(std::move(all), {});
+}
+
+/// Puts the family in the order of its numbers, which decides between kernels that are as alike.
+std::vector<KernelPair> pairs_in(Family& family, decltype(closest_pairs) find, double name_weight) {
+  const auto entries = [](SideKernels& side) {
+    std::ranges::stable_sort(side, {}, [](SideKernel* kernel) { return kernel->name().size(); });
+    std::vector<const NamedKernel*> named;
+    for (const SideKernel* kernel : side) named.push_back(kernel->entry);
+    return named;
+  };
+  return find(entries(family.base), entries(family.now), name_weight);
+}
+
+/// The kernels that kept their names and lost calls, costliest first, by word and by family.
+class Donors {
+ public:
+  explicit Donors(std::vector<SideKernel>& base) {
+    SideKernels all;
+    for (SideKernel& kernel : base) {
+      if (kernel.twin != nullptr &&
+          kernel.twin->cost().calls < kernel.cost().calls * (1 - kCountSlack))
+        all.push_back(&kernel);
+    }
+    std::ranges::stable_sort(all, std::greater(), [](SideKernel* each) { return each->cost().ns; });
+    for (SideKernel* kernel : all) {
+      by_key_[kernel->family()].push_back(kernel);
+      for (const auto& word : kernel->words()) by_key_[quick_hash(word, 1)].push_back(kernel);
+    }
+  }
+
+  [[nodiscard]] SideKernels of_family(SideKernel& kernel) const {
+    return by_key_.empty() ? SideKernels{} : with_key(kernel.family());
+  }
+  [[nodiscard]] SideKernels with_word(const std::string& word) const {
+    return with_key(quick_hash(word, 1));
+  }
+
+ private:
+  [[nodiscard]] SideKernels with_key(uint64_t key) const {
+    const auto found = by_key_.find(key);
+    if (found == by_key_.end()) return {};
+    const auto first = std::span(found->second).first(std::min(found->second.size(), kMostDonors));
+    return {first.begin(), first.end()};
+  }
+
+  std::unordered_map<uint64_t, SideKernels> by_key_;
+};
 
 /// Each step takes the kernels that it can explain, and leaves the rest to the next.
 class Matcher {
  public:
-  Matcher(const Profile& base, const Profile& now) : base_(base), now_(now) {
-    for (const auto& [name, kernel] : base.kernels) base_left_.insert(name);
-    for (const auto& [name, kernel] : now.kernels) now_left_.insert(name);
+  Matcher(const Profile& base, const Profile& now) {
+    base_.reserve(base.kernels.size());
+    now_.reserve(now.kernels.size());
+    groups_.reserve(std::max(base.kernels.size(), now.kernels.size()));
+    for (const NamedKernel& kernel : base.kernels) base_.emplace_back(kernel, Side::Base);
+    for (const NamedKernel& kernel : now.kernels) now_.emplace_back(kernel, Side::New);
+    for (auto a = base_.begin(), b = now_.begin(); a != base_.end() && b != now_.end();) {
+      const int order = a->name().compare(b->name());
+      if (order == 0) std::tie(a->twin, b->twin) = std::pair(&*b, &*a);
+      if (order <= 0) ++a;
+      if (order >= 0) ++b;
+    }
   }
 
   void match_rule(const RenameRule& rule) {
     Family family;
-    for (const auto& name : base_left_) {
-      if (kernel_matches(rule.from, name) && !now_.kernels.contains(name))
-        family.base.push_back(name);
-    }
-    for (const auto& name : now_left_) {
-      if (kernel_matches(rule.to, name) && !base_.kernels.contains(name))
-        family.now.push_back(name);
+    for (SideKernel* kernel : unmatched()) {
+      if (kernel->twin == nullptr &&
+          kernel_matches(kernel->is_new ? rule.to : rule.from, kernel->name()))
+        family.add(kernel);
     }
     if (!family.base.empty() && !family.now.empty()) add_apart(family);
   }
 
   void match_alternatives(const std::set<std::string>& occasional) {
-    const auto is_occasional = [&](const std::string& name) { return occasional.contains(name); };
-    for (auto& [key, family] : families(kernel_family)) {
+    const auto is_occasional = [&](const SideKernel* kernel) {
+      return occasional.contains(kernel->name());
+    };
+    const auto is_fixed = [&](const SideKernel* kernel) {
+      return !is_occasional(kernel) && has_open_twin(kernel);
+    };
+    for (Family& family : families(&SideKernel::family, false)) {
       if (std::ranges::none_of(family.base, is_occasional) &&
           std::ranges::none_of(family.now, is_occasional))
         continue;
-      const auto is_fixed = [&](const std::string& name) {
-        return !is_occasional(name) && base_left_.contains(name) && now_left_.contains(name);
-      };
       std::erase_if(family.base, is_fixed);
       std::erase_if(family.now, is_fixed);
-      const bool both = !family.base.empty() && !family.now.empty();
-      KernelGroup& group = add(family.base, family.now);
-      if (both) group.lineage = group.base[0] == group.now[0] ? Lineage::Same : Lineage::Renamed;
+      KernelGroup& group = add(std::move(family));
+      if (!group.base.empty() && !group.now.empty())
+        group.lineage = group.base[0] == group.now[0] ? Lineage::Same : Lineage::Renamed;
     }
   }
 
   /// Where a compiler numbers its kernels, one more shifts the rest, and equal names mean little.
   void match_renumbered() {
-    if (base_left_ == now_left_) return;
-    for (const auto& [key, family] : families(without_serial_number)) {
-      if (family.base != family.now) pair_closest(family, kSerialNameWeight);
+    if (std::ranges::all_of(unmatched(), has_open_twin)) return;
+    const auto key_of = [](SideKernel& kernel) {
+      return quick_hash(without_serial_number(kernel.name()));
+    };
+    for (Family& family : families(key_of)) {
+      if (!has_equal_sides(family)) add_closest(family, kSerialNameWeight);
     }
   }
 
   void match_equal_names() {
-    for (const auto& [name, kernel] : base_.kernels) {
-      if (base_left_.contains(name) && now_left_.contains(name)) add({name}, {name});
+    for (SideKernel& kernel : base_) {
+      if (kernel.matched || !has_open_twin(&kernel)) continue;
+      kernel.matched = kernel.twin->matched = true;
+      groups_.push_back({{kernel.name()}, {kernel.name()}});
     }
   }
 
   void match_families() {
-    for (const auto key_of : {kernel_stem, kernel_family}) {
-      for (const auto& [key, family] : families(key_of)) pair_closest(family, kNameWeight);
-    }
+    for (Family& family : families([](SideKernel& kernel) { return quick_hash(kernel.stem()); }))
+      add_closest(family, kNameWeight);
+    for (Family& family : families(&SideKernel::family)) add_closest(family, kNameWeight);
   }
 
   /// A vanished and a new kernel belong together if their names share an operation.
   void match_operations() {
-    std::map<std::string, std::set<std::string>> operations;
-    for (const auto* side : {&base_left_, &now_left_}) {
-      for (const auto& name : *side) operations[name] = operation_words(name);
+    const SideKernels left = unmatched();
+    std::vector<std::pair<uint64_t, size_t>> uses;
+    for (size_t i = 0; i < left.size(); ++i) {
+      // A kernel that checks a GEMM is no part of that GEMM.
+      const uint64_t seed = is_diagnostic(left[i]->words()) ? 1 : 0;
+      for (const auto& word : left[i]->words()) uses.emplace_back(quick_hash(word, seed), i);
     }
-    const auto pull = [&](Names& into, const std::set<std::string>& candidates,
-                          const Names& others) {
-      const size_t before = into.size();
-      for (const auto& name : candidates) {
-        const auto is_kin = [&](const std::string& other) {
-          return share_a_word(operations[name], operations[other]);
-        };
-        if (std::ranges::count(into, name) == 0 && std::ranges::any_of(others, is_kin))
-          into.push_back(name);
-      }
-      return into.size() > before;
-    };
-    while (!now_left_.empty()) {
-      Family family{{}, {*now_left_.begin()}};
-      while (pull(family.base, base_left_, family.now) &&
-             pull(family.now, now_left_, family.base)) {
-      }
+    boost::disjoint_sets_with_storage<> kin(left.size());
+    for_each_run(std::move(uses), [&](auto run) {
+      if (left[run.front().second]->is_new == left[run.back().second]->is_new) return;
+      for (const auto& use : run) kin.union_set(use.second, run.front().second);
+    });
+    size_t place = 0;
+    for (Family& family : families([&](SideKernel& /*next*/) { return kin.find_set(place++); }))
       add_apart(family);
+    for (auto* side : {&now_, &base_}) {
+      for (SideKernel& kernel : *side) {
+        if (!kernel.matched) add(kernel.is_new ? Family{{}, {&kernel}} : Family{{&kernel}, {}});
+      }
     }
-    while (!base_left_.empty()) add({*base_left_.begin()}, {});
   }
 
   /// A fusion often takes over only some of a kernel's calls, and another tile only one shape.
   std::vector<KernelGroup> groups_with_donors() {
-    Names donors;
-    for (const auto& [name, kernel] : base_.kernels) {
-      const auto same = now_.kernels.find(name);
-      if (same != now_.kernels.end() && same->second.calls < kernel.calls * (1 - kCountSlack))
-        donors.push_back(name);
-    }
-    std::set<std::string> all_gained;
-    for (KernelGroup& group : groups_) {
+    if (changed_.empty()) return std::move(groups_);
+    const Donors donors(base_);
+    Words all_gained;
+    for (const auto& [place, family] : changed_) {
+      KernelGroup& group = groups_[place];
       if (group.lineage == Lineage::Same || group.lineage == Lineage::Removed) continue;
-      const auto gained = words_only_in(group.now, group.base);
-      all_gained.insert(gained.begin(), gained.end());
-      for (const auto& name : donors) {
-        const bool is_tile =
-            group.base.empty() && kernel_family(name) == kernel_family(group.name());
-        if (is_tile) group.lineage = Lineage::Split;
-        if (is_tile || share_a_word(gained, operation_words(name))) group.donors.push_back(name);
-      }
-      if (group.lineage != Lineage::Split && group.now.size() == 1 &&
-          group.base.size() + group.donors.size() > 1)
-        group.lineage = Lineage::Fused;
+      const Words gained =
+          keeps_stem(family) ? Words{} : words_only_in(words_of(family.now), words_of(family.base));
+      all_gained.insert(all_gained.end(), gained.begin(), gained.end());
+      add_donors(group, family, gained, donors);
     }
-    for (KernelGroup& group : groups_) {
-      group.gave_work = group.lineage != Lineage::Same &&
-                        share_a_word(words_only_in(group.base, group.now), all_gained);
+    all_gained = words_in_either(std::move(all_gained), {});
+    for (const auto& [place, family] : changed_) {
+      groups_[place].gave_work =
+          groups_[place].lineage != Lineage::Same && !family.base.empty() && !keeps_stem(family) &&
+          share_a_word(words_only_in(words_of(family.base), words_of(family.now)), all_gained);
     }
     return std::move(groups_);
   }
 
  private:
-  std::map<std::string, Family> families(std::string (*key_of)(std::string_view)) const {
-    std::map<std::string, Family> result;
-    for (const auto& name : base_left_) result[key_of(name)].base.push_back(name);
-    for (const auto& name : now_left_) result[key_of(name)].now.push_back(name);
-    return result;
+  static bool keeps_stem(const Family& family) {
+    return family.base.size() == 1 && family.now.size() == 1 &&
+           without_serial_number(family.base[0]->stem()) ==
+               without_serial_number(family.now[0]->stem());
   }
 
-  using Pair = std::tuple<double, const std::string*, const std::string*>;
+  static void add_donors(KernelGroup& group, const Family& family, const Words& gained,
+                         const Donors& donors) {
+    SideKernels found = family.base.empty() ? donors.of_family(*family.now[0]) : SideKernels{};
+    if (!found.empty()) group.lineage = Lineage::Split;
+    for (const auto& word : gained)
+      std::ranges::copy(donors.with_word(word), std::back_inserter(found));
+    for (const SideKernel* donor : std::set(found.begin(), found.end()))
+      group.donors.push_back(donor->name());
+    if (group.lineage != Lineage::Split && group.now.size() == 1 &&
+        group.base.size() + group.donors.size() > 1)
+      group.lineage = Lineage::Fused;
+  }
 
-  [[nodiscard]] std::vector<Pair> closest_first(const Family& family, double name_weight) const {
-    std::vector<Pair> pairs;
-    for (const auto& from : family.base) {
-      for (const auto& to : family.now) {
-        pairs.emplace_back(work_distance(base_.kernels.at(from), now_.kernels.at(to)) +
-                               name_weight * name_distance(from, to),
-                           &from, &to);
+  /// Calls `work` with the entries of each key, in the order of their indices.
+  static void for_each_run(std::vector<std::pair<uint64_t, size_t>> keyed, auto work) {
+    std::ranges::sort(keyed, std::less());
+    for (auto run = keyed.begin(); run != keyed.end();) {
+      const auto end = std::find_if(run, keyed.end(),
+                                    [&](const auto& next) { return next.first != run->first; });
+      work(std::span(run, end));
+      run = end;
+    }
+  }
+
+  /// The base's kernels and then the new side's, each by name.
+  SideKernels unmatched() {
+    SideKernels left;
+    for (auto* side : {&base_, &now_}) {
+      for (SideKernel& kernel : *side) {
+        if (!kernel.matched) left.push_back(&kernel);
       }
     }
-    std::ranges::sort(pairs);
-    return pairs;
+    return left;
   }
 
-  void pair_closest(const Family& family, double name_weight) {
-    for (const auto& [distance, from, to] : closest_first(family, name_weight)) {
-      if (base_left_.contains(*from) && now_left_.contains(*to)) add({*from}, {*to});
-    }
+  /// Groups the unmatched kernels by a key, which is asked for in their order.
+  template <typename KeyOf>
+  std::vector<Family> families(KeyOf key_of, bool on_both_sides = true) {
+    const SideKernels left = unmatched();
+    std::vector<std::pair<uint64_t, size_t>> keyed;
+    for (size_t i = 0; i < left.size(); ++i) keyed.emplace_back(std::invoke(key_of, *left[i]), i);
+    std::vector<Family> by_first(left.size());
+    for_each_run(std::move(keyed), [&](auto run) {
+      if (on_both_sides && left[run.front().second]->is_new == left[run.back().second]->is_new)
+        return;
+      for (const auto& member : run) by_first[run.front().second].add(left[member.second]);
+    });
+    std::erase_if(by_first,
+                  [](const Family& each) { return each.base.empty() && each.now.empty(); });
+    return by_first;
+  }
+
+  void add_closest(Family& family, double name_weight) {
+    for (const auto [from, to] : pairs_in(family, closest_pairs, name_weight))
+      add({{family.base[from]}, {family.now[to]}});
   }
 
   /// Makes as many groups of it as it can, since in one a faster kernel would hide a slower one.
   /// Those that find no partner join their closest kin.
-  void add_apart(const Family& family) {
-    if (family.base.empty()) return void(add({}, family.now));
-    const auto pairs = closest_first(family, kNameWeight);
-    std::vector<Family> parts;
-    std::map<const std::string*, size_t> places;
-    for (const auto& [distance, from, to] : pairs) {
-      if (places.contains(from) || places.contains(to)) continue;
-      places[from] = places[to] = parts.size();
-      parts.push_back({{*from}, {*to}});
+  void add_apart(Family& family) {
+    const bool by_base = family.base.size() <= family.now.size();
+    std::vector<Family> parts(std::min(family.base.size(), family.now.size()));
+    for (const auto [from, to] : pairs_in(family, closest_cover, kNameWeight)) {
+      Family& part = parts[by_base ? from : to];
+      if (!by_base || part.base.empty()) part.add(family.base[from]);
+      if (by_base || part.now.empty()) part.add(family.now[to]);
     }
-    for (const auto& [distance, from, to] : pairs) {
-      if (!places.contains(from)) parts[places[from] = places.at(to)].base.push_back(*from);
-      if (!places.contains(to)) parts[places[to] = places.at(from)].now.push_back(*to);
-    }
-    for (const Family& part : parts) add(part.base, part.now);
+    for (Family& part : parts) add(std::move(part));
   }
 
-  KernelGroup& add(Names base, Names now) {
-    for (const auto& name : base) base_left_.erase(name);
-    for (const auto& name : now) now_left_.erase(name);
-    std::ranges::stable_sort(base, std::greater(),
-                             [&](const std::string& name) { return base_.kernels.at(name).ns; });
-    std::ranges::stable_sort(now, std::greater(),
-                             [&](const std::string& name) { return now_.kernels.at(name).ns; });
-    Lineage lineage = base == now ? Lineage::Same : Lineage::Renamed;
+  KernelGroup& add(Family family) {
+    const auto names = [](SideKernels& side) {
+      if (side.size() > 1)
+        std::ranges::stable_sort(side, std::greater(), [](auto* each) { return each->cost().ns; });
+      std::vector<std::string> all;
+      for (SideKernel* kernel : side) {
+        kernel->matched = true;
+        all.push_back(kernel->name());
+      }
+      return all;
+    };
+    KernelGroup& group = groups_.emplace_back(KernelGroup{names(family.base), names(family.now)});
+    const auto& [base, now] = family;
+    if (!has_equal_sides(family)) group.lineage = Lineage::Renamed;
     if (base.size() != now.size())
-      lineage = base.size() > now.size() ? Lineage::Fused : Lineage::Split;
-    if (base.empty() || now.empty()) lineage = base.empty() ? Lineage::New : Lineage::Removed;
-    return groups_.emplace_back(KernelGroup{std::move(base), std::move(now), lineage});
+      group.lineage = base.size() > now.size() ? Lineage::Fused : Lineage::Split;
+    if (base.empty() || now.empty()) group.lineage = base.empty() ? Lineage::New : Lineage::Removed;
+    if (group.lineage != Lineage::Same)
+      changed_.emplace_back(groups_.size() - 1, std::move(family));
+    return group;
   }
 
-  const Profile& base_;
-  const Profile& now_;
-  std::set<std::string> base_left_;
-  std::set<std::string> now_left_;
+  std::vector<SideKernel> base_;
+  std::vector<SideKernel> now_;
   std::vector<KernelGroup> groups_;
+  /// The groups whose sides differ: each one's place in `groups_`, and its kernels.
+  std::vector<std::pair<size_t, Family>> changed_;
 };
 
 }  // namespace

@@ -1,57 +1,60 @@
 #include "gate/kernels/name_similarity.h"
 
-#include <algorithm>
-#include <cmath>
-
-#include "model/kernel_name.h"
-#include "util/parsing/regex.h"
 #include "util/text.h"
 
+// These run for every renamed kernel in every round, and take a tenth of a regex's time.
+
 namespace kernelgate {
+namespace {
 
-std::string without_serial_number(std::string_view name) {
-  static const Regex kSerial(
-      R"(\A(triton_\w*?|\w*fusion\w*?|wrapped_\w+?|copy)(?:[._]+\d+)+(?:_\d+d\w*)?\z)");
-  return kSerial.replace_all(name, R"(\1)");
+constexpr std::string_view kDigits = "0123456789";
+
+/// Older releases of Triton append the arguments that they specialized on, as in "_0d1d2de".
+std::string_view without_specialization(std::string_view name) {
+  const size_t start = name.rfind('_');
+  if (start == std::string_view::npos) return name;
+  const size_t letter = name.find_first_not_of(kDigits, start + 1);
+  return letter != std::string_view::npos && letter > start + 1 && name[letter] == 'd'
+             ? name.substr(0, start)
+             : name;
 }
 
-std::string kernel_family(std::string_view name) {
-  static const Regex kTensileTile(R"(\A((?:Custom_)?Cijk_[A-Za-z]+_[A-Za-z]+_[A-Za-z0-9]+)_.*)");
-  static const Regex kNumber(R"(\d+)");
-  return kNumber.replace_all(
-      kTensileTile.replace_all(kernel_stem(without_serial_number(name)), R"(\1)"), "#");
+/// A Tensile name gives the layout and the types in four words, and then the tile.
+std::string_view without_tensile_tile(std::string_view stem) {
+  size_t end = stem.starts_with("Custom_") ? stem.find('_') + 1 : 0;
+  if (!stem.substr(end).starts_with("Cijk_")) return stem;
+  for (int word = 0; word < 4 && end != std::string_view::npos; ++word)
+    end = stem.find('_', end + 1);
+  return stem.substr(0, end);
 }
 
-std::set<std::string> operation_words(std::string_view name) {
-  static const Regex kCamelHump("([a-z])([A-Z])");
-  static const Regex kFiller(
-      R"(\A(.{1,2}|.*\d.*|kernels?|fused|fusion|mlir|triton|poi|red|per|tem|loop|input|wrapped|)"
-      R"(amd|rocclr|hip|cuda|gpu|impl|float|half|op|fwd|forward|and|with)\z)");
-  const std::string spaced = lowercase(kCamelHump.replace_all(kernel_stem(name), R"(\1 \2)"));
-  std::set<std::string> result;
-  for (const auto word : words(spaced)) {
-    if (!kFiller.found_in(word)) result.emplace(word);
+}  // namespace
+
+std::string_view without_serial_number(std::string_view name) {
+  if (name.ends_with(')') || !(name.starts_with("triton_") || name.starts_with("wrapped_") ||
+                               name.starts_with("copy") || contains(name, "fusion")))
+    return name;
+  const std::string_view numbered = without_specialization(name);
+  std::string_view plain = numbered;
+  while (true) {
+    const std::string_view rest = plain.substr(0, plain.find_last_not_of(kDigits) + 1);
+    if (rest.size() == plain.size() || !(rest.ends_with('_') || rest.ends_with('.'))) break;
+    plain = rest.substr(0, rest.find_last_not_of("._") + 1);
   }
-  return result;
+  const bool by_hand = plain.starts_with("copy") && plain != "copy" && !contains(plain, "fusion");
+  return plain.size() == numbered.size() || by_hand ? name : plain;
 }
 
-double name_distance(std::string_view a, std::string_view b) {
-  std::map<std::string_view, unsigned> sides;
-  for (const auto word : words(a)) sides[word] |= 1U;
-  for (const auto word : words(b)) sides[word] |= 2U;
-  const auto unshared =
-      std::ranges::count_if(sides, [](const auto& entry) { return entry.second != 3U; });
-  return static_cast<double>(unshared) / static_cast<double>(std::max<size_t>(sides.size(), 1));
-}
-
-double work_distance(const KernelCost& cost, const KernelCost& other) {
-  const auto log_distance = [](double a, double b) {
-    return std::abs(std::log1p(a) - std::log1p(b));
-  };
-  const bool other_grid =
-      !cost.shapes.empty() && !other.shapes.empty() && cost.shapes[0].grid != other.shapes[0].grid;
-  return 4 * log_distance(cost.calls, other.calls) + (other_grid ? 1 : 0) +
-         log_distance(cost.ns, other.ns) / 2;
+std::string kernel_family(std::string_view stem) {
+  std::string family;
+  for (const char c : without_tensile_tile(without_serial_number(stem))) {
+    if (c < '0' || c > '9') {
+      family += c;
+    } else if (!family.ends_with('#')) {
+      family += '#';
+    }
+  }
+  return family;
 }
 
 }  // namespace kernelgate
