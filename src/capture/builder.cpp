@@ -42,7 +42,7 @@ size_t VariantHash::operator()(const Variant& variant) const {
   const auto& [grid, workgroup, resources] = variant.launch;
   const auto& [vgprs, accum_vgprs, sgprs, lds, scratch] = resources;
   return boost::hash_value(std::tie(variant.name, variant.device, grid, workgroup, vgprs,
-                                    accum_vgprs, sgprs, lds, scratch));
+                                    accum_vgprs, sgprs, lds, scratch, variant.stream));
 }
 
 void TraceBuilder::begin_process() {
@@ -153,6 +153,11 @@ Extent work_items_of(const Extent& workgroups, const Extent& workgroup) {
     items.at(i) = static_cast<uint32_t>(
         std::min<uint64_t>(uint64_t{workgroups.at(i)} * workgroup.at(i), UINT32_MAX));
   return items;
+}
+
+uint32_t stream_of(std::string_view stream, std::string_view queue) {
+  if (stream.empty() && queue.empty()) return 0;
+  return static_cast<uint32_t>(quick_hash(stream, quick_hash(queue))) | 1U;
 }
 
 bool is_range_domain(std::string_view domain) {

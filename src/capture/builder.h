@@ -96,6 +96,10 @@ Interval checked_interval(uint64_t start, uint64_t end);
 /// Converts a grid from workgroups to work-items. Each axis stops at the largest 32-bit number.
 Extent work_items_of(const Extent& workgroups, const Extent& workgroup);
 
+/// A Variant's stream, from the ids that the capture has. Both count: streams share the few
+/// hardware queues, and a graph's branches run on several queues under one stream's id.
+uint32_t stream_of(std::string_view stream, std::string_view queue = "");
+
 /// Whether a record of this API domain is a roctx range, or a call of the HIP runtime.
 bool is_range_domain(std::string_view domain);
 bool is_hip_domain(std::string_view domain);

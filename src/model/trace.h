@@ -50,11 +50,14 @@ struct Launch {
 /// An extent as in "1024x4", without trailing dimensions of 1.
 std::string format_extent(const Extent& extent);
 
-/// What many dispatches share: one kernel with one launch shape on one device.
+/// What many dispatches share: one kernel with one launch shape on one stream of one device.
 struct Variant {
   uint32_t name = 0;    ///< Index into Trace::names.
   uint32_t device = 0;  ///< Index into Trace::devices.
   Launch launch;
+  /// Equal for the dispatches of one process and device that run in order. The number means nothing
+  /// else, and is zero if the capture names neither a stream nor a queue.
+  uint32_t stream = 0;
 
   auto operator<=>(const Variant&) const = default;
 };

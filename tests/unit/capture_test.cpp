@@ -99,6 +99,18 @@ TEST(Capture, AWarpSizeWithAFractionStillGivesTheArchitecture) {
   EXPECT_EQ(trace.devices.at(0).arch, "sm_90");
 }
 
+TEST(Capture, DispatchesShareAStreamOnlyIfTheyShareItsQueue) {
+  const Trace trace = trace_of_text(
+      "Queue_Id,Stream_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n"
+      "1,1,a,10,20\n1,1,b,20,30\n1,2,a,30,40\n2,1,a,40,50\n1,2,a,50,60\n");
+  std::vector<uint32_t> streams;
+  for (const Dispatch& dispatch : trace.processes[0].dispatches)
+    streams.push_back(trace.variants[dispatch.variant].stream);
+  EXPECT_EQ(streams[0], streams[1]);
+  EXPECT_EQ(streams[2], streams[4]);
+  EXPECT_EQ(std::set(streams.begin(), streams.end()).size(), 3);
+}
+
 TEST(Capture, ARowOfSumsInAStatsFileIsNoKernel) {
   EXPECT_EQ(trace_of_stats("a,2,300\nb,1,400\nTotal,3,700\n").totals.size(), 2);
 }

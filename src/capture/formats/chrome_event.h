@@ -21,6 +21,7 @@ struct ChromeEvent {
 
   // PyTorch
   const JsonField* device = records.field("args.device");
+  const JsonField* stream = records.field("args.stream");
   const JsonField* rank = records.field("args.rank");
   const JsonField* correlation = records.field("args.correlation");
   const JsonField* grid = records.field("args.grid[]");

@@ -139,7 +139,8 @@ class ChromeTrace {
     Place place{event.rank->string(), (device->present() ? device : event.pid)->string()};
     const Variant use{builder_.kernel_name(event.name->text()),
                       places_.try_emplace(std::move(place), places_.size()).first->second,
-                      event.launch()};
+                      event.launch(),
+                      stream_of((event.stream->present() ? event.stream : event.tid)->text())};
     return uses_.try_emplace(use, uses_.size()).first->second;
   }
 
@@ -193,7 +194,7 @@ class ChromeTrace {
       if (swapped) std::swap(launch.grid, launch.workgroup);
       if (!swapped && !exact.contains(index))
         launch.grid = work_items_of(launch.grid, launch.workgroup);
-      variants[index] = builder_.variant({use.name, devices[use.device], launch});
+      variants[index] = builder_.variant({use.name, devices[use.device], launch, use.stream});
     }
     for (const uint32_t process : processes) {
       for (Dispatch& dispatch : builder_.trace().processes[process].dispatches)

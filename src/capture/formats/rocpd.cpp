@@ -88,11 +88,12 @@ class RocpdProcess {
     const std::string sql = fmt::format(
         R"(SELECT x.start, x."end", x.tid, {}, x.dispatch_id, x.kernel_id, x.agent_id, x.grid_size_x, x.grid_size_y,
              x.grid_size_z, x.workgroup_size_x, x.workgroup_size_y, x.workgroup_size_z, x.group_segment_size,
-             x.private_segment_size FROM {} x WHERE x.rowid BETWEEN ? AND ?)",
+             x.private_segment_size, (ifnull({}, 0) << 16) + ifnull({}, 0) FROM {} x WHERE x.rowid BETWEEN ? AND ?)",
         correlated
             ? fmt::format("(SELECT stack_id FROM {} e WHERE e.id = x.event_id)", table("event"))
             : "0",
-        table("kernel_dispatch"));
+        column_or(database_, table("kernel_dispatch"), "stream_id", "0"),
+        column_or(database_, table("kernel_dispatch"), "queue_id", "0"), table("kernel_dispatch"));
     std::atomic<uint64_t> taken = 0;
     on_threads(builder_.settings().threads, [&] {
       const Database database(database_.file());
@@ -118,7 +119,8 @@ class RocpdProcess {
         word_in(row, 6),
         {{word_in(row, 7), word_in(row, 8), word_in(row, 9)},
          {word_in(row, 10), word_in(row, 11), word_in(row, 12)},
-         {.lds_bytes = row.optional_integer(13), .scratch_bytes = row.optional_integer(14)}}};
+         {.lds_bytes = row.optional_integer(13), .scratch_bytes = row.optional_integer(14)}},
+        word_in(row, 15)};
     const auto [entry, is_new] = known.try_emplace(use);
     if (!is_new) return entry->second;
     const auto symbol = symbols.find(row.integer(5));
@@ -127,8 +129,8 @@ class RocpdProcess {
                   row.integer(5));
     use.launch.resources = peak(use.launch.resources, symbol->second.resources);
     return entry->second = sink.with_builder([&](TraceBuilder& builder) {
-      return builder.variant(
-          {builder.kernel_name(symbol->second.name), builder.device(row.text(6)), use.launch});
+      return builder.variant({builder.kernel_name(symbol->second.name), builder.device(row.text(6)),
+                              use.launch, use.stream});
     });
   }
 

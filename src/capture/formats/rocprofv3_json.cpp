@@ -94,13 +94,16 @@ class Rocprofv3Json {
     dispatches.each([this, event = EventFields{dispatches}, kernel = info("kernel_id"),
                      agent = info("agent_id.handle"), id = info("dispatch_id"),
                      grid = extent("grid_size"), workgroup = extent("workgroup_size"),
-                     lds = info("group_segment_size"), scratch = info("private_segment_size")] {
+                     lds = info("group_segment_size"), scratch = info("private_segment_size"),
+                     queue = info("queue_id.handle"),
+                     stream = dispatches.field("stream_id.handle")] {
       const Variant use{
           static_cast<uint32_t>(kernel->integer()),
           process_.handles.try_emplace(agent->integer(), process_.handles.size()).first->second,
           {grid(),
            workgroup(),
-           {.lds_bytes = lds->optional_count(), .scratch_bytes = scratch->optional_count()}}};
+           {.lds_bytes = lds->optional_count(), .scratch_bytes = scratch->optional_count()}},
+          stream_of(stream->text(), queue->text())};
       process_.trace.dispatches.push_back(
           {event.read(), process_.uses.try_emplace(use, process_.uses.size()).first->second,
            static_cast<uint32_t>(id->optional_integer().value_or(0))});
@@ -142,7 +145,8 @@ class Rocprofv3Json {
       variants[index] = builder_.variant({builder_.kernel_name(symbol->second.name),
                                           devices[use.device],
                                           {use.launch.grid, use.launch.workgroup,
-                                           peak(use.launch.resources, symbol->second.resources)}});
+                                           peak(use.launch.resources, symbol->second.resources)},
+                                          use.stream});
     }
     for (Dispatch& dispatch : process_.trace.dispatches)
       dispatch.variant = variants[dispatch.variant];

@@ -8,15 +8,16 @@ namespace kernelgate {
 namespace {
 
 void read_operations(const Database& database, TraceBuilder& builder) {
-  Query row = database.query(R"(
+  Query row = database.query(fmt::format(R"(
       SELECT o.start, o."end", a.tid, a.id, a.pid, o.gpuId, t.string, d.string, n.string, k.gridX,
         k.gridY, k.gridZ, k.workgroupX, k.workgroupY, k.workgroupZ, k.groupSegmentSize,
-        k.privateSegmentSize
+        k.privateSegmentSize, {}
       FROM rocpd_op o LEFT JOIN rocpd_string t ON t.id = o.opType_id
         LEFT JOIN rocpd_string d ON d.id = o.description_id
         LEFT JOIN (SELECT op_id, min(api_id) AS api_id FROM rocpd_api_ops GROUP BY op_id) l ON l.op_id = o.id
         LEFT JOIN rocpd_api a ON a.id = l.api_id LEFT JOIN rocpd_string n ON n.id = a.apiName_id
-        LEFT JOIN rocpd_kernelapi k ON k.api_ptr_id = a.id)");
+        LEFT JOIN rocpd_kernelapi k ON k.api_ptr_id = a.id)",
+                                         column_or(database, "rocpd_op", "queueId", "NULL")));
   const auto word = [&](int column) { return word_in(row, column); };
   while (row.next()) {
     const std::string_view type = row.text(6);
@@ -31,8 +32,9 @@ void read_operations(const Database& database, TraceBuilder& builder) {
       if (!contains(row.text(8), "ExtModule"))
         launch.grid = work_items_of(launch.grid, launch.workgroup);
       process.dispatches.push_back(
-          {event_in(row), builder.variant({builder.kernel_name(row.text(7)),
-                                           builder.device(row.text(5)), launch})});
+          {event_in(row),
+           builder.variant({builder.kernel_name(row.text(7)), builder.device(row.text(5)), launch,
+                            stream_of("", row.text(17))})});
     }
   }
 }

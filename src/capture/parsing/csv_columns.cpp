@@ -42,6 +42,10 @@ Extent extent_in(const CsvRow& row, const DispatchColumns::Axes& axes) {
           optional_count(row, axes[2]).value_or(1)};
 }
 
+std::string_view text_in(const CsvRow& row, OptionalColumn column) {
+  return column ? row.text(*column) : "";
+}
+
 /// Ids only tell records apart, and their low 32 bits are enough for that.
 uint32_t id_in(const CsvRow& row, OptionalColumn column) {
   return static_cast<uint32_t>(row.optional_integer(column).value_or(0));
@@ -69,7 +73,7 @@ Event EventColumns::read(const CsvRow& row) const {
 }
 
 uint32_t EventColumns::process_of(const CsvRow& row, TraceBuilder& builder) const {
-  return builder.process_index(process ? row.text(*process) : "");
+  return builder.process_index(text_in(row, process));
 }
 
 DispatchColumns::DispatchColumns(const CsvRow& row)
@@ -77,6 +81,8 @@ DispatchColumns::DispatchColumns(const CsvRow& row)
       name(needed_column(row, {"Kernel_Name", "KernelName"})),
       id(any_column(row, {"Dispatch_Id", "Index"})),
       agent(any_column(row, {"Agent_Id", "GPU_ID", "gpu-id"})),
+      stream(any_column(row, {"Stream_Id"})),
+      queue(any_column(row, {"Queue_Id", "queue-id"})),
       grid(axes_in(row, "Grid_Size", "grd")),
       workgroup(axes_in(row, "Workgroup_Size", "wgr")),
       vgprs(any_column(row, {"VGPR_Count", "Arch_VGPR", "vgpr"})),
@@ -99,21 +105,22 @@ std::optional<Dispatch> DispatchColumns::read_dispatch(const CsvRow& row,
                             .sgprs = optional_count(row, sgprs),
                             .lds_bytes = optional_count(row, lds),
                             .scratch_bytes = optional_count(row, scratch)};
-  Variant variant{.launch = {extent_in(row, grid), extent_in(row, workgroup), resources}};
+  Variant variant{.launch = {extent_in(row, grid), extent_in(row, workgroup), resources},
+                  .stream = stream_of(text_in(row, stream), text_in(row, queue))};
   try {
     variant.name = builder.kernel_name(row.text(name));
   } catch (const Error& error) {
     row.fail(error.what());
   }
   // "Agent 4" from ROCm 7.0 on, and "4" before.
-  const std::string_view label = agent ? row.text(*agent) : "";
+  const std::string_view label = text_in(row, agent);
   variant.device = builder.device(label.substr(label.starts_with("Agent ") ? 6 : 0));
   return Dispatch{read(row), builder.variant(variant), id_in(row, id)};
 }
 
 std::vector<OptionalColumn> DispatchColumns::identifying() const {
-  std::vector<OptionalColumn> columns{name,        agent, process, vgprs,
-                                      accum_vgprs, sgprs, lds,     scratch};
+  std::vector<OptionalColumn> columns{name,  agent,       stream, queue, process,
+                                      vgprs, accum_vgprs, sgprs,  lds,   scratch};
   columns.insert(columns.end(), grid.begin(), grid.end());
   columns.insert(columns.end(), workgroup.begin(), workgroup.end());
   return columns;

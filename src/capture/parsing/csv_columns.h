@@ -29,6 +29,8 @@ struct DispatchColumns : EventColumns {
   size_t name;
   OptionalColumn id;
   OptionalColumn agent;
+  OptionalColumn stream;
+  OptionalColumn queue;
   Axes grid;
   Axes workgroup;
   OptionalColumn vgprs;

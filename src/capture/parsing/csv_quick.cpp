@@ -15,7 +15,7 @@
 namespace kernelgate {
 namespace {
 
-constexpr size_t kMostPieces = 16;
+constexpr size_t kMostPieces = 20;
 
 /// The cells of a row that are parsed.
 struct RowNumbers {

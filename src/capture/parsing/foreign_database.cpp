@@ -28,6 +28,14 @@ Event event_in(const Query& row) {
           word_in(row, 2), word_in(row, 3)};
 }
 
+std::string column_or(const Database& database, const std::string& table, std::string_view column,
+                      std::string_view fallback) {
+  for (Query row = database.query("PRAGMA table_info(" + table + ")"); row.next();) {
+    if (row.text(1) == column) return std::string(column);
+  }
+  return std::string(fallback);
+}
+
 bool has_table(const FileHead& head, const std::string& glob) {
   if (!head.text.starts_with("SQLite format 3")) return false;
   if (!head.tables)

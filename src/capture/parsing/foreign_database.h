@@ -18,6 +18,11 @@ inline uint32_t word_in(const Query& row, int column) {
   return static_cast<uint32_t>(row.integer(column));
 }
 
+/// For a query: the column's name if the table has the column, and otherwise `fallback`. `table` is
+/// spelled as in SQL.
+std::string column_or(const Database& database, const std::string& table, std::string_view column,
+                      std::string_view fallback);
+
 /// Whether the file is an SQLite database with a table that matches the glob.
 bool has_table(const FileHead& head, const std::string& glob);
 
