@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "model/inspection.h"
 #include "model/run.h"
 
@@ -113,6 +116,25 @@ struct RegionResult {
   double new_ns = 0;
   double delta_ns = 0;
 };
+
+/// Up to `most` kernels or regions, in their original order. Regressed rows are chosen first, then
+/// the largest changes.
+template <typename Row>
+std::vector<const Row*> largest_changes(const std::vector<Row>& rows, size_t most) {
+  std::vector<const Row*> chosen;
+  for (const Row& row : rows) chosen.push_back(&row);
+  const auto last = chosen.begin() + static_cast<ptrdiff_t>(std::min(chosen.size(), most));
+  std::ranges::nth_element(chosen, last, {}, [](const Row* row) {
+    return std::tuple(row->status != Status::Regressed, -std::abs(row->delta_ns), row);
+  });
+  chosen.erase(last, chosen.end());
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
+/// Short names are made to differ among this many of a workload's kernels: more than any page
+/// shows.
+inline constexpr size_t kMostLabelled = 1000;
 
 /// The change in wall time per iteration, as parts that add up to `new_ns - base_ns`.
 struct Breakdown {

@@ -7,6 +7,7 @@
 #include "gate/baselines/gate_changes.h"
 #include "gate/check/check_result.h"
 #include "gate/check/sampler.h"
+#include "gate/decide/quantity_index.h"
 #include "gate/disturbance.h"
 #include "stats/descriptive.h"
 
@@ -263,11 +264,11 @@ class CheckProcedure {
     series.basis = check.witness;
     if (check.witness == Witness::Base) {
       auto quantities = quantities_of(*check.workload, check.rules, series.witness, series.fresh());
+      QuantityIndex screened;
+      for (const Finding& finding : series.against_baseline) screened.add(finding.quantity);
       for (Quantity& quantity : quantities) {
-        for (const Finding& stored : series.against_baseline) {
-          if (stored.quantity.same_as(quantity))
-            quantity.stored_noise = stored.quantity.stored_noise;
-        }
+        if (const Quantity* same = screened.same_as(quantity))
+          quantity.stored_noise = same->stored_noise;
       }
       series.findings =
           decide_against_base(std::move(quantities), Sampling::Paired, risk,

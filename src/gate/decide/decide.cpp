@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "gate/decide/bettor.h"
+#include "gate/decide/quantity_index.h"
 #include "gate/kernels/name_similarity.h"
 #include "stats/descriptive.h"
 
@@ -76,10 +77,9 @@ void take_out(Shift& shift, double amount) {
 
 /// A baseline that is new in this change has no old one, so `accepted` then starts from today's
 /// base.
-double accepted_shift(const Finding& finding, const std::vector<Quantity>& accepted) {
-  const auto same = std::ranges::find_if(
-      accepted, [&](const Quantity& other) { return other.same_as(finding.quantity); });
-  if (same == accepted.end()) return 0;
+double accepted_shift(const Finding& finding, const QuantityIndex& accepted) {
+  const Quantity* same = accepted.same_as(finding.quantity);
+  if (same == nullptr) return 0;
   const double rise = same->now.front() - median(same->base);
   return rise > same->limit / 2 ? std::clamp(finding.shift.size.value, 0.0, rise) : 0;
 }
@@ -141,20 +141,22 @@ Findings screen(std::vector<Quantity> quantities) {
 
 Findings decide_against_base(std::vector<Quantity> quantities, Sampling sampling,
                              const RiskBudget& risk, const std::vector<Quantity>& accepted) {
+  QuantityIndex allowances;
+  for (const Quantity& quantity : accepted) allowances.add(quantity);
   Findings findings;
   std::vector<Pairs> pairs;
   for (Quantity& quantity : quantities) {
     if (is_growth(quantity)) {
       const bool enough = risk.last || quantity.now.size() >= kRoundsForGrowth;
       Finding& finding = findings.emplace_back(decide_growth(std::move(quantity), enough));
-      finding.accepted = accepted_shift(finding, accepted);
+      finding.accepted = accepted_shift(finding, allowances);
       if (finding.accepted >= finding.shift.size.value) finding.decision = Decision::Pass;
       continue;
     }
     const Shift shift = shift_from_base(quantity, sampling, risk.last);
     Finding& finding = findings.emplace_back(Finding{std::move(quantity), shift});
     if (risk.last && sampling == Sampling::Separate) finding.pass_risk = kPassRiskAtFloor;
-    finding.accepted = accepted_shift(finding, accepted);
+    finding.accepted = accepted_shift(finding, allowances);
     take_out(finding.shift, finding.accepted);
     if (sampling != Sampling::Paired || !finding.quantity.gates) continue;
     pairs.push_back({finding.quantity.now, finding.quantity.base, finding.quantity.limit});

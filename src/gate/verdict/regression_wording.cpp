@@ -27,7 +27,8 @@ bool host_is_cause(const WorkloadResult& result) {
 
 std::string kernel_label(const WorkloadResult& result, const std::string& name) {
   std::vector<std::string> all{name};
-  for (const KernelResult& kernel : result.kernels) all.push_back(kernel.name);
+  for (const KernelResult* kernel : largest_changes(result.kernels, kMostLabelled))
+    all.push_back(kernel->name);
   const auto row = std::ranges::find(result.kernels, name, &KernelResult::name);
   const bool on_one = row != result.kernels.end() && row->rank;
   return short_kernel_names(all).at(name) +

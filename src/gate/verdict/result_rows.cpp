@@ -13,15 +13,22 @@
 namespace kernelgate {
 namespace {
 
+using FindingsByName = std::multimap<std::string_view, const Finding*>;
+
+FindingsByName by_name(const Findings& findings) {
+  FindingsByName named;
+  for (const Finding& finding : findings) named.emplace(finding.quantity.name, &finding);
+  return named;
+}
+
 /// The worst status among the findings about one kernel or region.
-Status status_among(const Findings& findings, const std::string& name, bool region,
+Status status_among(const FindingsByName& findings, const std::string& name, bool region,
                     Status workload) {
   Status worst = Status::Pass;
-  for (const Finding& finding : findings) {
+  for (auto [each, end] = findings.equal_range(name); each != end; ++each) {
+    const Finding& finding = *each->second;
     const Quantity& quantity = finding.quantity;
-    if (quantity.overall() || (quantity.kind == Quantity::Kind::Region) != region ||
-        quantity.name != name)
-      continue;
+    if (quantity.overall() || (quantity.kind == Quantity::Kind::Region) != region) continue;
     const Status status = part_status(finding, workload);
     if (worst != Status::Regressed && status != Status::Pass) worst = status;
   }
@@ -59,7 +66,7 @@ MetricResult metric_row(const Finding& finding, Status workload) {
 }
 
 Status kernel_status(const ComparedGroup& group, const KernelComparison& sides,
-                     const Findings& findings, Status workload) {
+                     const FindingsByName& findings, Status workload) {
   if (group.tolerance.ignore) return Status::Ignored;
   if (group.now.empty()) return Status::Removed;
   const Status status = status_among(findings, group.name(), false, workload);
@@ -70,7 +77,7 @@ Status kernel_status(const ComparedGroup& group, const KernelComparison& sides,
              : Status::Pass;
 }
 
-void add_regions(WorkloadResult& result, const Rules& rules, const Findings& findings,
+void add_regions(WorkloadResult& result, const Rules& rules, const FindingsByName& findings,
                  const KernelComparison& sides) {
   std::map<std::string, RegionResult> rows;
   for (const auto& [key, region] : sides.base.regions)
@@ -146,6 +153,7 @@ void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, con
          .new_values = values_of(costs, metric.better)});
   };
   for (const Metric& metric : metrics_of(workload, now)) add(metric, metric_costs(metric, now));
+  if (std::ranges::count(result.metrics, kKernelTime, &MetricResult::name) > 0) return;
   if (const auto sides = compare_kernels(rules, now, now); sides && sides->total_ns > 0) {
     add({std::string(kKernelTime), "ns", Better::Lower},
         {std::log(kernel_time_ns(sides->now, rules))});
@@ -159,17 +167,18 @@ void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& fin
   if (!compared) sides = compare_kernels(rules, now, now);
   if (!sides) return;
   result.window = sides->now.window;
+  const FindingsByName named = by_name(findings);
   for (ComparedGroup& group : sides->groups) {
     if (!compared) group = {{{}, group.now, Lineage::New}, group.tolerance, {}, group.new_cost};
     for (KernelResult& row : kernel_rows(group, sides->now)) {
-      row.status = kernel_status(group, *sides, findings, result.status);
+      row.status = kernel_status(group, *sides, named, result.status);
       result.kernels.push_back(std::move(row));
     }
   }
   std::ranges::stable_sort(result.kernels, std::greater(), &KernelResult::delta_ns);
   if (!compared) return;
   result.breakdown = breakdown_of(sides->base, sides->now);
-  add_regions(result, rules, findings, *sides);
+  add_regions(result, rules, named, *sides);
   add_blind_spots(result, rules, *sides, base, now);
 }
 

@@ -11,6 +11,8 @@
 
 namespace kernelgate {
 
+constexpr size_t kMostRelated = 3;
+
 std::string status_mark(Status status) {
   if (status == Status::Pass) return "✅";
   if (status == Status::Improved) return "🔆";
@@ -56,14 +58,19 @@ Text time_cell(std::optional<double> ns) {
   return number_cell(ns, format_ns);
 }
 
+std::string KernelLabels::at(const std::string& name) const {
+  return known.contains(name) ? known.at(name) : short_kernel_names({name}).at(name);
+}
+
 KernelLabels kernel_labels(const WorkloadResult& workload) {
   std::vector<std::string> all;
-  for (const KernelResult& kernel : workload.kernels) {
-    all.push_back(kernel.name);
-    all.push_back(kernel.renamed_from.value_or(kernel.name));
-    all.insert(all.end(), kernel.related.begin(), kernel.related.end());
+  for (const KernelResult* kernel : largest_changes(workload.kernels, kMostLabelled)) {
+    all.push_back(kernel->name);
+    if (kernel->renamed_from) all.push_back(*kernel->renamed_from);
+    std::copy_n(kernel->related.begin(), std::min(kernel->related.size(), kMostRelated),
+                std::back_inserter(all));
   }
-  return short_kernel_names(all);
+  return {short_kernel_names(all)};
 }
 
 std::string kernel_cause(const KernelResult& kernel) {
@@ -83,7 +90,6 @@ std::string kernel_cause(const KernelResult& kernel) {
 }
 
 Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels) {
-  constexpr size_t kMostRelated = 3;
   Text text;
   const auto add = [&](const Text& part) { text = text + (text.spans.empty() ? "" : "; ") + part; };
   if (kernel.lineage == Lineage::Fused || kernel.lineage == Lineage::Split) {

@@ -22,7 +22,12 @@ std::string short_commit(const std::string& commit);
 Text time_cell(std::optional<double> ns);
 
 /// Labels for a workload's kernels and for the base's kernels that they came from.
-using KernelLabels = std::map<std::string, std::string>;
+struct KernelLabels {
+  StringMap known;
+
+  /// A kernel that changed too little to be known gets the label that it would have alone.
+  [[nodiscard]] std::string at(const std::string& name) const;
+};
 KernelLabels kernel_labels(const WorkloadResult& workload);
 
 /// Why a kernel's time changed, such as "slower calls", "more calls (2 → 4)" or "new".

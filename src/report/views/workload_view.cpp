@@ -66,20 +66,6 @@ List facts(const WorkloadResult& workload, size_t most) {
   return list;
 }
 
-/// Up to `most` rows, in their original order. Regressed rows are chosen first, then the largest
-/// changes.
-template <typename Row>
-std::vector<const Row*> largest_changes(const std::vector<Row>& rows, size_t most) {
-  std::vector<const Row*> chosen;
-  for (const Row& row : rows) chosen.push_back(&row);
-  std::ranges::stable_sort(chosen, std::greater(), [](const Row* row) {
-    return std::pair(row->status == Status::Regressed, std::abs(row->delta_ns));
-  });
-  chosen.resize(std::min(chosen.size(), most));
-  std::ranges::sort(chosen);
-  return chosen;
-}
-
 Waterfall waterfall(const WorkloadResult& workload, const KernelLabels& labels) {
   Waterfall chart;
   double rest = 0;
