@@ -83,7 +83,7 @@ void make_history(const fs::path& folder, int runs, size_t workloads) {
     if (records.size() == 32 || night + 1 == runs) history.add(std::exchange(records, {}));
   }
   const Run next = project.night(runs, 5);
-  write_file(folder / "run.json", run_json(next));
+  write_run(folder / "run.json", next);
   std::string suite = "version: 1\ntargets: {mi300x: {}}\nworkloads:\n";
   for (const auto& workload : next.workloads)
     suite += fmt::format("  - {{name: {}, command: [model]}}\n", workload.id);

@@ -202,7 +202,7 @@ class CheckRun {
 
     auto [report, run] = measure(job, context);
     run.context = run_context;
-    write_file(context.out() / "run.json", run_json(run));
+    write_run(context.out() / "run.json", run);
     if (options_.inspect) inspect_worst(report, job.workloads, *options_.inspect, context.runner());
     return report;
   }
@@ -220,7 +220,7 @@ class CheckRun {
         reports.push_back(read_report(folder / "part.json"));
       fs::remove(folder / "part.json");
     }
-    write_file(context.out() / "run.json", run_json(joined_run(folders)));
+    write_run(context.out() / "run.json", joined_run(folders));
     Report merged = merge(reports);
     for (WorkloadResult& workload : merged.workloads) {
       if (workload.status == Status::Missing && interrupted()) workload.reason = kInterruptedReason;

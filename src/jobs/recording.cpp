@@ -15,13 +15,13 @@ Run record_run(const RecordingOptions& options, const Plan& plan) {
     Run run = measure_run(context.job(part), {options.executions, options.preparations.value_or(1)},
                           context.executor(progress));
     run.context = run_context;
-    write_file(context.out() / "run.json", run_json(run));
+    write_run(context.out() / "run.json", run);
     return run;
   };
   JobContext context(options.job, plan);
   if (!runs_side_by_side(plan, context)) return record_part(plan, context, {});
   Run run = joined_run(run_side_by_side(options.job, plan, context, record_part));
-  write_file(context.out() / "run.json", run_json(run));
+  write_run(context.out() / "run.json", run);
   return run;
 }
 

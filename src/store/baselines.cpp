@@ -1,10 +1,8 @@
 #include "store/baselines.h"
 
-#include <yaml-cpp/emitter.h>
-#include <yaml-cpp/emittermanip.h>
-
 #include "store/json/sample_fields.h"
 #include "store/json/serializer.h"
+#include "store/yaml_layout.h"
 #include "util/io/input.h"
 #include "util/parsing/regex.h"
 #include "util/parsing/yaml.h"
@@ -59,54 +57,15 @@ void fields(auto& a, StoredBaseline& stored) {
   a("whole", typical.whole);
 }
 
-void emit_scalar(YAML::Emitter& out, const Json& node, std::string_view key) {
-  static const Regex kPlain(R"(\A[A-Za-z_][\w./=-]*\z)");
-  static const Regex kKeyword(R"((?i)\A(null|true|false|yes|no|on|off|y|n)\z)");
-  constexpr int kDigits = 6;
-  constexpr int kRoughDigits = 2;
-  if (node.IsDouble()) {
-    const bool rough = key == "noise" || key == "seconds";
-    out << fmt::format("{}", rounded(node.GetDouble(), rough ? kRoughDigits : kDigits));
-    return;
-  }
-  const std::string text = JsonReader(node).text();
-  if (node.IsString() && (!kPlain.found_in(text) || kKeyword.found_in(text)))
-    out << YAML::DoubleQuoted;
-  out << text;
-}
-
-bool is_flat(const Json& node) {
-  return node.IsArray() ? node[0].IsNumber() : !node.IsObject();
-}
-
-/// Writes a JSON tree as YAML. A map of plain values takes one line.
-void emit(YAML::Emitter& out, const Json& node, std::string_view key) {
-  if (node.IsArray()) {
-    if (is_flat(node)) out << YAML::Flow;
-    out << YAML::BeginSeq;
-    for (const Json& item : node.GetArray()) emit(out, item, key);
-    out << YAML::EndSeq;
-  } else if (node.IsObject()) {
-    bool one_line = key != "definition" && key != "kernels" && !key.empty();
-    for (const auto& member : node.GetObject()) one_line = one_line && is_flat(member.value);
-    if (one_line) out << YAML::Flow;
-    out << YAML::BeginMap;
-    for (const auto& member : node.GetObject()) {
-      emit_scalar(out, member.name, "");
-      emit(out, member.value, member.name.GetString());
-    }
-    out << YAML::EndMap;
-  } else {
-    emit_scalar(out, node, key);
-  }
-}
-
 /// Turns YAML into a JSON tree, and notes each path's line in `lines` for error messages.
 Json tree_of(const Yaml& node, const std::string& path, std::map<std::string, int>& lines,
              JsonPool& pool) {
+  const auto copy = [&](const std::string& text) {
+    return Json(text.data(), static_cast<rapidjson::SizeType>(text.size()), pool);
+  };
   lines[path] = node.line();
   if (node.is_null()) return {};
-  if (!node.is_list() && !node.is_map()) return json_string(node.text(), pool);
+  if (!node.is_list() && !node.is_map()) return copy(node.text());
   Json tree(node.is_list() ? rapidjson::kArrayType : rapidjson::kObjectType);
   if (node.is_list()) {
     for (const Yaml& item : node.items())
@@ -114,10 +73,38 @@ Json tree_of(const Yaml& node, const std::string& path, std::map<std::string, in
   } else {
     for (const Yaml& entry : node.entries()) {
       const std::string inner = path.empty() ? entry.key() : path + "." + entry.key();
-      tree.AddMember(json_string(entry.key(), pool), tree_of(entry, inner, lines, pool), pool);
+      tree.AddMember(copy(entry.key()), tree_of(entry, inner, lines, pool), pool);
     }
   }
   return tree;
+}
+
+StoredBaseline read_any_yaml(const std::string& text, const std::string& file) {
+  constexpr size_t kMemoryPerByte = 64;
+  std::map<std::string, int> lines;
+  JsonPool pool;
+  const Json tree =
+      tree_of(Yaml::parse(text, file, std::max(Yaml::kMostBytes, kMemoryPerByte * text.size())), "",
+              lines, pool);
+  StoredBaseline stored;
+  try {
+    JsonReader(tree).read(stored);
+  } catch (const FieldError& error) {
+    throw Error(
+        "{}:{}: {}. Restore this baseline, or delete it and run `kernelgate baseline update`", file,
+        lines[error.path()], error.what());
+  }
+  return stored;
+}
+
+/// Only a file that was reformatted or is damaged needs the full parser, which also knows the
+/// lines.
+StoredBaseline read_stored(const std::string& text, const std::string& file) {
+  try {
+    return from_json<StoredBaseline>(json_of_yaml_text(text));
+  } catch (const FieldError&) {
+    return read_any_yaml(text, file);
+  }
 }
 
 }  // namespace
@@ -136,25 +123,13 @@ std::string baseline_yaml(const Baseline& baseline) {
     if (baseline.metric_noise.contains(metric.name))
       row.noise = baseline.metric_noise.at(metric.name);
   }
-  JsonPool pool;
-  YAML::Emitter out;
-  emit(out, JsonWriter(pool, JsonStyle::Stored).write(stored), "");
-  return fmt::format("# A kernelgate baseline, written by `kernelgate baseline update`.\n{}\n",
-                     out.c_str());
+  std::string json = to_json(stored, JsonStyle::Stored);
+  return "# A kernelgate baseline, written by `kernelgate baseline update`.\n" +
+         yaml_text(parse_json(json));
 }
 
 Baseline parse_baseline(const std::string& text, const std::string& file) {
-  std::map<std::string, int> lines;
-  JsonPool pool;
-  const Json tree = tree_of(Yaml::parse(text, file), "", lines, pool);
-  StoredBaseline stored;
-  try {
-    JsonReader(tree).read(stored);
-  } catch (const FieldError& error) {
-    throw Error(
-        "{}:{}: {}. Restore this baseline, or delete it and run `kernelgate baseline update`", file,
-        lines[error.path()], error.what());
-  }
+  StoredBaseline stored = read_stored(text, file);
   Baseline& baseline = stored.baseline;
   if (!stored.performance_level.empty())
     baseline.typical.machine = {.performance_level = stored.performance_level};
@@ -170,7 +145,7 @@ Baseline parse_baseline(const std::string& text, const std::string& file) {
         "update`",
         file);
   }
-  return baseline;
+  return std::move(baseline);
 }
 
 bool is_baseline(const fs::path& path) {

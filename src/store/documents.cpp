@@ -118,30 +118,14 @@ std::string run_json(const Run& run) {
   return document_json("run", run, JsonStyle::Stored);
 }
 
+void write_run(const fs::path& path, const Run& run) {
+  write_file_in_pieces(path, [&](const TextSink& sink) {
+    write_json(document("run", run), JsonStyle::Stored, sink);
+  });
+}
+
 Run read_run(const fs::path& path) {
   return StoredDocument(path).as<Run>("run");
-}
-
-std::string report_json(const Report& report) {
-  return document_json("report", report);
-}
-
-Report read_report(const fs::path& path) {
-  constexpr size_t kLargestReport = size_t{64} << 20U;
-  constexpr size_t kMostReportedWorkloads = 10'000;
-  constexpr size_t kMostReportedKernels = 20'000;
-  auto report = StoredDocument(path, kLargestReport).as<Report>("report");
-  const auto has_too_many = [](const WorkloadResult& workload) {
-    return workload.kernels.size() > kMostReportedKernels;
-  };
-  if (report.workloads.size() > kMostReportedWorkloads ||
-      std::ranges::any_of(report.workloads, has_too_many)) {
-    throw Error(
-        "{}: refused: the report has more than {} workloads, or a workload with more than {} "
-        "kernels",
-        path.string(), kMostReportedWorkloads, kMostReportedKernels);
-  }
-  return report;
 }
 
 std::string summary_json(const Summary& summary) {

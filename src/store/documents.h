@@ -6,16 +6,14 @@
 #include "model/doctor_report.h"
 #include "model/report.h"
 #include "model/run.h"
+#include "store/report_file.h"
 #include "util/io/files.h"
 
 namespace kernelgate {
 
 std::string run_json(const Run& run);
+void write_run(const fs::path& path, const Run& run);
 Run read_run(const fs::path& path);
-
-std::string report_json(const Report& report);
-/// A report may come from a stranger's pull request, so its size and depth are limited.
-Report read_report(const fs::path& path);
 
 std::string summary_json(const Summary& summary);
 std::string inspection_json(const Inspection& inspection);

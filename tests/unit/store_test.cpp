@@ -92,6 +92,71 @@ RC_GTEST_PROP(Store, AnyNameSurvivesABaseline, (const std::string& bytes)) {
             read.typical.whole.value_or(Profile{}).kernels.contains(name));
 }
 
+TEST(Store, ABaselineReadsAlikeInItsOwnLayoutAndInAnyOther) {
+  Baseline baseline = parse_baseline(read_file(stored("baseline-1.yaml")), "b.yaml");
+  baseline.params[std::string(2000, 'k')] = baseline.definition[std::string(2000, 'k')] = "v";
+  EXPECT_EQ(parse_baseline(baseline_yaml(baseline), "b.yaml").params, baseline.params);
+  EXPECT_EQ(parse_baseline(baseline_yaml(baseline), "b.yaml").definition, baseline.definition);
+
+  const std::string own =
+      replace_all(read_file(stored("baseline-1.yaml")), "cat rate", R"(\"\\\n)");
+  EXPECT_EQ(baseline_yaml(parse_baseline(own, "b.yaml")),
+            baseline_yaml(parse_baseline("---\n" + own, "b.yaml")));
+  EXPECT_THAT([&] { parse_baseline(own + "id: other\n", "b.yaml"); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("repeated key")));
+}
+
+/// Kernel 0 regressed by a little, and each other kernel changed by its number.
+Report report_of_many_kernels(int kernels) {
+  WorkloadResult workload{.id = "w", .status = Status::Regressed};
+  for (int i = 0; i < kernels; ++i) {
+    KernelResult& kernel = workload.kernels.emplace_back();
+    kernel.name = "k" + std::to_string(i);
+    kernel.delta_ns = i;
+    kernel.shapes.resize(2);
+  }
+  workload.kernels[0].status = Status::Regressed;
+  return {.verdict = Verdict::Fail, .workloads = {workload}};
+}
+
+Report written_and_read(const Report& report, size_t most_bytes) {
+  const TempDir folder;
+  const std::string text = report_json(report, most_bytes);
+  EXPECT_LE(text.size(), most_bytes);
+  write_file(folder.path() / "r.json", text);
+  return read_report(folder.path() / "r.json");
+}
+
+TEST(Store, ALargeReportGivesUpItsIndentationAndThenTheShapesOfQuietKernels) {
+  const Report report = report_of_many_kernels(100);
+  const std::string whole = report_json(report);
+  EXPECT_EQ(report_json(written_and_read(report, whole.size() - 1)), whole);
+
+  const auto kernels = written_and_read(report, 30'000).workloads.at(0).kernels;
+  ASSERT_EQ(kernels.size(), 100);
+  EXPECT_EQ(kernels.front().shapes.size(), 2);
+  EXPECT_TRUE(kernels.back().shapes.empty());
+}
+
+TEST(Store, ACutReportKeepsWhatRegressedAndWhatChangedMost) {
+  const Report cut = written_and_read(report_of_many_kernels(100), 5000);
+  const auto& kernels = cut.workloads.at(0).kernels;
+  ASSERT_GT(kernels.size(), 10);
+  EXPECT_EQ(kernels.front().name, "k0");
+  EXPECT_EQ(kernels[1].delta_ns, 101 - std::ssize(kernels));
+  EXPECT_THAT(written_and_read(cut, 3000).notes,
+              testing::ElementsAre(testing::HasSubstr("leaves out")));
+  EXPECT_THROW(report_json(cut, 100), Error);
+}
+
+TEST(Store, AReportOfAnyNumberOfWorkloadsOrKernelsIsReadBack) {
+  Report report = report_of_many_kernels(20'001);
+  report.workloads.resize(10'001);
+  const Report read = written_and_read(report, kLargestReport);
+  EXPECT_EQ(read.workloads.size(), 10'001);
+  EXPECT_EQ(read.workloads[0].kernels.size(), 20'001);
+}
+
 TEST(Store, DamagedDocumentsAreRefusedWithTheirCause) {
   const TempDir folder;
   const fs::path file = folder.path() / "r.json";

@@ -7,7 +7,6 @@
 #include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/error.h"
-#include "util/io/input.h"
 
 namespace kernelgate {
 namespace {
@@ -19,23 +18,41 @@ struct MergeOptions {
   OutputFormat format = OutputFormat::Text;
 };
 
-int run_merge(const MergeOptions& options) {
-  constexpr size_t kMostBytes = size_t{256} << 20U;
-  const ActionsEvent event = read_event(own_environment());
-  std::vector<Report> reports;
-  size_t bytes = 0;
+std::vector<fs::path> report_files(const MergeOptions& options) {
+  std::vector<fs::path> files;
   std::error_code unknown;
   for (const fs::path path : options.reports) {
     for (const fs::path& file : files_under(path)) {
       const bool is_own = !fs::equivalent(path, options.out, unknown) &&
                           fs::equivalent(file.parent_path(), options.out, unknown);
-      if (file != path && (file.filename() != "report.json" || is_own)) continue;
-      refuse_if_forged(reports.emplace_back(read_report(file)), event);
-      bytes += read_head(file, kMostBytes).size();
-      if (bytes > kMostBytes)
-        throw Error("refused: the reports together are larger than {} MB", kMostBytes >> 20U);
+      if (file == path || (file.filename() == "report.json" && !is_own)) files.push_back(file);
     }
   }
+  return files;
+}
+
+/// Reports that are too large together are each cut to a share, so that they fit in memory.
+std::vector<Report> read_reports(const std::vector<fs::path>& files, const ActionsEvent& event) {
+  constexpr size_t kMostBytes = 4 * kLargestReport;
+  std::vector<Report> reports;
+  size_t bytes = 0;
+  size_t all_bytes = 0;
+  for (const fs::path& file : files) all_bytes += fs::file_size(file);
+  for (const fs::path& file : files) {
+    const size_t sharing = all_bytes > kMostBytes ? files.size() - reports.size() : 1;
+    Report& report = reports.emplace_back(read_report(file));
+    refuse_if_forged(report, event);
+    bytes += cut_report(report, (kMostBytes - bytes) / sharing);
+    if (bytes > kMostBytes)
+      throw Error("refused: even without details, the reports together are larger than {} MB",
+                  kMostBytes >> 20U);
+  }
+  return reports;
+}
+
+int run_merge(const MergeOptions& options) {
+  const ActionsEvent event = read_event(own_environment());
+  const std::vector<Report> reports = read_reports(report_files(options), event);
   Report merged = merge(reports, options.targets);
   if (reports.empty()) {
     merged.head_commit = event.head_commit;

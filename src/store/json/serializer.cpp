@@ -1,8 +1,8 @@
 #include "store/json/serializer.h"
 
 #include <rapidjson/error/en.h>
-#include <rapidjson/prettywriter.h>
 #include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
 
 #include "util/parsing/numbers.h"
 #include "util/unicode.h"
@@ -31,51 +31,6 @@ class ShallowTree : public rapidjson::Document {
 
 }  // namespace
 
-double rounded(double value, int digits) {
-  if (value == std::round(value) || std::abs(value) >= std::pow(10, digits - 1))
-    return std::round(value);
-  // Powers of ten are exact up to here, which makes the quotient the nearest double.
-  constexpr double kMostExact = 22;
-  const double decimals = digits - 1 - std::floor(std::log10(std::abs(value)));
-  const double scale = std::pow(10, decimals);
-  return decimals > kMostExact ? value : std::round(value * scale) / scale;
-}
-
-Json json_number(double value) {
-  constexpr double kLargestExact = 9e15;
-
-  if (!std::isfinite(value)) return {};
-  value = as_stored(value);
-  if (value == std::floor(value) && std::abs(value) < kLargestExact)
-    return Json(static_cast<int64_t>(value));
-  return Json(value);
-}
-
-Json json_string(std::string_view text, JsonPool& pool) {
-  const std::string valid = valid_utf8(text);
-  return {valid.data(), static_cast<rapidjson::SizeType>(valid.size()), pool};
-}
-
-std::string json_text(const Json& node, JsonStyle style) {
-  rapidjson::StringBuffer buffer;
-  if (style == JsonStyle::Readable) {
-    rapidjson::PrettyWriter<rapidjson::StringBuffer> writer(buffer);
-    node.Accept(writer.SetIndent(' ', 2));
-  } else {
-    rapidjson::Writer writer(buffer);
-    node.Accept(writer);
-  }
-  buffer.Put('\n');
-  // "##[" anywhere in a line of an Actions log is a command to the runner.
-  return replace_all({buffer.GetString(), buffer.GetSize()}, "##[", R"(#\u0023[)");
-}
-
-void JsonWriter::add(const char* key, Json value, bool even_if_empty) {
-  const bool empty = value.IsNull() || (value.IsArray() && value.Empty()) ||
-                     (value.IsObject() && value.ObjectEmpty());
-  if (even_if_empty || !empty) object_.AddMember(rapidjson::StringRef(key), value, pool_);
-}
-
 const Json* JsonReader::find(const char* key) const {
   if (!node_.IsObject()) return nullptr;
   const auto member = node_.FindMember(key);
@@ -85,7 +40,11 @@ const Json* JsonReader::find(const char* key) const {
 std::string JsonReader::text() const {
   if (node_.IsString()) return valid_utf8({node_.GetString(), node_.GetStringLength()});
   check(!node_.IsArray() && !node_.IsObject(), "expected text");
-  return std::string(trim(json_text(node_, JsonStyle::Stored)));
+  if (node_.IsInt64()) return std::to_string(node_.GetInt64());
+  rapidjson::StringBuffer buffer;
+  rapidjson::Writer writer(buffer);
+  node_.Accept(writer);
+  return buffer.GetString();
 }
 
 double JsonReader::number() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Turns values into JSON trees and back. A type takes part by a function
+// Writes values as JSON, and reads them from JSON trees. A type takes part by a function
 //
 //   void fields(auto& a, T& value)
 //
@@ -14,10 +14,12 @@
 #include <ranges>
 
 #include "model/run.h"
+#include "store/json/json_output.h"
 #include "util/enum_names.h"
 #include "util/error.h"
 #include "util/parallel.h"
 #include "util/text.h"
+#include "util/unicode.h"
 
 namespace kernelgate {
 
@@ -30,103 +32,76 @@ inline constexpr bool kIs = false;
 template <template <typename...> typename Template, typename... Arguments>
 inline constexpr bool kIs<Template<Arguments...>, Template> = true;
 
-template <typename T>
-concept Sequence = !std::same_as<T, std::string> && !kIs<T, std::map> && std::ranges::range<T>;
-
 /// Maps of plain values are objects. Maps of structs are lists, since their keys can be very long.
 template <typename T>
 concept PlainMap = kIs<T, std::map> && (std::is_arithmetic_v<typename T::mapped_type> ||
                                         std::same_as<typename T::mapped_type, std::string>);
 
-enum class JsonStyle {
-  Readable,  ///< Indented, with every key.
-  Stored,    ///< On one line, without the keys whose values are null or empty.
-};
-
-/// Rounds to `digits` significant digits, but never further than to a whole number.
-double rounded(double value, int digits);
-/// Drops the rounding error of logarithms, so that 100 is written as 100.
-inline double as_stored(double value) {
-  return rounded(value, 12);
-}
-Json json_number(double value);
-/// Makes a JSON string, in which invalid UTF-8 is replaced.
-Json json_string(std::string_view text, JsonPool& pool);
-/// A tree's text, with a final newline.
-std::string json_text(const Json& node, JsonStyle style);
-
 class JsonWriter {
  public:
-  JsonWriter(JsonPool& pool, JsonStyle style) : pool_(pool), style_(style) {}
+  explicit JsonWriter(JsonOutput& out) : out_(out) {}
 
   template <typename T>
-  Json write(const T& value) const {
+  void write(const T& value) {
     if constexpr (kIs<T, std::optional>) {
-      return value ? write(*value) : Json();
+      value ? write(*value) : out_.null();
     } else if constexpr (NamedEnum<T>) {
-      return json_string(name_of(value), pool_);
+      out_.text(name_of(value));
     } else if constexpr (std::is_floating_point_v<T>) {
-      return json_number(value);
-    } else if constexpr (std::is_arithmetic_v<T>) {
-      return Json(value);
+      out_.number(value);
+    } else if constexpr (std::same_as<T, bool>) {
+      out_.boolean(value);
+    } else if constexpr (std::is_integral_v<T>) {
+      out_.integer(std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>{value});
     } else if constexpr (std::same_as<T, std::string>) {
-      return json_string(value, pool_);
+      out_.text(value);
     } else if constexpr (std::same_as<T, Window>) {
-      return write(value.text());
-    } else if constexpr (Sequence<T>) {
-      Json list(rapidjson::kArrayType);
-      list.Reserve(static_cast<rapidjson::SizeType>(std::size(value)), pool_);
-      for (const auto& item : value) list.PushBack(write(item), pool_);
-      return list;
-    } else if constexpr (PlainMap<T>) {
-      Json object(rapidjson::kObjectType);
-      for (const auto& [key, item] : value) object.AddMember(write(key), write(item), pool_);
-      return object;
-    } else if constexpr (kIs<T, std::map>) {
-      Json list(rapidjson::kArrayType);
-      for (const auto& entry : value) {
-        JsonWriter inner(pool_, style_);
-        inner.required("name", entry.first);
-        list.PushBack(inner.finish_with(entry.second), pool_);
-      }
-      return list;
+      out_.text(value.text());
+    } else if constexpr (std::ranges::range<T> && !PlainMap<T>) {
+      out_.open_list();
+      for (const auto& item : value) write(item);
+      out_.close();
     } else {
-      return JsonWriter(pool_, style_).finish_with(value);
+      out_.open_object();
+      add_fields(value);
+      out_.close();
     }
   }
 
   template <typename T>
   void operator()(const char* key, const T& value) {
-    add(key, write(value), style_ == JsonStyle::Readable);
+    out_.key(key, false);
+    write(value);
   }
   template <typename T>
-  void required(const char* key, const T& value) {
-    add(key, write(value), true);
+  void required(std::string_view key, const T& value) {
+    out_.key(key, true);
+    write(value);
   }
   /// Writes null for an empty text, which stands for a value that is not known.
   void or_null(const char* key, const std::string& text) {
-    add(key, text.empty() ? Json() : write(text), style_ == JsonStyle::Readable);
+    out_.key(key, false);
+    text.empty() ? out_.null() : out_.text(text);
   }
   void check(bool /*holds*/, std::string_view /*fault*/) const {}
 
-  /// Adds the value's fields, and gives the object away.
+  /// Adds the value's fields to the object that is being written.
   template <typename T>
-  Json finish_with(const T& value) {
-    if constexpr (std::invocable<T, JsonWriter&>) {
+  void add_fields(const T& value) {
+    if constexpr (PlainMap<T>) {
+      for (const auto& [key, item] : value) required(valid_utf8(key), item);
+    } else if constexpr (kIs<T, std::pair>) {
+      required("name", value.first);
+      add_fields(value.second);
+    } else if constexpr (std::invocable<T, JsonWriter&>) {
       value(*this);
     } else {
       fields(*this, const_cast<T&>(value));  // NOLINT(*-const-cast): a writer only reads fields.
     }
-    return std::move(object_);
   }
 
  private:
-  /// Adds a member. The key is not copied, so it must outlive the tree.
-  void add(const char* key, Json value, bool even_if_empty);
-
-  JsonPool& pool_;
-  JsonStyle style_;
-  Json object_{rapidjson::kObjectType};
+  JsonOutput& out_;
 };
 
 /// A list with an object for each index, whose fields `write` gives.
@@ -138,10 +113,19 @@ auto objects(size_t count, Write write) {
   return list;
 }
 
+/// Returns the number of values written, with the lists and objects.
+template <typename T>
+size_t write_json(const T& value, JsonStyle style, const TextSink& sink) {
+  JsonOutput out(style, sink);
+  JsonWriter(out).write(value);
+  return out.finish();
+}
+
 template <typename T>
 std::string to_json(const T& value, JsonStyle style) {
-  JsonPool pool;
-  return json_text(JsonWriter(pool, style).write(value), style);
+  std::string text;
+  write_json(value, style, [&](std::string_view piece) { text += piece; });
+  return text;
 }
 
 /// A value that does not fit its field. `path` is like "workloads[2].status".

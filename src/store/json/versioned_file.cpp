@@ -12,6 +12,9 @@ class ShapeCheck : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ShapeC
   explicit ShapeCheck(size_t bytes) : most_values_(bytes / kLeastBytesPerValue) {}
 
   bool Default() { return within(++values_, most_values_, "values"); }
+  static bool Key(const char* /*key*/, rapidjson::SizeType /*length*/, bool /*copy*/) {
+    return true;
+  }
   bool StartArray() { return Default() && within(++depth_, kDeepest, "levels of nesting"); }
   bool StartObject() { return StartArray(); }
   bool EndArray(rapidjson::SizeType /*items*/) { return depth_-- > 0; }
@@ -22,7 +25,6 @@ class ShapeCheck : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ShapeC
  private:
   static constexpr size_t kDeepest = 32;
   static constexpr size_t kMostKeys = 2000;
-  static constexpr size_t kLeastBytesPerValue = 8;
 
   static bool within(size_t count, size_t most, const char* what) {
     if (count > most)
@@ -39,7 +41,7 @@ class ShapeCheck : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ShapeC
 
 StoredDocument::StoredDocument(const fs::path& path, std::optional<size_t> strangers_limit)
     : file_(path),
-      text_(read_whole_text(path, strangers_limit.value_or(size_t{1} << 30U))),
+      text_(strangers_limit ? read_whole_text(path, *strangers_limit) : read_whole_text(path)),
       fingerprint_(kernelgate::fingerprint(text_)),
       room_(2 * text_.size() + 1024),
       pool_(room_.begin(), room_.size()) {
@@ -61,6 +63,11 @@ StoredDocument::StoredDocument(const fs::path& path, std::optional<size_t> stran
   } catch (const FieldError& error) {
     throw Error("{}: {}", file_, error.what());
   }
+}
+
+size_t StoredDocument::length_of(const char* key) const {
+  const Json* list = JsonReader(tree_).find(key);
+  return list != nullptr && list->IsArray() ? list->Size() : 0;
 }
 
 }  // namespace kernelgate

@@ -10,14 +10,23 @@ namespace kernelgate {
 
 inline constexpr int kSchema = 1;
 
+/// A limit of N bytes on a stranger's file also allows only N / 8 values.
+inline constexpr size_t kLeastBytesPerValue = 8;
+
+/// The document as a value to be written. The arguments must outlive it.
 template <typename T>
-std::string document_json(const std::string& kind, const T& content,
+auto document(std::string_view kind, const T& content) {
+  return [kind, &content](JsonWriter& a) {
+    a("schema", kSchema);
+    a("kind", std::string(kind));
+    a.add_fields(content);
+  };
+}
+
+template <typename T>
+std::string document_json(std::string_view kind, const T& content,
                           JsonStyle style = JsonStyle::Readable) {
-  JsonPool pool;
-  JsonWriter writer(pool, style);
-  writer("schema", kSchema);
-  writer("kind", kind);
-  return json_text(writer.finish_with(content), style);
+  return to_json(document(kind, content), style);
 }
 
 /// Every function throws Error, with the file and the field, for a document that is damaged, of
@@ -31,6 +40,9 @@ class StoredDocument {
   [[nodiscard]] const std::string& kind() const { return kind_; }
   /// The fingerprint of the document's text.
   [[nodiscard]] const std::string& fingerprint() const { return fingerprint_; }
+  [[nodiscard]] size_t bytes() const { return text_.size(); }
+  /// The number of items in one of the document's own lists, or zero if it has no such list.
+  [[nodiscard]] size_t length_of(const char* key) const;
 
   template <typename T>
   [[nodiscard]] T as(const std::string& kind) const {

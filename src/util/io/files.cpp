@@ -30,15 +30,20 @@ void create_parent(const fs::path& path) {
   fs::create_directories(path.parent_path(), ignored);
 }
 
-void replace_file(const fs::path& path, std::string_view content, bool durably) {
+void replace_file(const fs::path& path, const TextProducer& produce, bool durably) {
   create_parent(path);
   const std::string draft = fmt::format("{}.{}.tmp", path.string(), getpid());
+  const auto check = [&](bool worked) {
+    if (!worked) throw Error("{}: cannot write: {}", path.string(), system_error_text());
+  };
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file || !write_all(file, content) || (durably && fdatasync(file.get()) != 0) ||
-      rename(draft.c_str(), path.c_str()) != 0) {
-    const std::string cause = system_error_text();
+  try {
+    check(static_cast<bool>(file));
+    produce([&](std::string_view piece) { check(write_all(file, piece)); });
+    check((!durably || fdatasync(file.get()) == 0) && rename(draft.c_str(), path.c_str()) == 0);
+  } catch (...) {
     unlink(draft.c_str());
-    throw Error("{}: cannot write: {}", path.string(), cause);
+    throw;
   }
 }
 
@@ -91,8 +96,7 @@ std::string read_tail(const fs::path& path, size_t limit) {
 }
 
 std::optional<std::string> text_on_disk(const fs::path& path) {
-  constexpr size_t kLargest = size_t{64} << 20U;
-  return fs::exists(path) ? std::optional(read_whole_text(path, kLargest)) : std::nullopt;
+  return fs::exists(path) ? std::optional(read_whole_text(path)) : std::nullopt;
 }
 
 std::vector<fs::path> files_under(const fs::path& path) {
@@ -121,11 +125,17 @@ std::string last_lines(std::string_view text, size_t count) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
-  replace_file(path, content, true);
+  replace_file(
+      path, [&](const TextSink& sink) { sink(content); }, true);
+}
+
+void write_file_in_pieces(const fs::path& path, const TextProducer& produce) {
+  replace_file(path, produce, true);
 }
 
 void write_derived_file(const fs::path& path, std::string_view content) {
-  replace_file(path, content, false);
+  replace_file(
+      path, [&](const TextSink& sink) { sink(content); }, false);
 }
 
 void append_file(const fs::path& path, std::string_view content) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,7 +49,7 @@ std::string read_file(const fs::path& path);
 /// The last `limit` bytes of a file, as they are. Throws Error if the file cannot be read.
 std::string read_tail(const fs::path& path, size_t limit);
 
-/// A file's text as UTF-8, or nothing if there is no such file. Throws Error above 64 MB.
+/// A file's text as UTF-8, or nothing if there is no such file.
 std::optional<std::string> text_on_disk(const fs::path& path);
 
 /// The files in a folder and its sub-folders, sorted. The path of a file gives that file alone.
@@ -60,6 +61,12 @@ std::string last_lines(std::string_view text, size_t count);
 /// Replaces the file in one step, creating its folder: readers see the old content or the new,
 /// never a part.
 void write_file(const fs::path& path, std::string_view content);
+
+using TextSink = std::function<void(std::string_view)>;
+using TextProducer = std::function<void(const TextSink&)>;
+
+/// Like `write_file`, for a text that is too large to be held whole.
+void write_file_in_pieces(const fs::path& path, const TextProducer& produce);
 
 /// Like `write_file`, but does not wait for the disk. For files that are easily made again.
 void write_derived_file(const fs::path& path, std::string_view content);

@@ -65,6 +65,8 @@ std::optional<std::string_view> Input::read_line() {
 std::string read_head(const fs::path& path, size_t limit) {
   Input input(path);
   std::string text;
+  std::error_code unknown;
+  if (const auto size = fs::file_size(path, unknown); !unknown) text.reserve(std::min(size, limit));
   std::string block(kInputBlock, '\0');
   while (const size_t count =
              input.read({block.data(), std::min(block.size(), limit - text.size())}))
@@ -78,6 +80,12 @@ std::string read_whole_text(const fs::path& path, size_t limit) {
     throw Error("{}: larger than the limit of {} MB", path.string(), limit >> 20U);
   }
   return text;
+}
+
+std::string read_whole_text(const fs::path& path) {
+  constexpr size_t kLongestStream = size_t{1} << 30U;
+  return fs::is_regular_file(path) ? read_head(path, std::string::npos)
+                                   : read_whole_text(path, kLongestStream);
 }
 
 }  // namespace kernelgate

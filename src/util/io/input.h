@@ -50,4 +50,7 @@ std::string read_head(const fs::path& path, size_t limit);
 /// All of a file's text. Throws Error if the text has more than `limit` bytes.
 std::string read_whole_text(const fs::path& path, size_t limit);
 
+/// All of a file's text, whatever its size. A pipe or a device may give at most 1 GB.
+std::string read_whole_text(const fs::path& path);
+
 }  // namespace kernelgate

@@ -52,7 +52,8 @@ class ProgressCheck : public YAML::EventHandler {
 
 class Yaml::Builder {
  public:
-  explicit Builder(const std::string& file) : file_(std::make_shared<std::string>(file)) {}
+  Builder(const std::string& file, size_t most_bytes)
+      : file_(std::make_shared<std::string>(file)), most_bytes_(most_bytes) {}
 
   Yaml build(const YAML::Node& node, const std::string& key, int line, int depth) {
     Yaml value;
@@ -60,7 +61,7 @@ class Yaml::Builder {
     value.key_ = key;
     value.line_ = line;
     bytes_ += sizeof(Yaml) + key.size() + node.Scalar().size();
-    if (depth > kDeepest || bytes_ > kMostBytes) {
+    if (depth > kDeepest || bytes_ > most_bytes_) {
       value.fail("nested too deeply, or its aliases expand too far");
     }
     if (node.IsScalar()) {
@@ -80,7 +81,6 @@ class Yaml::Builder {
 
  private:
   static constexpr int kDeepest = 32;
-  static constexpr size_t kMostBytes = size_t{64} << 20U;
 
   void add_entries(Yaml& map, const YAML::Node& node, int depth) {
     std::vector<Yaml> merged;
@@ -104,10 +104,11 @@ class Yaml::Builder {
   }
 
   std::shared_ptr<const std::string> file_;
+  size_t most_bytes_;
   size_t bytes_ = 0;
 };
 
-Yaml Yaml::parse(const std::string& text, const std::string& file) {
+Yaml Yaml::parse(const std::string& text, const std::string& file, size_t most_bytes) {
   // The parser takes some tab-indented lines for something else instead of refusing them.
   int line_number = 0;
   for (const auto line : split(text, '\n')) {
@@ -127,7 +128,8 @@ Yaml Yaml::parse(const std::string& text, const std::string& file) {
       throw Error("{}:{}: a second YAML document starts here; remove the '---'", file,
                   documents[1].Mark().line + 1);
     }
-    return Builder(file).build(documents.empty() ? YAML::Node() : documents[0], "", 1, 0);
+    return Builder(file, most_bytes)
+        .build(documents.empty() ? YAML::Node() : documents[0], "", 1, 0);
   } catch (const YAML::Exception& error) {
     throw Error("{}:{}: not valid YAML: {}{}", file, error.mark.line + 1, error.msg,
                 syntax_advice(text, static_cast<size_t>(error.mark.line)));

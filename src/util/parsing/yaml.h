@@ -13,8 +13,12 @@ namespace kernelgate {
 /// of value throws Error as "file:line: key: cause".
 class Yaml {
  public:
-  /// Resolves anchors and `<<` merges, and refuses repeated keys and runaway aliases.
-  static Yaml parse(const std::string& text, const std::string& file);
+  static constexpr size_t kMostBytes = size_t{64} << 20U;
+
+  /// Resolves anchors and `<<` merges. Refuses repeated keys, and aliases that expand the tree
+  /// beyond `most_bytes`.
+  static Yaml parse(const std::string& text, const std::string& file,
+                    size_t most_bytes = kMostBytes);
 
   [[nodiscard]] bool is_map() const { return kind_ == Kind::Map; }
   [[nodiscard]] bool is_list() const { return kind_ == Kind::List; }
