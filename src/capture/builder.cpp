@@ -104,6 +104,20 @@ uint32_t TraceBuilder::device(std::string_view agent) {
   return entry->second;
 }
 
+size_t TraceBuilder::namesake(const std::string& node, const std::string& process,
+                              const Interval& time) {
+  auto& gpus = namesakes_[{host_, node}];
+  const auto overlaps = [&](const Interval& other) {
+    return other.start < time.end && time.start < other.end;
+  };
+  auto gpu = std::ranges::find_if(gpus, [&](const Recordings& earlier) {
+    return earlier.process == process && std::ranges::none_of(earlier.times, overlaps);
+  });
+  if (gpu == gpus.end()) gpu = gpus.insert(gpu, {process});
+  gpu->times.push_back(time);
+  return static_cast<size_t>(gpu - gpus.begin());
+}
+
 void TraceBuilder::use_only_model_of_agents() {
   std::set<Device> models;
   for (const auto& [label, agent] : agents_) models.insert(agent.device);

@@ -31,6 +31,7 @@ class TraceBuilder {
   /// Starts the next process's files. Agent numbers and process keys start over.
   void begin_process();
   /// Names the host of the files that follow, so that GPUs of different hosts are told apart.
+  /// A file's own word on its host overrides what its path suggests.
   void set_host(std::string host) { host_ = std::move(host); }
   ProcessTrace& process() { return trace_.processes[first_process_]; }
   /// The index of the process with this key, for files that hold several processes.
@@ -48,6 +49,9 @@ class TraceBuilder {
   /// agent's first use.
   void describe_agent(const std::string& agent, const std::string& node, Device device);
   uint32_t device(std::string_view agent);
+  /// For files that cannot tell their GPU from another process's: numbers the GPUs that go by one
+  /// `node`. Two files are of one GPU only if one process recorded them, one after the other.
+  size_t namesake(const std::string& node, const std::string& process, const Interval& time);
   /// Takes the agents' model as the device if all agree, for files that don't say which agent ran.
   void use_only_model_of_agents();
 
@@ -76,6 +80,12 @@ class TraceBuilder {
   std::map<std::string, uint32_t, std::less<>> agent_devices_;
   /// By host, length of the node's number, node and model. The length puts node 9 before node 10.
   std::map<std::tuple<std::string, size_t, std::string, Device>, uint32_t> devices_;
+  struct Recordings {
+    std::string process;
+    std::vector<Interval> times;
+  };
+  std::map<std::pair<std::string, std::string>, std::vector<Recordings>>
+      namesakes_;  ///< By host and node.
   std::unordered_map<Variant, uint32_t, VariantHash> variants_;
   std::map<std::string, size_t> rows_;
 };

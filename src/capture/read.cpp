@@ -4,6 +4,7 @@
 #include <set>
 
 #include "capture/file_groups.h"
+#include "util/parsing/numbers.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -15,42 +16,63 @@ void read_role(const FileGroup& group, Role role, TraceBuilder& builder) {
   }
 }
 
+[[noreturn]] void refuse_unfinished(const std::string& sign) {
+  throw Error("{}; the profiler did not finish writing, or the file was trimmed", sign);
+}
+
+size_t dispatches_since(size_t first_process, const Trace& trace) {
+  size_t count = 0;
+  for (const ProcessTrace& process : std::span(trace.processes).subspan(first_process))
+    count += process.dispatches.size();
+  return count;
+}
+
 /// A trace that was cut at the end of a row still parses, but its stats file shows the loss.
-void check_against_stats(const FileGroup& group, size_t first_process, TraceBuilder& builder) {
+void check_against_stats(const FileGroup& group, size_t rows) {
   TraceBuilder stats;
   stats.begin_process();
   try {
     read_role(group, Role::KernelStats, stats);
   } catch (const Error& error) {
-    builder.trace().damage.emplace_back(error.what());
+    refuse_unfinished(error.what());
   }
   size_t calls = 0;
   for (const KernelTotals& totals : stats.trace().totals)
     calls += static_cast<size_t>(totals.calls);
-  size_t rows = 0;
-  for (const ProcessTrace& process : std::span(builder.trace().processes).subspan(first_process))
-    rows += process.dispatches.size();
   if (rows < calls) {
-    builder.trace().damage.push_back(
-        fmt::format("{} has {} of the {} dispatches that its stats file counts",
-                    group.front().path.string(), rows, calls));
+    refuse_unfinished(fmt::format("{} has {} of the {} dispatches that its stats file counts",
+                                  group.front().path.string(), rows, calls));
   }
+}
+
+/// The host that a file's path suggests. rocprofv3 writes "HOST/PID_*" by default, and "HOST@PID_*"
+/// for the runner behind a launcher. A folder that is named by a number is a process's.
+std::string host_in(const fs::path& file) {
+  const std::string name = file.filename();
+  if (contains(name, "@")) return name.substr(0, name.rfind('@'));
+  fs::path folder = file.parent_path();
+  if (parse_unsigned(folder.filename().string())) folder = folder.parent_path();
+  return folder.filename();
 }
 
 void read_process(const FileGroup& group, TraceBuilder& builder) {
   const CaptureFile& source = group.front();
   const Role role = source.format->role;
-  // Behind a launcher, the runner has rocprofv3 start each file's name with "host@".
-  const std::string name = source.path.filename();
-  builder.set_host(contains(name, "@") ? name.substr(0, name.rfind('@')) : "");
+  builder.set_host(host_in(source.path));
   const size_t first_process = builder.trace().processes.size();
   builder.begin_process();
-  if (is_one_of(role, {Role::Database, Role::Json, Role::Timeline, Role::Results}))
-    return source.format->read(source.path, builder);
+  if (is_one_of(role, {Role::Database, Role::Json, Role::Timeline, Role::Results})) {
+    source.format->read(source.path, builder);
+    // The legacy rocprof's timeline may hold only the host's side.
+    if (role == Role::Timeline && dispatches_since(first_process, builder.trace()) == 0)
+      read_role(group, Role::KernelStats, builder);
+    return;
+  }
   read_role(group, Role::Agents, builder);
   source.format->read(source.path, builder);
   read_role(group, role == Role::KernelStats ? Role::CopyStats : Role::Companion, builder);
-  if (role == Role::KernelTrace) check_against_stats(group, first_process, builder);
+  if (role == Role::KernelTrace)
+    check_against_stats(group, dispatches_since(first_process, builder.trace()));
   if (role == Role::Counters) {
     builder.trace().notes.push_back(source.path.string() +
                                     " is a counter run, whose kernels ran one at a time");
@@ -115,19 +137,24 @@ std::vector<fs::path> drop_conversions(std::vector<FileGroup>& groups) {
   return dropped;
 }
 
+/// A capture in which only some times are unset has a flaw, and is read.
 void refuse_unset_times(const fs::path& capture, const Trace& trace) {
   constexpr int64_t kMinuteNs = 60'000'000'000;
-  bool any_time = !trace.totals.empty() || !trace.has_kernels();
+  if (!trace.totals.empty() || !trace.has_kernels()) return;
+  const Dispatch* unstarted = nullptr;
   for (const ProcessTrace& process : trace.processes) {
     for (const Dispatch& dispatch : process.dispatches) {
-      any_time = any_time || dispatch.time.length() > 0;
-      if (dispatch.time.start == 0 && dispatch.time.end > kMinuteNs)
-        throw Error("{}: dispatch {} has no start time; record it again", capture.string(),
-                    dispatch.id);
+      if (dispatch.time.start == 0 && dispatch.time.end > kMinuteNs) {
+        unstarted = &dispatch;
+      } else if (dispatch.time.length() > 0) {
+        return;
+      }
     }
   }
-  if (!any_time)
-    throw Error("{}: no kernel takes any time, so the timestamps are not real", capture.string());
+  if (unstarted != nullptr)
+    throw Error("{}: dispatch {} has no start time; record it again", capture.string(),
+                unstarted->id);
+  throw Error("{}: no kernel takes any time, so the timestamps are not real", capture.string());
 }
 
 std::string file_list(const std::vector<fs::path>& files) {
@@ -184,11 +211,8 @@ Trace read_capture(const fs::path& capture, const ReadSettings& settings) {
 
   for (const fs::path& file : files.unknown) {
     if (has_profilers_name(file))
-      trace.damage.push_back(file.string() + " is empty or cut off in its header");
+      refuse_unfinished(file.string() + " is empty or cut off in its header");
   }
-  if (!trace.damage.empty())
-    throw Error("{}; the profiler did not finish writing, or the file was trimmed",
-                trace.damage.front());
   if (!files.unknown.empty()) {
     trace.notes.push_back(fmt::format("skipped {} of unknown format: {}",
                                       count_of(files.unknown.size(), "file"),

@@ -25,7 +25,8 @@ HistoryResult result_of(const WorkloadRun& run, Baseline baseline) {
   result.typical.metrics.clear();
   result.executions = baseline.executions;
   result.accuracy = baseline.accuracy;
-  result.inconclusive = run.inconclusive || result.typical.outcome == Outcome::Unavailable;
+  result.inconclusive = run.inconclusive || result.typical.unsound() ||
+                        result.typical.outcome == Outcome::Unavailable;
   result.flaky = result.typical.ok() && !std::ranges::all_of(run.samples, &Sample::ok);
   const bool few_are_quiet =
       baseline.executions < kFewestRecorded &&

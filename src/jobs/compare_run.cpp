@@ -1,6 +1,7 @@
 #include "jobs/compare_run.h"
 
 #include "analysis/profiles.h"
+#include "analysis/soundness.h"
 #include "capture/read.h"
 #include "gate/compare/compare.h"
 #include "gate/rules.h"
@@ -78,15 +79,16 @@ void add_captures(Inputs& side, const Identity& identity, const SummaryOptions& 
   WorkloadRun& run = side.results.workloads.emplace_back(WorkloadRun{identity});
   for (const fs::path& capture : side.captures) {
     const Trace trace = read_capture(capture);
-    add_profiles(run.samples.emplace_back(), trace, how);
+    const Soundness soundness = check_soundness(trace, how.window);
+    const Trace* believed = believable_part(run.samples.emplace_back(), trace, soundness);
+    if (believed != nullptr) add_profiles(run.samples.back(), *believed, how);
     add_rows(run.samples.back(), trace.rows);
     side.processes = std::max(side.processes, trace.processes.size());
-    if (!trace.shortfall.empty())
-      side.results.caveats = {{Difference::Kind::Shortfall, trace.shortfall}};
     side.spread_out = side.spread_out || trace.several_executions;
     for (const auto& note : trace.notes)
       notes.push_back(fmt::format("{}: {}.", capture.string(), note));
-    if (window_is_chosen && how.window.kind != Window::Kind::All && !run.samples.back().windowed)
+    if (believed != nullptr && window_is_chosen && how.window.kind != Window::Kind::All &&
+        !run.samples.back().windowed)
       notes.push_back(
           fmt::format("{}: the window '{}' was not found.", capture.string(), how.window.text()));
     if (std::ranges::count(side.captures, capture) > 1 &&

@@ -19,9 +19,28 @@ constexpr size_t kLongestLabel = 64;
 constexpr size_t kSharedLabel = 44;
 constexpr size_t kMostDistinguishingWords = 3;
 
+/// Removes a return type that is spelled as a template, such as "std::enable_if<A, void>::type ".
+std::string_view without_return_type(std::string_view name) {
+  static const Regex kComputedType(R"(\A(typename )?([\w:]+<|decltype ?\())");
+  static const Regex kFunction(R"(\A(\(anonymous namespace\)::|\w)[\w:]*[<(])");
+  if (!kComputedType.found_in(name)) return name;
+  int angles = 0;
+  int parentheses = 0;
+  for (size_t i = name.find_first_of("<("); i < name.size(); ++i) {
+    const char c = name[i];
+    parentheses += c == '(' ? 1 : c == ')' ? -1 : 0;
+    if (parentheses > 0) continue;
+    // The demangler writes a comparison as "(a)<(b)".
+    angles += c == '<' && name[i - 1] != ')' ? 1 : c == '>' ? -1 : 0;
+    if (c == ' ' && angles == 0)
+      return kFunction.found_in(name.substr(i + 1)) ? name.substr(i + 1) : name;
+  }
+  return name;
+}
+
 std::string without_qualifiers(std::string_view name) {
   static const Regex kQualifier(R"(\Avoid |\(anonymous namespace\)::|\b\w+::)");
-  return kQualifier.replace_all(name, "");
+  return kQualifier.replace_all(without_return_type(name), "");
 }
 
 /// The name without its qualifiers and parameters.

@@ -21,6 +21,10 @@ void KernelCost::add_ranks(const KernelCost& other, double weight) {
   for (size_t i = 0; i < other.rank_ns.size(); ++i) rank_ns[i] += weight * other.rank_ns[i];
 }
 
+bool Sample::unsound() const {
+  return !std::ranges::all_of(flaws, &Flaw::left_out);
+}
+
 std::vector<Metric> metrics_of(const Identity& workload, std::span<const Sample> samples) {
   std::vector<Metric> metrics = workload.metrics;
   std::set<std::string> names;

@@ -117,8 +117,12 @@ struct Sample {
   /// For an execution of the base that used the change's code: which file, and the remedy. Only
   /// the journal stores it.
   std::string borrowed;
+  std::vector<Flaw> flaws;       ///< What was wrong with the capture.
+  bool static_lds_only = false;  ///< The capture leaves out the LDS that a launch asks for.
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::Ok; }
+  /// The capture has a flaw that could not be left out. Such a sample has no profiles.
+  [[nodiscard]] bool unsound() const;
   [[nodiscard]] bool is_certainly_the_runners() const {
     return outcome == Outcome::Unavailable && !suspect;
   }

@@ -145,6 +145,7 @@ struct Summary {
   std::vector<Advice> advice;
   std::vector<std::string> notes;
   std::vector<ResultRow> rows;
+  std::vector<Flaw> flaws;  ///< Their texts are among the notes too.
 };
 
 }  // namespace kernelgate

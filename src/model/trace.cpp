@@ -6,9 +6,17 @@
 
 namespace kernelgate {
 
+std::optional<uint32_t> Resources::vector_registers() const {
+  return vgprs ? std::optional(*vgprs + accum_vgprs.value_or(0)) : std::nullopt;
+}
+
 Resources peak(const Resources& a, const Resources& b) {
-  return {.vgprs = std::max(a.vgprs, b.vgprs),
-          .accum_vgprs = std::max(a.accum_vgprs, b.accum_vgprs),
+  const auto registers = [](const Resources& each) {
+    return std::pair(each.vector_registers(), each.accum_vgprs);
+  };
+  const Resources& more = registers(a) < registers(b) ? b : a;
+  return {.vgprs = more.vgprs,
+          .accum_vgprs = more.accum_vgprs,
           .sgprs = std::max(a.sgprs, b.sgprs),
           .lds_bytes = std::max(a.lds_bytes, b.lds_bytes),
           .scratch_bytes = std::max(a.scratch_bytes, b.scratch_bytes)};

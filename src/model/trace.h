@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "model/metric.h"
+#include "util/enum_names.h"
 #include "util/flat_vector.h"
 #include "util/io/spill_list.h"
 
@@ -28,12 +29,16 @@ struct Resources {
   std::optional<uint32_t> accum_vgprs;
   std::optional<uint32_t> sgprs;
   std::optional<uint32_t> lds_bytes;      ///< Per workgroup.
-  std::optional<uint32_t> scratch_bytes;  ///< Per work-item; above zero mostly means spills.
+  std::optional<uint32_t> scratch_bytes;  ///< Per work-item, for spills, a stack or local arrays.
+
+  /// VGPRs and AGPRs together. On gfx90a and gfx942, rocprofv3 counts the VGPRs above 128 as AGPRs,
+  /// so only this sum rises and falls with the kernel's need.
+  [[nodiscard]] std::optional<uint32_t> vector_registers() const;
 
   auto operator<=>(const Resources&) const = default;
 };
 
-/// The maximum of each field.
+/// The maximum of each field, except that VGPRs and AGPRs are the pair with the larger sum.
 Resources peak(const Resources& a, const Resources& b);
 
 using Extent = std::array<uint32_t, 3>;
@@ -100,6 +105,7 @@ struct ProcessTrace {
   FlatVector<Event> copies;
   std::vector<HostSpan> ranges;
   SpillList<HostSpan> api_calls;
+  bool ids_are_consecutive = false;  ///< The profiler skips no dispatch id, so a gap is a loss.
 };
 
 /// One row of a stats file, for a process whose dispatches were not kept.
@@ -111,6 +117,27 @@ struct KernelTotals {
   std::optional<int64_t> max_ns;
   std::optional<double> stddev_ns;
 };
+
+/// A sign that a capture does not show all that the GPU did, or shows it wrongly.
+struct Flaw {
+  enum class Kind {
+    LostLaunches,
+    PartialGraphs,
+    ZeroTimestamps,
+    MissingIds,
+    EmptySteps,
+    Overrun,
+    PartialStats
+  };
+
+  Kind kind = Kind::LostLaunches;
+  std::string text;       ///< What was found, and the likely cause.
+  bool left_out = false;  ///< The rest of the capture can be compared without the flawed part.
+};
+constexpr auto names(Flaw::Kind) {
+  return std::array{"lost-launches", "partial-graphs", "zero-timestamps", "missing-ids",
+                    "empty-steps",   "overrun",        "partial-stats"};
+}
 
 /// A capture in memory, whatever its format was.
 struct Trace {
@@ -126,10 +153,8 @@ struct Trace {
   std::vector<std::string> notes;
   /// The capture seems to hold several executions; `notes` says why.
   bool several_executions = false;
-  /// A message if a stats file lists only part of the kernels; otherwise empty.
-  std::string shortfall;
-  /// Signs that a file was cut short although it parses.
-  std::vector<std::string> damage;
+  std::vector<Flaw> flaws;  ///< Those that only a reader can see. `check_soundness` finds the rest.
+  bool static_lds_only = false;  ///< The format leaves out the LDS that a launch asks for.
   /// Files without a final newline. A profiler's file was then cut short, but editors save files
   /// that way too.
   std::vector<std::string> unterminated;

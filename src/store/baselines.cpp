@@ -53,6 +53,7 @@ void fields(auto& a, StoredBaseline& stored) {
   a("disturbed", baseline.disturbed);
   a("seconds", typical.seconds);
   a("metrics", stored.metrics);
+  a("flaws", typical.flaws);
   a("windowed", typical.windowed);
   a("whole", typical.whole);
 }

@@ -99,6 +99,7 @@ void fields(auto& a, Summary& summary) {
   a("metrics", summary.rows);
   a("advice", summary.advice);
   a("notes", summary.notes);
+  a("flaws", summary.flaws);
 }
 
 void fields(auto& a, Workload& workload) {

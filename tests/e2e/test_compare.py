@@ -40,7 +40,7 @@ class CompareTest(Case):
         self.assertAlmostEqual(sum(parts[f"{k}_ns"] for k in ("kernel", "copy", "idle",
                                                               "overlap")),
                                parts["new_ns"] - parts["base_ns"])
-        self.assertIn("now spills registers", self.gate("compare", "a", "b", code=1).stdout)
+        self.assertIn("a spill, a stack or a local array", self.gate("compare", "a", "b", code=1).stdout)
 
     def test_a_capture_skips_the_iterations_that_its_baseline_skipped(self):
         trace = loop(KERNELS, gap=10**6)

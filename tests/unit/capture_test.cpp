@@ -115,6 +115,63 @@ TEST(Capture, ARowOfSumsInAStatsFileIsNoKernel) {
   EXPECT_EQ(trace_of_stats("a,2,300\nb,1,400\nTotal,3,700\n").totals.size(), 2);
 }
 
+TEST(Capture, ARowOfSumsMayComeFirstOrHaveAnyLabel) {
+  EXPECT_EQ(trace_of_stats("TOTAL,,700\na,2,300\nb,1,400\n").totals.size(), 2);
+  EXPECT_EQ(trace_of_stats("a,2,300\nb,1,400\nSumme,3,700\n").totals.size(), 2);
+  EXPECT_EQ(trace_of_stats("a,2,300\nb,2,300\n").totals.size(), 2);
+}
+
+Trace trace_of_events(const std::string& events) {
+  return trace_of_text(R"({"traceEvents": [)" + events + "]}");
+}
+
+TEST(Capture, ADecimalCommaIsPassedOverUnlessTheNumberIsNeeded) {
+  const std::string kernel = R"({"ph": "X", "cat": "kernel", "name": "k", "ts": 10, )";
+  const Trace trace = trace_of_events(kernel + R"("args": {"blocks per SM": 3,25}, "dur": 5})");
+  EXPECT_EQ(trace.processes.at(0).dispatches.front().time.length(), 5000);
+  EXPECT_THAT([&] { trace_of_events(kernel + R"("dur": 1,250})"); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("LC_NUMERIC")));
+}
+
+TEST(Capture, ANameMayHoldBareQuotes) {
+  const Trace trace = trace_of_events(
+      R"({"ph": "X", "cat": "user_annotation", "name": "{"a": "b", "c": "d"}(4): f", "ts": 1, "dur": 9},
+         {"ph": "X", "cat": "kernel", "name": "k", "ts": 2, "dur": 5})");
+  EXPECT_EQ(trace.names.at(trace.processes.at(0).ranges.at(0).name),
+            R"({"a": "b", "c": "d"}(4): f)");
+  EXPECT_EQ(trace.processes.at(0).dispatches.size(), 1);
+}
+
+TEST(Capture, XlaGivesResourcesOnRocmAndLaunchesOnTheHost) {
+  const Trace trace = trace_of_events(R"(
+      {"ph": "M", "pid": 7, "name": "process_name", "args": {"name": "/host:CPU"}},
+      {"ph": "X", "pid": 7, "ts": 1, "dur": 1, "name": "k",
+       "args": {"correlation_id": "1", "kernel_details": "grid:1,1,1"}},
+      {"ph": "X", "pid": 1, "ts": 3, "dur": 5, "name": "k",
+       "args": {"correlation_id": "1", "kernel_details": " grid:1,1,1 private_mem:16 group_mem:512"}})");
+  ASSERT_EQ(trace.variants.size(), 1);
+  EXPECT_EQ(trace.variants[0].launch.resources, (Resources{.lds_bytes = 512, .scratch_bytes = 16}));
+}
+
+TEST(Capture, TheLegacyHipTraceListsKernelsAmongCopies) {
+  std::string events = "{}";
+  for (const char* name : {"CopyHostToDevice", "CopyRows", "Marker"}) {
+    events += fmt::format(R"(,{{"ph": "X", "name": "{}", "pid": "6",
+        "args": {{"BeginNs": "100", "EndNs": "500", "dev-id": "0"}}}})",
+                          name);
+  }
+  const Summary summary = summarize(trace_of_events(events), {});
+  ASSERT_EQ(summary.kernels.size(), 1);
+  EXPECT_EQ(summary.kernels[0].name, "CopyRows");
+  EXPECT_EQ(summary.copy_ns, 400);
+}
+
+TEST(Capture, ThePeakOfRegistersIsOfOneLaunch) {
+  EXPECT_EQ(
+      peak({.vgprs = 100, .accum_vgprs = 0}, {.vgprs = 8, .accum_vgprs = 128}).vector_registers(),
+      136);
+}
+
 TEST(Capture, AKernelMayBeCalledSum) {
   EXPECT_EQ(trace_of_stats("a,2,300\nsum,2,400\n").totals.size(), 2);
 }

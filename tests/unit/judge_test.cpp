@@ -61,7 +61,7 @@ TEST(Judge, BelievesNoSlowdownBetweenSidesThatDiffer) {
 
 TEST(Judge, LetsACaveatForbidAPassButNotARed) {
   Evidence evidence = measured(Decision::Pass);
-  evidence.caveats = {{Difference::Kind::LostRank, "", "8", "7"}};
+  evidence.caveats = {{Difference::Kind::UnsoundCapture, "kernels are missing", "new"}};
   expect_judged(evidence, Status::Inconclusive, Reason::Caveat);
   evidence.findings = {finding_of(Decision::Slower)};
   expect_judged(evidence, Status::Regressed, Reason::Slower);

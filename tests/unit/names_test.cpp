@@ -35,6 +35,18 @@ TEST(KernelNames, ACutNameShowsHowItDiffersFromANameThatFits) {
   EXPECT_THAT(labels.at(cut), testing::EndsWith("…winograd…"));
 }
 
+TEST(KernelNames, LoseAComputedReturnType) {
+  for (const std::string type :
+       {"std::enable_if<!(false), void>::type ", "std::enable_if<(4)<(8), void>::type ",
+        "std::enable_if_t<is_a<T, U>::value> ", "decltype (f(1)) "}) {
+    const std::string name = type + "lib::gemv<int, float>(Params<float>)";
+    EXPECT_EQ(short_kernel_names({name}).at(name), "gemv<int, float>");
+    EXPECT_EQ(kernel_stem(name), "gemv");
+  }
+  EXPECT_EQ(kernel_stem("gemm<half, 4> forward"), "gemm");
+  EXPECT_EQ(kernel_stem("gemm<half>(int, pair<a, b> const&)"), "gemm");
+}
+
 TEST(RegionNames, GroupByWhatIsNotANumberOrAnId) {
   EXPECT_EQ(region_key("run=0badf00d11/step 7"), region_key("run=12345678ab/step 12"));
   EXPECT_NE(region_key("prefill 1"), region_key("decode 1"));

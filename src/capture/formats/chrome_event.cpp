@@ -31,7 +31,8 @@ uint64_t ns_in(const JsonField& microseconds, const char* key) {
   return static_cast<uint64_t>(std::llround(*number * 1000));
 }
 
-/// Reads XLA's "regs:16 static_shared:0 dynamic_shared:0 grid:4,1,1 block:128,1,1"
+/// Reads XLA's "regs:16 static_shared:0 dynamic_shared:0 grid:4,1,1 block:128,1,1". On ROCm, the
+/// resources are "private_mem:0 group_mem:0".
 Launch launch_in(std::string_view details) {
   constexpr uint32_t kMostRegisters = 1024;
   Launch launch;
@@ -45,7 +46,8 @@ Launch launch_in(std::string_view details) {
       if (key == "grid") launch.grid = {value(0), value(1), value(2)};
       if (key == "block") launch.workgroup = {value(0), value(1), value(2)};
       if (key == "regs") launch.resources.vgprs = value(0);
-      if (key.ends_with("_shared"))
+      if (key == "private_mem") launch.resources.scratch_bytes = value(0);
+      if (key.ends_with("_shared") || key == "group_mem")
         launch.resources.lds_bytes = launch.resources.lds_bytes.value_or(0) + value(0);
     }
   }

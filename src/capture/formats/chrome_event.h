@@ -48,6 +48,7 @@ struct ChromeEvent {
   const JsonField* end_ns = records.field("args.EndNs");
   const JsonField* kernel_name = records.field("args.KernelName");
   const JsonField* gpu = records.field("args.gpu-id");
+  const JsonField* traced_gpu = records.field("args.dev-id");  ///< With --hip-trace.
 
   /// Throws Error if the event's times are missing or unsound.
   [[nodiscard]] Event event() const;

@@ -7,6 +7,7 @@
 #include "capture/formats/chrome_event.h"
 #include "util/error.h"
 #include "util/parsing/numbers.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 #include "util/unicode.h"
 
@@ -23,6 +24,13 @@ bool is_copy_name(std::string_view name) {
   return name == "memcpy" ||
          ((name.starts_with("Memcpy") || name.starts_with("Memset")) &&
           name.substr(0, name.find(' ')).find_first_of("_(<") == std::string_view::npos);
+}
+
+/// What the legacy rocprof's --hip-trace lists on a GPU.
+EventKind kind_on_traced_gpu(std::string_view name) {
+  static const Regex kCopy(R"(\A(Copy[A-Za-z]+To[A-Z][A-Za-z0-9]+|FillBuffer)\z)");
+  if (name == kBarrierName || name == "Marker") return EventKind::Other;
+  return kCopy.found_in(name) ? EventKind::Copy : EventKind::Kernel;
 }
 
 class ChromeTrace {
@@ -42,7 +50,13 @@ class ChromeTrace {
           nvidia ? fmt::format("sm_{:g}{:g}", number(major), number(minor)) : "",
           valid_utf8(name->text())};
     });
-    layout_.each([this, rank = layout_.field("distributedInfo.rank")] { rank_ = rank->text(); });
+    layout_.each(
+        [this, rank = layout_.field("distributedInfo.rank"), host = layout_.field("host_name")] {
+          rank_ = rank->text();
+          // Ranks are numbered across hosts, and order the GPUs by themselves.
+          if (rank->present() || host->present())
+            builder_.set_host(rank->present() ? "" : host->string());
+        });
   }
 
   void read(const fs::path& path) {
@@ -67,8 +81,11 @@ class ChromeTrace {
   using Place = std::pair<std::string, std::string>;  ///< A rank and a device.
 
   [[nodiscard]] EventKind kind_in_xla(const ChromeEvent& event) const {
+    // TensorFlow gives a launch on the host the details of what it launched.
+    const bool on_host = host_processes_.contains(event.pid->text());
+    if (on_host && event.correlation_id->present()) return EventKind::Call;
     if (event.copy_details->present() || event.fill_details->present()) return EventKind::Copy;
-    if (event.kernel_details->present()) return EventKind::Kernel;
+    if (event.kernel_details->present() && !on_host) return EventKind::Kernel;
     if (gpu_processes_.contains(event.pid->text())) {
       if (!streams_.contains({event.pid->string(), event.tid->string()})) return EventKind::Other;
       return is_copy_name(event.name->text()) ? EventKind::Copy : EventKind::Kernel;
@@ -80,8 +97,9 @@ class ChromeTrace {
   [[nodiscard]] EventKind kind_of(const ChromeEvent& event) const {
     const std::string_view category = event.category->text();
     const std::string_view name = event.name->text();
+    if (category.empty() && event.kernel_name->present()) return EventKind::Kernel;
     if (category.empty())
-      return event.kernel_name->present() ? EventKind::Kernel : kind_in_xla(event);
+      return event.traced_gpu->present() ? kind_on_traced_gpu(name) : kind_in_xla(event);
     if (category == "kernel" || category == "Kernel")
       return is_copy_name(name) ? EventKind::Copy : EventKind::Kernel;
     if (category == "cuda_runtime" || category == "cuda_driver" || category == "Runtime")
@@ -99,6 +117,8 @@ class ChromeTrace {
   void add_label(const ChromeEvent& event) {
     if (event.name->text() == "process_name" && contains(event.label->text(), "/device:GPU:"))
       gpu_processes_.insert(event.pid->string());
+    if (event.name->text() == "process_name" && contains(event.label->text(), "/host:"))
+      host_processes_.insert(event.pid->string());
     if (event.name->text() == "thread_name" && event.label->text().starts_with("Stream"))
       streams_.emplace(event.pid->text(), event.tid->text());
   }
@@ -114,8 +134,13 @@ class ChromeTrace {
     ProcessTrace& process = builder_.process(event.rank->text());
     const std::string_view name = event.name->text();
     const Event timed = event.event();
-    if (kind == EventKind::Kernel)
+    if (kind == EventKind::Kernel) {
       process.dispatches.push_back({timed, use_of(event), timed.correlation});
+      if (timed.time.end > 0)
+        recorded_ = {std::min(recorded_.start, timed.time.start),
+                     std::max(recorded_.end, timed.time.end)};
+    }
+    if (kind == EventKind::Call && host_pid_.empty()) host_pid_ = event.pid->text();
     if (kind == EventKind::Copy) process.copies.push_back(timed);
     if (kind == EventKind::Call) process.api_calls.push_back({timed, builder_.name(name)});
     if (kind == EventKind::CpuNode)
@@ -135,7 +160,9 @@ class ChromeTrace {
   uint32_t use_of(const ChromeEvent& event) {
     if (event.name->text().empty()) throw Error("a kernel has no name");
     by_xla_ = event.kernel_details->present();
-    const JsonField* device = event.gpu->present() ? event.gpu : event.device;
+    const JsonField* device = event.gpu->present()          ? event.gpu
+                              : event.traced_gpu->present() ? event.traced_gpu
+                                                            : event.device;
     Place place{event.rank->string(), (device->present() ? device : event.pid)->string()};
     const Variant use{builder_.kernel_name(event.name->text()),
                       places_.try_emplace(std::move(place), places_.size()).first->second,
@@ -175,7 +202,8 @@ class ChromeTrace {
     for (const auto& [place, index] : places_) {
       const auto& [rank, device] = place;
       // Each rank may see its own GPU as the first.
-      const std::string node = fmt::format("{:0>6}:{:0>3}", rank.empty() ? rank_ : rank, device);
+      std::string node = fmt::format("{:0>6}:{:0>3}", rank.empty() ? rank_ : rank, device);
+      node += fmt::format(":{:0>6}", builder_.namesake(node, host_pid_, recorded_));
       builder_.describe_agent(node, node, model_of(device));
       devices[index] = builder_.device(node);
       processes.insert(builder_.process_index(rank));
@@ -208,7 +236,10 @@ class ChromeTrace {
                                      ChromeEvent(layout_.records("[]"))};
   std::string rank_;
   std::map<std::string, Device> models_;
+  std::string host_pid_;
+  Interval recorded_{INT64_MAX, 0};  ///< From the first kernel to the last.
   std::set<std::string, std::less<>> gpu_processes_;
+  std::set<std::string, std::less<>> host_processes_;
   std::set<std::pair<std::string, std::string>> streams_;
   std::map<Place, uint32_t> places_;
   /// Variants with an index into `places_` for a device, and the writer's kind of grid.

@@ -17,6 +17,11 @@ void read_dispatch_rows(const fs::path& path, TraceBuilder& builder) {
   CsvReader csv(path, "Kernel_Name");
   const DispatchColumns columns(csv);
   const bool row_per_counter = csv.header().has({"Counter_Name"});
+  // Only rocprofv3's kernel trace has both columns. A counter run may leave out kernels on request.
+  builder.process().ids_are_consecutive =
+      !row_per_counter && csv.header().has({"Dispatch_Id", "Agent_Id"});
+  if (csv.header().has({"LDS_Block_Size"}) && !csv.header().has({"Group_Segment_Size"}))
+    builder.trace().static_lds_only = true;
   if (!row_per_counter && read_dispatches_quickly(path, csv, columns, builder)) return;
   std::set<std::tuple<uint32_t, uint32_t, int64_t>> counted;
   while (csv.next()) {
@@ -33,14 +38,19 @@ void read_dispatch_rows(const fs::path& path, TraceBuilder& builder) {
 void read_agent_rows(const fs::path& path, TraceBuilder& builder) {
   CsvReader csv(path, "Agent_Type", false);
   const auto product = csv.header().find("Product_Name");
+  // The logical number counts only the nodes that the process can see.
+  const size_t physical = csv.header().find("Node_Id").value_or(csv.column("Logical_Node_Id"));
+  std::set<std::string> logical_ids;
   for (int gpu_index = 0; csv.next();) {
     if (csv.text(csv.column("Agent_Type")) != "GPU") continue;
-    const std::string node(csv.text(csv.column("Logical_Node_Id")));
+    const std::string node(csv.text(physical));
     const Device device{std::string(csv.text(csv.column("Name"))),
                         std::string(product ? csv.text(*product) : "")};
-    builder.describe_agent(node, node, device);
-    builder.describe_agent(fmt::format("GPU {}", gpu_index++), node,
-                           device);  // --agent-index type-relative
+    // The trace names the GPU in one of these ways, as --agent-index says.
+    builder.describe_agent(*logical_ids.emplace(csv.text(csv.column("Logical_Node_Id"))).first,
+                           node, device);
+    if (!logical_ids.contains(node)) builder.describe_agent(node, node, device);
+    builder.describe_agent(fmt::format("GPU {}", gpu_index++), node, device);
   }
 }
 

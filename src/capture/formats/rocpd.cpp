@@ -15,8 +15,16 @@ class RocpdProcess {
       : database_(database), suffix_(std::move(suffix)), builder_(builder) {}
 
   void read() {
-    Query agent =
-        database_.query("SELECT id, logical_index, name, product_name FROM " + table("info_agent"));
+    if (has("info_node")) {
+      Query node = database_.query(fmt::format(
+          "SELECT {} FROM {}", column_or(database_, table("info_node"), "hostname", "NULL"),
+          table("info_node")));
+      if (node.next() && !node.text(0).empty()) builder_.set_host(node.string(0));
+    }
+    builder_.process().ids_are_consecutive = true;
+    Query agent = database_.query(fmt::format(
+        "SELECT id, coalesce({}, logical_index), name, product_name FROM {}",
+        column_or(database_, table("info_agent"), "absolute_index", "NULL"), table("info_agent")));
     while (agent.next())
       builder_.describe_agent(agent.string(0), agent.string(1), {agent.string(2), agent.string(3)});
     read_regions();
@@ -27,6 +35,7 @@ class RocpdProcess {
     read_dispatches();
     if (has("pmc_event") && database_.query("SELECT 1 FROM " + table("pmc_event")).next()) {
       builder_.trace().notes.emplace_back("this is a counter run, whose kernels ran one at a time");
+      builder_.process().ids_are_consecutive = false;
     }
   }
 
@@ -83,8 +92,9 @@ class RocpdProcess {
     const auto symbols = read_symbols();
     DispatchSink sink(builder_);
     const uint32_t process = builder_.process_index("");
-    // Only ranges need the events' ids, and the join takes a third of the time.
-    const bool correlated = !builder_.process().ranges.empty();
+    // Only ranges and calls need the events' ids, and the join takes a third of the time.
+    const bool correlated =
+        !builder_.process().ranges.empty() || !builder_.process().api_calls.empty();
     const std::string sql = fmt::format(
         R"(SELECT x.start, x."end", x.tid, {}, x.dispatch_id, x.kernel_id, x.agent_id, x.grid_size_x, x.grid_size_y,
              x.grid_size_z, x.workgroup_size_x, x.workgroup_size_y, x.workgroup_size_z, x.group_segment_size,

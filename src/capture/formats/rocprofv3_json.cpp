@@ -28,7 +28,8 @@ class Rocprofv3Json {
     declare_tables();
     declare_dispatches();
     declare_calls();
-    tool_.each([this] { finish_process(); });
+    tool_.each(
+        [this, host = tool_.field("metadata.node.hostname")] { finish_process(host->string()); });
   }
 
   void read(const fs::path& path) { layout_.read(path, builder_.settings().block_bytes); }
@@ -57,9 +58,11 @@ class Rocprofv3Json {
 
   void declare_tables() {
     JsonRecords& agents = tool_.records("agents[]");
-    agents.each([this, handle = agents.field("id.handle"), node = agents.field("logical_node_id"),
-                 arch = agents.field("name"), name = agents.field("product_name")] {
-      process_.agents[handle->integer()] = {node->string(), {arch->string(), name->string()}};
+    agents.each([this, handle = agents.field("id.handle"), node = agents.field("node_id"),
+                 logical = agents.field("logical_node_id"), arch = agents.field("name"),
+                 name = agents.field("product_name")] {
+      process_.agents[handle->integer()] = {(node->present() ? node : logical)->string(),
+                                            {arch->string(), name->string()}};
     });
     JsonRecords& symbols = tool_.records("kernel_symbols[]");
     symbols.each(
@@ -124,8 +127,10 @@ class Rocprofv3Json {
     }
   }
 
-  void finish_process() {
+  void finish_process(const std::string& host) {
     if (processes_++ > 0) builder_.begin_process();
+    if (!host.empty()) builder_.set_host(host);
+    process_.trace.ids_are_consecutive = true;
     resolve_dispatches();
     process_.calls.for_each([this](const Call& call) { resolve(call); });
     builder_.process() = std::exchange(process_, {}).trace;

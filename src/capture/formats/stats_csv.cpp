@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <limits>
 
 #include "capture/format.h"
@@ -40,19 +41,48 @@ std::optional<int64_t> figure_in(const CsvReader& csv, std::optional<size_t> col
   return value;
 }
 
+/// The line of a row of sums, as people add in a spreadsheet, which would count every kernel twice.
+std::optional<size_t> line_of_sums(const fs::path& path) {
+  static const Regex kSumLabel(
+      R"((?i)\A\W*((grand|all|overall|kernels?) ?)?(total|sum|all|overall)?s?( ?kernels)?\W*\z)");
+  constexpr double kRounding = 1e-3;
+  struct Row {
+    size_t line = 0;
+    double ns = 0;
+    double calls = 0;
+    bool labelled = false;
+  };
+  CsvReader csv(path, "Name");
+  const auto figure = [&](std::string_view column) {
+    return static_cast<double>(csv.optional_integer(csv.column(column)).value_or(0));
+  };
+  std::vector<Row> rows;
+  Row all;
+  while (csv.next()) {
+    rows.push_back({csv.line(), figure("TotalDurationNs"), figure("Calls"),
+                    kSumLabel.found_in(csv.text(csv.column("Name")))});
+    all.ns += rows.back().ns;
+    all.calls += rows.back().calls;
+  }
+  for (const Row& row : rows) {
+    const double excess = std::abs(2 * row.ns - all.ns);
+    if (row.labelled
+            ? excess <= kRounding * row.ns
+            : excess == 0 && 2 * row.calls == all.calls && rows.size() > 2 && &row == &rows.back())
+      return row.line;
+  }
+  return std::nullopt;
+}
+
 void read_kernel_stats(const fs::path& path, TraceBuilder& builder) {
-  static const Regex kSumLabel(R"((?i)\A(grand )?(total|sum)s?:?\z)");
+  const auto sums = line_of_sums(path);
   CsvReader csv(path, "Name");
   const auto stddev = csv.header().find("StdDev");
   const auto percentage = csv.header().find("Percentage");
   double listed = 0;
-  uint64_t ns_above = 0;
   while (csv.next()) {
     const std::string_view name = csv.text(csv.column("Name"));
-    const uint64_t ns = csv.optional_integer(csv.column("TotalDurationNs")).value_or(0);
-    // A row of sums, as people add in a spreadsheet, would count every kernel twice.
-    if (ns == ns_above && kSumLabel.found_in(name)) continue;
-    ns_above += ns;
+    if (csv.line() == sums) continue;
     if (percentage)
       listed += parse_number(replace_all(std::string(csv.text(*percentage)), ",", ".")).value_or(0);
     if (name == kBarrierName) continue;
@@ -71,9 +101,10 @@ void read_kernel_stats(const fs::path& path, TraceBuilder& builder) {
     builder.trace().totals.push_back(totals);
   }
   if (listed > 1 && listed < 99) {
-    builder.trace().shortfall = builder.trace().notes.emplace_back(
-        fmt::format("{} lists only {:.0f}% of the kernel time; the file was cut off or trimmed",
-                    path.filename().string(), listed));
+    builder.trace().flaws.push_back(
+        {Flaw::Kind::PartialStats,
+         fmt::format("{} lists only {:.0f}% of the kernel time; the file was cut off or trimmed",
+                     path.filename().string(), listed)});
   }
   builder.use_only_model_of_agents();
 }

@@ -7,6 +7,23 @@
 #include "util/unicode.h"
 
 namespace kernelgate {
+namespace {
+
+bool starts_number(char c) {
+  return c == '-' || (c >= '0' && c <= '9');
+}
+
+/// PyTorch does not escape the quotes in the names of Python frames.
+void read_string(JsonScanner& scanner, JsonField* field) {
+  const std::string_view text = scanner.string(field != nullptr);
+  if (field) field->add(text);
+  const char next = scanner.peek();
+  if (next == ',' || next == '}' || next == ']' || next == '"' || next == '\0') return;
+  std::string whole = scanner.rest_of_string(field ? field->last() : "");
+  if (field) field->last() = std::move(whole);
+}
+
+}  // namespace
 
 JsonRecords* JsonRecords::member(std::string_view key) const {
   for (const auto& [name, node] : members_) {
@@ -27,23 +44,37 @@ JsonRecords& JsonRecords::records(std::string_view path) {
   return member(key)->records(path.substr(key.size()));
 }
 
+void JsonRecords::read_members(JsonScanner& scanner, JsonRecords* node, size_t depth) {
+  JsonRecords* member = nullptr;
+  bool after_number = false;
+  for (bool more = !scanner.take('}'); more; more = scanner.goes_on('}')) {
+    // PyTorch writes some numbers in the process's locale. A comma in one could also group digits.
+    if (after_number && starts_number(scanner.peek())) {
+      if (member != nullptr)
+        throw Error(
+            "a number has a comma in it, as some locales write it; record with LC_NUMERIC=C");
+      scanner.word();
+      continue;
+    }
+    const std::string_view key = scanner.string(node != nullptr);
+    member = node ? node->member(key) : nullptr;
+    scanner.expect(':');
+    after_number = starts_number(scanner.peek());
+    read_value(scanner, member, depth + 1);
+  }
+}
+
 void JsonRecords::read_value(JsonScanner& scanner, JsonRecords* node, size_t depth) {
   constexpr size_t kDeepest = 64;
   if (depth > kDeepest) throw Error("nested more than {} levels deep", kDeepest);
   JsonField* const field = node ? node->field_ : nullptr;
   if (scanner.take('{')) {
-    for (bool more = !scanner.take('}'); more; more = scanner.goes_on('}')) {
-      const std::string_view key = scanner.string(node != nullptr);
-      JsonRecords* const member = node ? node->member(key) : nullptr;
-      scanner.expect(':');
-      read_value(scanner, member, depth + 1);
-    }
+    read_members(scanner, node, depth);
   } else if (scanner.take('[')) {
     for (bool more = !scanner.take(']'); more; more = scanner.goes_on(']'))
       read_value(scanner, node ? node->items_.get() : nullptr, depth + 1);
   } else if (scanner.peek() == '"') {
-    const std::string_view text = scanner.string(field != nullptr);
-    if (field) field->add(text);
+    read_string(scanner, field);
   } else if (const std::string_view word = scanner.word(); field && word != "null") {
     field->add(word == "true" ? "1" : word == "false" ? "0" : word);
   }

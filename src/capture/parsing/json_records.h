@@ -1,9 +1,9 @@
 #pragma once
 
 // Streams JSON of any size, picking out the fields of some arrays' elements. The reader takes what
-// profilers write and RapidJSON refuses: raw control characters and stray backslashes in strings.
-// It also takes NaN, and several documents in a row. RapidJSON is also slower at this
-// work: docs/performance.md has the ratio.
+// profilers write and RapidJSON refuses: raw control characters, stray backslashes and bare quotes
+// in strings. It also takes NaN, decimal commas in values that are not needed, and several
+// documents in a row. RapidJSON is also slower at this work: docs/performance.md has the ratio.
 
 #include <cstdint>
 #include <functional>
@@ -38,6 +38,8 @@ class JsonField {
   [[nodiscard]] uint64_t integer() const;
 
   void add(std::string_view value);
+  /// The value that was added last.
+  std::string& last() { return values_[count_ - 1]; }
   void clear() { count_ = 0; }
 
  private:
@@ -66,6 +68,7 @@ class JsonRecords {
   [[nodiscard]] JsonRecords* member(std::string_view key) const;
   /// `node` is null for a value that no one asked for.
   static void read_value(JsonScanner& scanner, JsonRecords* node, size_t depth);
+  static void read_members(JsonScanner& scanner, JsonRecords* node, size_t depth);
 
   std::vector<std::pair<std::string, std::unique_ptr<JsonRecords>>> members_;
   std::unique_ptr<JsonRecords> items_;

@@ -1,8 +1,10 @@
 #include "capture/parsing/json_scanner.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include "util/error.h"
+#include "util/parsing/regex.h"
 #include "util/unicode.h"
 
 namespace kernelgate {
@@ -87,6 +89,26 @@ std::string_view JsonScanner::awkward_string(bool wanted) {
   }
   const std::string_view text(std::exchange(at_, at_ + length + 1), length);
   return wanted ? unescaped_ = unescaped(text) : text;
+}
+
+std::string JsonScanner::rest_of_string(std::string start) {
+  static const Regex kAfterValue(R"(\A"\s*(,\s*"[\w ]+"\s*:|\}))");
+  constexpr size_t kFarthest = 4096;
+  while (static_cast<size_t>(end_ - at_) < kFarthest && refill()) continue;
+  const auto nesting = [](char c) {
+    return c == '{' || c == '(' ? 1 : c == '}' || c == ')' ? -1 : 0;
+  };
+  int depth = 0;
+  for (const char c : start) depth += nesting(c);
+  const std::string_view rest(at_, std::min(kFarthest, static_cast<size_t>(end_ - at_)));
+  for (size_t i = 0; i < rest.size() && rest[i] != '\n'; ++i) {
+    depth += nesting(rest[i]);
+    if (rest[i] != '"' || depth > 0 || !kAfterValue.found_in(rest.substr(i))) continue;
+    at_ += i + 1;
+    return start.append("\"").append(rest.substr(0, i));
+  }
+  if (rest.size() < kFarthest && rest.find('\n') == std::string_view::npos) at_ = end_;
+  refuse("a comma after a string, which may hold an unescaped quote,");
 }
 
 void JsonScanner::refuse(const std::string& expected) {

@@ -43,6 +43,10 @@ class JsonScanner {
     return {std::exchange(at_, stop + 1), stop};
   }
 
+  /// Takes the rest of a string whose last quote, after `start`, turns out to be part of its text.
+  /// The string ends outside brackets, at a quote on this line that a key or a brace follows.
+  std::string rest_of_string(std::string start);
+
   /// A number, or a word such as true or NaN.
   std::string_view word() {
     size_t length = 0;

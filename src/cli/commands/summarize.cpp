@@ -1,5 +1,6 @@
 #include "analysis/summarize.h"
 
+#include "analysis/soundness.h"
 #include "capture/read.h"
 #include "cli/flags.h"
 #include "cli/output.h"
@@ -42,7 +43,14 @@ std::vector<KernelWork> work_in_suite(const SuiteOptions& options) {
 int run_summarize(const SummarizeOptions& options) {
   const SummaryOptions how = options.window.applied_to(
       {.group_regions = options.group_regions, .work = work_in_suite(options.suite)});
-  const Summary summary = summarize(read_capture(options.capture), how);
+  const Trace trace = read_capture(options.capture);
+  // The whole trace shows the profiler's own totals, and its flaws as a comparison would take them.
+  const bool whole = how.window.is_whole();
+  const Soundness soundness =
+      check_soundness(trace, whole ? Window{Window::Kind::Steady} : how.window);
+  Summary summary = summarize(soundness.mended && !whole ? *soundness.mended : trace, how);
+  summary.flaws = soundness.flaws;
+  for (const Flaw& flaw : summary.flaws) summary.notes.push_back(flaw.text);
   print(options.format == OutputFormat::Json
             ? summary_json(summary)
             : render(summary_document(summary, options.top), options.format));

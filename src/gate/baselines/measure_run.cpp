@@ -59,6 +59,14 @@ std::optional<Tally> if_any_failed(Tally tally) {
   return tally;
 }
 
+/// An execution with an unsound capture, if no execution has a sound one.
+const Sample* lasting_unsoundness(const WorkloadRun& run) {
+  const auto unsound = std::ranges::find_if(run.samples, &Sample::unsound);
+  return unsound != run.samples.end() && profiles_in(run.samples, &Sample::whole).empty()
+             ? &*unsound
+             : nullptr;
+}
+
 struct Schedule {
   const Workload* workload;
   Purpose purpose;
@@ -125,6 +133,9 @@ std::optional<Sample> obstacle_to_baseline(const WorkloadRun& run) {
                     failure->suspect == Suspect::Setup || (failure->profiled && timed_apart)))
       return failure;
   }
+  const Sample* unsound = lasting_unsoundness(run);
+  if (unsound != nullptr && metrics_of(run, run.samples).empty())
+    return Sample{Outcome::Unavailable, "its capture is unsound: " + unsound->flaws.front().text};
   return std::nullopt;
 }
 
@@ -166,6 +177,7 @@ Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& 
     typical.*kind = average(kept, rules);
     count(kept.size(), profiles.size());
   }
+  if (const Sample* unsound = lasting_unsoundness(run)) typical.flaws = unsound->flaws;
   std::vector<double> seconds;
   for (const Sample& sample : run.samples) {
     if (!sample.ok()) continue;
@@ -189,6 +201,9 @@ std::vector<std::string> baseline_warnings(const Baseline& baseline, const Rules
       warnings.push_back(fmt::format("recorded as flaky, because {} of {} executions failed: {}",
                                      tally->failed, tally->executions(), tally->last.message));
   }
+  if (typical.unsound())
+    warnings.push_back("recorded without kernels, because its capture is unsound: " +
+                       typical.flaws.front().text);
   for (const auto& [row, loss] : typical.losses)
     warnings.push_back(fmt::format("{} has no result: {}", row, loss.reason));
   if (baseline.executions < static_cast<int>(kFewestForCluster)) {

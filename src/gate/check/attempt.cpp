@@ -9,8 +9,9 @@ Attempt Attempts::make(const Request& request, Retry retry) {
     attempt.sample.profiled = request.purpose == Purpose::Kernels;
     seconds_ += attempt.sample.seconds;
     interrupted_ = attempt.sample.outcome == Outcome::Interrupted;
-    if (attempt.sample.ok() || interrupted_ || attempt.sample.is_certainly_the_runners() ||
-        retry == Retry::No || std::ssize(attempt.retried) >= retries_)
+    if ((attempt.sample.ok() && !attempt.sample.unsound()) || interrupted_ ||
+        attempt.sample.is_certainly_the_runners() || retry == Retry::No ||
+        std::ssize(attempt.retried) >= retries_)
       break;
     attempt.retried.push_back(attempt.sample);
   }

@@ -6,7 +6,7 @@
 
 namespace kernelgate {
 
-/// The executions of one request: the failures that were retried, and the sample that stands.
+/// The executions of one request: those that were retried, and the sample that stands.
 struct Attempt {
   std::vector<Sample> retried;
   Sample sample;
@@ -14,7 +14,8 @@ struct Attempt {
 
 enum class Retry { No, Yes };
 
-/// Executes requests, retrying every failure that is not certainly the runner's.
+/// Executes requests, retrying unsound captures, and every failure that is not certainly the
+/// runner's.
 class Attempts {
  public:
   Attempts(Execute execute, int retries) : execute_(std::move(execute)), retries_(retries) {}

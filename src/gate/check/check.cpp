@@ -136,6 +136,8 @@ class CheckProcedure {
     return baseline_can_pass(check) && (confirming_ || !always_pairs(check)) &&
            std::ssize(series.now) > job_.pairing.least_rounds && !series.against_baseline.empty() &&
            overall_decision(series.against_baseline) == Decision::Pass &&
+           (series.purpose != Purpose::Kernels ||
+            capture_doubts({&check.baseline->typical, 1}, series.now).empty()) &&
            lost_rows(metrics_of(*check.baseline, {}), {&check.baseline->typical, 1}, series.now,
                      check.rules)
                .empty();

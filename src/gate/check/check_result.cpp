@@ -60,6 +60,25 @@ Staleness staleness_of(const WorkloadCheck& check) {
   return Staleness::Current;
 }
 
+/// No figure can be compared with that of a base that ran on another number of GPUs.
+void compare_gpus(WorkloadCheck& check) {
+  for (const ExecutionSeries& series : check.series) {
+    if (series.basis != Witness::Base) continue;
+    for (const Difference& difference : gpu_differences(series.witness, series.fresh())) {
+      const bool in_number = difference.kind == Difference::Kind::GpuCount;
+      (in_number ? check.evidence.differences : check.evidence.caveats).push_back(difference);
+      check.abandoned = check.abandoned || in_number;
+    }
+  }
+}
+
+std::vector<Difference> doubts_about(const WorkloadCheck& check, const ExecutionSeries& series) {
+  if (series.purpose != Purpose::Kernels) return {};
+  if (series.basis == Witness::Base) return capture_doubts(series.witness, series.fresh());
+  if (check.baseline == nullptr) return {};
+  return capture_doubts({&check.baseline->typical, 1}, series.now);
+}
+
 void complete_evidence(const CheckJob& job, WorkloadCheck& check, Stop stop) {
   Evidence& evidence = check.evidence;
   const bool accuracy_is_due = check.workload->accuracy && evidence.accuracy.now.executions() == 0;
@@ -74,12 +93,13 @@ void complete_evidence(const CheckJob& job, WorkloadCheck& check, Stop stop) {
   if (check.abandoned) return;
   if (check.witness == Witness::Base && !check.base_definitions.empty())
     evidence.reference = Reference::BaseOwnDefinition;
+  compare_gpus(check);
+  if (check.abandoned) return;
   for (const ExecutionSeries& series : check.series) {
     std::ranges::copy(series.findings, std::back_inserter(evidence.findings));
     const auto [base, now] = executions_of(check, series);
     evidence.only_ignored_kernels |= only_ignored_kernels_ran(check.rules, base, now);
-    if (series.basis == Witness::Base && evidence.caveats.empty())
-      evidence.caveats = gpu_differences(series.witness, series.fresh());
+    std::ranges::copy(doubts_about(check, series), std::back_inserter(evidence.caveats));
   }
   evidence.lost_rows = lost_in(check);
   evidence.accepted = is_accepted(job, check);

@@ -18,13 +18,16 @@ struct Measured {
   const Identity* identity = nullptr;
   const Baseline* stored = nullptr;
   std::vector<std::string> renamed_from;
-  std::vector<Sample> samples;  ///< The executions that worked.
+  std::vector<Sample> samples;  ///< The executions that worked, and are sound if any is.
   Evidence evidence;            ///< How the side's executions went, as if it were the change.
 };
 
 Measured measured_in(const WorkloadRun& run) {
   Measured side{.identity = &run, .renamed_from = run.renamed_from};
   std::ranges::copy_if(run.samples, std::back_inserter(side.samples), &Sample::ok);
+  if (std::ranges::any_of(side.samples,
+                          [](const Sample& sample) { return sample.whole.has_value(); }))
+    std::erase_if(side.samples, std::mem_fn(&Sample::unsound));
   const bool timed_apart = !std::ranges::all_of(run.samples, &Sample::profiled);
   for (const Sample& sample : run.samples) {
     Outcomes& outcomes =
@@ -126,7 +129,7 @@ bool share_few_kernels(const KernelComparison& sides) {
 void doubt_captures(Evidence& evidence, const Measured& base, const Measured& now,
                     const Rules& rules) {
   constexpr double kMuchLessWork = 0.75;
-  if (evidence.findings.empty())
+  if (evidence.findings.empty() && evidence.caveats.empty())
     evidence.differences.push_back({Difference::Kind::NoFigureInCommon});
   const auto sides = compare_kernels(rules, base.samples, now.samples);
   if (!sides) return;
@@ -204,7 +207,8 @@ class Comparison {
     evidence.lost_rows =
         lost_rows(metrics_of(*base.identity, base.samples), base.samples, now.samples, rules);
     evidence.only_ignored_kernels = only_ignored_kernels_ran(rules, base.samples, now.samples);
-    std::ranges::copy(now_.caveats, std::back_inserter(evidence.caveats));
+    std::ranges::copy(capture_doubts(base.samples, now.samples),
+                      std::back_inserter(evidence.caveats));
     if (base_.from_captures || now_.from_captures) doubt_captures(evidence, base, now, rules);
   }
 

@@ -14,7 +14,6 @@ struct Results {
   Baselines baselines;
   bool from_captures = false;           ///< No suite vouches that the two sides are one workload.
   std::vector<Difference> differences;  ///< Forbid any comparison with this side.
-  std::vector<Difference> caveats;      ///< Forbid a pass of this side.
 
   /// Adds a run's executions to those of earlier runs. A failure in any of the runs stands,
   /// whatever their order. Throws Error if the runs define a workload differently.

@@ -40,26 +40,10 @@ Quantity kernel_quantity(const KernelComparison& sides, const ComparedGroup& gro
       });
 }
 
-std::optional<double> count_in(const KernelCost& kernel, Growth growth) {
-  switch (growth) {
-    case Growth::Calls:
-      return kernel.calls;
-    case Growth::Scratch:
-      return kernel.resources.scratch_bytes;
-    case Growth::Vgprs:
-      return kernel.resources.vgprs;
-    case Growth::Sgprs:
-      return kernel.resources.sgprs;
-    case Growth::Lds:
-      return kernel.resources.lds_bytes;
-  }
-  return std::nullopt;
-}
-
 void add_growth_quantities(std::vector<Quantity>& quantities, const KernelComparison& sides,
                            const ComparedGroup& group) {
   for (const Growth growth : group.tolerance.no_more) {
-    // Every new kernel needs registers and LDS; only its calls and spills are news.
+    // Every new kernel needs registers and LDS; only its calls and scratch are news.
     const bool from_zero =
         group.base.empty() && (growth == Growth::Calls || growth == Growth::Scratch);
     if (!count_in(group.new_cost, growth) || (!from_zero && !count_in(group.base_cost, growth)))
@@ -114,6 +98,22 @@ bool kernels_always_gate(const Identity& workload, const Rules& rules,
 
 }  // namespace
 
+std::optional<double> count_in(const KernelCost& kernel, Growth growth) {
+  switch (growth) {
+    case Growth::Calls:
+      return kernel.calls;
+    case Growth::Scratch:
+      return kernel.resources.scratch_bytes;
+    case Growth::Vgprs:
+      return kernel.resources.vector_registers();
+    case Growth::Sgprs:
+      return kernel.resources.sgprs;
+    case Growth::Lds:
+      return kernel.resources.lds_bytes;
+  }
+  return std::nullopt;
+}
+
 double cost_of(double value, Better better) {
   return better == Better::Higher ? -std::log(value) : std::log(value);
 }
@@ -151,6 +151,8 @@ std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules
     if (!tolerance.ignore && !quantity.base.empty() && !quantity.now.empty())
       quantities.push_back(std::move(quantity));
   }
+  if (std::ranges::any_of(base, &Sample::unsound) || std::ranges::any_of(now, &Sample::unsound))
+    return quantities;
   const auto sides = compare_kernels(rules, base, now);
   if (!sides || sides->total_ns <= 0) return quantities;
 

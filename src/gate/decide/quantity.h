@@ -62,4 +62,7 @@ std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules
 std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,
                                     const Baseline& base, std::span<const Sample> now);
 
+/// The figure that a `no_more` rule limits. Nothing if the capture lacks the figure.
+std::optional<double> count_in(const KernelCost& kernel, Growth growth);
+
 }  // namespace kernelgate

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gate/decide/quantity.h"
 #include "model/kernel_name.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
@@ -13,6 +14,31 @@ namespace kernelgate {
 namespace {
 
 using Notes = std::vector<std::string>;
+
+void add_unchecked_growth(Notes& notes, const KernelComparison& sides, bool static_lds_only) {
+  std::map<Growth, size_t> unchecked;
+  bool limits_lds = false;
+  for (const ComparedGroup& group : sides.groups) {
+    if (group.tolerance.ignore || group.now.empty()) continue;
+    for (const Growth growth : group.tolerance.no_more) {
+      limits_lds = limits_lds || growth == Growth::Lds;
+      if (!count_in(group.new_cost, growth) ||
+          (!group.base.empty() && !count_in(group.base_cost, growth)))
+        ++unchecked[growth];
+    }
+  }
+  for (const auto& [growth, kernels] : unchecked) {
+    notes.push_back(
+        fmt::format("The rule `no_more: [{}]` could not be checked for {}, because a side's "
+                    "capture lacks that figure.",
+                    name_of(growth), count_of(kernels, "kernel")));
+  }
+  if (limits_lds && static_lds_only) {
+    notes.emplace_back(
+        "The rule `no_more: [lds]` could not be checked for dynamic LDS, because the CSV of ROCm 7 "
+        "holds only the static size. A rocpd or JSON capture holds both.");
+  }
+}
 
 void add_absent_regions(Notes& notes, const Rules& rules, const KernelComparison& sides) {
   for (const auto& glob : rules.with_regions({}).gated_regions) {
@@ -90,6 +116,9 @@ void add_growth_between(WorkloadResult& result) {
 void add_blind_spots(WorkloadResult& result, const Rules& rules, const KernelComparison& sides,
                      std::span<const Sample> base, std::span<const Sample> now) {
   add_absent_regions(result.notes, rules, sides);
+  add_unchecked_growth(result.notes, sides,
+                       std::ranges::any_of(base, &Sample::static_lds_only) ||
+                           std::ranges::any_of(now, &Sample::static_lds_only));
   add_growth_outside(result.notes, rules, sides, base, now);
   add_growth_between(result);
 }

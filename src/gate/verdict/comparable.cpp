@@ -73,12 +73,23 @@ std::vector<Difference> definition_differences(const Identity& base, const Ident
   return found;
 }
 
+std::vector<Difference> capture_doubts(std::span<const Sample> base, std::span<const Sample> now) {
+  std::vector<Difference> doubts;
+  for (const auto& [side, samples] : {std::pair("old", base), {"new", now}}) {
+    const auto sample = std::ranges::find_if(samples, &Sample::unsound);
+    if (sample == samples.end()) continue;
+    doubts.push_back({Difference::Kind::UnsoundCapture,
+                      std::ranges::find(sample->flaws, false, &Flaw::left_out)->text, side});
+  }
+  return doubts;
+}
+
 std::vector<Difference> gpu_differences(std::span<const Sample> base, std::span<const Sample> now) {
   const size_t base_ranks = ranks_in(base);
   const size_t new_ranks = ranks_in(now);
-  if (new_ranks > 0 && new_ranks < base_ranks)
+  if (new_ranks > 0 && base_ranks > 0 && new_ranks != base_ranks)
     return {
-        {Difference::Kind::LostRank, "", std::to_string(base_ranks), std::to_string(new_ranks)}};
+        {Difference::Kind::GpuCount, "", std::to_string(base_ranks), std::to_string(new_ranks)}};
   const auto before = devices_in(base);
   const auto after = devices_in(now);
   if (before.empty() || after.empty()) return {};

@@ -14,9 +14,9 @@ namespace kernelgate {
 struct Difference {
   enum class Kind {
     Setting,            ///< `subject` names the setting, and `base` and `now` are its values.
-    LostRank,           ///< `base` and `now` count GPUs.
+    GpuCount,           ///< `base` and `now` count GPUs.
     CutShort,           ///< `base` and `now` count dispatches.
-    Shortfall,          ///< `subject` is what the reader of a capture found lacking.
+    UnsoundCapture,     ///< `subject` is the flaw, and `base` names the side.
     BaseUnavailable,    ///< `subject` is the fault of the runner that measured the base.
     InterruptedRun,     ///< A run was stopped before it was complete.
     SeveralExecutions,  ///< One side's capture seems to hold several executions.
@@ -41,6 +41,9 @@ struct Provenance {
 std::vector<Difference> differences_between(const Provenance& base, const Provenance& now);
 
 std::vector<Difference> definition_differences(const Identity& base, const Identity& now);
+
+/// A flaw of the first unsound capture on each side. Kernels are compared only if there are none.
+std::vector<Difference> capture_doubts(std::span<const Sample> base, std::span<const Sample> now);
 
 /// How the GPUs that the two sides' captures name differ in model or in number.
 std::vector<Difference> gpu_differences(std::span<const Sample> base, std::span<const Sample> now);

@@ -33,15 +33,17 @@ std::string difference_text(const Difference& difference) {
   switch (kind) {
     case Difference::Kind::Setting:
       return setting_text(difference);
-    case Difference::Kind::LostRank:
-      return fmt::format("it ran on {} GPUs and now on {}, as if a rank was lost", base, now);
+    case Difference::Kind::GpuCount:
+      return fmt::format(
+          "it ran on {} GPU{} and now on {}{}", base, base == "1" ? "" : "s", now,
+          parse_unsigned(now) < parse_unsigned(base) ? ", as if a rank was lost" : "");
     case Difference::Kind::CutShort:
       return fmt::format(
           "the new side has {} of the base's {} dispatches, and lacks the base's iterations. Was "
           "it cut short?",
           now, base);
-    case Difference::Kind::Shortfall:
-      return subject;
+    case Difference::Kind::UnsoundCapture:
+      return fmt::format("the {} side's capture is unsound: {}", base, subject);
     case Difference::Kind::BaseUnavailable:
       return "the base could not be measured: " + subject;
     case Difference::Kind::InterruptedRun:
@@ -218,7 +220,8 @@ std::string reason_text(Reason reason, const Evidence& evidence, const WorkloadR
     case Reason::BaseRunsNewCode:
       return evidence.base_fault;
     case Reason::NotComparable:
-      if (evidence.stop == Stop::OutOfInput)
+      if (evidence.stop == Stop::OutOfInput || evidence.reference == Reference::Base ||
+          evidence.reference == Reference::BaseOwnDefinition)
         return "not compared, because " + differences_text(evidence.differences);
       return fmt::format(
           "not compared with its baseline, because {}. Update the baseline, or give a base build",

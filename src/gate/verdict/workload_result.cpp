@@ -25,6 +25,19 @@ void add_lost_rows(WorkloadResult& result, const std::vector<LostRow>& lost,
                                      others.begin()->second.reason));
 }
 
+/// One note for each kind of flaw that was left out of a side's captures.
+void add_flaw_notes(WorkloadResult& result, std::string_view side,
+                    std::span<const Sample> samples) {
+  std::set<Flaw::Kind> told;
+  for (const Sample& sample : samples) {
+    for (const Flaw& flaw : sample.flaws) {
+      if (!sample.unsound() && told.insert(flaw.kind).second)
+        result.notes.push_back(fmt::format(
+            "Part of the {} side's capture was left out, because {}.", side, flaw.text));
+    }
+  }
+}
+
 bool looks_slower(const Finding& finding) {
   return finding.gates() && finding.decision == Decision::Undecided &&
          finding.shift.size.value > finding.quantity.limit;
@@ -58,7 +71,14 @@ WorkloadResult workload_result(const Identity& workload, const std::string& targ
   add_metrics(result, evidence.findings);
   for (const auto& [base, now] : compared) {
     add_unmatched_metrics(result, workload, rules, now);
-    add_kernels(result, rules, evidence.findings, base, now);
+    if (const auto doubts = capture_doubts(base, now); doubts.empty()) {
+      add_kernels(result, rules, evidence.findings, base, now);
+    } else if (judgement.reason != Reason::Caveat) {
+      result.notes.push_back(
+          fmt::format("Its kernels were not compared, because {}.", differences_text(doubts)));
+    }
+    add_flaw_notes(result, "old", base);
+    add_flaw_notes(result, "new", now);
   }
   if (judgement.reason == Reason::OnlyIgnoredKernels) {  // The figures would read as a speed-up.
     result.change.reset();

@@ -107,10 +107,10 @@ Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels) 
                          {"sgprs", "SGPRs"},
                          {"lds_bytes", "LDS"}};
   for (const auto& [property, base, now] : kernel.changes) {
-    const bool spills = property == "scratch_bytes" && base == "0";
+    const bool is_new = property == "scratch_bytes" && base == "0";
     add(fmt::format("{} {} → {}{}{}", value_in(titles, property, property), base, now,
                     property.ends_with("_bytes") ? " B" : "",
-                    spills ? " (now spills registers)" : ""));
+                    is_new ? " (a spill, a stack or a local array)" : ""));
   }
   if (kernel.offset_ns > 0 && kernel.offset_ns >= kernel.delta_ns / 10)
     add(format_ns(kernel.offset_ns) + " is made up for by calls that went away");

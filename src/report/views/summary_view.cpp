@@ -44,7 +44,15 @@ List overview(const Summary& summary) {
       times += fmt::format(", {} {}", label, format_ns(static_cast<double>(ns.value_or(0))));
   }
   list.items.emplace_back(times);
-  for (const auto& note : summary.notes) list.items.emplace_back("Note: " + note);
+  for (const Flaw& flaw : summary.flaws) {
+    list.items.emplace_back(fmt::format("⚠️ Warning ({}): {}. {}", name_of(flaw.kind), flaw.text,
+                                        flaw.left_out ? "A comparison leaves that part out."
+                                                      : "These kernel times cannot be compared."));
+  }
+  for (const auto& note : summary.notes) {
+    if (std::ranges::count(summary.flaws, note, &Flaw::text) == 0)
+      list.items.emplace_back("Note: " + note);
+  }
   return list;
 }
 
@@ -58,6 +66,17 @@ std::vector<Text> timing_row(Text name, const Timing& timing) {
           time_cell(timing.min_ns),
           time_cell(timing.max_ns),
           time_cell(timing.stddev_ns)};
+}
+
+/// On these GPUs the profiler's split into VGPRs and AGPRs is unreliable, so the sum is shown.
+Resources shown_resources(Resources resources, const Summary& summary) {
+  const auto has_one_file = [](const DeviceSummary& each) {
+    return each.device.arch == "gfx90a" || each.device.arch.starts_with("gfx94");
+  };
+  if (std::ranges::none_of(summary.devices, has_one_file)) return resources;
+  resources.vgprs = resources.vector_registers();
+  resources.accum_vgprs.reset();
+  return resources;
 }
 
 std::vector<Text> launch_row(Text name, Text shape, const Timing& timing,
@@ -90,13 +109,15 @@ Document kernel_tables(const Summary& summary, size_t most) {
     std::string shape = shapes.size() > 1 ? count_of(shapes.size(), "shape") : "";
     if (shapes.size() == 1 && shapes[0].launch.grid[0] > 0) shape = shape_label(shapes[0].launch);
     times.rows.push_back(timing_row(label, kernel.timing));
-    auto& row =
-        launches.rows.emplace_back(launch_row(label, shape, kernel.timing, kernel.resources));
+    auto& row = launches.rows.emplace_back(
+        launch_row(label, shape, kernel.timing, shown_resources(kernel.resources, summary)));
     row.insert(row.end(), {number_cell(kernel.tflops, format_value),
                            number_cell(kernel.gb_per_s, format_value)});
     for (const auto& [launch, timing] : at_most(shapes.size() > 1 ? most_shapes : 0, shapes)) {
       times.rows.push_back(timing_row("↳ " + shape_label(launch), timing));
-      launches.rows.emplace_back(launch_row("↳", shape_label(launch), timing, launch.resources))
+      launches.rows
+          .emplace_back(launch_row("↳", shape_label(launch), timing,
+                                   shown_resources(launch.resources, summary)))
           .resize(launches.header.size());
     }
   }

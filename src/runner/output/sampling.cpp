@@ -1,6 +1,7 @@
 #include "runner/output/sampling.h"
 
 #include "analysis/profiles.h"
+#include "analysis/soundness.h"
 #include "capture/read.h"
 #include "runner/gpu/diagnosis.h"
 #include "runner/output/results.h"
@@ -97,9 +98,14 @@ std::optional<Trace> part_during_client(const Workload& workload, const Finished
 }
 
 void add_kernels(Sample& sample, const Workload& workload, const FinishedCommand& command,
-                 const Trace& whole) {
-  const auto part = part_during_client(workload, command, whole);
-  const Trace& trace = part ? *part : whole;
+                 const Trace& recorded) {
+  // Cutting out the client's time would part launches from their kernels, so the check comes first.
+  const Soundness soundness =
+      check_soundness(recorded, workload.per.empty() ? workload.summary.window : Window{});
+  const Trace* whole = believable_part(sample, recorded, soundness);
+  if (whole == nullptr) return;
+  const auto part = part_during_client(workload, command, *whole);
+  const Trace& trace = part ? *part : *whole;
   const size_t devices = trace.totals.empty() ? active_devices(trace) : trace.processes.size();
   if (trace.has_kernels() && static_cast<int>(devices) < workload.gpus.value_or(0)) {
     throw Error(
@@ -142,7 +148,6 @@ Trace recorded_trace(const Workload& workload, const fs::path& capture, const fs
         workload.profiler == Profiler::Onednn ? read_onednn_log(log) : read_capture(capture);
     if (!trace.unterminated.empty() && workload.profiler == Profiler::Rocprofv3)
       throw Error("{} ends in the middle of a line", trace.unterminated.front());
-    if (!trace.shortfall.empty()) throw Error("{}", trace.shortfall);
     for (std::string& name : trace.names) name = secrets.masked(std::move(name));
     return trace;
   } catch (const NoKernels&) {

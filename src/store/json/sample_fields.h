@@ -99,6 +99,12 @@ void fields(auto& a, MachineState& machine) {
   a("waited_s", machine.waited_s);
 }
 
+void fields(auto& a, Flaw& flaw) {
+  a.required("kind", flaw.kind);
+  a("text", flaw.text);
+  a("left_out", flaw.left_out);
+}
+
 void fields(auto& a, Sample& sample) {
   a.required("outcome", sample.outcome);
   a.or_null("message", sample.message);
@@ -114,6 +120,8 @@ void fields(auto& a, Sample& sample) {
   a("profiled", sample.profiled);
   a.or_null("cause", sample.cause);
   a("suspect", sample.suspect);
+  a("flaws", sample.flaws);
+  a("static_lds_only", sample.static_lds_only);
   a.check(std::ranges::all_of(sample.metrics, [](const auto& metric) { return metric.second > 0; }),
           "a metric is not above zero");
 }
