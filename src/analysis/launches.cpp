@@ -99,8 +99,8 @@ class LaunchChecker {
   LaunchChecker(const Trace& trace, const ProcessTrace& process)
       : trace_(trace), process_(process), launched_(process) {
     std::ranges::transform(trace.names, std::back_inserter(kinds_), call_kind);
-    for (const Event& copy : process.copies) copy_ids_.push_back(copy.correlation);
-    std::ranges::sort(copy_ids_);
+    copies_.assign(process.copies.begin(), process.copies.end());
+    std::ranges::sort(copies_, {}, &Event::correlation);
   }
 
   LaunchCheck run() {
@@ -153,7 +153,8 @@ class LaunchChecker {
     const auto dispatches = launched_.of(call.correlation);
     claimed_ += dispatches.size();
     const bool recorded =
-        !dispatches.empty() || std::ranges::binary_search(copy_ids_, call.correlation);
+        !dispatches.empty() ||
+        std::ranges::binary_search(copies_, call.correlation, {}, &Event::correlation);
     if (!recorded && is_captured(call)) return;
     if (kind == CallKind::Copy) {
       if (!recorded) unseen_copies_.push_back(call.time.start);
@@ -217,6 +218,40 @@ class LaunchChecker {
            pauses.within({start - lacking, start + kernel_ns(usual)}) >= lacking / 4 * 3;
   }
 
+  /// Whether a replay on one stream has gaps in which kernels would fit. Once its launch has
+  /// returned, such a graph runs back to back, apart from a latency that is much the same
+  /// throughout.
+  [[nodiscard]] bool has_holes(const Replay& replay) const {
+    constexpr size_t kFewestKernels = 8;
+    constexpr int64_t kJitterNs = 3000;
+    constexpr int64_t kTellingPercent = 3;
+    // Dispatch ids show a loss for certain, and a copy between kernels would be no hole.
+    if (process_.ids_are_consecutive || replay.dispatches.size() < kFewestKernels) return false;
+    std::vector<Interval> work;
+    const auto stream_at = [&](uint32_t i) {
+      return trace_.variants[process_.dispatches[i].variant].stream;
+    };
+    for (const uint32_t i : replay.dispatches) {
+      if (stream_at(i) != stream_at(replay.dispatches.front())) return false;
+      work.push_back(process_.dispatches[i].time);
+    }
+    for (const Event& copy :
+         std::ranges::equal_range(copies_, replay.call.correlation, {}, &Event::correlation))
+      work.push_back(copy.time);
+    std::ranges::sort(work);
+    std::vector<int64_t> gaps;
+    int64_t end = work.front().end;
+    for (const Interval& next : std::span(work).subspan(1)) {
+      if (end >= replay.call.time.end) gaps.push_back(std::max<int64_t>(next.start - end, 0));
+      end = std::max(end, next.end);
+    }
+    std::ranges::sort(gaps);
+    int64_t idle_ns = 0;
+    for (const int64_t gap : gaps)
+      idle_ns += gap / 4 > gaps[gaps.size() / 10] && gap > kJitterNs ? gap : 0;
+    return idle_ns > (end - work.front().start) / 100 * kTellingPercent;
+  }
+
   void check_replays() {
     constexpr int64_t kTellingPartOfWait = 10;
     std::ranges::sort(waits_, {}, thread_and_time);
@@ -225,21 +260,26 @@ class LaunchChecker {
     // The sizes of the replays that filled a wait. If another replay of such a size did not, the
     // host was late.
     std::set<size_t> whole_sizes;
+    std::set<size_t> tight_sizes;  // Likewise, of the replays without holes.
     std::map<const HostSpan*, int64_t> idle_by_wait;
     for (Replay& replay : replays_) {
+      const bool tight = !has_holes(replay);
+      if (tight) tight_sizes.insert(replay.dispatches.size());
       const HostSpan* wait = wait_for(replay.call);
       if (wait == nullptr) continue;
       const auto [idle, is_new] = idle_by_wait.try_emplace(wait);
       if (is_new) idle->second = pauses.within(wait->time);
       if (idle->second > (wait->time.end - replay.call.time.start) / kTellingPartOfWait)
         replay.idle_wait_ns = idle->second;
-      if (idle->second == 0 && fills(replay, *wait)) whole_sizes.insert(replay.dispatches.size());
+      if (idle->second == 0 && tight && fills(replay, *wait))
+        whole_sizes.insert(replay.dispatches.size());
     }
     std::ranges::sort(replays_, {}, [](const Replay& replay) { return replay.dispatches.size(); });
     const Replay& usual = replays_[replays_.size() / 2];
     for (const Replay& replay : replays_) {
       if (whole_sizes.contains(replay.dispatches.size()) ||
-          (replay.idle_wait_ns == 0 && !is_fraction_of(replay, usual, pauses)))
+          (replay.idle_wait_ns == 0 && tight_sizes.contains(replay.dispatches.size()) &&
+           !is_fraction_of(replay, usual, pauses)))
         continue;
       check_.partial_graphs.push_back(replay.call.time.start);
       check_.idle_wait_ns = std::max(check_.idle_wait_ns, replay.idle_wait_ns);
@@ -255,7 +295,7 @@ class LaunchChecker {
   const ProcessTrace& process_;
   LaunchedDispatches launched_;
   std::vector<CallKind> kinds_;  ///< By name.
-  std::vector<uint32_t> copy_ids_;
+  std::vector<Event> copies_;    ///< By correlation.
   std::vector<int64_t> capture_starts_;
   std::vector<int64_t> capture_ends_;
 

@@ -50,6 +50,14 @@ class UnsoundCaptureTest(Case):
         self.assertEqual(self.flaws(graph_replays([10, 3, 10], wait=False)),
                          [("partial-graphs", True)])
 
+    def test_kernels_that_are_lost_inside_a_replay_leave_holes(self):
+        def without_a_kernel(replays):
+            events = json.loads(graph_replays([10] * replays, us=50))["traceEvents"]
+            del events[6]
+            return json.dumps({"traceEvents": events})
+        self.assertEqual(self.flaws(without_a_kernel(1)), [("partial-graphs", False)])
+        self.assertEqual(self.flaws(without_a_kernel(3)), [("partial-graphs", True)])
+
     def test_a_host_that_wakes_late_is_no_loss(self):
         trace = json.loads(graph_replays([10, 10, 10]))
         trace["traceEvents"][-1]["dur"] += 20_000
@@ -212,6 +220,12 @@ class RealTracesTest(Case):
         for base, new in itertools.product(files, files):
             with self.subTest(base=base.name, new=new.name):
                 self.gate("compare", base, new, code=0 if base == new == files[0] else 3)
+
+    def test_whole_graph_replays_have_no_flaw(self):
+        for path in ("rpd/rocmprofiledata/mytrace.rpd.gz", "chrome-trace/tracelens-inference/inference",
+                     "rocprofv3-csv/unified-viewer-llamacpp/prefill_kernel_trace.csv"):
+            with self.subTest(path):
+                self.assertEqual(self.json("summarize", REAL_CAPTURES / path)["flaws"], [])
 
     def test_jax_on_eight_gpus(self):
         self.assertEqual(len(self.summary("jax-conv-8-gpus", 235, 28.14)["devices"]), 8)
