@@ -38,9 +38,23 @@ std::string_view without_return_type(std::string_view name) {
   return name;
 }
 
+/// A name can have hundreds of scopes, and a regex takes a microsecond for each.
+std::string without_scopes(std::string_view name) {
+  constexpr std::string_view kUnnamed = "(anonymous namespace)";
+  std::string plain;
+  for (size_t end = 0; (end = name.find("::")) != std::string_view::npos;) {
+    size_t start = end;
+    while (start > 0 && (is_word_character(name[start - 1]) || name[start - 1] == '_')) --start;
+    if (name.substr(0, end).ends_with(kUnnamed)) start = end - kUnnamed.size();
+    plain += name.substr(0, start == end ? end + 2 : start);
+    name.remove_prefix(end + 2);
+  }
+  return plain += name;
+}
+
 std::string without_qualifiers(std::string_view name) {
-  static const Regex kQualifier(R"(\Avoid |\(anonymous namespace\)::|\b\w+::)");
-  return kQualifier.replace_all(without_return_type(name), "");
+  name = without_return_type(name);
+  return without_scopes(name.substr(name.starts_with("void ") ? 5 : 0));
 }
 
 /// The name without its qualifiers and parameters.

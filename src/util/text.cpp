@@ -65,6 +65,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 
 std::vector<std::string_view> words(std::string_view text) {
   std::vector<std::string_view> result;
+  result.reserve(text.size() / 4 + 1);
   for (size_t start = 0, end = 0; start < text.size(); start = ++end) {
     while (end < text.size() && is_word_character(text[end])) ++end;
     if (end > start) result.push_back(text.substr(start, end - start));

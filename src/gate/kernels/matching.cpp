@@ -168,9 +168,7 @@ class Matcher {
 
   void match_equal_names() {
     for (SideKernel& kernel : base_) {
-      if (kernel.matched || !has_open_twin(&kernel)) continue;
-      kernel.matched = kernel.twin->matched = true;
-      groups_.push_back({{kernel.name()}, {kernel.name()}});
+      if (!kernel.matched && has_open_twin(&kernel)) add_pair(kernel, *kernel.twin);
     }
   }
 
@@ -212,27 +210,20 @@ class Matcher {
     for (const auto& [place, family] : changed_) {
       KernelGroup& group = groups_[place];
       if (group.lineage == Lineage::Same || group.lineage == Lineage::Removed) continue;
-      const Words gained =
-          keeps_stem(family) ? Words{} : words_only_in(words_of(family.now), words_of(family.base));
+      const Words gained = words_only_in(words_of(family.now), words_of(family.base));
       all_gained.insert(all_gained.end(), gained.begin(), gained.end());
       add_donors(group, family, gained, donors);
     }
     all_gained = words_in_either(std::move(all_gained), {});
     for (const auto& [place, family] : changed_) {
       groups_[place].gave_work =
-          groups_[place].lineage != Lineage::Same && !family.base.empty() && !keeps_stem(family) &&
+          groups_[place].lineage != Lineage::Same && !family.now.empty() &&
           share_a_word(words_only_in(words_of(family.base), words_of(family.now)), all_gained);
     }
     return std::move(groups_);
   }
 
  private:
-  static bool keeps_stem(const Family& family) {
-    return family.base.size() == 1 && family.now.size() == 1 &&
-           without_serial_number(family.base[0]->stem()) ==
-               without_serial_number(family.now[0]->stem());
-  }
-
   static void add_donors(KernelGroup& group, const Family& family, const Words& gained,
                          const Donors& donors) {
     SideKernels found = family.base.empty() ? donors.of_family(*family.now[0]) : SideKernels{};
@@ -274,20 +265,31 @@ class Matcher {
     const SideKernels left = unmatched();
     std::vector<std::pair<uint64_t, size_t>> keyed;
     for (size_t i = 0; i < left.size(); ++i) keyed.emplace_back(std::invoke(key_of, *left[i]), i);
-    std::vector<Family> by_first(left.size());
+    std::vector<std::pair<size_t, Family>> found;
     for_each_run(std::move(keyed), [&](auto run) {
       if (on_both_sides && left[run.front().second]->is_new == left[run.back().second]->is_new)
         return;
-      for (const auto& member : run) by_first[run.front().second].add(left[member.second]);
+      Family& family = found.emplace_back(run.front().second, Family{}).second;
+      for (const auto& member : run) family.add(left[member.second]);
     });
-    std::erase_if(by_first,
-                  [](const Family& each) { return each.base.empty() && each.now.empty(); });
-    return by_first;
+    std::ranges::sort(found, {}, &std::pair<size_t, Family>::first);
+    std::vector<Family> in_order;
+    for (auto& [first, family] : found) in_order.push_back(std::move(family));
+    return in_order;
+  }
+
+  /// For two kernels whose names have the same operations.
+  void add_pair(SideKernel& base, SideKernel& now) {
+    base.matched = now.matched = true;
+    KernelGroup& group = groups_.emplace_back();
+    group.base.push_back(base.name());
+    group.now.push_back(now.name());
+    group.lineage = base.twin == &now ? Lineage::Same : Lineage::Renamed;
   }
 
   void add_closest(Family& family, double name_weight) {
     for (const auto [from, to] : pairs_in(family, closest_pairs, name_weight))
-      add({{family.base[from]}, {family.now[to]}});
+      add_pair(*family.base[from], *family.now[to]);
   }
 
   /// Makes as many groups of it as it can, since in one a faster kernel would hide a slower one.
@@ -328,7 +330,7 @@ class Matcher {
   std::vector<SideKernel> base_;
   std::vector<SideKernel> now_;
   std::vector<KernelGroup> groups_;
-  /// The groups whose sides differ: each one's place in `groups_`, and its kernels.
+  /// The groups whose operations may differ: each one's place in `groups_`, and its kernels.
   std::vector<std::pair<size_t, Family>> changed_;
 };
 

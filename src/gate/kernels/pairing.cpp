@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <unordered_map>
+#include <utility>
 
 #include "util/hash.h"
 #include "util/text.h"
@@ -26,6 +27,7 @@ uint64_t mixed(uint64_t hash, uint64_t more) {
 /// What a kernel is compared by.
 struct Traits {
   std::vector<uint64_t> words;  ///< Hashes of the words that not all names start or end with.
+  size_t own_words = 0;  ///< How many words were taken from `words`, as the other side lacks them.
   double log_calls = 0;
   double log_ns = 0;
   uint64_t grid = 0;  ///< A hash of the main launch shape's grid, or zero.
@@ -55,9 +57,9 @@ std::array<std::string_view, 2> common_ends(const std::array<NamedKernels, 2>& s
   return {start, end};
 }
 
-Traits traits_of(std::string_view own_words, const KernelCost& cost) {
+Traits traits_of(std::string_view middle, const KernelCost& cost) {
   Traits traits{.log_calls = std::log1p(cost.calls), .log_ns = std::log1p(cost.ns)};
-  const auto spelled = words(own_words);
+  const auto spelled = words(middle);
   traits.words.reserve(spelled.size());
   for (const auto word : spelled) traits.words.push_back(quick_hash(word));
   if (cost.shapes.empty()) return traits;
@@ -65,35 +67,65 @@ Traits traits_of(std::string_view own_words, const KernelCost& cost) {
   return traits;
 }
 
-/// How often each side has each word. With `by_place`, a word in another place is another word.
-auto word_counts(const TraitsBySide& sides, bool by_place) {
-  std::unordered_map<uint64_t, std::array<uint32_t, 2>> counts(sides[0].size());
+/// The kernels of each side that have a word.
+struct WordUse {
+  std::array<uint32_t, 2> kernels{};
+  const Traits* last = nullptr;
+
+  [[nodiscard]] bool on_both_sides() const { return kernels[0] > 0 && kernels[1] > 0; }
+  [[nodiscard]] size_t all() const { return kernels[0] + kernels[1]; }
+};
+using WordUses = std::unordered_map<uint64_t, WordUse>;
+
+/// With `by_place`, a word in another place is another word.
+WordUses word_uses(const TraitsBySide& sides, bool by_place) {
+  WordUses uses(sides[0].size());
   for (const size_t side : {0, 1}) {
     for (const Traits& kernel : sides[side]) {
-      for (uint64_t place = 0; const uint64_t word : kernel.words)
-        ++counts[word + (by_place ? place++ : 0)][side];
+      for (uint64_t place = 0; const uint64_t word : kernel.words) {
+        WordUse& use = uses[word + (by_place ? place++ : 0)];
+        if (std::exchange(use.last, &kernel) != &kernel) ++use.kernels[side];
+      }
     }
   }
-  return counts;
+  return uses;
 }
 
 /// Signs each kernel with the words that both sides have. When `float` becomes `half` in every
 /// name, each kernel keeps its signature.
-void sign_by_shared_words(TraitsBySide& sides, bool by_place) {
-  const auto counts = word_counts(sides, by_place);
+void sign_by_shared_words(TraitsBySide& sides, const WordUses& uses, bool by_place) {
   for (auto& side : sides) {
     for (Traits& kernel : side) {
       kernel.signature = 0;
-      uint32_t fewest = std::numeric_limits<uint32_t>::max();
+      size_t fewest = kNoKernel;
       for (uint64_t place = 0; const uint64_t word : kernel.words) {
-        const auto [in_base, in_new] = counts.at(word + (by_place ? place++ : 0));
-        if (in_base == 0 || in_new == 0) continue;
+        const WordUse& use = uses.at(word + (by_place ? place++ : 0));
+        if (!use.on_both_sides()) continue;
         kernel.signature = mixed(kernel.signature, word);
-        if (!by_place && in_base + in_new < fewest) kernel.rarest_word = word;
-        fewest = std::min(fewest, in_base + in_new);
+        if (!by_place && use.all() < fewest) kernel.rarest_word = word;
+        fewest = std::min(fewest, use.all());
       }
     }
   }
+}
+
+/// Leaves in `words`, sorted, those that two kernels may or may not share. Returns the number of
+/// words that all kernels have.
+size_t keep_telling_words(TraitsBySide& sides, const WordUses& uses) {
+  const size_t all = sides[0].size() + sides[1].size();
+  for (auto& side : sides) {
+    for (Traits& kernel : side) {
+      std::erase_if(kernel.words, [&](uint64_t word) {
+        const WordUse& use = uses.at(word);
+        kernel.own_words += use.on_both_sides() ? 0 : 1;
+        return !use.on_both_sides() || use.all() == all;
+      });
+      std::ranges::sort(kernel.words);
+      kernel.words.erase(std::unique(kernel.words.begin(), kernel.words.end()), kernel.words.end());
+    }
+  }
+  return static_cast<size_t>(
+      std::ranges::count(uses, all, [](const auto& entry) { return entry.second.all(); }));
 }
 
 /// The pairs that share a value of the trait with each other and with no third kernel.
@@ -115,12 +147,12 @@ std::vector<KernelPair> alone_in(const TraitsBySide& sides, uint64_t Traits::*tr
 }
 
 /// The pairs that one rename accounts for, if it accounts for most kernels. A few are chance.
-std::vector<KernelPair> namesakes(TraitsBySide& sides) {
+std::vector<KernelPair> namesakes(TraitsBySide& sides, const WordUses& uses) {
   const size_t most = std::min(sides[0].size(), sides[1].size());
-  sign_by_shared_words(sides, false);
+  sign_by_shared_words(sides, uses, false);
   auto found = alone_in(sides, &Traits::signature);
   if (found.size() >= most - most / 100) return found;
-  sign_by_shared_words(sides, true);
+  sign_by_shared_words(sides, word_uses(sides, true), true);
   for (const auto trait : {&Traits::signature, &Traits::rarest_word}) {
     if (auto more = alone_in(sides, trait); more.size() > found.size()) found = std::move(more);
   }
@@ -166,14 +198,9 @@ class Pairer {
             name.substr(start.size(), name.size() - start.size() - end.size()), kernel->second));
       }
     }
-    for (const auto [from, to] : namesakes(traits_)) traits_[0][from].namesake = to;
-    for (auto& side : traits_) {
-      for (Traits& kernel : side) {
-        std::ranges::sort(kernel.words);
-        kernel.words.erase(std::unique(kernel.words.begin(), kernel.words.end()),
-                           kernel.words.end());
-      }
-    }
+    const WordUses uses = word_uses(traits_, false);
+    for (const auto [from, to] : namesakes(traits_, uses)) traits_[0][from].namesake = to;
+    common_words_ += keep_telling_words(traits_, uses);
   }
 
   std::vector<KernelPair> pairs() {
@@ -190,6 +217,7 @@ class Pairer {
       left = {kernels(0, false), kernels(1, false)};
     }
     take_closest(all_pairs(left), left[0].size());
+    std::ranges::sort(pairs_, {}, &KernelPair::base);
     return pairs_;
   }
 
@@ -228,19 +256,18 @@ class Pairer {
     const double work = 4 * std::abs(a.log_calls - b.log_calls) + (other_grid ? 1 : 0) +
                         std::abs(a.log_ns - b.log_ns) / 2;
     if (a.namesake == pair.now) return work;
-    return work + name_weight_ * (kAgainstTheRename + unshared_words(a.words, b.words));
+    return work + name_weight_ * (kAgainstTheRename + unshared_words(a, b));
   }
 
   /// The share of two names' words that only one of them has.
-  [[nodiscard]] double unshared_words(const std::vector<uint64_t>& a,
-                                      const std::vector<uint64_t>& b) const {
+  [[nodiscard]] double unshared_words(const Traits& a, const Traits& b) const {
     size_t shared = 0;
-    auto other = b.begin();
-    for (const uint64_t word : a) {
-      while (other != b.end() && *other < word) ++other;
-      if (other != b.end() && *other == word) ++shared;
+    auto other = b.words.begin();
+    for (const uint64_t word : a.words) {
+      while (other != b.words.end() && *other < word) ++other;
+      if (other != b.words.end() && *other == word) ++shared;
     }
-    const size_t either = a.size() + b.size() - shared;
+    const size_t either = a.words.size() + a.own_words + b.words.size() + b.own_words - shared;
     return static_cast<double>(either - shared) /
            static_cast<double>(std::max<size_t>(either + common_words_, 1));
   }

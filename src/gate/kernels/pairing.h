@@ -19,8 +19,9 @@ struct KernelPair {
   size_t now = 0;
 };
 
-/// Gives each kernel of the smaller side a partner of its own, the most alike first. `name_weight`
-/// is what wholly different names count for, where a doubled time counts for about a third.
+/// Gives each kernel of the smaller side a partner of its own, in the order of the base.
+/// `name_weight` is what wholly different names count for, where a doubled time counts for about a
+/// third.
 std::vector<KernelPair> closest_pairs(NamedKernels base, NamedKernels now, double name_weight);
 
 /// The closest pairs, and then each other kernel with the kernel of the smaller side that it is
