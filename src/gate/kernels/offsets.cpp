@@ -32,7 +32,8 @@ double lost_call_ns(const KernelCost& base, const KernelCost& now) {
 double freed_ns(const ComparedGroup& group) {
   const KernelCost& base = group.base_cost;
   const double saved = std::max(0.0, base.ns - group.new_cost.ns);
-  if (group.lineage == Lineage::Fused || group.gave_work || base.calls == 0) return saved;
+  if (group.now.empty() || group.lineage == Lineage::Fused || group.gave_work || base.calls == 0)
+    return saved;
   return std::clamp((base.calls - group.new_cost.calls) * lost_call_ns(base, group.new_cost), 0.0,
                     saved);
 }
