@@ -26,13 +26,13 @@ uint64_t mixed(uint64_t hash, uint64_t more) {
 
 /// What a kernel is compared by.
 struct Traits {
-  std::vector<uint64_t> words;  ///< Hashes of the words that not all names start or end with.
+  std::vector<uint32_t> words;  ///< Indices of the words that not all names start or end with.
   size_t own_words = 0;  ///< How many words were taken from `words`, as the other side lacks them.
   double log_calls = 0;
   double log_ns = 0;
   uint64_t grid = 0;  ///< A hash of the main launch shape's grid, or zero.
   uint64_t signature = 0;
-  uint64_t rarest_word = 0;     ///< Among the words that both sides have.
+  uint64_t rarest_word = 0;     ///< One more than its index, or zero if no word is on both sides.
   size_t namesake = kNoKernel;  ///< For a kernel of the base: what the common rename makes of it.
   bool paired = false;
 };
@@ -57,53 +57,57 @@ std::array<std::string_view, 2> common_ends(const std::array<NamedKernels, 2>& s
   return {start, end};
 }
 
-Traits traits_of(std::string_view middle, const KernelCost& cost) {
+Traits traits_of(const KernelCost& cost) {
   Traits traits{.log_calls = std::log1p(cost.calls), .log_ns = std::log1p(cost.ns)};
-  const auto spelled = words(middle);
-  traits.words.reserve(spelled.size());
-  for (const auto word : spelled) traits.words.push_back(quick_hash(word));
   if (cost.shapes.empty()) return traits;
   for (const uint32_t length : cost.shapes[0].grid) traits.grid = mixed(traits.grid, length);
   return traits;
 }
 
-/// The kernels of each side that have a word.
+/// Where each side has a word.
 struct WordUse {
-  std::array<uint32_t, 2> kernels{};
+  std::array<uint64_t, 2> places{};  ///< A bit for each place in a name; see `place_bit`.
+  size_t kernels = 0;
   const Traits* last = nullptr;
 
-  [[nodiscard]] bool on_both_sides() const { return kernels[0] > 0 && kernels[1] > 0; }
-  [[nodiscard]] size_t all() const { return kernels[0] + kernels[1]; }
+  [[nodiscard]] bool on_both_sides() const { return places[0] != 0 && places[1] != 0; }
 };
-using WordUses = std::unordered_map<uint64_t, WordUse>;
 
-/// With `by_place`, a word in another place is another word.
-WordUses word_uses(const TraitsBySide& sides, bool by_place) {
-  WordUses uses(sides[0].size());
-  for (const size_t side : {0, 1}) {
-    for (const Traits& kernel : sides[side]) {
-      for (uint64_t place = 0; const uint64_t word : kernel.words) {
-        WordUse& use = uses[word + (by_place ? place++ : 0)];
-        if (std::exchange(use.last, &kernel) != &kernel) ++use.kernels[side];
-      }
-    }
-  }
-  return uses;
+uint64_t place_bit(size_t place) {
+  return uint64_t{1} << place % std::numeric_limits<uint64_t>::digits;
 }
 
-/// Signs each kernel with the words that both sides have. When `float` becomes `half` in every
-/// name, each kernel keeps its signature.
-void sign_by_shared_words(TraitsBySide& sides, const WordUses& uses, bool by_place) {
+struct Vocabulary {
+  std::unordered_map<uint64_t, uint32_t> indices;  ///< By the word's hash.
+  std::vector<WordUse> uses;
+
+  void add(std::string_view text, size_t side, Traits& kernel) {
+    const auto spelled = words(text);
+    kernel.words.reserve(spelled.size());
+    for (const auto word : spelled) {
+      const auto [known, is_new] = indices.try_emplace(quick_hash(word), uses.size());
+      WordUse& use = is_new ? uses.emplace_back() : uses[known->second];
+      use.places[side] |= place_bit(kernel.words.size());
+      if (std::exchange(use.last, &kernel) != &kernel) ++use.kernels;
+      kernel.words.push_back(known->second);
+    }
+  }
+};
+
+/// Signs each kernel with the words that both sides have, or have in that place. When `float`
+/// becomes `half` in every name, each kernel keeps its signature.
+void sign_by_shared_words(TraitsBySide& sides, std::span<const WordUse> uses, bool by_place) {
   for (auto& side : sides) {
     for (Traits& kernel : side) {
       kernel.signature = 0;
       size_t fewest = kNoKernel;
-      for (uint64_t place = 0; const uint64_t word : kernel.words) {
-        const WordUse& use = uses.at(word + (by_place ? place++ : 0));
+      for (size_t place = 0; const uint32_t word : kernel.words) {
+        const WordUse& use = uses[word];
+        const bool in_place = (use.places[0] & use.places[1] & place_bit(place++)) != 0;
         if (!use.on_both_sides()) continue;
-        kernel.signature = mixed(kernel.signature, word);
-        if (!by_place && use.all() < fewest) kernel.rarest_word = word;
-        fewest = std::min(fewest, use.all());
+        if (in_place || !by_place) kernel.signature = mixed(kernel.signature, word + 1);
+        if (use.kernels < fewest) kernel.rarest_word = word + 1;
+        fewest = std::min(fewest, use.kernels);
       }
     }
   }
@@ -111,21 +115,19 @@ void sign_by_shared_words(TraitsBySide& sides, const WordUses& uses, bool by_pla
 
 /// Leaves in `words`, sorted, those that two kernels may or may not share. Returns the number of
 /// words that all kernels have.
-size_t keep_telling_words(TraitsBySide& sides, const WordUses& uses) {
+size_t keep_telling_words(TraitsBySide& sides, std::span<const WordUse> uses) {
   const size_t all = sides[0].size() + sides[1].size();
   for (auto& side : sides) {
     for (Traits& kernel : side) {
-      std::erase_if(kernel.words, [&](uint64_t word) {
-        const WordUse& use = uses.at(word);
-        kernel.own_words += use.on_both_sides() ? 0 : 1;
-        return !use.on_both_sides() || use.all() == all;
+      std::erase_if(kernel.words, [&](uint32_t word) {
+        kernel.own_words += uses[word].on_both_sides() ? 0 : 1;
+        return !uses[word].on_both_sides() || uses[word].kernels == all;
       });
       std::ranges::sort(kernel.words);
       kernel.words.erase(std::unique(kernel.words.begin(), kernel.words.end()), kernel.words.end());
     }
   }
-  return static_cast<size_t>(
-      std::ranges::count(uses, all, [](const auto& entry) { return entry.second.all(); }));
+  return static_cast<size_t>(std::ranges::count(uses, all, &WordUse::kernels));
 }
 
 /// The pairs that share a value of the trait with each other and with no third kernel.
@@ -147,12 +149,12 @@ std::vector<KernelPair> alone_in(const TraitsBySide& sides, uint64_t Traits::*tr
 }
 
 /// The pairs that one rename accounts for, if it accounts for most kernels. A few are chance.
-std::vector<KernelPair> namesakes(TraitsBySide& sides, const WordUses& uses) {
+std::vector<KernelPair> namesakes(TraitsBySide& sides, std::span<const WordUse> uses) {
   const size_t most = std::min(sides[0].size(), sides[1].size());
   sign_by_shared_words(sides, uses, false);
   auto found = alone_in(sides, &Traits::signature);
   if (found.size() >= most - most / 100) return found;
-  sign_by_shared_words(sides, word_uses(sides, true), true);
+  sign_by_shared_words(sides, uses, true);
   for (const auto trait : {&Traits::signature, &Traits::rarest_word}) {
     if (auto more = alone_in(sides, trait); more.size() > found.size()) found = std::move(more);
   }
@@ -190,17 +192,18 @@ class Pairer {
     const std::array sides{base, now};
     const auto [start, end] = common_ends(sides);
     common_words_ = words(start).size() + words(end).size();
+    Vocabulary vocabulary;
     for (const size_t side : {0, 1}) {
       traits_[side].reserve(sides[side].size());
       for (const NamedKernel* kernel : sides[side]) {
         const std::string_view name = kernel->first;
-        traits_[side].push_back(traits_of(
-            name.substr(start.size(), name.size() - start.size() - end.size()), kernel->second));
+        vocabulary.add(name.substr(start.size(), name.size() - start.size() - end.size()), side,
+                       traits_[side].emplace_back(traits_of(kernel->second)));
       }
     }
-    const WordUses uses = word_uses(traits_, false);
-    for (const auto [from, to] : namesakes(traits_, uses)) traits_[0][from].namesake = to;
-    common_words_ += keep_telling_words(traits_, uses);
+    for (const auto [from, to] : namesakes(traits_, vocabulary.uses))
+      traits_[0][from].namesake = to;
+    common_words_ += keep_telling_words(traits_, vocabulary.uses);
   }
 
   std::vector<KernelPair> pairs() {
@@ -263,7 +266,7 @@ class Pairer {
   [[nodiscard]] double unshared_words(const Traits& a, const Traits& b) const {
     size_t shared = 0;
     auto other = b.words.begin();
-    for (const uint64_t word : a.words) {
+    for (const uint32_t word : a.words) {
       while (other != b.words.end() && *other < word) ++other;
       if (other != b.words.end() && *other == word) ++shared;
     }
