@@ -53,6 +53,7 @@ TEST(Acceptance, DoesNotExtendToANewCrash) {
   job.edit = [](CheckJob& edited) {
     edited.precedents.earlier_baselines = edited.precedents.baselines;
     edited.precedents.earlier_baselines->at("w").typical = rate_sample(100);
+    edited.precedents.earlier_baselines->at("w").timing_failures.reset();
   };
   EXPECT_EQ(job.check().report.verdict, Verdict::Fail);
 }
