@@ -22,12 +22,16 @@ std::string status_mark(Status status) {
   return status == Status::Error ? "❌" : "➖";
 }
 
+std::string workload_mark(const WorkloadResult& workload) {
+  const bool known_failure = workload.status == Status::Error && !workload.has_new_failure();
+  return known_failure ? "➖" : status_mark(workload.status);
+}
+
 std::string status_phrase(const WorkloadResult& workload) {
   std::vector<std::string> remarks;
   for (const Flag flag : workload.flags) remarks.push_back(replace_all(name_of(flag), "-", " "));
   if (!workload.gate) remarks.emplace_back("not gated");
-  const bool known_failure = workload.status == Status::Error && !workload.has_new_failure();
-  std::string phrase = known_failure ? "➖" : status_mark(workload.status);
+  std::string phrase = workload_mark(workload);
   if (workload.status != Status::Pass) phrase += " " + name_of(workload.status);
   return remarks.empty() ? phrase : fmt::format("{} ({})", phrase, join(remarks, ", "));
 }

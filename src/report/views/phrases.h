@@ -8,6 +8,8 @@
 namespace kernelgate {
 
 std::string status_mark(Status status);
+/// The mark of the workload's status, except that a known failure gets a neutral one.
+std::string workload_mark(const WorkloadResult& workload);
 
 /// A workload's mark, its status unless the status is pass, and its flags.
 std::string status_phrase(const WorkloadResult& workload);

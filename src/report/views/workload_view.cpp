@@ -140,7 +140,7 @@ Fold region_fold(const WorkloadResult& workload, size_t most) {
 }  // namespace
 
 Document workload_document(const WorkloadResult& workload, size_t most) {
-  Document document{Heading{3, status_mark(workload.status) + " " + name_text(workload.id)}};
+  Document document{Heading{3, workload_mark(workload) + " " + name_text(workload.id)}};
   if (!workload.reason.empty())
     document.emplace_back(
         Paragraph{fmt::format("{}: {}.", name_of(workload.status), workload.reason)});
