@@ -26,14 +26,21 @@ struct Precedents {
   /// The baselines as the base has them, where that is known. A baseline that the change edits
   /// accepts a slowdown.
   std::optional<Baselines> earlier_baselines;
+  /// The workloads whose baselines are not known to be of the base commit's code.
+  std::set<std::string> outdated;
   std::set<std::string> added;          ///< The workloads that the base's suite lacks.
   std::set<std::string> in_base_suite;  ///< The workloads that a base, if asked for, should run.
   std::map<std::string, BaseDefinition> base_definitions;  ///< Of the workloads that were edited.
+
+  /// Null unless the change edits the workload.
+  [[nodiscard]] const BaseDefinition* base_definition_of(const std::string& id) const {
+    return base_definitions.contains(id) ? &base_definitions.at(id) : nullptr;
+  }
 };
 
 /// When a workload runs beside the base although its baseline would let it pass.
 struct Pairing {
-  bool base_is_built = false;  ///< Running the base costs no build.
+  bool base_is_named = false;  ///< The command line names the base.
   bool always = false;
   std::set<std::string> forced;  ///< The workloads that are paired even without `always`.
   int least_rounds = 0;

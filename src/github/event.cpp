@@ -17,7 +17,9 @@ ActionsEvent read_event(const StringMap& environment) {
                      .repository = variable("GITHUB_REPOSITORY"),
                      .pull_request = payload.integer("/pull_request/number"),
                      .head_commit = payload.text("/pull_request/head/sha"),
-                     .base_branch = payload.text("/pull_request/base/ref")};
+                     .base_branch = payload.text("/pull_request/base/ref"),
+                     .default_branch = payload.text("/repository/default_branch")};
+  event.on_default_branch = variable("GITHUB_REF") == "refs/heads/" + event.default_branch;
   if (!event.pull_request)
     event.pull_request = parse_unsigned(
         Regex(R"(\Arefs/pull/(\d+)/)").last_capture(variable("GITHUB_REF")).value_or(""));

@@ -16,6 +16,8 @@ struct ActionsEvent {
   std::optional<uint64_t> pull_request;
   std::string head_commit;  ///< The head of the pull request or the push; never the merge commit.
   std::string base_branch;
+  std::string default_branch;  ///< The repository's main branch.
+  bool on_default_branch = false;
   std::string base_commit;  ///< Empty unless the event names a reliable base commit.
   bool forced = false;      ///< A forced push, whose base commit may be gone.
   /// For `workflow_run`, the repository and the branch that the measured code came from.

@@ -3,8 +3,22 @@
 namespace kernelgate {
 namespace {
 
+/// For an event that names no base: where the work left the main branch. Nothing on that branch
+/// itself, or if it is not known.
+std::optional<BaseCommit> start_of_branch(const Repository& repository, const ActionsEvent& event,
+                                          const std::string& configured) {
+  const std::string& main = configured.empty() ? event.default_branch : configured;
+  if (event.on_default_branch &&
+      (main == event.default_branch || main == "origin/" + event.default_branch))
+    return std::nullopt;
+  const auto start = fork_point(repository, main);
+  return start && start->commit != repository.head() ? start : std::nullopt;
+}
+
 /// The base that the Actions event implies, if it implies one.
-std::optional<BaseCommit> base_of_event(const Repository& repository, const ActionsEvent& event) {
+std::optional<BaseCommit> base_of_event(const Repository& repository, const ActionsEvent& event,
+                                        const std::string& configured) {
+  if (event.name.empty() && !event.pull_request && event.base_branch.empty()) return std::nullopt;
   const auto parents = repository.parents(repository.head());
   const bool test_merge =
       event.pull_request && parents.size() == 2 && repository.head() != event.head_commit;
@@ -16,8 +30,9 @@ std::optional<BaseCommit> base_of_event(const Repository& repository, const Acti
   if (!event.base_commit.empty()) return BaseCommit{event.base_commit};
   try {
     if (!event.base_branch.empty()) return fork_point(repository, event.base_branch);
+    if (auto start = start_of_branch(repository, event, configured)) return start;
   } catch (const Error& error) {
-    throw UnreachableBase("the pull request's base is not known: {}", error.what());
+    throw UnreachableBase("the branch's base is not known: {}", error.what());
   }
   if (!event.name.empty() && !parents.empty()) return BaseCommit{parents[0]};
   return std::nullopt;
@@ -58,7 +73,7 @@ BaseCommit find_base(const Repository& repository, const std::optional<std::stri
       (*ref == event.base_branch || *ref == "origin/" + event.base_branch);
   if (ref && ref->empty()) throw Error("name a branch or a commit");
   if (ref && !names_event_base) return fork_point(repository, *ref).value();
-  const auto implied = base_of_event(repository, event);
+  const auto implied = base_of_event(repository, event, configured);
   BaseCommit base = implied ? *implied : base_of_branch(repository, configured);
   std::string fault;
   if (repository.fetch(base.commit, &fault)) return base;

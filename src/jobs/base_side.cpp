@@ -134,13 +134,14 @@ BaseBuild BaseSide::provide(JobContext& context) {
   const bool may_differ = !dir_.empty() || (!settings_.env.empty() && !settings_.identity.empty());
   if (const auto same = may_differ ? std::nullopt : same_source())
     return {BaseBuild::State::SameCode, commit_, *same};
+  const bool has_build_step = dir_.empty() && !settings_.build.empty();
   try {
     bool overwritten = false;
     if (!dir_.empty()) {
       context.runner().invocations().set_base(dir_);
     } else if (repository_ && !commit_.empty()) {
       const auto programs = program_stamps(context.runner().invocations(), workloads_);
-      checkout_.emplace(*repository_, commit_, settings_, context.runner(),
+      checkout_.emplace(*repository_, commit_, settings_, workloads_, context.runner(),
                         context.out() / "base-build.log", tell);
       overwritten = std::ranges::any_of(programs, was_replaced);
     } else {
@@ -149,13 +150,14 @@ BaseBuild BaseSide::provide(JobContext& context) {
     provided_ = true;
     auto same = same_build(context);
     if (overwritten && !same) context.runner().give_up(same.emplace(kOverwritten));
-    return {same ? BaseBuild::State::SameCode : BaseBuild::State::Ready, commit_,
-            same.value_or("")};
+    return {same ? BaseBuild::State::SameCode : BaseBuild::State::Ready, commit_, same.value_or(""),
+            has_build_step};
   } catch (const std::runtime_error& error) {
     if (interrupted()) return {BaseBuild::State::Interrupted};
     const auto note = fmt::format("There is no base build: {}", error.what());
     tell(note);
-    return {BaseBuild::State::Absent, "", note};
+    return {commit_.empty() ? BaseBuild::State::Absent : BaseBuild::State::Failed, "", note,
+            has_build_step};
   }
 }
 

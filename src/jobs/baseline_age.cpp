@@ -2,9 +2,27 @@
 
 #include <fmt/format.h>
 
+#include "runner/base/code_files.h"
 #include "util/text.h"
 
 namespace kernelgate {
+
+std::set<std::string> outdated_baselines(const Baselines& baselines, const fs::path& folder,
+                                         const Repository& repository, const std::string& base) {
+  const fs::path from_top = (repository.prefix() / fs::proximate(folder)).lexically_normal();
+  const auto is_baseline = [&](const fs::path& file) { return is_within(file, from_top); };
+  std::map<std::string, bool> has_same_code;
+  std::set<std::string> outdated;
+  for (const auto& [id, baseline] : baselines) {
+    const auto [known, is_new] = has_same_code.try_emplace(baseline.origin.commit);
+    if (is_new) {
+      const auto changed = repository.changed_between(baseline.origin.commit, base);
+      known->second = changed && std::ranges::all_of(*changed, is_baseline);
+    }
+    if (!known->second || baseline.origin.dirty) outdated.insert(id);
+  }
+  return outdated;
+}
 
 void add_baseline_age(Report& report, const Baselines& baselines, const fs::path& folder,
                       const Repository& repository, const std::string& base) {

@@ -5,6 +5,11 @@
 
 namespace kernelgate {
 
+/// The workloads whose baselines are not known to be of the code at `base`. Commits that touch only
+/// `folder`, which holds the baselines, do not count.
+std::set<std::string> outdated_baselines(const Baselines& baselines, const fs::path& folder,
+                                         const Repository& repository, const std::string& base);
+
 /// Tells the report how many commits the oldest of the baselines is behind `base`. `folder` holds
 /// the target's baseline files.
 void add_baseline_age(Report& report, const Baselines& baselines, const fs::path& folder,

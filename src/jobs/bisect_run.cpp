@@ -84,8 +84,8 @@ class CommitTester {
 
  private:
   void build(std::optional<BaseCheckout>& checkout, const std::string& commit) {
-    checkout.emplace(*context_.repository(), commit, plan_.suite.base, context_.runner(),
-                     folder_ / (commit + ".log"), tell);
+    checkout.emplace(*context_.repository(), commit, plan_.suite.base, plan_.workloads,
+                     context_.runner(), folder_ / (commit + ".log"), tell);
   }
 
   Report report_on(const std::string& commit) {

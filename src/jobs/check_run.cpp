@@ -80,6 +80,9 @@ class CheckRun {
                                  plan_.with_control(), plan_.target.name, plan_.suite.policy);
       prefer_history(precedents_, from_history_.baselines);
     }
+    if (repository_ && base_.wanted())
+      precedents_.outdated = outdated_baselines(precedents_.baselines, options.job.baselines,
+                                                *repository_, base_.commit());
     Budget& budget = plan_.suite.policy.budget;
     budget.rounds = options.rounds.value_or(budget.rounds);
     budget.time_s = options.time_s.value_or(budget.time_s);
@@ -152,6 +155,24 @@ class CheckRun {
     return std::nullopt;
   }
 
+  void find_in_earlier_suite(const Workload& workload, const Suite& earlier) {
+    const Workload* before = predecessor(earlier, workload);
+    if (before == nullptr) {
+      precedents_.added.insert(workload.id);
+      const auto replaced = replaced_cells(earlier, plan_.suite, workload);
+      if (replaced.empty()) return;
+      const auto is_new_cell = [&](const Workload& cell) {
+        return cell.name == workload.name && predecessor(earlier, cell) == nullptr;
+      };
+      if (replaced.size() == 1 && std::ranges::count_if(plan_.suite.workloads, is_new_cell) == 1)
+        before = replaced.front();
+    }
+    if (base_.wanted()) precedents_.in_base_suite.insert(workload.id);
+    if (before == nullptr) return;
+    if (auto own = base_definition(earlier, *before, plan_.suite, workload, plan_.target.name))
+      precedents_.base_definitions.emplace(workload.id, std::move(*own));
+  }
+
   /// Reads the baselines and the suite as they were before the change.
   void read_earlier_gate() {
     notes_ = idle_rules(plan_.suite);
@@ -162,17 +183,7 @@ class CheckRun {
                   options_.job.config_path().string(),
                   base_.fault().empty() ? "give --base-ref or --base-dir" : base_.fault());
     if (!earlier) return;
-    for (const Workload& workload : plan_.workloads) {
-      const auto before = std::ranges::find_if(
-          earlier->workloads, [&](const Workload& old) { return workload.continues(old.id); });
-      if (before == earlier->workloads.end()) {
-        precedents_.added.insert(workload.id);
-        continue;
-      }
-      if (base_.wanted()) precedents_.in_base_suite.insert(workload.id);
-      if (auto own = base_definition(*earlier, *before, plan_.suite, workload, plan_.target.name))
-        precedents_.base_definitions.emplace(workload.id, std::move(*own));
-    }
+    for (const Workload& workload : plan_.workloads) find_in_earlier_suite(workload, *earlier);
     loosened_ = suite_changes(*earlier, plan_.suite, plan_.target.name, precedents_.baselines);
     if (!options_.rules_from_base) return;
     plan_.suite.policy = earlier->policy;
@@ -183,7 +194,7 @@ class CheckRun {
   }
 
   [[nodiscard]] Pairing pairing() const {
-    Pairing pairing{.base_is_built = options_.base.dir.has_value(),
+    Pairing pairing{.base_is_named = options_.base.dir || options_.base.ref,
                     .least_rounds = options_.executions.value_or(0)};
     if (!base_.wanted()) return pairing;
     pairing.always = plan_.suite.base.when == BaseWhen::Always || options_.executions;

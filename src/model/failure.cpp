@@ -9,11 +9,13 @@
 namespace kernelgate {
 namespace {
 
+constexpr size_t kLongestLine = 400;
+
 std::string without_details(std::string_view line) {
-  constexpr size_t kLongest = 400;
   static const std::vector<std::pair<Regex, const char*>> kDetails{
       {Regex(R"((^|[\s'"`(\[<=:])[\w.~+-]*/[^\s'"`:,()\[\]>]+)"), "\\1PATH"},
       {Regex(R"((?i)\b(0x[0-9a-f]+|[0-9a-f-]{12,})\b)"), "N"},
+      {Regex(R"(\btmp(\.?[A-Za-z0-9]{6,}|[a-z0-9_]{8})\b)"), "PATH"},
       // An error's number is glued to its word, so that the patterns below leave it alone.
       {Regex(R"((?i)\b(error|errno|code|status|signal)[ :=]+-?(\d+)\b($|[^.]|\.\D))"),
        "\\1_\\2\\3"},
@@ -27,7 +29,7 @@ std::string without_details(std::string_view line) {
   };
   std::string text = printable(trim(line));
   for (const auto& [detail, replacement] : kDetails) text = detail.replace_all(text, replacement);
-  return shorten(text, kLongest);
+  return shorten(text, kLongestLine);
 }
 
 /// What launchers, build tools and profilers print after any failure of the program inside them.
@@ -40,27 +42,41 @@ bool is_boilerplate(std::string_view line) {
   return kBoilerplate.found_in(line);
 }
 
-}  // namespace
+struct LogEnd {
+  std::string_view error;      ///< The last line that looks like an error, or empty.
+  std::string_view last_line;  ///< The last line after the error, or empty.
+};
 
-std::string failure_cause(std::string_view message, std::string_view log) {
+LogEnd end_of(std::string_view log) {
   constexpr size_t kSearched = size_t{64} << 10U;
   static const Regex kError(
       R"((?i)error|exception|assert|fatal|abort|fail|fault|panic|cannot|can't|unable|no such)"
       R"(|not found|denied|invalid|unknown|out of|what\(\))");
-  static const Regex kNumber(R"(\d+)");
-  std::string last_line;
-  std::string error;
+  std::string_view last_line;
   const auto lines = split(log.substr(log.size() - std::min(log.size(), kSearched)), '\n');
   for (const std::string_view line : std::views::reverse(lines)) {
     if (is_boilerplate(line)) continue;
-    if (kError.found_in(line)) {
-      error = ": " + without_details(line);
-      break;
-    }
-    // An error in unusual words is still told apart by the last line, which may also be progress.
-    if (last_line.empty()) last_line = "; " + kNumber.replace_all(without_details(line), "N");
+    if (kError.found_in(line)) return {line, last_line};
+    if (last_line.empty()) last_line = line;
   }
-  return without_details(message) + error + last_line;
+  return {"", last_line};
+}
+
+}  // namespace
+
+std::string failure_cause(std::string_view message, std::string_view log) {
+  static const Regex kNumber(R"(\d+)");
+  const auto [error, last_line] = end_of(log);
+  std::string cause = without_details(message);
+  if (!error.empty()) cause += ": " + without_details(error);
+  // An error in unusual words is still told apart by the last line, which may also be progress.
+  if (!last_line.empty()) cause += "; " + kNumber.replace_all(without_details(last_line), "N");
+  return cause;
+}
+
+std::string last_error(std::string_view log) {
+  const auto [error, last_line] = end_of(log);
+  return shorten(printable(trim(error.empty() ? last_line : error)), kLongestLine);
 }
 
 std::string cause_of(const Sample& failure) {

@@ -13,6 +13,9 @@ namespace kernelgate {
 /// executions that fail for one reason: addresses, process ids, paths, times and the like.
 std::string failure_cause(std::string_view message, std::string_view log);
 
+/// The log's last line that looks like an error, or else its last line.
+std::string last_error(std::string_view log);
+
 /// The cause that a sample records. Release 0.1 recorded none, so its samples go by their logs.
 std::string cause_of(const Sample& failure);
 

@@ -113,7 +113,9 @@ struct Sample {
   std::map<std::string, Loss> losses;  ///< The rows that have no value, and why.
   bool profiled = false;               ///< The execution ran under the profiler, even if it failed.
   std::string cause;  ///< Equal for two failures that have one reason; see model/failure.h.
-  std::optional<Suspect> suspect;  ///< Nothing for a success, or for a fault that is certain.
+  /// Nothing for a success or a certain fault: the runner's, or a match of an accuracy check's
+  /// `fail`.
+  std::optional<Suspect> suspect;
   /// For an execution of the base that used the change's code: which file, and the remedy. Only
   /// the journal stores it.
   std::string borrowed;

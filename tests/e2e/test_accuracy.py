@@ -45,6 +45,13 @@ class AccuracyTest(Case):
             self.write(side / "checker", "echo FAILED")
         self.assertEqual(self.result("check", "--base-dir", self.base)["accuracy"], "known-failure")
 
+    def test_a_checker_that_only_exits_with_1_on_both_sides_checked_nothing(self):
+        self.suite("name: w, command: [cat, rate.txt], accuracy: {command: [sh, checker]}")
+        self.build(self.base)
+        for side in (self.base, self.new):
+            self.write(side / "checker", "echo HTTP 503; exit 1")
+        self.assertIn("not measured", self.result("check", "--base-dir", self.base, code=3)["reason"])
+
     def test_a_wrong_result_is_not_retried_away(self):
         self.write("checker", "[ -e tried ] && echo PASSED || { touch tried; echo FAILED; }")
         row = self.result("check", code=3)

@@ -70,6 +70,14 @@ class BaseTest(Case):
         self.branch()
         self.assertIn("no compiler", self.json("check", code=3)["notes"][0])
 
+    def test_a_base_that_was_built_and_fails_shows_its_error(self):
+        self.suite("name: w, command: [cat, ignored]", top="base: {build: 'true'}")
+        self.branch()
+        self.write("ignored", "Rate: 1")
+        row = self.result("check", code=3)
+        self.assertNotIn("Is the base built?", row["reason"])
+        self.assertIn("ignored: No such file", row["notes"][0])
+
     def test_a_base_that_runs_the_new_code_is_inconclusive(self):
         self.suite(f"name: w, command: [cat, '{self.new}/rate.txt']",
                    top=f"base: {{identity: [cksum, '{self.new}/rate.txt']}}")

@@ -51,6 +51,17 @@ class KnownFailureTest(Case):
         self.program(self.base, "echo Rate: 1")
         self.assertEqual(self.check(1)["flags"], [])
 
+    def test_a_recorded_crash_that_main_has_mended_since_is_not_known(self):
+        self.suite("name: w, command: [./w]", "name: other, command: [echo, 'Rate: 1']",
+                   top="base: {build: 'true'}")
+        self.program(self.new, "exit 1")
+        self.commit()
+        self.gate("baseline", "update")
+        self.program(self.new, "echo Rate: 1")
+        self.commit()
+        self.program(self.new, "exit 1")
+        self.gate("check", code=1)
+
     def test_a_crash_replaces_no_baseline(self):
         self.program(self.new, "echo Rate: 1")
         self.gate("baseline", "update")
@@ -122,6 +133,11 @@ class KnownFailureTest(Case):
                 self.assertIn("w could not be measured", self.gate("baseline", "update", code=3).stderr)
                 self.assertFalse((self.new / "baselines/cpu/w.yaml").exists())
 
+    def test_a_workload_that_a_saved_run_lacks_is_named(self):
+        self.gate("run", "--only", "other")
+        self.assertIn("no workload 'w'", self.gate("baseline", "update", "--only", "w",
+                                                   "kernelgate-out/run.json", code=2).stderr)
+
     def test_a_run_that_measures_nothing_is_inconclusive(self):
         self.program(self.new, "exit 1")
         self.gate("run")
@@ -158,6 +174,26 @@ class EditedSuiteTest(Case):
         self.write("bench", "echo Rate: 100")
         self.define("--fast, --warmup")
         self.assertEqual(self.check(0)["status"], "pass")
+
+    def test_an_edit_of_env_that_slows_the_workload_is_red_until_it_is_accepted(self):
+        self.write("bench", "echo Rate: ${SPEED-100}")
+        self.define(env="{SPEED: '100'}")
+        self.gate("baseline", "update")
+        self.git("branch", "-f", "main", self.commit())
+        self.define(env="{SPEED: '50'}")
+        self.assertEqual(self.check(1)["change"], -0.5)
+        self.assertIn("env.SPEED", self.output("report.md"))
+        self.gate("baseline", "update")
+        self.assertEqual(self.check(0)["flags"], ["accepted"])
+
+    def test_a_new_matrix_axis_hides_no_loss(self):
+        self.write("bench", "echo Rate: 50")
+        self.define("'{dtype}'", more=", matrix: {dtype: [fp16]}")
+        self.assertEqual(self.check(1)["change"], -0.5)
+        self.define("'{dtype}'", more=", matrix: {dtype: [fp16, fp8]}")
+        row = self.check(3)
+        self.assertEqual(row["flags"], [])
+        self.assertIn("unknown option", row["notes"][0])
 
     def test_an_edit_that_breaks_the_workload_is_red(self):
         for edit in ({"arguments": "--fsat"}, {"mode": "--fsat"}, {"env": "{PATH: /nowhere}"},

@@ -71,6 +71,15 @@ class EditableInstallTest(PythonCase):
         self.set_rate(80.0)
         self.assertEqual(self.result("check", code=1)["witness"], "base")
 
+    def test_the_base_gets_a_generated_version_file_and_the_environment_that_a_script_activates(self):
+        self.write("run.sh", ". .venv/bin/activate && python -c 'import zoo._version; zoo.main()'")
+        self.project(environment=self.new / ".venv")
+        self.write(next(self.new.glob(".venv/lib/*/site-packages")) / "zoo.pth", f"{self.new}/src")
+        self.write(".git/info/exclude", "_version.py")
+        self.write("src/zoo/_version.py", "version = '1'")
+        self.set_rate(80.0)
+        self.check("sh", "run.sh", code=1)
+
     def test_a_finder_that_outranks_the_search_path_is_caught(self):
         self.project()
         site = next(self.root.glob("env/lib/*/site-packages"))
@@ -95,6 +104,15 @@ class SharedEnvironmentTest(PythonCase):
         self.set_rate(70)
         report = self.check("python3", "benchmarks/run.py", code=3)
         self.assertIn("one installed copy", report["workloads"][0]["reason"])
+
+    def test_an_environment_that_a_script_activates_is_asked_too(self):
+        self.write("run.sh", '. "$HOME/env/bin/activate"\npython benchmarks/run.py')
+        path = self.env["PATH"]
+        self.project()
+        self.set_rate(80.0)
+        self.shell(f"python3 {PIP} .")
+        self.env["PATH"] = path
+        self.check("sh", "run.sh", code=1)
 
     def test_a_base_build_that_takes_the_environment_over_is_noticed_until_it_is_undone(self):
         self.project()
@@ -125,8 +143,46 @@ class SharedEnvironmentTest(PythonCase):
         self.assertIn("build_ext --inplace", str(self.check("python3", "bench.py", code=1)["notes"]))
 
 
+class MakeTest(Case):
+    def test_a_library_that_python_loads_is_built_for_the_base(self):
+        self.write("Makefile", "libk.so: k.c\n\tg++ -xc -shared -fPIC k.c -o libk.so")
+        self.write("k.c", "int rate(void) { return 100; }")
+        self.write("bench.py", "import ctypes\nprint('Rate:', ctypes.CDLL('./libk.so').rate())")
+        self.commit()
+        self.write("k.c", "int rate(void) { return 80; }")
+        subprocess.run(["make"], cwd=self.new, env=self.env, check=True, capture_output=True)
+        self.gate("check", "--base-ref", "main", "--", sys.executable, "bench.py", code=1)
+
+
+@unittest.skipUnless(shutil.which("cmake", path="/usr/bin"), "no /usr/bin/cmake")
 class CMakeTest(Case):
-    @unittest.skipUnless(shutil.which("cmake", path="/usr/bin"), "no /usr/bin/cmake")
+    def configure(self, *arguments):
+        subprocess.run(["cmake", *map(str, arguments)], cwd=self.new, env=self.env, check=True,
+                       capture_output=True)
+
+    def test_the_base_gets_the_flags_that_the_user_chose_for_a_build_type(self):
+        self.write("CMakeLists.txt", """
+            cmake_minimum_required(VERSION 3.22)
+            project(p LANGUAGES CXX)""")
+        self.configure("-B", "build", "-DCMAKE_CXX_FLAGS_RELEASE=-O2")
+        self.gate("init", "--", "echo", "Rate: 1")
+        build = yaml.safe_load((self.new / "kernelgate.yaml").read_text())["base"]["build"]
+        self.assertTrue(build.startswith("cmake -B build -DCMAKE_CXX_FLAGS_RELEASE=-O2 && "), build)
+
+    def test_a_build_outside_the_checkout_is_the_changes(self):
+        self.write("CMakeLists.txt", """
+            cmake_minimum_required(VERSION 3.22)
+            project(p LANGUAGES NONE)
+            configure_file(bench.in bench)""")
+        self.write("bench.in", "#!/bin/sh\necho Rate: 100")
+        self.commit()
+        self.write("bench.in", "#!/bin/sh\necho Rate: 80")
+        self.configure("-B", self.root / "outside")
+        command = ["--", self.root / "outside/bench"]
+        self.gate("check", "--base-ref", "main", *command, code=1)
+        row = self.result("check", "--base-ref", "main", "--build", "true", *command, code=3)
+        self.assertIn("one CMake build", row["reason"])
+
     def test_the_base_gets_the_users_options_but_not_the_changes_defaults(self):
         lists = """
             cmake_minimum_required(VERSION 3.22)
@@ -139,8 +195,7 @@ class CMakeTest(Case):
         self.write("CMakeLists.txt", lists % 100)
         self.commit()
         self.write("CMakeLists.txt", lists % 80)
-        subprocess.run(["cmake", "-B", "out/fast", "-DBENCHMARKS=ON"], cwd=self.new, env=self.env,
-                       check=True, capture_output=True)
+        self.configure("-B", "out/fast", "-DBENCHMARKS=ON")
         self.gate("check", "--base-ref", "main", "--", "cat", "out/fast/rate.txt", code=1)
         self.gate("init", "--", "cat", "out/fast/rate.txt")
         build = yaml.safe_load((self.new / "kernelgate.yaml").read_text())["base"]["build"]

@@ -76,6 +76,17 @@ class RedirectTest(SidesCase):
         self.write("models/m", "weights")
         self.check(f"command: [./run, {self.new}/models, {self.new}/bin/bench]", 1)
 
+    def test_a_folder_to_which_the_change_adds_a_tracked_file_is_the_bases_own(self):
+        self.write("run", "#!/bin/sh\ncat $1/tuned 2>/dev/null || cat $1/default")
+        self.write("tune/default", "Rate: 100")
+        self.suite(f"name: w, command: [./run, {self.new}/tune]")
+        self.commit()
+        self.write("tune/tuned", "Rate: 50")
+        self.commit()
+        self.gate("check", "--base-ref", "HEAD~1", code=1)
+        self.write("tune/model", "untracked, so the folder stays shared")
+        self.assert_caught(self.json("check", "--base-ref", "HEAD~1", code=3), "tune/tuned")
+
     def test_a_model_that_lfs_did_not_fetch_for_the_base_stays_shared(self):
         for side in (self.new, self.base):
             self.write(side / "run", "#!/bin/sh\ngrep -q weights $1 && bin/bench")
@@ -146,6 +157,24 @@ class BorrowingTest(SidesCase):
         (self.base / "bin/bench").unlink()
         self.assert_caught(self.check(self.hide("$1", f"{self.new}/bin/bench"), 3),
                            "bin/bench")
+
+    def test_a_build_that_the_base_lacks_is_a_dependency_only_if_no_edit_can_be_in_it(self):
+        self.write(".gitignore", "own\nplugin")
+        self.write("run", "#!/bin/sh\n./own && $1")
+        sources = ["kernel.c", "third_party/blas.c", "README"]
+        for file in sources:
+            self.write(file, "")
+        self.suite("name: w, command: [./run, '{plugin}']",
+                   top="vars: {plugin: none}\nbase: {build: cp /bin/true own}")
+        self.commit()
+        shutil.copy("/bin/true", self.new / "own")
+        for folder, edited, code in [("lib", 0, 3), ("lib", 2, 0), ("third_party", 0, 0),
+                                     ("third_party", 1, 3)]:
+            with self.subTest(folder=folder, edited=sources[edited]):
+                self.git("checkout", ".")
+                self.write(sources[edited], "edited")
+                plugin = self.write(f"{folder}/plugin", script(50))
+                self.gate("check", "--set", f"plugin={plugin}", code=code)
 
     def test_a_path_behind_a_launcher_is_caught(self):
         (self.root / "mount").symlink_to(self.new)
@@ -263,6 +292,35 @@ class RightBaseTest(Case):
                                 GITHUB_EVENT_PATH=str(self.write(self.root / "event", json.dumps(event))))
                 self.assertIn("fetch", self.result("check", code=3)["reason"])
 
+    def test_an_event_that_names_no_base_takes_the_start_of_the_branch(self):
+        self.git("switch", "-c", "topic")
+        self.build(self.new, 50)
+        self.commit()
+        self.commit()
+        self.git("branch", "-m", "main", "trunk")
+        event = {"before": "0" * 40, "repository": {"default_branch": "trunk"}}
+        self.env.update(GITHUB_REF="refs/heads/topic",
+                        GITHUB_EVENT_PATH=str(self.write(self.root / "event", json.dumps(event))))
+        for name in ("push", "workflow_dispatch", "schedule"):
+            with self.subTest(name):
+                self.env["GITHUB_EVENT_NAME"] = name
+                self.assertEqual(self.result("check", code=1)["compared_with"], self.first)
+        self.git("branch", "-m", "trunk", "stable")
+        self.assertIn("fetch-depth", self.result("check", code=3)["reason"])
+        self.suite(top="base: {ref: stable}")
+        self.assertEqual(self.result("check", code=1)["compared_with"], self.first)
+
+    def test_a_failed_build_leaves_only_a_baseline_of_the_bases_code_to_convict(self):
+        self.suite(top="base: {build: 'echo no such host; exit 6'}")
+        self.commit()
+        self.gate("baseline", "update")
+        self.commit()
+        self.build(self.new, 50)
+        self.assertNotIn("base.build", str(self.result("check", code=1)["notes"]))
+        self.commit()
+        self.commit()
+        self.assertIn("no such host", self.result("check", code=3)["reason"])
+
     def test_a_checkout_of_another_user_works(self):
         self.env["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "1"
         self.build(self.new, 50)
@@ -285,9 +343,9 @@ class RightBaseTest(Case):
             self.env.update(variables)
             return "building" in self.gate("check", "--target", target).stderr
         self.assertTrue(builds())
-        self.assertFalse(builds(GITHUB_RUN_ID="2", UNRELATED="1"))
+        self.assertFalse(builds(GITHUB_RUN_ID="2", JOB_INDEX="1", TMUX_PANE="%3", INVOCATION_ID="a"))
         self.assertTrue(builds("b"))
-        for name in ("NAMED", "REFERRED", "LEVEL", "CXXFLAGS"):
+        for name in ("NAMED", "REFERRED", "LEVEL", "READ_BY_A_GENERATOR"):
             with self.subTest(name):
                 self.assertTrue(builds(**{name: "1"}))
 

@@ -80,6 +80,40 @@ void add_flag(ScriptedJob& job, bool change_rejects) {
   };
 }
 
+/// The change sets DEBUG in the workload's `env`, or in the target's.
+void edit_env(ScriptedJob& job, bool of_target) {
+  job.edit = [=](CheckJob& edited) {
+    Workload& workload = edited.workloads[0];
+    const Workload before = workload;
+    const Suite earlier{.targets = {{"cpu"}}};
+    Suite now = earlier;
+    (of_target ? now.targets[0].env : workload.env)["DEBUG"] = "1";
+    if (!of_target) workload.definition["env.DEBUG"] = "1";
+    edited.precedents.base_definitions["w"] =
+        base_definition(earlier, before, now, workload, "cpu").value();
+  };
+}
+
+/// Is `own` under the base's definition of the workload, and `edited` under the change's.
+Program by_definition(const Program& own, const Program& edited) {
+  return [=](const Request& request, int nth) {
+    return (request.workload->suite_values ? own : edited)(request, nth);
+  };
+}
+
+void fail_base_build(ScriptedJob& job) {
+  job.base_build = {BaseBuild::State::Failed, "", "no such host", true};
+  if (job.recorded) job.job.precedents.outdated = {"w"};
+}
+
+/// A checker that exits with 1, and has no `fail` pattern to say why.
+Sample checker_said_nothing() {
+  return {.outcome = Outcome::Inaccurate,
+          .message = "the check exited with status 1",
+          .log_tail = "HTTP 503",
+          .suspect = Suspect::Workload};
+}
+
 void on_both_sides(ScriptedJob& job, const std::function<Program(const Program&)>& spoil) {
   job.base = spoil(job.base);
   job.now = spoil(job.now);
@@ -118,7 +152,21 @@ std::vector<NamedEdit> faults() {
       {"none", [](ScriptedJob&) {}},
       {"base is not built", [](ScriptedJob& job) { job.base = always(missing_file()); }},
       {"base crashes", [](ScriptedJob& job) { job.base = always(crash()); }},
-      {"base's build fails", [](ScriptedJob& job) { job.remove_base(); }},
+      {"no base", [](ScriptedJob& job) { job.remove_base(); }},
+      {"base's build fails", fail_base_build},
+      {"short outage",
+       [](ScriptedJob& job) {
+         job.now = failing(job.now, crash("hub timed out"), [](const Request& request, int nth) {
+           return request.purpose == Purpose::Metrics && nth < 3;
+         });
+       }},
+      {"checker cannot check",
+       [](ScriptedJob& job) {
+         job.recorded = model(100);
+         on_both_sides(job, [](const Program& side) {
+           return failing_in(Purpose::Accuracy, side, checker_said_nothing());
+         });
+       }},
       {"base is the same commit",
        [](ScriptedJob& job) {
          job.base = job.now;
@@ -237,6 +285,101 @@ TEST(Excuses, AChangeThatMendsARecordedCrashIsNotHeldUp) {
   const WorkloadResult result = job.check().report.workloads[0];
   EXPECT_TRUE(lets_the_job_pass(result));
   EXPECT_EQ(result.flags, std::set{Flag::Fixed});
+}
+
+TEST(EnvEdit, ThatSlowsTheWorkloadIsRed) {
+  for (const bool of_target : {false, true}) {
+    ScriptedJob job;
+    edit_env(job, of_target);
+    job.base = job.now = by_definition(steady(100), steady(50));
+    const Report report = job.check().report;
+    EXPECT_EQ(report.workloads[0].status, Status::Regressed);
+    EXPECT_THAT(report.gate_changes,
+                testing::ElementsAre(GateChange{"w", "env.DEBUG", "none",
+                                                "1 (speed -50.00% against the baseline)"}));
+  }
+}
+
+TEST(EnvEdit, NeedsNoBaselineToBeRed) {
+  ScriptedJob job;
+  edit_env(job, true);
+  job.recorded = {};
+  job.base = job.now = by_definition(steady(100), steady(50));
+  EXPECT_EQ(job.check().report.workloads[0].status, Status::Regressed);
+}
+
+TEST(EnvEdit, IsNeverAStaleBaseline) {
+  ScriptedJob job;
+  edit_env(job, true);
+  job.base = job.now = steady(50);
+  const Report report = job.check().report;
+  EXPECT_THAT(report.workloads[0].flags, testing::IsEmpty());
+  EXPECT_EQ(report.gate_changes.size(), 1);
+}
+
+TEST(EnvEdit, ThatSpeedsBothSidesUpHidesNoLoss) {
+  ScriptedJob job;
+  edit_env(job, false);
+  job.base = by_definition(steady(100), steady(200));
+  job.now = steady(160);
+  EXPECT_EQ(job.check().report.workloads[0].status, Status::Regressed);
+}
+
+TEST(EnvEdit, ThatTheBaseNeedsTooIsGivenToIt) {
+  ScriptedJob job;
+  edit_env(job, true);
+  job.recorded = {};
+  job.base = by_definition(always(crash()), steady(100));
+  EXPECT_EQ(job.check().report.workloads[0].status, Status::Pass);
+}
+
+TEST(Excuses, AWorkloadThatTheBaseLacksIsNotFixed) {
+  ScriptedJob job;
+  job.recorded = {};
+  job.job.precedents.added = {"w"};
+  job.base = always(crash("unknown option"));
+  const WorkloadResult result = job.check().report.workloads[0];
+  EXPECT_EQ(result.status, Status::New);
+  EXPECT_THAT(result.flags, testing::IsEmpty());
+  EXPECT_THAT(result.notes, testing::ElementsAre(testing::HasSubstr("says: unknown option")));
+}
+
+TEST(Excuses, ACheckerThatStoppedWorkingOnBothSidesCheckedNothing) {
+  ScriptedJob job;
+  job.add_accuracy_check();
+  job.base = job.now = always(rate_sample(100), checker_said_nothing());
+  EXPECT_EQ(job.check().report.verdict, Verdict::Inconclusive);
+  job.base = job.now = always(rate_sample(100), wrong_answer());
+  EXPECT_EQ(job.check().report.verdict, Verdict::Pass);
+}
+
+TEST(Excuses, ARecordedCrashThatTheBaseHasMendedIsRed) {
+  ScriptedJob job;
+  job.recorded = job.now = always(crash());
+  EXPECT_FALSE(job.check().report.workloads[0].fails());
+  EXPECT_EQ(job.base_builds, 0);
+  job.job.precedents.outdated = {"w"};
+  EXPECT_TRUE(job.check().report.workloads[0].fails());
+}
+
+TEST(Excuses, ACrashIsTriedOnceMoreAfterTheBaseHasWorked) {
+  ScriptedJob job;
+  job.now = always(crash());
+  EXPECT_TRUE(job.check().report.workloads[0].fails());
+  std::string sides;
+  for (const Request& request : job.requests) sides += name_of(request.side)[0];
+  EXPECT_EQ(sides, "nnnbn");
+}
+
+TEST(Excuses, BesideAFailedBuildOnlyABaselineOfTheBaseCommitConvicts) {
+  ScriptedJob job;
+  job.now = steady(80);
+  fail_base_build(job);
+  const WorkloadResult result = job.check().report.workloads[0];
+  EXPECT_EQ(result.status, Status::Inconclusive);
+  EXPECT_THAT(result.reason, testing::HasSubstr("no such host"));
+  job.job.precedents.outdated.clear();
+  EXPECT_EQ(job.check().report.workloads[0].status, Status::Regressed);
 }
 
 TEST(Flakiness, ALoneCrashPassesWithoutABaseBuild) {

@@ -34,6 +34,8 @@ INSTANTIATE_TEST_SUITE_P(
                 "==8203==ERROR: worker 8203 died (pid=40)"},
         TwoLogs{"path", "/a/new/k.cpp:12: assertion `n > 0' failed",
                 "/c/k.cpp:40: assertion `n > 0' failed"},
+        TwoLogs{"mktemp", "cannot lock tmp.FC9Kcnn0DB", "cannot lock tmp.a81LqZx0Pw"},
+        TwoLogs{"tempfile", "error in 'tmp_x3k9a0b.onnx'", "error in 'tmpq7w2zzk1.onnx'"},
         TwoLogs{"time", "[12:00:01.5] error after 12 ms", "[13:10:44.25] error after 9 ms"},
         TwoLogs{"memory", "out of memory: 1.50 GiB free", "out of memory: 12 MiB free"},
         TwoLogs{"earlier_lines", "loading\nKeyError: 3", "warning: slow\nKeyError: 3\n\n"},

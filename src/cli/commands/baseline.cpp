@@ -37,7 +37,7 @@ Run chosen_part(Run run, const SuiteOptions& options) {
   });
   if (std::ranges::all_of(run.workloads,
                           [](const WorkloadRun& workload) { return workload.id == kControlId; }))
-    throw Error("the run has no such workload");
+    throw Error("the run has no workload{}", ids.empty() ? "" : " '" + join(ids, "' or '") + "'");
   if (run.origin.target.empty()) throw Error("the run names no target; give --target");
   return run;
 }

@@ -143,6 +143,43 @@ std::vector<Quantity> accepted_quantities(const Precedents& precedents, const Wo
   return quantities_of(*check.workload, check.rules, base, {&check.baseline->typical, 1});
 }
 
+Findings against_baseline_in_any_env(const Precedents& precedents, const WorkloadCheck& check) {
+  const Baseline* stored = find_baseline(precedents.baselines, check.workload->id);
+  if (stored == nullptr || !stored->typical.ok() ||
+      !std::ranges::all_of(check.baseline_differences, is_of_env))
+    return {};
+  Findings findings;
+  for (const ExecutionSeries& series : check.series) {
+    std::ranges::move(screen(quantities_of(*check.workload, check.rules, *stored, series.now)),
+                      std::back_inserter(findings));
+  }
+  return findings;
+}
+
+std::vector<GateChange> value_changes(const Precedents& precedents,
+                                      std::span<const WorkloadCheck> checks) {
+  const auto has_moved = [](const Finding& finding) {
+    return finding.gates() && finding.quantity.overall() &&
+           std::abs(finding.shift.size.value) > finding.quantity.limit;
+  };
+  const auto shown = [](const std::string& value) { return value.empty() ? "none" : value; };
+  std::vector<GateChange> changes;
+  for (const WorkloadCheck& check : checks) {
+    const BaseDefinition* own = precedents.base_definition_of(check.workload->id);
+    if (own == nullptr || !check.workload->gate) continue;
+    const Findings findings = against_baseline_in_any_env(precedents, check);
+    const auto moved = std::ranges::find_if(findings, has_moved);
+    const std::string effect =
+        moved == findings.end() ? ""
+                                : fmt::format(" (speed {} against the baseline)",
+                                              format_change(speed_change(moved->shift.size.value)));
+    for (const Difference& edit : own->edited_values())
+      changes.push_back(
+          {check.workload->id, edit.subject, shown(edit.base), shown(edit.now) + effect});
+  }
+  return merge_alike(changes);
+}
+
 std::vector<GateChange> baseline_changes(const CheckJob& job) {
   std::vector<GateChange> changes;
   if (!job.precedents.earlier_baselines) return changes;

@@ -19,6 +19,15 @@ bool same_figures(const Baseline& a, const Baseline& b);
 std::vector<Quantity> accepted_quantities(const Precedents& precedents, const WorkloadCheck& check,
                                           std::span<const Sample> base = {});
 
+/// The change's executions against the stored baseline, even if that was taken with another `env`.
+/// Empty if there is no baseline, or if it differs in more than that.
+Findings against_baseline_in_any_env(const Precedents& precedents, const WorkloadCheck& check);
+
+/// The edits of `env` and `vars`, each with the workload's change of speed since its baseline if
+/// that exceeds the tolerance.
+std::vector<GateChange> value_changes(const Precedents& precedents,
+                                      std::span<const WorkloadCheck> checks);
+
 /// The figures that the change edits in the baselines.
 std::vector<GateChange> baseline_changes(const CheckJob& job);
 

@@ -14,12 +14,14 @@ struct BaseBuild {
     Ready,
     SameCode,     ///< Both sides would run one build.
     Unavailable,  ///< The event names a base that cannot be had, and no other commit may stand in.
+    Failed,       ///< The base is known, but could not be built.
     Interrupted,
   };
 
   State state = State::Absent;
   std::string commit;
-  std::string note;  ///< Why a base that was asked for is not ready, and the remedy.
+  std::string note;             ///< Why a base that was asked for is not ready, and the remedy.
+  bool has_build_step = false;  ///< A command to build the base was given or guessed.
 };
 
 /// The gate's only contact with the world.

@@ -27,15 +27,33 @@ void add_window_note(WorkloadResult& result, const WorkloadCheck& check) {
 }
 
 /// What a red that rests on a stored baseline does not rule out.
-void add_unpaired_notes(WorkloadResult& result, const Baseline& baseline) {
-  result.notes.push_back(
-      fmt::format("The baseline's age is not ruled out: it is from {}, and a commit since then "
-                  "may be the cause. A base build (--base-dir or base.build) would tell.",
-                  baseline.origin.date.substr(0, 10)));
+void add_unpaired_notes(WorkloadResult& result, const Baseline& baseline, const BaseBuild& base) {
+  // Beside a failed build, only a baseline of the base commit convicts.
+  if (base.state != BaseBuild::State::Failed)
+    result.notes.push_back(fmt::format(
+        "The baseline's age is not ruled out: it is from {}, and a commit since then may be the "
+        "cause.{}",
+        baseline.origin.date.substr(0, 10),
+        base.has_build_step ? "" : " A base build (--base-dir or base.build) would tell."));
   if (result.witness != Witness::None) return;
   result.notes.emplace_back(
       "No witness ran beside it. A control or a base build would rule out a steadily slower "
       "machine.");
+}
+
+std::string base_failure_note(const Sample& failure) {
+  const std::string error = last_error(failure.log_tail);
+  return fmt::format("The base cannot run it: {}.{}", failure.message,
+                     error.empty() ? "" : " Its log says: " + error);
+}
+
+std::string definition_note(const WorkloadCheck& check) {
+  const auto& [purpose, own] = *check.base_definitions.begin();
+  return fmt::format("The two sides' definitions differ: {}. {}, so it ran its own.",
+                     differences_text(own->differences),
+                     check.switched.contains(purpose)
+                         ? "The base cannot run the change's definition"
+                         : "The change's definition could slow the base too");
 }
 
 std::optional<std::string> control_note(const Control& control) {
@@ -57,15 +75,10 @@ std::optional<std::string> control_note(const Control& control) {
 
 }  // namespace
 
-void add_check_notes(WorkloadResult& result, const WorkloadCheck& check) {
+void add_check_notes(WorkloadResult& result, const WorkloadCheck& check, const BaseBuild& base) {
   auto& notes = result.notes;
-  if (check.base_failure)
-    notes.push_back(fmt::format("The base cannot run it: {}.", check.base_failure->message));
-  if (!check.base_definitions.empty())
-    notes.push_back(fmt::format(
-        "The two sides' definitions differ: {}. The base cannot run the change's definition, so it "
-        "ran its own.",
-        differences_text(check.base_definitions.begin()->second->differences)));
+  if (check.base_failure) notes.push_back(base_failure_note(*check.base_failure));
+  if (!check.base_definitions.empty()) notes.push_back(definition_note(check));
   if (result.status == Status::Improved && check.baseline != nullptr &&
       !result.flags.contains(Flag::Accepted))
     notes.emplace_back(
@@ -83,13 +96,14 @@ void add_check_notes(WorkloadResult& result, const WorkloadCheck& check) {
     notes.push_back(fmt::format("Its baseline was not used, because {}.",
                                 differences_text(check.baseline_differences)));
   if (!paired && check.baseline != nullptr && result.status == Status::Regressed)
-    add_unpaired_notes(result, *check.baseline);
+    add_unpaired_notes(result, *check.baseline, base);
 }
 
 std::vector<std::string> witness_notes(const Sampler& sampler) {
   std::vector<std::string> notes;
   const auto& base = sampler.base_build();
-  if (!base || base->state != BaseBuild::State::Absent) return notes;
+  if (!base || (base->state != BaseBuild::State::Absent && base->state != BaseBuild::State::Failed))
+    return notes;
   if (!base->note.empty()) notes.push_back(base->note);
   if (const auto note = control_note(sampler.control())) notes.push_back(*note);
   return notes;

@@ -6,7 +6,9 @@
 #include "gate/check/check_notes.h"
 #include "gate/kernels/kernel_comparison.h"
 #include "gate/verdict/regression_wording.h"
+#include "gate/verdict/wording.h"
 #include "gate/verdict/workload_result.h"
+#include "util/text.h"
 
 namespace kernelgate {
 namespace {
@@ -47,7 +49,10 @@ bool is_accepted(const CheckJob& job, const WorkloadCheck& check) {
          std::ranges::any_of(check.evidence.findings, was_excused);
 }
 
-Staleness staleness_of(const WorkloadCheck& check) {
+Staleness staleness_of(const Precedents& precedents, const WorkloadCheck& check) {
+  // An edited value reaches the base too, if only through its build, and may be the cause.
+  const BaseDefinition* own = precedents.base_definition_of(check.workload->id);
+  if (own != nullptr && !own->edited_values().empty()) return Staleness::Current;
   for (const ExecutionSeries& series : check.series) {
     for (const Finding& finding : series.against_baseline) {
       if (series.basis != Witness::Base || !finding.gates()) continue;
@@ -79,8 +84,18 @@ std::vector<Difference> doubts_about(const WorkloadCheck& check, const Execution
   return capture_doubts({&check.baseline->typical, 1}, series.now);
 }
 
+/// Whether the base failed for want of the workload, which leaves the change nothing to have fixed.
+bool base_lacks_it(const Precedents& precedents, const WorkloadCheck& check) {
+  const Evidence& evidence = check.evidence;
+  return evidence.timing.base.always_failed() &&
+         (precedents.added.contains(check.workload->id) ||
+          (evidence.reference == Reference::NoBaseline &&
+           evidence.timing.base.last.suspect == Suspect::Setup));
+}
+
 void complete_evidence(const CheckJob& job, WorkloadCheck& check, Stop stop) {
   Evidence& evidence = check.evidence;
+  if (base_lacks_it(job.precedents, check)) evidence.timing.base = {};
   const bool accuracy_is_due = check.workload->accuracy && evidence.accuracy.now.executions() == 0;
   if (accuracy_is_due || std::ranges::any_of(check.series, &ExecutionSeries::open))
     evidence.stop = stop;
@@ -103,7 +118,7 @@ void complete_evidence(const CheckJob& job, WorkloadCheck& check, Stop stop) {
   }
   evidence.lost_rows = lost_in(check);
   evidence.accepted = is_accepted(job, check);
-  evidence.staleness = staleness_of(check);
+  evidence.staleness = staleness_of(job.precedents, check);
 }
 
 /// The first series speaks for the workload, unless a later one decided it.
@@ -152,7 +167,7 @@ WorkloadResult result_of(const CheckJob& job, const WorkloadCheck& check, const 
   WorkloadResult result =
       workload_result(workload, job.origin.target, check.rules, check.evidence, compared);
   add_provenance(result, check, sampler);
-  add_check_notes(result, check);
+  add_check_notes(result, check, sampler.base_build().value_or(BaseBuild{}));
   if (workload.profiler == Profiler::Rocprofv3) add_advice(result, command_line(job, workload));
   return result;
 }
@@ -167,7 +182,9 @@ CheckResult conclude(const CheckJob& job, std::vector<WorkloadCheck>& checks,
                 .gate_changes = baseline_changes(job),
                 .notes = witness_notes(sampler)};
   Run run{.origin = job.origin, .complete = stop != Stop::Interrupted};
+  std::ranges::move(value_changes(job.precedents, checks), std::back_inserter(report.gate_changes));
   for (WorkloadCheck& check : checks) {
+    check.evidence.base_has_build_step = sampler.base_build().value_or(BaseBuild{}).has_build_step;
     complete_evidence(job, check, stop);
     const WorkloadResult& result = report.workloads.emplace_back(result_of(job, check, sampler));
     if (check.baseline != nullptr && result.witness != Witness::Base)

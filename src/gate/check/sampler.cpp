@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gate/baselines/gate_changes.h"
+
 namespace kernelgate {
 namespace {
 
@@ -59,12 +61,6 @@ bool wants_round(const Outcomes& outcomes) {
   }
 }
 
-std::string fault_of(const BaseBuild& base) {
-  return base.state == BaseBuild::State::SameCode || base.state == BaseBuild::State::Unavailable
-             ? base.note
-             : "";
-}
-
 bool agrees_with_baseline(const ExecutionSeries& series) {
   return !series.open || (!series.against_baseline.empty() &&
                           overall_decision(series.against_baseline) == Decision::Pass);
@@ -113,14 +109,33 @@ Sample Sampler::attempt(WorkloadCheck& check, Side side, Purpose purpose, Retry 
 Sample Sampler::attempt_base(WorkloadCheck& check, Purpose purpose) {
   Sample sample = attempt(check, Side::Base, purpose, Retry::Yes);
   Tally& base = outcomes_of(check, purpose).base;
-  const auto own = job_.precedents.base_definitions.find(check.workload->id);
-  if (!base.always_failed() || own == job_.precedents.base_definitions.end() ||
-      check.base_definition_for(purpose) != nullptr ||
-      !can_serve(own->second.workload, *check.workload, purpose))
+  const BaseDefinition* own = job_.precedents.base_definition_of(check.workload->id);
+  if (!base.always_failed() || own == nullptr ||
+      !can_serve(own->workload, *check.workload, purpose) || !check.switched.insert(purpose).second)
     return sample;
-  check.base_definitions[purpose] = &own->second;
+  if (check.base_definitions.erase(purpose) == 0) check.base_definitions[purpose] = own;
   base = {};
   return attempt(check, Side::Base, purpose, Retry::Yes);
+}
+
+void Sampler::spare_base_the_edit(WorkloadCheck& check) const {
+  const BaseDefinition* own = job_.precedents.base_definition_of(check.workload->id);
+  if (own == nullptr || !own->edits_only_env) return;
+  const Findings findings = against_baseline_in_any_env(job_.precedents, check);
+  const auto is_slower = [](const Finding& each) { return each.gates() && each.leans_slower(); };
+  if (findings.empty() ? own->target_is_new : std::ranges::none_of(findings, is_slower)) return;
+  for (const Purpose purpose : timing_purposes(*check.workload)) {
+    if (!check.switched.contains(purpose) && can_serve(own->workload, *check.workload, purpose))
+      check.base_definitions[purpose] = own;
+  }
+}
+
+std::string Sampler::base_fault(const WorkloadCheck& check) const {
+  using enum BaseBuild::State;
+  if (base_->state == Failed && job_.precedents.outdated.contains(check.workload->id))
+    return "its baseline is not of the base commit, so it cannot convict the change. " +
+           base_->note;
+  return base_->state == SameCode || base_->state == Unavailable ? base_->note : "";
 }
 
 bool Sampler::sample_change(WorkloadCheck& check, ExecutionSeries& series) {
@@ -187,12 +202,15 @@ void Sampler::choose_witness(WorkloadCheck& check, Witness best) {
   const auto base = best == Witness::Base ? base_state() : BaseBuild::State::Absent;
   const bool has_control = best != Witness::None && control_.state() == Control::State::Ready;
   check.witness = has_control ? Witness::Control : Witness::None;
-  if (base == BaseBuild::State::Ready) check.witness = Witness::Base;
+  if (base == BaseBuild::State::Ready) {
+    check.witness = Witness::Base;
+    spare_base_the_edit(check);
+  }
 
   Evidence& evidence = check.evidence;
   evidence.reference = check.witness == Witness::Base ? Reference::Base : Reference::Baseline;
   if (check.witness == Witness::Base || attempts_.interrupted()) return;
-  if (best == Witness::Base) evidence.base_fault = fault_of(*base_);
+  if (best == Witness::Base) evidence.base_fault = base_fault(check);
   if (!evidence.base_fault.empty() && !std::ranges::all_of(check.series, agrees_with_baseline)) {
     evidence.reference = Reference::BaseRunsNewCode;
   } else if (!check.baseline_differences.empty()) {
@@ -217,12 +235,21 @@ Reference Sampler::missing_reference(const WorkloadCheck& check) const {
 }
 
 bool Sampler::base_can_testify(WorkloadCheck& check, Outcomes& outcomes) {
-  if (base_state() != BaseBuild::State::Ready) outcomes.base_fault = fault_of(*base_);
+  if (base_state() != BaseBuild::State::Ready) outcomes.base_fault = base_fault(check);
   if (base_state() != BaseBuild::State::Ready || !outcomes.base_fault.empty()) return false;
   // A workload that the change adds cannot run on the base, and is no less broken for that.
   if (!job_.precedents.added.contains(check.workload->id)) return true;
   outcomes.baseline = {};
   return false;
+}
+
+void Sampler::ask_base(WorkloadCheck& check, Purpose purpose) {
+  attempt_base(check, purpose);
+  // An outage may have ended just before the base's turn.
+  const Outcomes& outcomes = outcomes_of(check, purpose);
+  if (outcomes.base.worked > 0 && condition_of(outcomes) == Condition::NewFailure &&
+      !wants_round(outcomes))
+    attempt(check, Side::New, purpose, Retry::No);
 }
 
 void Sampler::attribute_failures(WorkloadCheck& check, Purpose purpose) {
@@ -233,16 +260,17 @@ void Sampler::attribute_failures(WorkloadCheck& check, Purpose purpose) {
   outcomes.baseline = check.baseline_differences.empty()
                           ? recorded(job_.precedents, check.workload->id, purpose)
                           : Tally{};
-  // An old failure is not worth a build in every job.
-  const bool base_is_free = job_.pairing.always || job_.pairing.base_is_built;
-  if (condition_of(outcomes) == Condition::KnownFailure && !base_is_free) return;
+  // The base may have mended a failure that an older baseline records.
+  const bool asks_base = job_.pairing.always || job_.pairing.base_is_named ||
+                         job_.precedents.outdated.contains(check.workload->id);
+  if (condition_of(outcomes) == Condition::KnownFailure && !asks_base) return;
 
   const Budget& budget = job_.policy.budget;
   for (int round = 0; !attempts_.interrupted(); ++round) {
     const bool needs_base =
         outcomes.now.worked == 0 || (wants_round(outcomes) && !outcomes.crashed_once());
     if (needs_base && base_can_testify(check, outcomes) && outcomes.base.executions() == 0)
-      attempt_base(check, purpose);
+      ask_base(check, purpose);
     const bool paired = needs_base && base_can_testify(check, outcomes);
     const bool can_tell = paired || outcomes.crashed_once() || outcomes.baseline.sometimes_failed();
     if (!wants_round(outcomes) || !can_tell || round == budget.rounds ||

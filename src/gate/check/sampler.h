@@ -44,8 +44,14 @@ class Sampler {
   BaseBuild::State base_state();
   /// Executes, counts the executions in the workload's evidence, and returns the last of them.
   Sample attempt(WorkloadCheck& check, Side side, Purpose purpose, Retry retry);
-  /// A base that cannot run the change's definition of the workload runs its own from then on.
+  /// A base that cannot run one side's definition of the workload runs the other's from then on.
   Sample attempt_base(WorkloadCheck& check, Purpose purpose);
+  /// An edit of `env` that may be what slows the workload must not slow the base too.
+  void spare_base_the_edit(WorkloadCheck& check) const;
+  /// Why the base that was asked for leaves the workload undecided, or empty.
+  [[nodiscard]] std::string base_fault(const WorkloadCheck& check) const;
+  /// Runs the base for the first time, beside a change that has failed.
+  void ask_base(WorkloadCheck& check, Purpose purpose);
   std::optional<Sample> sample_base(WorkloadCheck& check, Purpose purpose);
   void replace_witness(WorkloadCheck& check, ExecutionSeries& series);
   [[nodiscard]] Reference missing_reference(const WorkloadCheck& check) const;

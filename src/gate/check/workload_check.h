@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -43,8 +44,10 @@ struct WorkloadCheck {
   int executions = 0;                       ///< Every launch for timing, on both sides.
   std::optional<Sample> base_failure;       ///< Why the base was given up as the witness.
   std::optional<Sample> profiling_failure;  ///< Why a regression has no kernels to explain it.
-  /// The kinds of execution for which the base has had to run its own definition.
+  /// The kinds of execution for which the base runs its own definition.
   std::map<Purpose, const BaseDefinition*> base_definitions;
+  /// The kinds of execution for which the base failed under one definition, and took the other.
+  std::set<Purpose> switched;
 
   [[nodiscard]] const BaseDefinition* base_definition_for(Purpose purpose) const {
     return base_definitions.contains(purpose) ? base_definitions.at(purpose) : nullptr;

@@ -41,7 +41,8 @@ struct Evidence {
   Outcomes accuracy;
 
   Reference reference = Reference::Baseline;
-  std::string base_fault;               ///< Why the base proves nothing, or empty.
+  std::string base_fault;  ///< Why the base proves nothing, or empty.
+  bool base_has_build_step = false;
   std::vector<Difference> differences;  ///< Forbid any comparison with the reference.
   std::vector<Difference> caveats;      ///< Leave a slowdown standing, but forbid a pass.
   Findings findings;

@@ -52,8 +52,9 @@ Condition of_lasting_failure(const Outcomes& outcomes) {
     return Condition::NewFailure;
   const bool recorded = baseline.always_failed() && failed_alike(baseline, outcomes.now);
   if (!recorded && !failed_alike(base, outcomes.now)) return Condition::Unattributed;
-  // A wrong result on both sides was measured all the same, which a crash was not.
-  const bool stopped_running = baseline.worked > 0 && failure.outcome == Outcome::Error;
+  // Only a result that the check itself calls wrong was measured all the same.
+  const bool was_measured = failure.outcome == Outcome::Inaccurate && !failure.suspect;
+  const bool stopped_running = baseline.worked > 0 && !was_measured;
   return stopped_running || failure.suspect == Suspect::Setup ? Condition::BrokenOnBothSides
                                                               : Condition::KnownFailure;
 }

@@ -184,7 +184,7 @@ std::string outcome_text(const Outcomes& outcomes) {
     case Condition::Flaky:
       return frequency_text(outcomes);
     case Condition::Intermittent:
-      return fmt::format("{}. Nothing shows that it was as flaky before this change. {}",
+      return fmt::format("{}. That is not enough to blame the change or to clear it. {}",
                          frequency_text(outcomes),
                          outcomes.alternated ? "Mend the failure, or raise budget.rounds"
                                              : "A check beside a base build can tell");
@@ -229,6 +229,9 @@ std::string reason_text(Reason reason, const Evidence& evidence, const WorkloadR
     case Reason::BaseDidNotRun:
       if (evidence.reference == Reference::BaseOwnDefinition)
         return "not compared: the base's own definition gives none of its figures that gate";
+      if (evidence.base_has_build_step)
+        return "not compared: it has no baseline, and the base did not run it. Have the base's "
+               "build make all that the command needs, or record a baseline";
       return "not compared: it has no baseline, and the base did not run it. Is the base built? "
              "base.build or --build builds the base";
     case Reason::OnlyIgnoredKernels:

@@ -81,6 +81,29 @@ bool BorrowingWatch::is_built(const fs::path& file, const fs::path& relative) {
   return is_machine_code(file) || (is_code(file) && is_ignored(relative));
 }
 
+const std::vector<fs::path>& BorrowingWatch::edited_sources() {
+  if (edited_sources_) return *edited_sources_;
+  edited_sources_.emplace();
+  checkouts_.change.walk([&](const fs::directory_entry& entry) {
+    const fs::path relative = entry.path().lexically_relative(checkouts_.change.top);
+    if (is_ignored(relative)) return false;
+    // A submodule that the base has not checked out is no edit.
+    if (is_folder(entry))
+      return !is_present(entry.path() / ".git") || checkouts_.counterpart(relative / ".git");
+    if (!is_build_input(entry)) return false;
+    const auto own = checkouts_.counterpart(relative);
+    if (!own || !same_content(entry, *own)) edited_sources_->push_back(relative);
+    return false;
+  });
+  return *edited_sources_;
+}
+
+bool BorrowingWatch::may_hold_edits(const fs::path& built) {
+  if (repository() && repository()->tracks(built)) return true;
+  return is_vendored(built) ? std::ranges::any_of(edited_sources(), is_vendored)
+                            : !edited_sources().empty();
+}
+
 BorrowingWatch::Use BorrowingWatch::use_of_copy(const fs::path& file,
                                                 const fs::path& relative) const {
   const fs::path source = checkouts_.change.top / relative;
@@ -104,7 +127,7 @@ BorrowingWatch::Use BorrowingWatch::use_of(const fs::path& file) {
   // The two sides may have been built in folders of different names.
   if (built && base_files_.contains(file.filename())) own = base_files_.at(file.filename());
   if (own) return same_content(file, *own) ? Use::Harmless : Use::Different;
-  if (built) return Use::Built;
+  if (built) return may_hold_edits(relative) ? Use::Different : Use::Built;
   if (is_code(file)) return Use::AddedSource;
   return repository() && !is_ignored(relative) && repository()->tracks(relative) ? Use::AddedData
                                                                                  : Use::Harmless;
@@ -138,7 +161,12 @@ std::set<fs::path> BorrowingWatch::finish(const std::string& commands) {
     borrowed.merge(uses[Use::Built]);
   if (own_files.empty() || std::ranges::none_of(uses[Use::AddedSource], is_named))
     borrowed.merge(uses[Use::AddedSource]);
-  if (own_files.empty()) borrowed.merge(uses[Use::AddedData]);
+  // In a folder that both sides have, an unnamed file is one that the program picks up by itself.
+  for (const fs::path& file : uses[Use::AddedData]) {
+    const fs::path folder = file.parent_path().lexically_relative(checkouts_.change.top);
+    if (own_files.empty() || (!is_named(file) && checkouts_.counterpart(folder)))
+      borrowed.insert(file);
+  }
   return borrowed;
 }
 

@@ -37,6 +37,20 @@ bool is_code(const fs::path& file) {
          !shebang_of(file).empty();
 }
 
+bool is_build_input(const fs::path& file) {
+  static const Regex kBuildFile(
+      R"((\A((GNU)?[Mm]akefile|CMakeLists\.txt|meson\.build|BUILD|Cargo\.toml))"
+      R"(|\.(mk|cmake|bazel|bzl|in|inc|inl|hh|hxx|tpp|pyx|pxd|s|S|asm|ll|mlir|td))\z)");
+  return kBuildFile.found_in(file.filename().string()) || (is_code(file) && !is_machine_code(file));
+}
+
+bool is_vendored(const fs::path& relative) {
+  static const Regex kFolder(
+      R"((?i)(\A|/)[._]?((third|3rd)[_-]?party|vendor(ed)?|extern(als?)?|deps|dependencies)"
+      R"(|subprojects|node_modules|(site|dist)-packages|vcpkg_installed|conan2?)/)");
+  return kFolder.found_in(relative.string());
+}
+
 std::string shebang_of(const fs::path& file) {
   const std::string start = first_bytes(file);
   return start.starts_with("#!") ? start.substr(0, start.find('\n')) : "";

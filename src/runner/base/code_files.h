@@ -15,6 +15,12 @@ bool is_machine_code(const fs::path& file);
 /// Whether the file is machine code, a script or source code.
 bool is_code(const fs::path& file);
 
+/// Whether a build can make machine code from the file, or is steered by the file.
+bool is_build_input(const fs::path& file);
+
+/// Whether a path from a checkout's top leads through a folder with a usual name for dependencies.
+bool is_vendored(const fs::path& relative);
+
 /// The first line of a script that starts with `#!`, or empty.
 std::string shebang_of(const fs::path& file);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runner/base/script_words.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
 
@@ -129,7 +130,7 @@ std::set<fs::path> interpreters_of(const Invocation& command) {
                ? find_program(name, command.directory, command.environment)
                : std::nullopt;
   };
-  for (const std::string& word : command_words(command)) {
+  for (const std::string& word : reachable_words(command)) {
     programs.push_back(word.ends_with("/bin/activate") ? fs::path(word).replace_filename("python")
                                                        : fs::path(word));
     if (const std::string line = shebang_of(find(word).value_or("")); !line.empty())

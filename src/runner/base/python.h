@@ -28,7 +28,7 @@ bool is_python(const fs::path& program);
 /// has no Python.
 std::set<std::string> python_names(const Checkout& checkout);
 
-/// The interpreters that a command may start: those that it names or that its script names, those
+/// The interpreters that a command may start: those that it or its scripts name or activate, those
 /// on its PATH, and those of the environments in its folder.
 std::set<fs::path> interpreters_of(const Invocation& command);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "runner/base/cmake_folders.h"
+#include "runner/git/repository.h"
 #include "runner/process/environment.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
@@ -47,22 +49,41 @@ bool Redirect::holds_shared_data(const fs::path& relative) {
   if (!is_new) return known->second;
   const fs::path& top = checkouts_.change.top;
   bool has_code = false;
-  bool has_more = false;
+  std::set<fs::path> lacking;
   size_t seen = 0;
   walk_folder(top / relative, [&](const fs::directory_entry& entry) {
     if (has_code || ++seen > kMostLookedAt) return false;
     has_code = is_code(entry);
-    has_more = has_more || !checkouts_.counterpart(entry.path().lexically_relative(top));
+    const fs::path file = entry.path().lexically_relative(top);
+    std::error_code absent;
+    if (!fs::is_directory(entry.symlink_status(absent)) && !checkouts_.counterpart(file))
+      lacking.insert(file);
     return true;
   });
-  return known->second = has_more && !has_code && relative != ".";
+  if (has_code || lacking.empty() || relative == ".") return false;
+  // A file that the change adds to git is part of the change.
+  const auto repository = Repository::at(top);
+  for (const fs::path& file :
+       repository ? repository->tracked(relative) : std::vector<fs::path>{}) {
+    if (!is_present(checkouts_.other.top / file)) lacking.erase(file);
+  }
+  return known->second = !lacking.empty();
+}
+
+std::optional<fs::path> Redirect::in_own_build(const fs::path& path) const {
+  const auto build = outside_build(checkouts_.change, path);
+  const auto own = build ? cmake_folder(checkouts_.other.root) : std::nullopt;
+  if (!own) return std::nullopt;
+  const fs::path inside = fs::relative(path, *build);
+  return (inside == "." ? *own : *own / inside).lexically_relative(checkouts_.other.top);
 }
 
 std::optional<Redirect::Replacement> Redirect::moved_path(Scope& scope, std::string_view text,
                                                           const fs::path& top) {
   const std::string_view path = text.starts_with('/') ? leading_path(text) : "";
   if (path.size() < 2) return std::nullopt;
-  const auto relative = checkouts_.change.locate(path);
+  auto relative = checkouts_.change.locate(path);
+  if (!relative) relative = in_own_build(path);
   if (!relative || !checkouts_.counterpart(*relative) || holds_shared_data(*relative))
     return Replacement{path.size(), std::string(path)};
   scope.moved.insert(*relative);

@@ -44,6 +44,8 @@ class Redirect {
   std::optional<Replacement> moved_path(Scope& scope, std::string_view text, const fs::path& top);
   [[nodiscard]] std::optional<Replacement> lent_environment(const Scope& scope,
                                                             std::string_view text) const;
+  /// For a path into a CMake build outside the checkout, its like in the other checkout's build.
+  [[nodiscard]] std::optional<fs::path> in_own_build(const fs::path& path) const;
   bool holds_shared_data(const fs::path& relative);
 
   CheckoutPair checkouts_;

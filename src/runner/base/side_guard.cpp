@@ -1,6 +1,8 @@
 #include "runner/base/side_guard.h"
 
 #include "runner/base/borrowing.h"
+#include "runner/base/cmake_folders.h"
+#include "runner/base/script_words.h"
 #include "runner/process/lock.h"
 #include "util/text.h"
 #include "util/unicode.h"
@@ -33,6 +35,10 @@ std::string borrowing_text(const std::set<fs::path>& files, const Checkout& chan
     remedy =
         "Both sides use this one installed copy. Install the change again if the copy is old, or "
         "install each side below its own {root}";
+  if (outside_build(change, file))
+    remedy =
+        "Both sides use this one CMake build. Have base.build build the base inside its checkout, "
+        "as with `cmake -B build`, and name the program by its absolute path";
   return fmt::format("the base ran the new code: it opened the change's `{}`{}. {}",
                      printable((is_copy ? file : file.lexically_relative(change.top)).string()),
                      files.size() > 1 ? " and " + count_of(files.size() - 1, "other file") : "",
@@ -74,7 +80,34 @@ void SideGuard::introduce(const Request& request, Redirect& redirect) {
   }
   PythonSources sources = python_sources(checkouts, imports);
   scope.python_folders = std::move(sources.folders);
-  if (request.side == Side::Base) records_[workload.id] = {std::move(sources.copies)};
+  if (request.side != Side::Base) return;
+  for (const Invocation& command : commands_of(workload, Side::New)) {
+    for (const fs::path& folder : outside_builds(checkouts.change, command))
+      sources.copies.try_emplace(folder, folder.filename());
+  }
+  records_[workload.id] = {std::move(sources.copies)};
+}
+
+std::vector<fs::path> SideGuard::environments_in_scripts(
+    std::span<const Workload> workloads) const {
+  const auto installs = [](const std::string& word) {
+    return word == "install" || word == "develop" || word == "sync";
+  };
+  std::set<std::string> parts;
+  for (const Workload& workload : workloads) {
+    for (const Invocation& command : commands_of(workload, Side::New)) {
+      if (std::ranges::any_of(reachable_words(command), installs)) return {};
+      for (const fs::path word : script_words(command)) parts.insert(word.begin(), word.end());
+    }
+  }
+  std::vector<fs::path> environments;
+  std::error_code unreadable;
+  for (const auto& entry : fs::directory_iterator(invocations_.checkout().root, unreadable)) {
+    if (parts.contains(entry.path().filename()) && is_python_environment(entry))
+      environments.push_back(entry);
+  }
+  std::ranges::sort(environments);
+  return environments;
 }
 
 Invocation SideGuard::command_like(const Workload& workload, const Command& command, Side side) {

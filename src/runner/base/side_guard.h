@@ -24,12 +24,17 @@ class SideGuard {
                                                           const fs::path& folder,
                                                           bool in_any_command = false) const;
 
+  /// The Python environments in the change's root that the workloads' scripts reach by a relative
+  /// path. Empty if a command may install into them.
+  [[nodiscard]] std::vector<fs::path> environments_in_scripts(
+      std::span<const Workload> workloads) const;
+
   /// What a report should say of the guard's work.
   [[nodiscard]] std::vector<std::string> notes() const;
 
  private:
   struct BaseRecord {
-    std::map<fs::path, fs::path> copies;  ///< As in PythonSources.
+    std::map<fs::path, fs::path> copies;  ///< As BorrowingWatch takes them.
     std::set<Purpose> cleared;
     std::set<Purpose> tried_as_written;
     std::string borrowed;

@@ -12,50 +12,48 @@ namespace {
 
 constexpr size_t kBuildsKept = 4;
 
-/// The variables that can change what a build makes: those that the suite sets, those that
-/// compilers read, and those that the command or the project's build files name.
-StringMap build_variables(const Repository& repository, const std::string& commit,
-                          const Invocation& build, const StringMap& settings) {
-  static const Regex kToolchain(
-      R"(\A(CC|CXX|FC|\w*FLAGS|\w*PATH|\w*_TARGETS|\w*_ARCH\w*|VIRTUAL_ENV|CONDA_PREFIX|(CMAKE|CUDA|HIP|ROCM|USE)_\w*)\z)");
+/// Whether the variable tells one job, login or terminal from another. Any other variable may be
+/// read by something that a build runs.
+bool is_of_one_job(const std::string& name) {
   static const Regex kOfOneJob(
-      R"(\A(_|PWD|OLDPWD|SHLVL|HOSTNAME|TERM|TMPDIR|\w*_VISIBLE_DEVICES|(GITHUB|RUNNER|CI|SLURM|SSH|XDG|KERNELGATE)_\w*)\z)");
-  std::vector<std::string> globs{"*.sh",    "*Makefile", "*.mk",        "*CMakeLists.txt",
-                                 "*.cmake", "*setup.py", "*meson.build"};
-  for (const std::string& word : command_words(build)) {
-    const fs::path file = fs::path(replace_all(word, "{root}/", "")).lexically_normal();
-    if (file.is_relative() && is_code(file) && *file.begin() != "..")
-      globs.push_back(with_escapes(file.string(), "*?[\\", "\\{}"));
+      R"(\A(_|PWD|OLDPWD|SHLVL|HOSTNAME|TMPDIR|\w*_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL)"
+      R"(|(GITHUB|RUNNER|INPUT|JOB|CI|GITLAB|BUILDKITE|JENKINS|SLURMD?|PBS|LSB|KERNELGATE)_\w*)"
+      R"(|BUILD_(ID|NUMBER|TAG|URL)|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_\w*|\w*_PID)"
+      R"(|(SSH|XDG|DBUS|SUDO|GPG|GNOME|KONSOLE|KITTY|ALACRITTY|WEZTERM|VSCODE|WSL|WT|DIRENV)_\w*)"
+      R"(|TERM\w*|COLORTERM|TMUX\w*|STY|WINDOW(ID)?|\w*DISPLAY|XAUTHORITY|COLUMNS|LINES|PS1)"
+      R"(|\w*_SESSION(_ID|_KEY)?|SESSION_MANAGER|KRB5CCNAME)\z)");
+  return kOfOneJob.found_in(name) || is_secret(name);
+}
+
+/// Copies the files in which an install records the version, and which git ignores. They hold no
+/// code that could be the change, and a package cannot be imported without them.
+void copy_version_files(const Repository& repository, const fs::path& root) {
+  static const Regex kVersionFile(R"(\A_*version_*\.py\z)");
+  for (const fs::path& file : repository.ignored()) {
+    std::error_code absent;  // The base may lack the package.
+    if (kVersionFile.found_in(file.filename().string()))
+      fs::copy_file(repository.top() / repository.prefix() / file, root / file,
+                    fs::copy_options::skip_existing, absent);
   }
-  std::vector<std::string> names;
-  for (const auto& [name, value] : build.environment) {
-    if (!name.empty() && !kOfOneJob.found_in(name) && !is_secret(name)) names.push_back(name);
-  }
-  const auto in_files = repository.words_in(commit, names, globs);
-  const std::string line = join(build.arguments, " ");
-  StringMap variables;
-  for (const auto& [name, value] : build.environment) {
-    const bool is_read = kToolchain.found_in(name) || in_files.contains(name) ||
-                         contains(line, "$" + name) || contains(line, "${" + name);
-    if (settings.contains(name) || (is_read && std::ranges::count(names, name) > 0))
-      variables[name] = value;
-  }
-  return variables;
 }
 
 /// A build's folder in the cache, named after the commit and all that the build is given.
 fs::path folder_for(const Repository& repository, const std::string& commit,
-                    const BaseSettings& settings, const InvocationBuilder& invocations) {
+                    const BaseSettings& settings, const InvocationBuilder& invocations,
+                    const std::vector<fs::path>& lent) {
   if (bases_folder().empty())
     throw Error("there is no place for base builds; set KERNELGATE_CACHE_DIR");
   std::vector<std::string> recipe{repository.prefix()};
+  recipe.insert(recipe.end(), lent.begin(), lent.end());
   if (!settings.build.empty()) {
     const Invocation build = invocations.for_any_base(settings.build);
     StringMap from_suite = settings.env;
     from_suite.insert(invocations.target().env.begin(), invocations.target().env.end());
     recipe.insert(recipe.end(), {invocations.target().arch, shell_line(build.arguments)});
-    for (const auto& [name, value] : build_variables(repository, commit, build, from_suite))
-      recipe.insert(recipe.end(), {name, value});
+    for (const auto& [name, value] : build.environment) {
+      if (from_suite.contains(name) || !is_of_one_job(name))
+        recipe.insert(recipe.end(), {name, value});
+    }
   }
   return bases_folder() / fingerprint(repository.common_folder().string()) /
          fmt::format("{}-{}", commit, fingerprint(shell_line(recipe)));
@@ -101,9 +99,10 @@ fs::path bases_folder() {
 }
 
 BaseCheckout::BaseCheckout(const Repository& repository, const std::string& commit,
-                           const BaseSettings& settings, Runner& runner, const fs::path& log,
-                           const Announce& announce)
-    : folder_(folder_for(repository, commit, settings, runner.invocations())),
+                           const BaseSettings& settings, std::span<const Workload> workloads,
+                           Runner& runner, const fs::path& log, const Announce& announce)
+    : lent_(runner.guard().environments_in_scripts(workloads)),
+      folder_(folder_for(repository, commit, settings, runner.invocations(), lent_)),
       root_((folder_ / repository.prefix() / "").parent_path()),
       in_use_(beside(folder_, ".used")) {
   FileLock building(beside(folder_, ".building"));
@@ -126,6 +125,11 @@ BaseCheckout::BaseCheckout(const Repository& repository, const std::string& comm
                     log.filename().string(), last_lines(read_tail(log, 4096), 1));
       }
     }
+  }
+  copy_version_files(repository, root_);
+  for (const fs::path& environment : lent_) {
+    std::error_code has_its_own;
+    fs::create_directory_symlink(environment, root_ / environment.filename(), has_its_own);
   }
   runner.invocations().set_base(root_);
   write_file(beside(folder_, ".built"), commit + "\n");

@@ -18,12 +18,13 @@ class BaseCheckout {
   /// Checks out and builds the commit unless the cache has the build, and makes the worktree the
   /// runner's base. Throws Error, with the end of the log, if the build fails.
   BaseCheckout(const Repository& repository, const std::string& commit,
-               const BaseSettings& settings, Runner& runner, const fs::path& log,
-               const Announce& announce);
+               const BaseSettings& settings, std::span<const Workload> workloads, Runner& runner,
+               const fs::path& log, const Announce& announce);
 
   [[nodiscard]] const fs::path& root() const { return root_; }
 
  private:
+  std::vector<fs::path> lent_;  ///< The change's Python environments that get a link here.
   fs::path folder_;
   fs::path root_;
   FileLock in_use_;

@@ -123,6 +123,17 @@ std::vector<fs::path> Repository::changed_since(const std::string& commit) const
   return paths_in(git({"diff", "--name-only", "--relative", "-z", commit, "--"}));
 }
 
+std::optional<std::vector<fs::path>> Repository::changed_between(const std::string& from,
+                                                                 const std::string& to) const {
+  if (!resolve(from) || !resolve(to)) return std::nullopt;
+  const auto listing = git({"diff-tree", "-r", "--name-only", "-z", from, to, "--", top_});
+  return listing ? std::optional(paths_in(listing)) : std::nullopt;
+}
+
+std::vector<fs::path> Repository::tracked(const fs::path& path) const {
+  return paths_in(git({"ls-files", "-z", "--", path}));
+}
+
 std::vector<fs::path> Repository::untracked() const {
   return paths_in(git({"ls-files", "-z", "--others", "--exclude-standard"}));
 }
@@ -191,7 +202,9 @@ std::string Repository::web_address() const {
 std::string Repository::merge_base(const std::string& ref) const {
   auto tip = resolve(ref);
   if (!tip) tip = resolve("origin/" + ref);
-  if (!tip) throw Error("git knows no commit '{}'; check the name, or fetch the commit", ref);
+  if (!tip)
+    throw Error("git knows no commit '{}'; check the name, or fetch the commit (fetch-depth: 0)",
+                ref);
   const auto base = common_ancestor(*tip);
   if (!base)
     throw Error(
@@ -227,21 +240,7 @@ std::optional<std::string> Repository::file_at(const std::string& commit,
 }
 
 bool Repository::tracks(const fs::path& path) const {
-  return !git({"ls-files", "--", path}).value_or("").empty();
-}
-
-std::set<std::string> Repository::words_in(const std::string& commit,
-                                           const std::vector<std::string>& wanted,
-                                           const std::vector<std::string>& globs) const {
-  if (wanted.empty()) return {};
-  std::vector<std::string> search{"--no-literal-pathspecs", "grep",       "-hoIwF", "--no-color",
-                                  "--no-line-number",       "--no-column"};
-  for (const std::string& word : wanted) search.insert(search.end(), {"-e", word});
-  search.insert(search.end(), {commit, "--"});
-  search.insert(search.end(), globs.begin(), globs.end());
-  const std::string found = git(search).value_or("");
-  const auto lines = split(found, '\n');
-  return {lines.begin(), lines.end()};
+  return !tracked(path).empty();
 }
 
 void Repository::add_worktree(const fs::path& path, const std::string& commit) const {

@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +28,11 @@ class Repository {
   [[nodiscard]] std::string uncommitted_changes() const;
   /// The tracked files below the folder that differ from a commit.
   [[nodiscard]] std::vector<fs::path> changed_since(const std::string& commit) const;
+  /// The files in which two commits differ, from the top. Nothing if the clone lacks a commit.
+  [[nodiscard]] std::optional<std::vector<fs::path>> changed_between(const std::string& from,
+                                                                     const std::string& to) const;
+  /// The tracked files at or below a path.
+  [[nodiscard]] std::vector<fs::path> tracked(const fs::path& path) const;
   /// The files below the folder that git neither tracks nor ignores.
   [[nodiscard]] std::vector<fs::path> untracked() const;
   /// The files and whole folders below the folder that git ignores.
@@ -65,11 +69,6 @@ class Repository {
   [[nodiscard]] std::optional<std::string> file_at(const std::string& commit,
                                                    const fs::path& path) const;
   [[nodiscard]] bool tracks(const fs::path& path) const;
-
-  /// Those of the words that occur in a commit's files whose paths match one of the globs.
-  [[nodiscard]] std::set<std::string> words_in(const std::string& commit,
-                                               const std::vector<std::string>& wanted,
-                                               const std::vector<std::string>& globs) const;
 
   /// Throws Error if git refuses.
   void add_worktree(const fs::path& path, const std::string& commit) const;

@@ -98,7 +98,9 @@ double read_metric(const Metric& metric, std::string_view log, const Exit& exit,
 Sample accuracy_sample(const AccuracyCheck& check, const Exit& exit, std::string_view log) {
   if (exit.kind != Exit::Kind::Interrupted && !check.fail.empty() &&
       Regex(check.fail).found_in(log)) {
-    return failed_sample(Outcome::Inaccurate, matching_line(check.fail, log), log);
+    Sample wrong = failed_sample(Outcome::Inaccurate, matching_line(check.fail, log), log);
+    wrong.suspect.reset();
+    return wrong;
   }
   // With no patterns, the exit status is the checker's only way to say no.
   const bool says_no = check.fail.empty() && check.pass.empty() &&

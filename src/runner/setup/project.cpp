@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "runner/base/cmake_folders.h"
 #include "runner/base/python.h"
+#include "runner/git/repository.h"
 #include "runner/process/environment.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
@@ -28,25 +30,37 @@ bool runs_python(const std::vector<std::string>& command) {
          contains(shebang_of(program_here(command)), "python");
 }
 
-/// The build folder that holds the program, or else the one that was configured last.
-std::optional<fs::path> cmake_folder(const fs::path& program) {
+/// The CMake build of this folder that the command uses, or else the one that was configured last.
+std::optional<fs::path> configured_folder(const std::vector<std::string>& command) {
   const fs::path here = fs::current_path();
-  std::optional<fs::path> chosen;
+  for (const fs::path& folder : outside_builds({here}, {command, here, own_environment()})) {
+    if (fs::equivalent(cmake_source(folder).value(), here)) return folder;
+  }
+  return cmake_folder(here, program_here(command));
+}
+
+/// Whether a shared library of the project's own has been built in this folder.
+bool has_built_library() {
+  static const Regex kLibrary(R"(\.so(\.\d+)*\z)");
+  const fs::path here = fs::current_path();
+  const auto repository = Repository::at(here);
+  bool found = false;
   walk_folder(here, [&](const fs::directory_entry& entry) {
-    const fs::path cache = entry.path() / "CMakeCache.txt";
-    if (!is_present(cache)) return entry.path().parent_path() == here;
-    const auto is_newer = [&] {
-      return !is_within(program, *chosen) &&
-             fs::last_write_time(cache) > fs::last_write_time(*chosen / "CMakeCache.txt");
-    };
-    const auto source = Regex("^CMAKE_HOME_DIRECTORY:INTERNAL=(.*)").last_capture(read_file(cache));
-    std::error_code absent;
-    if (fs::equivalent(source.value_or(""), here, absent) &&
-        (!chosen || is_within(program, entry) || is_newer()))
-      chosen = entry;
-    return false;
+    const fs::path relative = entry.path().lexically_relative(here);
+    if (!found && kLibrary.found_in(relative.string()))
+      found = !repository || !repository->tracks(relative);
+    return !found && !is_vendored(relative / "");
   });
-  return chosen;
+  return found;
+}
+
+/// Whether the value is what CMake gives the flags of a build type with GCC, Clang or nvcc.
+bool are_usual_flags(const std::string& build_type, const std::string& value) {
+  static const StringMap kUsual{{"DEBUG", "-g( -O)?"},
+                                {"RELEASE", "-O3 -DNDEBUG"},
+                                {"RELWITHDEBINFO", "-O2 -g -DNDEBUG"},
+                                {"MINSIZEREL", "-O[s1] -DNDEBUG"}};
+  return Regex(R"(\A)" + value_in(kUsual, build_type) + R"(\z)").found_in(value);
 }
 
 bool is_cmake_true(const std::string& value) {
@@ -58,7 +72,8 @@ bool is_cmake_true(const std::string& value) {
 bool was_chosen(const std::string& name, const std::string& type, const std::string& value,
                 const std::string& lists) {
   static const Regex kToolchain(
-      R"(\A(CMAKE_(BUILD_TYPE|TOOLCHAIN_FILE|PREFIX_PATH|\w+_ARCHITECTURES|(C|CXX|HIP|CUDA)_(COMPILER|FLAGS))|(AMD)?GPU_TARGETS)\z)");
+      R"(\A(CMAKE_(BUILD_TYPE|TOOLCHAIN_FILE|PREFIX_PATH|\w+_ARCHITECTURES|(C|CXX|HIP|CUDA)_(COMPILER|FLAGS))|CMAKE_\w+_LINKER_FLAGS\w*|(AMD)?GPU_TARGETS)\z)");
+  static const Regex kFlagsOfBuildType(R"(\ACMAKE_[A-Za-z]+_FLAGS_([A-Z]+)\z)");
   static const Regex kUsualCompiler(R"(/(cc|c\+\+)\z)");
   if (type == "UNINITIALIZED") return true;
   if (type == "INTERNAL" || type == "STATIC") return false;
@@ -69,13 +84,16 @@ bool was_chosen(const std::string& name, const std::string& type, const std::str
   const auto setting =
       Regex(R"((?i:set)\s*\(\s*)" + quoted + R"re(\s+"?([^"$)]*?)"?\s+CACHE\b)re").captures(lists);
   if (!setting.empty()) return setting[0] != value;
+  if (const auto build_type = kFlagsOfBuildType.last_capture(name))
+    return !are_usual_flags(*build_type, value) && !contains(lists, name + "_INIT");
   return kToolchain.found_in(name) && !value.empty() && !kUsualCompiler.found_in(value);
 }
 
 std::string cmake_script(const std::optional<fs::path>& configured) {
   static const Regex kEntry(R"(\A([\w.+-]+):([A-Z]+)=(.*))");
   const fs::path here = fs::current_path();
-  const std::string folder = configured ? configured->lexically_relative(here) : "build";
+  const std::string folder =
+      configured && is_within(*configured, here) ? configured->lexically_relative(here) : "build";
   std::vector<std::string> configure{"cmake", "-B", folder};
   if (!configured) configure.emplace_back("-DCMAKE_BUILD_TYPE=Release");
   std::string lists;
@@ -120,15 +138,17 @@ std::optional<ProjectBuild> extension_build(const std::vector<std::string>& comm
 }
 
 ProjectBuild build_without_install(const std::vector<std::string>& command, bool is_package) {
-  const fs::path program = program_here(command);
   if (is_present("scripts/build.sh")) return {"scripts/build.sh"};
   if (auto build = is_package ? extension_build(command) : std::nullopt) return *build;
   if (is_present("CMakeLists.txt")) {
-    const auto configured = cmake_folder(program);
+    const auto configured = configured_folder(command);
     if (configured || !is_package)
       return {.script = cmake_script(configured), .is_needed = configured.has_value()};
   }
-  if (is_present("Makefile") && !is_package) return {"make"};
+  if (is_present("Makefile")) {
+    const bool is_needed = has_built_library();
+    if (is_needed || !is_package) return {.script = "make", .is_needed = is_needed};
+  }
   return {runs_python(command) ? std::string(kNothingToBuild) : ""};
 }
 
