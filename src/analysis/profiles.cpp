@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/costs.h"
+#include "analysis/phases.h"
 #include "analysis/summarize.h"
 #include "model/region_name.h"
 #include "stats/descriptive.h"
@@ -10,57 +12,93 @@
 namespace kernelgate {
 namespace {
 
-KernelCost totals_of(const KernelSummary& kernel) {
-  constexpr size_t kShapesKept = 8;
-  KernelCost cost{.calls = static_cast<double>(kernel.timing.calls),
-                  .ns = static_cast<double>(kernel.timing.total_ns - kernel.wait_ns.value_or(0)),
-                  .resources = kernel.resources,
-                  .rank_ns = {kernel.rank_ns.begin(), kernel.rank_ns.end()}};
-  // A collective's shapes are left out, because their times include the waiting.
-  if (kernel.wait_ns) return cost;
-  for (const auto& [launch, timing] : kernel.shapes) {
-    auto shape = std::ranges::find_if(cost.shapes, [&, &wanted = launch](const ShapeCost& kept) {
-      return kept.grid == wanted.grid && kept.workgroup == wanted.workgroup;
-    });
-    if (shape == cost.shapes.end()) {
-      if (launch.grid[0] == 0 || cost.shapes.size() == kShapesKept) continue;
-      shape = cost.shapes.insert(shape, {launch.grid, launch.workgroup});
+constexpr size_t kShapesKept = 8;
+/// Work outside loops is compared shape by shape, so it keeps more shapes.
+constexpr size_t kShapesKeptOnce = 32;
+
+/// Makes the profiles of one trace.
+class ProfileMaker {
+ public:
+  ProfileMaker(const Trace& trace, const SummaryOptions& options)
+      : trace_(trace), options_(options), owners_(owners_on_demand(trace, options.attribution)) {
+    for (const auto& glob : options.ignored_regions) {
+      if (auto ignored = select({Window::Kind::Region, glob}))
+        ignored_.push_back(std::move(*ignored));
     }
-    shape->calls += static_cast<double>(timing.calls);
-    shape->ns += static_cast<double>(timing.total_ns);
-    if (launch.resources.scratch_bytes > shape->scratch_bytes.value_or(0))
-      shape->scratch_bytes = launch.resources.scratch_bytes;
+    for (const auto& glob : options.gated_regions) {
+      if (auto gated = select({Window::Kind::Region, glob})) gated_[glob] = std::move(*gated);
+    }
   }
-  return cost;
-}
 
-Profile profile_of(const Summary& summary, bool group_regions) {
-  Profile profile{.window = {summary.window.kind, summary.window.name},
-                  .copy_ns = summary.copy_ns,
-                  .busy_ns = summary.busy_ns,
-                  .wall_ns = summary.wall_ns};
-  if (summary.balance && summary.balance->wait_ns > 0) profile.wait_ns = summary.balance->wait_ns;
-  for (const KernelSummary& kernel : summary.kernels)
-    profile.kernels[kernel.name] = totals_of(kernel);
-  for (const RegionSummary& region : summary.regions) {
-    profile.regions[group_regions ? region_key(region.name) : region.name] = {
-        region.name, static_cast<double>(region.gpu.kernel_ns),
-        static_cast<double>(region.wall_ns)};
+  [[nodiscard]] std::optional<Selection> select(const Window& window) const {
+    return select_window(trace_, owners_, window);
   }
-  for (const auto& [glob, ns] : summary.gated_ns)
-    profile.regions[std::string(kWithin) + glob] = {glob, static_cast<double>(ns)};
-  if (summary.window.is_whole()) return profile;
-  return profile.divided(static_cast<double>(summary.iterations.value_or(1)));
-}
 
-/// Ignored regions stay in the list of regions, and are out of every other figure.
-Profile profile_of(const Trace& trace, SummaryOptions options) {
-  Profile profile = profile_of(summarize(trace, options), options.group_regions);
-  if (options.ignored_regions.empty()) return profile;
-  options.ignored_regions.clear();
-  profile.regions = profile_of(summarize(trace, options), options.group_regions).regions;
-  return profile;
-}
+  /// Ignored regions stay in the list of regions, and are out of every other figure.
+  [[nodiscard]] Profile profile(const Selection& selection, const Window& window,
+                                size_t most_shapes = kShapesKept) const {
+    const Selection counted = without_ignored(selection);
+    const Summary summary = summarize(trace_, owners_, counted, options_);
+    Profile profile{.window = {window.kind, window.name},
+                    .copy_ns = summary.copy_ns,
+                    .busy_ns = summary.busy_ns,
+                    .wall_ns = summary.wall_ns,
+                    .kernels = kernel_costs(trace_, counted, most_shapes),
+                    .shares_overlap = trace_.totals.empty()};
+    if (summary.balance && summary.balance->wait_ns > 0) profile.wait_ns = summary.balance->wait_ns;
+    const auto regions = ignored_.empty() ? summary.regions
+                                          : summarize(trace_, owners_, selection, options_).regions;
+    for (const RegionSummary& region : regions) {
+      profile.regions[options_.group_regions ? region_key(region.name) : region.name] = {
+          region.name, static_cast<double>(region.gpu.kernel_ns),
+          static_cast<double>(region.wall_ns)};
+    }
+    for (const auto& [glob, gated] : gated_) {
+      const Profile within{
+          .kernels = kernel_costs(trace_, narrowed(selection, gated, /*inside=*/true), 0)};
+      profile.regions[std::string(kWithin) + glob] = {glob, within.kernel_ns()};
+    }
+    if (window.is_whole()) return profile;
+    profile = profile.divided(static_cast<double>(selection.iterations.value_or(1)));
+    // What an ignored region does to the length of an iteration cannot be taken out again.
+    if (ignored_.empty()) profile.iteration_ns = selection.iteration_ns;
+    return profile;
+  }
+
+  void add_phases(Sample& sample) const {
+    const Window& window = options_.window;
+    const Loops loops = find_loops(trace_, owners_);
+    const auto steady = select_steady(trace_, owners_, loops, window.skip);
+    if (!trace_.totals.empty() || (loops.steady && !steady)) return;
+    if (steady) sample.windowed = profile(*steady, window);
+    Phases& phases = sample.phases.emplace(Phases{.only_window = options_.only_window});
+    const Selection once =
+        for_each_loop_phase(trace_, loops, window.skip, [&](const LoopPhase& phase) {
+          if (phase.is_steady_window) {
+            phases.window_at = phases.loops.size();
+          } else {
+            phases.loops.emplace_back(profile(phase.selection, window)).cold_ns = phase.cold_ns;
+          }
+        });
+    if (loops.all.empty()) return;
+    Profile& rest = phases.once.emplace(profile(once, {}, kShapesKeptOnce));
+    for (const auto time : kProfileTimes) (rest.*time).reset();
+    std::erase_if(rest.regions, [](const auto& region) { return region.second.kernel_ns == 0; });
+  }
+
+ private:
+  [[nodiscard]] Selection without_ignored(Selection selection) const {
+    for (const Selection& ignored : ignored_)
+      selection = narrowed(std::move(selection), ignored, /*inside=*/false);
+    return selection;
+  }
+
+  const Trace& trace_;
+  const SummaryOptions& options_;
+  FindOwners owners_;
+  std::vector<Selection> ignored_;
+  std::map<std::string, Selection> gated_;
+};
 
 }  // namespace
 
@@ -70,12 +108,12 @@ void add_profiles(Sample& sample, const Trace& trace, const SummaryOptions& opti
   sample.devices.assign(models.begin(), models.end());
   std::erase(sample.devices, Device{});
 
-  SummaryOptions whole = options;
-  whole.window = {};
-  sample.whole = profile_of(trace, whole);
+  const ProfileMaker maker(trace, options);
+  sample.whole = maker.profile(uniform_selection(trace, /*selected=*/true), {});
   if (options.window.is_whole()) return;
-  Profile windowed = profile_of(trace, options);
-  if (!windowed.window.is_whole()) sample.windowed = std::move(windowed);
+  if (options.window.kind == Window::Kind::Steady) return maker.add_phases(sample);
+  if (const auto selection = maker.select(options.window))
+    sample.windowed = maker.profile(*selection, options.window);
 }
 
 void add_rows(Sample& sample, const std::vector<ResultRow>& rows) {

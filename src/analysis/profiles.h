@@ -4,7 +4,7 @@
 
 namespace kernelgate {
 
-/// Sets the sample's devices, its profile of the whole trace and its profile of the window.
+/// Sets the sample's devices, and its profiles of the whole trace, the window and the phases.
 void add_profiles(Sample& sample, const Trace& trace, const SummaryOptions& options);
 
 /// Adds each row as a metric whose value is the median of the row's repetitions.

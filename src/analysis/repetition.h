@@ -1,33 +1,32 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
 namespace kernelgate {
 
-/// `count` whole repeats of `period` symbols, from index `start`.
+/// A stretch of symbols that repeats back to back.
 struct Repetition {
-  size_t start = 0;
-  size_t period = 0;
-  size_t count = 0;
-  /// The index at which each repeat starts, then the end. Empty if all repeats have the same
-  /// length.
-  std::vector<size_t> borders;
+  std::vector<uint32_t> borders;  ///< The index at which each repeat starts, then the end.
+  size_t period = 0;              ///< The length of the usual repeat.
+  uint64_t signature = 0;         ///< Equal if the usual repeats hold the same symbols.
 
-  /// The index that is reached after a number of repeats.
-  [[nodiscard]] size_t border(size_t repeats) const {
-    return borders.empty() ? start + period * repeats : borders[repeats];
-  }
-  [[nodiscard]] size_t end() const { return border(count); }
-  bool operator==(const Repetition&) const = default;
+  [[nodiscard]] size_t count() const { return borders.size() - 1; }
 };
 
-/// The repetition that covers the most weight, with its shortest period; nothing unless it covers
-/// over half of the total weight. A partial repeat is left out at the start, where warm-up is.
-/// Takes linear time.
-std::optional<Repetition> dominant_repetition(std::span<const uint32_t> symbols,
-                                              std::span<const uint32_t> weights);
+/// A repetition with less than this share of the weight is not worth finding.
+inline constexpr double kLeastLoopShare = 0.02;
+/// Fewer repeats than this make a repetition only if they hold most of the weight.
+inline constexpr size_t kFewestIterations = 3;
+
+/// The repetitions, in order and without overlap. Repeats may differ in the order of their symbols,
+/// and a minority of them may have a few symbols more or fewer. Of nested repetitions, the
+/// outermost is taken.
+///
+/// The weights only rule out repetitions that do not matter, so the same symbols give the same
+/// repetitions when some get heavier.
+std::vector<Repetition> find_repetitions(std::span<const uint32_t> symbols,
+                                         std::span<const uint32_t> weights);
 
 }  // namespace kernelgate

@@ -1,8 +1,9 @@
 #include "analysis/selection.h"
 
 #include <algorithm>
+#include <memory>
 
-#include "analysis/steady.h"
+#include "stats/descriptive.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -38,16 +39,35 @@ void drop_idle_end(std::vector<Interval>& iterations, const ProcessTrace& proces
   while (!iterations.empty() && iterations.back().start > latest) iterations.pop_back();
 }
 
+}  // namespace
+
+std::vector<Interval> iterations_named(const Trace& trace, size_t process, const Ownership& owners,
+                                       const std::string& glob) {
+  auto matches = outermost_matches(trace, trace.processes[process], glob);
+  if (glob == trace.iteration_ranges) drop_idle_end(matches, trace.processes[process], owners);
+  return matches;
+}
+
+std::optional<double> usual_length(std::vector<double> lengths) {
+  constexpr size_t kOneIn = 20;
+  if (lengths.size() < 2) return std::nullopt;
+  std::ranges::sort(lengths);
+  lengths.resize(lengths.size() - (lengths.size() + kOneIn - 1) / kOneIn);
+  return mean(lengths);
+}
+
 std::optional<Selection> select_region(const Trace& trace, std::span<const Ownership> owners,
                                        const std::string& glob, int skip) {
   Selection selection = uniform_selection(trace, /*selected=*/false);
   bool has_kernels = false;
   for (size_t p = 0; p < trace.processes.size(); ++p) {
     const ProcessTrace& process = trace.processes[p];
-    auto matches = outermost_matches(trace, process, glob);
-    if (glob == trace.iteration_ranges) drop_idle_end(matches, process, owners[p]);
+    auto matches = iterations_named(trace, p, owners[p], glob);
     matches.erase(matches.begin(), matches.begin() + std::min<int64_t>(skip, std::ssize(matches)));
     selection.iterations = std::max(selection.iterations.value_or(0), std::ssize(matches));
+    std::vector<double> lengths;
+    for (const Interval& match : matches) lengths.push_back(static_cast<double>(match.length()));
+    selection.iteration_ns = std::max(selection.iteration_ns, usual_length(lengths));
 
     Selection::Process& selected = selection.processes[p];
     const IntervalSet& inside = selected.host_time.emplace(std::move(matches));
@@ -62,8 +82,6 @@ std::optional<Selection> select_region(const Trace& trace, std::span<const Owner
   return has_kernels ? std::optional(std::move(selection)) : std::nullopt;
 }
 
-}  // namespace
-
 Selection uniform_selection(const Trace& trace, bool selected) {
   Selection selection;
   for (const ProcessTrace& process : trace.processes) {
@@ -73,16 +91,21 @@ Selection uniform_selection(const Trace& trace, bool selected) {
   return selection;
 }
 
-std::optional<Selection> select_window(const Trace& trace, const FindOwners& owners,
-                                       const Window& window) {
-  if (window.kind == Window::Kind::All) return uniform_selection(trace, /*selected=*/true);
-  if (!trace.totals.empty()) return std::nullopt;
-  if (window.kind == Window::Kind::Region)
-    return select_region(trace, owners(), window.name, window.skip);
-  auto marked = trace.iteration_ranges.empty()
-                    ? std::nullopt
-                    : select_region(trace, owners(), trace.iteration_ranges, window.skip);
-  return marked ? std::move(marked) : select_repetition(trace, static_cast<size_t>(window.skip));
+Selection narrowed(Selection selection, const Selection& other, bool inside) {
+  for (size_t p = 0; p < selection.processes.size(); ++p) {
+    auto& dispatches = selection.processes[p].dispatches;
+    for (size_t i = 0; i < dispatches.size(); ++i)
+      dispatches[i] = dispatches[i] && other.processes[p].dispatches[i] == inside;
+  }
+  return selection;
+}
+
+FindOwners owners_on_demand(const Trace& trace, std::optional<Attribution> attribution) {
+  return [&trace, attribution, found = std::make_shared<std::vector<Ownership>>()] {
+    for (size_t p = found->size(); p < trace.processes.size(); ++p)
+      found->push_back(attribute(trace.processes[p], attribution.value_or(Attribution::Launch)));
+    return std::span<const Ownership>(*found);
+  };
 }
 
 }  // namespace kernelgate

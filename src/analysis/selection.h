@@ -22,6 +22,7 @@ struct Selection {
 
   std::vector<Process> processes;
   std::optional<int64_t> iterations;
+  std::optional<double> iteration_ns;  ///< How long an iteration takes, with its idle time.
 };
 
 template <typename Visit>
@@ -37,12 +38,23 @@ void for_each_selected(const Trace& trace, const Selection& selection, Visit vis
 /// Selects every event of the trace, or no event.
 Selection uniform_selection(const Trace& trace, bool selected);
 
+/// Narrows a selection to the dispatches that are `inside` another, or to those that are not.
+Selection narrowed(Selection selection, const Selection& other, bool inside);
+
 /// Gives the owners of each process's events. Owners take memory, so they are computed on demand.
 using FindOwners = std::function<std::span<const Ownership>()>;
+FindOwners owners_on_demand(const Trace& trace, std::optional<Attribution> attribution);
 
-/// The events in a window. Nothing if the trace has no such window, or all its iterations are
-/// skipped.
-std::optional<Selection> select_window(const Trace& trace, const FindOwners& owners,
-                                       const Window& window);
+/// One process's ranges whose name matches, in order, without those nested in another match.
+std::vector<Interval> iterations_named(const Trace& trace, size_t process, const Ownership& owners,
+                                       const std::string& glob);
+
+/// The events in the matching ranges, without the first `skip`. Nothing if no kernel is left.
+std::optional<Selection> select_region(const Trace& trace, std::span<const Ownership> owners,
+                                       const std::string& glob, int skip = 0);
+
+/// The mean of the iterations' lengths, without the longest twentieth, which hiccups of the host
+/// and the profiler's own pauses fill. Nothing for a single length, which may be such a pause.
+std::optional<double> usual_length(std::vector<double> lengths);
 
 }  // namespace kernelgate

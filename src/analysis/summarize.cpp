@@ -8,8 +8,8 @@
 #include "analysis/advice.h"
 #include "analysis/collectives.h"
 #include "analysis/kernels.h"
+#include "analysis/loops.h"
 #include "analysis/regions.h"
-#include "analysis/selection.h"
 #include "util/parallel.h"
 
 namespace kernelgate {
@@ -78,16 +78,6 @@ std::string missing_window_note(const Trace& trace, const Window& window) {
   return cause + ", so these figures are for the whole trace";
 }
 
-/// Narrows a selection to the dispatches that are `inside` another, or to those that are not.
-Selection narrowed(Selection selection, const Selection& other, bool inside) {
-  for (size_t p = 0; p < selection.processes.size(); ++p) {
-    auto& dispatches = selection.processes[p].dispatches;
-    for (size_t i = 0; i < dispatches.size(); ++i)
-      dispatches[i] = dispatches[i] && other.processes[p].dispatches[i] == inside;
-  }
-  return selection;
-}
-
 void add_attribution(Summary& summary, std::span<const Ownership> owners,
                      std::optional<Attribution> wanted) {
   for (const Ownership& process : owners) {
@@ -103,52 +93,50 @@ void add_attribution(Summary& summary, std::span<const Ownership> owners,
 
 }  // namespace
 
-Summary summarize(const Trace& trace, const SummaryOptions& options) {
-  Summary summary{.window = options.window, .notes = trace.notes, .rows = trace.rows};
+std::optional<Selection> select_window(const Trace& trace, const FindOwners& owners,
+                                       const Window& window) {
+  if (window.is_whole()) return uniform_selection(trace, /*selected=*/true);
+  if (!trace.totals.empty()) return std::nullopt;
+  return window.kind == Window::Kind::Region
+             ? select_region(trace, owners(), window.name, window.skip)
+             : select_steady(trace, owners, find_loops(trace, owners), window.skip);
+}
 
-  std::vector<Ownership> found_owners;
-  const FindOwners owners = [&]() -> std::span<const Ownership> {
-    for (size_t p = found_owners.size(); p < trace.processes.size(); ++p)
-      found_owners.push_back(
-          attribute(trace.processes[p], options.attribution.value_or(Attribution::Launch)));
-    return found_owners;
-  };
+Summary summarize(const Trace& trace, const SummaryOptions& options) {
+  const FindOwners owners = owners_on_demand(trace, options.attribution);
   auto selection = select_window(trace, owners, options.window);
-  if (!selection) {
+  const bool found = selection.has_value();
+  if (!found) selection = uniform_selection(trace, /*selected=*/true);
+  Summary summary = summarize(trace, owners, *selection, options);
+  if (!found) {
     summary.notes.push_back(missing_window_note(trace, options.window));
     summary.window = {};
-    selection = uniform_selection(trace, /*selected=*/true);
   }
-  summary.iterations = selection->iterations;
   if (!summary.iterations && !trace.iteration_ranges.empty())
     summary.iterations =
         select_window(trace, owners, {Window::Kind::Region, trace.iteration_ranges})
             .value_or(Selection{})
             .iterations;
-  for (const auto& glob : options.ignored_regions) {
-    if (const auto ignored = select_window(trace, owners, {Window::Kind::Region, glob}))
-      selection = narrowed(std::move(*selection), *ignored, /*inside=*/false);
-  }
+  return summary;
+}
 
-  for (const auto& glob : options.gated_regions) {
-    const auto gated = select_window(trace, owners, {Window::Kind::Region, glob});
-    if (!gated) continue;
-    auto& ns = summary.gated_ns[glob] = 0;
-    for_each_selected(trace, narrowed(*selection, *gated, /*inside=*/true),
-                      [&](const Dispatch& dispatch) { ns += dispatch.time.length(); });
-  }
-
+Summary summarize(const Trace& trace, const FindOwners& owners, const Selection& selection,
+                  const SummaryOptions& options) {
+  Summary summary{.window = options.window,
+                  .iterations = selection.iterations,
+                  .notes = trace.notes,
+                  .rows = trace.rows};
   std::optional<BusyTime> busy;
   for_each_index(2, [&](size_t task) {
-    if (task == 0) summary.kernels = summarize_kernels(trace, *selection, options.work);
-    if (task == 1) busy.emplace(trace, *selection, region_borders(trace, *selection));
+    if (task == 0) summary.kernels = summarize_kernels(trace, selection, options.work);
+    if (task == 1) busy.emplace(trace, selection, region_borders(trace, selection));
   });
-  add_devices(summary, trace, *selection);
-  add_gpu_time(summary, trace, *selection, *busy);
-  summary.api_calls = summarize_api_calls(trace, *selection);
+  add_devices(summary, trace, selection);
+  add_gpu_time(summary, trace, selection, *busy);
+  summary.api_calls = summarize_api_calls(trace, selection);
   add_attribution(summary, owners(), options.attribution);
   const auto main_region =
-      add_regions(summary, trace, owners(), *selection, *busy, options.group_regions);
+      add_regions(summary, trace, owners(), selection, *busy, options.group_regions);
   summary.advice = advise(summary, main_region);
   return summary;
 }

@@ -115,6 +115,7 @@ class WorkloadReader : WorkloadKeys {
       if (!window || window->kind == Window::Kind::PerUnit)
         value->fail_unknown("window", value->text(), {"all", "steady", "region:GLOB"});
       options.window = *window;
+      options.only_window = true;
     }
     if (const Yaml* value = find("skip_iterations")) {
       if (options.window.kind == Window::Kind::All)

@@ -14,6 +14,8 @@ namespace {
 constexpr double kDefaultRate = 0.03;
 constexpr double kDefaultKernel = 0.05;
 constexpr double kDefaultImpact = 0.01;
+/// The gaps between kernels vary much more under a profiler than the kernels do.
+constexpr double kLeastForIterations = 0.1;
 
 bool selects(const std::string& glob, const std::string& name) {
   return glob.empty() || glob_matches(glob, name);
@@ -33,7 +35,7 @@ void apply(Tolerance& tolerance, const ToleranceRule& rule, std::optional<double
 }  // namespace
 
 Rules::Rules(const Policy& policy, const Identity& workload, const std::string& target)
-    : renames_(policy.renames) {
+    : renames_(policy.renames), skips_iterations_(workload.definition.contains("skip_iterations")) {
   for (const ToleranceRule& rule : policy.tolerances) {
     if (selects(rule.match.workload, workload) && selects(rule.match.target, target))
       rules_.push_back(rule);
@@ -45,6 +47,15 @@ Tolerance Rules::for_metric(const std::string& name) const {
   for (const ToleranceRule& rule : rules_) {
     if (rule.match.kernel.empty() && rule.match.region.empty() && selects(rule.match.metric, name))
       apply(tolerance, rule, rule.rate);
+  }
+  return tolerance;
+}
+
+Tolerance Rules::for_iteration_time() const {
+  Tolerance tolerance = for_metric(std::string(kKernelTime));
+  tolerance.slowdown = std::max(tolerance.slowdown, kLeastForIterations);
+  for (const ToleranceRule& rule : rules_) {
+    if (rule.match.metric == kIterationTime) apply(tolerance, rule, rule.rate);
   }
   return tolerance;
 }

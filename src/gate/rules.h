@@ -25,17 +25,21 @@ class Rules {
   Rules(const Policy& policy, const Identity& workload, const std::string& target);
 
   [[nodiscard]] Tolerance for_metric(const std::string& name) const;
+  /// The length of an iteration follows the rules for kernel time, unless a rule names it.
+  [[nodiscard]] Tolerance for_iteration_time() const;
   [[nodiscard]] Tolerance for_kernel(const std::string& name) const;
   /// Nothing unless a rule selects the region, because regions gate only on request.
   [[nodiscard]] std::optional<Tolerance> for_region(const std::string& name) const;
   /// The options, with the globs of the regions that are ignored and of the regions that gate.
   [[nodiscard]] SummaryOptions with_regions(SummaryOptions options) const;
   [[nodiscard]] bool ignores_some_kernel() const;
+  [[nodiscard]] bool skips_iterations() const { return skips_iterations_; }
   [[nodiscard]] const std::vector<RenameRule>& renames() const { return renames_; }
 
  private:
   std::vector<ToleranceRule> rules_;
   std::vector<RenameRule> renames_;
+  bool skips_iterations_ = false;
 };
 
 /// A note for each rule that selects none of the suite's workloads or targets, as after a rename.

@@ -206,6 +206,7 @@ void add_moved_kernels(Change& change, const Timeline& timeline, const Rules& ru
   if (before.empty() || after.empty()) return;
   WorkloadResult result;
   add_kernels(result, rules, {}, before, after);
+  std::erase_if(result.kernels, [](const KernelResult& row) { return !row.phase.empty(); });
   if (change.change > 0) std::ranges::reverse(result.kernels);
   double total_ns = 0;
   for (const KernelResult& kernel : result.kernels) total_ns += kernel.base_ns;

@@ -14,6 +14,7 @@ struct WindowOptions {
   /// `summary` with whatever these options override. Throws Error if they contradict each other.
   [[nodiscard]] SummaryOptions applied_to(SummaryOptions summary) const {
     summary.window = window.value_or(summary.window);
+    summary.only_window |= window.has_value();
     if (attribution) summary.attribution = attribution;
     if (!skip) return summary;
     if (summary.window.kind == Window::Kind::All) {

@@ -10,9 +10,14 @@ namespace kernelgate {
 
 /// The name of the metric that every profiled workload has.
 inline constexpr std::string_view kKernelTime = "kernel_time";
+/// Two more figures of a profile, which a report lists only if they did not pass.
+inline constexpr std::string_view kIterationTime = "iteration_time";
+inline constexpr std::string_view kTotalKernelTime = "total_kernel_time";
 
 /// A metric's name as sentences and tables give it.
 inline std::string metric_label(const std::string& name) {
+  if (name == kIterationTime) return "iteration time";
+  if (name == kTotalKernelTime) return "kernel time of all phases";
   return name == kKernelTime ? "kernel time" : name;
 }
 

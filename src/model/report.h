@@ -92,7 +92,7 @@ struct ShapeResult : TimeChange {
 
 /// A property of a kernel that has no noise, and differs.
 struct PropertyChange {
-  std::string property;  ///< grid, workgroup, vgprs, accum_vgprs, sgprs, lds_bytes, scratch_bytes
+  std::string property;  ///< grid, workgroup, vgprs (with AGPRs), sgprs, lds_bytes, scratch_bytes
   std::string base;
   std::string now;
 };
@@ -107,6 +107,26 @@ struct KernelResult : TimeChange {
   std::optional<size_t> rank;  ///< The GPU that has most of the added time, if one stands out.
   std::vector<PropertyChange> changes;
   std::vector<ShapeResult> shapes;
+  std::string phase;  ///< Empty for a row of the main figures.
+  double weight = 1;  ///< Turns the row's times into the units of the main figures.
+};
+
+/// The phase of a kernel's sum over the phases that it runs in.
+inline constexpr std::string_view kAllPhases = "all phases";
+
+/// " (outside loops)", to follow a name. Empty for the main figures.
+inline std::string phase_suffix(const std::string& phase) {
+  return phase.empty() ? "" : " (" + phase + ")";
+}
+
+/// A loop that both sides have, or the work outside such loops.
+struct PhaseResult {
+  std::string name;
+  std::string kernel;  ///< The costliest kernel.
+  std::optional<double> base_iterations;
+  std::optional<double> new_iterations;
+  double base_ns = 0;
+  double new_ns = 0;  ///< Kernel time, at the base's number of iterations or calls.
 };
 
 struct RegionResult {
@@ -175,12 +195,13 @@ struct WorkloadResult {
   std::vector<MetricResult> metrics;
   std::optional<Window> window;
   std::optional<Breakdown> breakdown;
-  std::vector<KernelResult> kernels;  ///< Sorted by added time, the most first.
+  std::vector<KernelResult> kernels;  ///< The regressed first, and then by added time.
   std::vector<RegionResult> regions;
   std::vector<Advice> advice;
   std::optional<Inspection> inspection;  ///< A look inside the worst kernel, on request.
   /// The workload is undecided, yet was measured, and no figure looks worse than its tolerance.
   bool only_noise = false;
+  std::vector<PhaseResult> phases;
 
   /// Whether the workload was measured and is no slower than its tolerance allows.
   [[nodiscard]] bool passed() const { return is_green(status); }

@@ -1,12 +1,30 @@
 #include "model/sample.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
+#include <utility>
 
 namespace kernelgate {
 
+void ShapeCost::add(const ShapeCost& other, double weight) {
+  calls += weight * other.calls;
+  ns += weight * other.ns;
+  scratch_bytes = std::max(scratch_bytes, other.scratch_bytes);
+}
+
 double KernelCost::critical_ns() const {
-  return rank_ns.empty() ? ns : std::ranges::max(rank_ns) * static_cast<double>(rank_ns.size());
+  return slowest_rank_ns() * static_cast<double>(std::max<size_t>(rank_ns.size(), 1));
+}
+
+double KernelCost::slowest_rank_ns() const {
+  return rank_ns.empty() ? ns : std::ranges::max(rank_ns);
+}
+
+double KernelCost::calls_in_shapes() const {
+  double sum = 0;
+  for (const ShapeCost& shape : shapes) sum += shape.calls;
+  return sum;
 }
 
 const ShapeCost* KernelCost::shape_like(const ShapeCost& other) const {
@@ -23,6 +41,31 @@ void KernelCost::add_ranks(const KernelCost& other, double weight) {
 
 bool Sample::unsound() const {
   return !std::ranges::all_of(flaws, &Flaw::left_out);
+}
+
+void KernelCost::add(const KernelCost& other, double weight) {
+  const double noise_ns = noise * ns + std::abs(weight) * other.noise * other.ns;
+  calls += weight * other.calls;
+  ns += weight * other.ns;
+  overlap_ns += weight * other.overlap_ns;
+  noise = ns > 0 ? noise_ns / ns : 0;
+  resources = peak(resources, other.resources);
+  add_ranks(other, weight);
+  for (const ShapeCost& shape : other.shapes) {
+    const ShapeCost* same = shape_like(shape);
+    const auto at = same == nullptr ? shapes.size() : static_cast<size_t>(same - shapes.data());
+    if (same == nullptr) shapes.push_back({shape.grid, shape.workgroup});
+    shapes[at].add(shape, weight);
+  }
+}
+
+KernelCost KernelCost::unshared() const {
+  KernelCost full = *this;
+  full.ns += std::exchange(full.overlap_ns, 0);
+  const double factor = ns > 0 ? full.ns / ns : 1;
+  for (double& time : full.rank_ns) time *= factor;
+  for (ShapeCost& shape : full.shapes) shape.ns *= factor;
+  return full;
 }
 
 std::vector<Metric> metrics_of(const Identity& workload, std::span<const Sample> samples) {
@@ -42,15 +85,48 @@ double Profile::kernel_ns() const {
   return total;
 }
 
+double Profile::calls() const {
+  double total = 0;
+  for (const auto& [name, kernel] : kernels) total += kernel.calls;
+  return total;
+}
+
+double Profile::calls_of(const std::string& kernel) const {
+  const auto found = kernels.find(kernel);
+  return found == kernels.end() ? 0 : found->second.calls;
+}
+
+std::optional<double> Profile::rounds() const {
+  return iterations && cold_ns ? *iterations + 1 : iterations;
+}
+
+void Profile::add(const Profile& other, double weight) {
+  const double noise_ns = noise * kernel_ns() + weight * other.noise * other.kernel_ns();
+  for (const auto field : kProfileTimes)
+    this->*field = this->*field && other.*field
+                       ? std::optional(*(this->*field) + weight * *(other.*field))
+                       : std::nullopt;
+  for (const auto& [name, kernel] : other.kernels) kernels[name].add(kernel, weight);
+  for (const auto& [key, region] : other.regions) {
+    RegionCost& sum = regions.try_emplace(key, RegionCost{region.name}).first->second;
+    sum.kernel_ns += weight * region.kernel_ns;
+    sum.wall_ns += weight * region.wall_ns;
+    sum.noise = std::max(sum.noise, region.noise);
+  }
+  noise = noise_ns > 0 ? noise_ns / kernel_ns() : 0;
+  shares_overlap = shares_overlap && other.shares_overlap;
+}
+
 Profile Profile::divided(double parts) const {
   Profile part = *this;
   part.iterations = iterations.value_or(1) * parts;
-  for (auto* time : {&part.copy_ns, &part.busy_ns, &part.wall_ns, &part.wait_ns}) {
-    if (*time) **time /= parts;
+  for (const auto field : kProfileTimes) {
+    if (auto& time = part.*field) *time /= parts;
   }
   for (auto& [name, kernel] : part.kernels) {
     kernel.calls /= parts;
     kernel.ns /= parts;
+    kernel.overlap_ns /= parts;
     for (double& ns : kernel.rank_ns) ns /= parts;
     for (ShapeCost& shape : kernel.shapes) {
       shape.calls /= parts;

@@ -19,22 +19,32 @@ struct ShapeCost {
   double calls = 0;
   double ns = 0;
   std::optional<uint32_t> scratch_bytes;  ///< Kept by shape, as a JIT reuses kernel names.
+
+  void add(const ShapeCost& other, double weight);
 };
 
 struct KernelCost {
   double calls = 0;
-  double ns = 0;
+  double ns = 0;     ///< The kernel's share of the time for which the GPUs worked.
   double noise = 0;  ///< Relative deviation between executions, in an average of several.
   Resources resources;
   std::vector<ShapeCost> shapes;  ///< The few launch shapes that take most time.
   std::vector<double> rank_ns;    ///< The time on each GPU, if there are several.
+  double overlap_ns = 0;  ///< The rest of its calls' duration, which other kernels are charged for.
 
   /// What the kernel's time would add up to if every rank took as long as the slowest, for which
   /// all must wait.
   [[nodiscard]] double critical_ns() const;
+  [[nodiscard]] double slowest_rank_ns() const;
+  /// The calls that `shapes` covers.
+  [[nodiscard]] double calls_in_shapes() const;
   /// The shape with the same grid and workgroup, or null.
   [[nodiscard]] const ShapeCost* shape_like(const ShapeCost& other) const;
   void add_ranks(const KernelCost& other, double weight);
+  /// Adds a multiple of the other's calls and times. The noise becomes the mean, weighted by time.
+  void add(const KernelCost& other, double weight);
+  /// The cost with `overlap_ns` counted in full.
+  [[nodiscard]] KernelCost unshared() const;
 };
 
 struct RegionCost {
@@ -58,11 +68,35 @@ struct Profile {
   std::optional<double> wait_ns;  ///< Waiting in collectives, which is not in `kernels`.
   std::map<std::string, KernelCost> kernels;
   std::map<std::string, RegionCost> regions;  ///< By a key that stays the same between executions.
+  /// False for a stats file and for release 0.1, in which each kernel has its full duration.
+  bool shares_overlap = false;
+  std::optional<double> iteration_ns;  ///< From the start of one iteration to that of the next.
+  double iteration_noise = 0;
+  std::optional<double> cold_ns;  ///< The kernel time of a cold first iteration that is left out.
 
   /// The plain sum over all kernels. The time that gates is `kernel_time_ns` in gate/.
   [[nodiscard]] double kernel_ns() const;
+  [[nodiscard]] double calls() const;
+  [[nodiscard]] double calls_of(const std::string& kernel) const;
+  /// How often the loop went round: `iterations`, and a cold one.
+  [[nodiscard]] std::optional<double> rounds() const;
+  /// Adds a multiple of the other's figures. A figure that one of the two lacks is dropped.
+  void add(const Profile& other, double weight);
   /// The same profile with each iteration counted as `parts` iterations.
   [[nodiscard]] Profile divided(double parts) const;
+};
+
+/// The times of a profile that scale with its work.
+inline constexpr std::array kProfileTimes{&Profile::copy_ns, &Profile::busy_ns, &Profile::wall_ns,
+                                          &Profile::wait_ns, &Profile::iteration_ns};
+
+/// A trace as it is compared by default: every loop, and the work that is in no loop.
+struct Phases {
+  std::vector<Profile> loops;  ///< Per iteration, in the order of the trace.
+  /// Where the sample's window belongs among `loops`, if it is a phase just as it is.
+  std::optional<size_t> window_at;
+  std::optional<Profile> once;  ///< Nothing if there is no loop, since that is the whole trace.
+  bool only_window = false;     ///< The user chose the window, so no phase outside it gates.
 };
 
 /// The GPU just before an execution.
@@ -119,6 +153,7 @@ struct Sample {
   /// For an execution of the base that used the change's code: which file, and the remedy. Only
   /// the journal stores it.
   std::string borrowed;
+  std::optional<Phases> phases;  ///< Only for a trace with a timeline, under the window `steady`.
   std::vector<Flaw> flaws;       ///< What was wrong with the capture.
   bool static_lds_only = false;  ///< The capture leaves out the LDS that a launch asks for.
 

@@ -43,7 +43,8 @@ struct SummaryOptions {
   std::vector<KernelWork> work;
   /// Globs of the regions whose kernels are left out of profiles.
   std::vector<std::string> ignored_regions;
-  std::vector<std::string> gated_regions;  ///< Globs of the regions that `gated_ns` measures.
+  std::vector<std::string> gated_regions;  ///< Globs of the regions that a rule gates.
+  bool only_window = false;  ///< The user chose the window, so no phase outside it gates.
 };
 
 struct Timing {
@@ -138,8 +139,6 @@ struct Summary {
   std::optional<Attribution> attribution;
   std::vector<RegionSummary> regions;  ///< Most GPU time first.
   GpuTime unranged;
-  /// For each glob, the kernel time within the matching ranges, nested ranges included.
-  std::map<std::string, int64_t> gated_ns;
   std::optional<double> region_coverage;  ///< The share of the traced time inside any range.
   std::vector<ApiSummary> api_calls;      ///< Largest total first.
   std::vector<Advice> advice;

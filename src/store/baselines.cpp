@@ -55,6 +55,7 @@ void fields(auto& a, StoredBaseline& stored) {
   a("metrics", stored.metrics);
   a("flaws", typical.flaws);
   a("windowed", typical.windowed);
+  a("phases", typical.phases);
   a("whole", typical.whole);
 }
 

@@ -44,11 +44,12 @@ class CompareTest(Case):
 
     def test_a_capture_skips_the_iterations_that_its_baseline_skipped(self):
         trace = loop(KERNELS, gap=10**6)
-        trace.dispatches[0].end += 500_000
+        for step in (0, 1):
+            trace.dispatches[step * len(KERNELS)].end += 500_000
         write_csv(trace, self.root / "capture/1")
         self.install_profiler()
         self.build(self.new, replay=str(self.root / "capture"))
-        self.suite("name: w, command: [cat, rate.txt], skip_iterations: 1", profiler="rocprofv3")
+        self.suite("name: w, command: [cat, rate.txt], skip_iterations: 2", profiler="rocprofv3")
         self.gate("baseline", "update", "--executions", 1)
         row = self.result("compare", "baselines", self.root / "capture")
         self.assertEqual((row["status"], row["change"]), ("pass", 0))
@@ -95,15 +96,18 @@ class CompareTest(Case):
         self.assertEqual((row["window"], row["breakdown"]["kernel_ns"]), ("steady", 100))
         self.compare(loop(KERNELS, 6), loop(KERNELS * 2 + [("log", 400)], 6), 1)
 
-    def test_growth_that_does_not_gate_is_pointed_out(self):
+    def test_work_outside_the_loop_gates(self):
         def side(prefill):
             return loop([("prefill", prefill)] + KERNELS * 9, 1)
-        self.assertIn("kernel time rose by 200.00 µs, most of it in `prefill`",
-                      str(self.compare(side(100_000), side(300_000), 0)["notes"]))
+        kernel = self.compare(side(100_000), side(300_000), 1)["kernels"][0]
+        self.assertEqual((kernel["name"], kernel["phase"], kernel["delta_ns"]),
+                         ("prefill", "outside loops", 200_000))
+        self.gate("compare", "a", "b", "--window", "steady")
 
-    def test_growth_of_idle_time_is_pointed_out(self):
-        self.assertIn("mostly by idle gaps",
-                      str(self.compare(KERNELS, loop(KERNELS, gap=50_000), 0)["notes"]))
+    def test_longer_iterations_are_red_unless_a_rule_allows_them(self):
+        idle = loop(KERNELS, gap=50_000)
+        self.assertIn("iteration time rose", self.compare(KERNELS, idle, 1)["reason"])
+        self.compare(KERNELS, idle, 0, "tolerances: [{match: {metric: iteration_time}, rate: 200%}]")
 
     def test_ignored_kernels_alone_are_no_speed_up(self):
         row = self.compare(KERNELS + [("fill", 9)], [("fill", 9)], 1,

@@ -1,10 +1,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include <numeric>
-
 #include "analysis/intervals.h"
-#include "analysis/loop.h"
 #include "analysis/summarize.h"
 
 namespace kernelgate {
@@ -74,66 +71,6 @@ RC_GTEST_PROP(Regions, PlusUnrangedEqualTheTotal, (bool by_launch, bool grouped,
   }
   RC_ASSERT(summary.unranged.kernel_ns >= 0 && summary.unranged.copy_ns >= 0);
   RC_ASSERT(sum.kernel_ns == summary.kernel_ns && sum.copy_ns == summary.copy_ns);
-}
-
-RC_GTEST_PROP(Repetition, APlantedLoopIsFoundBehindAnyPrelude, ()) {
-  std::vector<uint32_t> symbols(static_cast<size_t>(any_below(40)));
-  for (uint32_t& symbol : symbols) symbol = static_cast<uint32_t>(any_below(3));
-  symbols.push_back(8);
-  std::vector<uint32_t> weights(symbols.size(), 1);
-  const Repetition planted{symbols.size(), static_cast<size_t>(1 + any_below(9)),
-                           static_cast<size_t>(2 + any_below(5))};
-  std::vector<uint32_t> body(planted.period, 9);
-  for (size_t i = 1; i < body.size(); ++i) body[i] = static_cast<uint32_t>(any_below(3));
-  for (size_t i = 0; i < planted.count; ++i)
-    symbols.insert(symbols.end(), body.begin(), body.end());
-  weights.resize(symbols.size(), 100);
-  RC_ASSERT(dominant_repetition(symbols, weights) == planted);
-}
-
-TEST(Repetition, NeedsOverHalfOfTheTime) {
-  const std::vector<uint32_t> symbols{1, 1, 1, 1, 2, 3};
-  EXPECT_EQ(dominant_repetition(symbols, std::vector<uint32_t>{1, 1, 1, 1, 3, 3}), std::nullopt);
-}
-
-using Symbols = std::vector<uint32_t>;
-
-void repeat(Symbols& symbols, const Symbols& body, size_t times) {
-  for (size_t i = 0; i < times; ++i) symbols.insert(symbols.end(), body.begin(), body.end());
-}
-
-/// Kernel 0 weighs next to nothing, and the others alike.
-Repetition loop_in(const Symbols& symbols) {
-  std::vector<uint32_t> weights;
-  for (const uint32_t symbol : symbols) weights.push_back(symbol == 0 ? 1 : 1000);
-  return find_loop(symbols, weights).value_or(Repetition{});
-}
-
-TEST(Loop, ATunerThatOutweighsTheModelIsPassedOver) {
-  Symbols symbols(201, 3);
-  repeat(symbols, {1, 2, 3}, 5);
-  EXPECT_EQ(loop_in(symbols), (Repetition{201, 3, 5}));
-}
-
-TEST(Loop, OneKernelIsALoopIfWhatFollowsDoesNotUseIt) {
-  Symbols symbols(201, 4);
-  repeat(symbols, {1, 2, 3}, 5);
-  EXPECT_EQ(loop_in(symbols), (Repetition{0, 1, 201}));
-}
-
-TEST(Loop, SurvivesInterleavedStreamsAndStrayFills) {
-  const Symbols symbols{1, 2, 3, 4, 1, 3, 2, 4, 1, 4, 0, 2, 3, 1, 2,
-                        4, 3, 1, 4, 3, 2, 1, 3, 4, 2, 0, 1, 2, 3, 4};
-  EXPECT_EQ(loop_in(symbols).borders, (std::vector<size_t>{0, 4, 8, 13, 17, 21, 26}));
-}
-
-TEST(Loop, IsNotSeenInWorkThatKeepsChanging) {
-  Symbols symbols;
-  for (uint32_t step = 1; step < 12; ++step) {
-    symbols.push_back(1);
-    repeat(symbols, {2}, step);
-  }
-  EXPECT_EQ(loop_in(symbols).count, 0);
 }
 
 }  // namespace

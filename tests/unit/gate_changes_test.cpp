@@ -52,8 +52,7 @@ TEST(Acceptance, DoesNotExtendToANewCrash) {
   job.recorded = job.now = always(crash());
   job.edit = [](CheckJob& edited) {
     edited.precedents.earlier_baselines = edited.precedents.baselines;
-    edited.precedents.earlier_baselines->at("w").typical = rate_sample(100);
-    edited.precedents.earlier_baselines->at("w").timing_failures.reset();
+    edited.precedents.earlier_baselines->at("w") = baseline_of({{"w"}, {rate_sample(100)}}, {}, {});
   };
   EXPECT_EQ(job.check().report.verdict, Verdict::Fail);
 }

@@ -37,6 +37,12 @@ TEST(Judge, GivesEachDecisionItsStatus) {
   expect_judged(measured(Decision::Undecided), Status::Inconclusive, Reason::Undecided);
 }
 
+TEST(Judge, CountsNoGainForLessWork) {
+  Evidence evidence = measured(Decision::Faster);
+  evidence.did_less_work = true;
+  expect_judged(evidence, Status::Pass, Reason::LessWork);
+}
+
 TEST(Judge, CallsAWorkloadWithNoEvidenceMissing) {
   expect_judged({}, Status::Missing, Reason::NotMeasured);
 }

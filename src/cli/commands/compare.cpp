@@ -38,7 +38,7 @@ void add_compare_command(Options& program) {
                  "One execution of the base; repeat the option to pool several");
   options.option("--new PATH", values.now,
                  "One execution of the new side; repeat the option to pool several");
-  declare(options, values.window, "steady");
+  declare(options, values.window, "every phase");
   declare_config(options, values.suite);
   options.option("--out DIR", values.out, "Also write the report there, in every format");
   declare_report_format(options, values.format);

@@ -101,6 +101,9 @@ void add_dropped_checks(std::vector<GateChange>& changes, const Workload& before
   add_if(std::ranges::count(screening_purposes(before), Purpose::Kernels) >
              std::ranges::count(screening_purposes(after), Purpose::Kernels),
          "kernels");
+  add_if(before.summary.window.kind == Window::Kind::Steady && !before.summary.only_window &&
+             after.summary.only_window,
+         "kernels outside the window");
   for (const Metric& metric : before.metrics)
     add_if(std::ranges::count(after.metrics, metric.name, &Metric::name) == 0,
            "metric " + metric.name);

@@ -9,8 +9,8 @@
 #include "gate/check/attempt.h"
 #include "gate/decide/quantity.h"
 #include "gate/disturbance.h"
-#include "gate/kernels/average.h"
 #include "gate/kernels/kernel_time.h"
+#include "gate/kernels/phase_matching.h"
 #include "stats/descriptive.h"
 #include "stats/estimate.h"
 #include "util/parsing/numbers.h"
@@ -177,6 +177,7 @@ Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& 
     typical.*kind = average(kept, rules);
     count(kept.size(), profiles.size());
   }
+  typical.phases = average_phases(run.samples, rules);
   if (const Sample* unsound = lasting_unsoundness(run)) typical.flaws = unsound->flaws;
   std::vector<double> seconds;
   for (const Sample& sample : run.samples) {

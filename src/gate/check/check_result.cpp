@@ -4,7 +4,7 @@
 
 #include "gate/baselines/gate_changes.h"
 #include "gate/check/check_notes.h"
-#include "gate/kernels/kernel_comparison.h"
+#include "gate/verdict/missing_work.h"
 #include "gate/verdict/regression_wording.h"
 #include "gate/verdict/wording.h"
 #include "gate/verdict/workload_result.h"
@@ -113,7 +113,7 @@ void complete_evidence(const CheckJob& job, WorkloadCheck& check, Stop stop) {
   for (const ExecutionSeries& series : check.series) {
     std::ranges::copy(series.findings, std::back_inserter(evidence.findings));
     const auto [base, now] = executions_of(check, series);
-    evidence.only_ignored_kernels |= only_ignored_kernels_ran(check.rules, base, now);
+    add_missing_work(evidence, check.rules, base, now);
     std::ranges::copy(doubts_about(check, series), std::back_inserter(evidence.caveats));
   }
   evidence.lost_rows = lost_in(check);

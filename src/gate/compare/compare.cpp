@@ -1,10 +1,9 @@
 #include "gate/compare/compare.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "gate/kernels/kernel_comparison.h"
+#include "gate/kernels/trace_comparison.h"
+#include "gate/verdict/missing_work.h"
 #include "gate/verdict/regression_wording.h"
 #include "gate/verdict/wording.h"
 #include "gate/verdict/workload_result.h"
@@ -104,12 +103,6 @@ void add_findings(Evidence& evidence, const Measured& base, const Measured& now,
                            [](const Finding& finding) { return finding.quantity.kind; });
 }
 
-double dispatches_in(const Sample& sample) {
-  double calls = 0;
-  for (const auto& [name, kernel] : sample.whole->kernels) calls += kernel.calls;
-  return calls;
-}
-
 bool share_few_kernels(const KernelComparison& sides) {
   constexpr size_t kKernelsOfTwoModels = 16;
   constexpr double kLittle = 0.02;
@@ -128,20 +121,11 @@ bool share_few_kernels(const KernelComparison& sides) {
 /// Unlike a check, a comparison of captures may have been handed the wrong files.
 void doubt_captures(Evidence& evidence, const Measured& base, const Measured& now,
                     const Rules& rules) {
-  constexpr double kMuchLessWork = 0.75;
   if (evidence.findings.empty() && evidence.caveats.empty())
     evidence.differences.push_back({Difference::Kind::NoFigureInCommon});
   const auto sides = compare_kernels(rules, base.samples, now.samples);
-  if (!sides) return;
-  if (share_few_kernels(*sides))
+  if (sides && share_few_kernels(*sides))
     evidence.differences.push_back({Difference::Kind::NoKernelInCommon});
-  const Sample& before = base.samples.front();
-  const Sample& after = now.samples.front();
-  if (before.windowed && !after.windowed && after.whole &&
-      dispatches_in(after) <= kMuchLessWork * dispatches_in(before))
-    evidence.caveats.push_back({Difference::Kind::CutShort, "",
-                                fmt::format("{:.0f}", dispatches_in(before)),
-                                fmt::format("{:.0f}", dispatches_in(after))});
 }
 
 bool may_be_on_amd_gpu(const Sample& sample) {
@@ -179,7 +163,7 @@ class Comparison {
     if (evidence.findings.empty()) return result;
     result.base_executions = base_executions(evidence.findings.front().quantity);
     result.new_executions = static_cast<int>(evidence.findings.front().quantity.now.size());
-    if (result.window == Window{})
+    if (result.window == Window{} && result.phases.empty())
       result.notes.emplace_back(
           "Kernel figures are for the whole trace, not for a steady iteration.");
     if (std::ranges::all_of(now.samples, may_be_on_amd_gpu)) add_advice(result, "./your-workload");
@@ -206,7 +190,7 @@ class Comparison {
     add_findings(evidence, base, now, rules, risk_);
     evidence.lost_rows =
         lost_rows(metrics_of(*base.identity, base.samples), base.samples, now.samples, rules);
-    evidence.only_ignored_kernels = only_ignored_kernels_ran(rules, base.samples, now.samples);
+    add_missing_work(evidence, rules, base.samples, now.samples);
     std::ranges::copy(capture_doubts(base.samples, now.samples),
                       std::back_inserter(evidence.caveats));
     if (base_.from_captures || now_.from_captures) doubt_captures(evidence, base, now, rules);

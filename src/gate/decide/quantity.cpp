@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gate/kernels/kernel_comparison.h"
+#include "gate/kernels/trace_comparison.h"
 
 namespace kernelgate {
 namespace {
@@ -29,15 +29,22 @@ Quantity with_part_costs(Quantity part, const KernelComparison& sides, double ba
   return part;
 }
 
+/// Where kernels overlap, one's share grows when its neighbour gets faster, and its duration grows
+/// when it gets a neighbour. A kernel is as much slower as the lesser of the two shows.
 Quantity kernel_quantity(const KernelComparison& sides, const ComparedGroup& group) {
-  const double counted = group.offset_ns > 0 ? 1 - group.offset_ns / group.new_cost.ns : 1;
+  const KernelCost& base = group.base_cost;
+  const KernelCost& now = group.new_cost;
+  const double stretch = base.ns > 0 ? 1 + base.overlap_ns / base.ns : 1;
+  const bool by_duration = base.calls > 0 && now.ns + now.overlap_ns < now.ns * stretch;
+  const auto time_of = [&](const KernelCost& cost) {
+    return by_duration ? cost.unshared().critical_ns() : cost.critical_ns() * stretch;
+  };
+  const double counted = group.offset_ns > 0 ? 1 - group.offset_ns / now.ns : 1;
   return with_part_costs(
-      time_quantity(Quantity::Kind::Kernel, group.name(), group.tolerance), sides,
-      group.base_cost.critical_ns(), group.base_cost.noise,
-      [&](const Profile& profile) { return combined_cost(profile, group.base).critical_ns(); },
-      [&](const Profile& profile) {
-        return combined_cost(profile, group.now).critical_ns() * counted;
-      });
+      time_quantity(Quantity::Kind::Kernel, group.name(), group.tolerance), sides, time_of(base),
+      base.noise,
+      [&](const Profile& profile) { return time_of(combined_cost(profile, group.base)); },
+      [&](const Profile& profile) { return time_of(combined_cost(profile, group.now)) * counted; });
 }
 
 void add_growth_quantities(std::vector<Quantity>& quantities, const KernelComparison& sides,
@@ -83,17 +90,76 @@ void add_region_quantities(std::vector<Quantity>& quantities, const KernelCompar
   }
 }
 
-/// A whole trace also holds loading and tuning, and an amount of work that may vary. It is only
-/// judged on request, or when there is nothing else.
-bool kernels_always_gate(const Identity& workload, const Rules& rules,
-                         std::span<const Sample> now) {
-  const auto window = workload.recorded_window();
+/// Only a loop's length shows time that went to a copy, a wait or the CPU.
+void add_iteration_time(std::vector<Quantity>& quantities, const KernelComparison& sides,
+                        const Rules& rules) {
+  Tolerance tolerance = rules.for_iteration_time();
+  // Release 0.1 stored only the loop's span, with every pause in it and without its noise.
+  constexpr double kLeastForSpans = 0.25;
+  const bool by_span = !sides.base.shares_overlap && sides.base.window.kind == Window::Kind::Steady;
+  if (by_span) tolerance.slowdown = std::max(tolerance.slowdown, kLeastForSpans);
+  const auto length = by_span ? &Profile::wall_ns : &Profile::iteration_ns;
+  const auto has_length = [&](const Profile* profile) { return (profile->*length).has_value(); };
+  if (tolerance.ignore || !std::ranges::all_of(sides.base_profiles, has_length) ||
+      !std::ranges::all_of(sides.new_profiles, has_length))
+    return;
+  const auto counted_ns = [&](const Profile& profile) {
+    KernelCost all;
+    KernelCost ignored;
+    for (const auto& [name, kernel] : profile.kernels) {
+      const KernelCost time{.ns = kernel.ns, .rank_ns = kernel.rank_ns};
+      all.add(time, 1);
+      if (rules.for_kernel(name).ignore) ignored.add(time, 1);
+    }
+    // The longest iterations are left out of the length, and may be those with a rare kernel.
+    const double ns =
+        std::max(*(profile.*length), profile.shares_overlap ? all.slowest_rank_ns() : 0);
+    return std::max(ns - ignored.slowest_rank_ns(), 1.0);
+  };
+  if (sides.other_ns > 0) tolerance.impact = rules.for_metric(std::string(kKernelTime)).slowdown;
+  quantities.push_back(with_part_costs(
+      time_quantity(Quantity::Kind::ProfileTime, std::string(kIterationTime), tolerance), sides,
+      counted_ns(sides.base), sides.base.iteration_noise, counted_ns, counted_ns));
+}
+
+void add_kernel_times(std::vector<Quantity>& quantities, const TraceComparison& sides,
+                      const Rules& rules) {
+  const Tolerance tolerance = rules.for_metric(std::string(kKernelTime));
+  if (tolerance.ignore) return;
+  Quantity time = time_quantity(Quantity::Kind::KernelTime, std::string(kKernelTime), tolerance);
+  time.base = kernel_time_costs(sides.base_profiles, rules);
+  time.now = kernel_time_costs(sides.new_profiles, rules);
+  time.stored_noise = sides.base.noise;
+  quantities.push_back(std::move(time));
+  if (sides.base_total_ns.empty()) return;
+  Quantity& total = quantities.emplace_back(
+      time_quantity(Quantity::Kind::ProfileTime, std::string(kTotalKernelTime), tolerance));
+  const auto cost = [](double ns) { return std::log(std::max(ns, 1.0)); };
+  std::ranges::transform(sides.base_total_ns, std::back_inserter(total.base), cost);
+  std::ranges::transform(sides.new_total_ns, std::back_inserter(total.now), cost);
+  total.stored_noise = sides.total_noise;
+}
+
+/// A kernel that is new outside loops counts only towards the total, since it may prepare a gain.
+void add_phase(std::vector<Quantity>& quantities, const KernelComparison& sides,
+               const std::string& phase, const Rules& rules, bool has_metric) {
+  const size_t first = quantities.size();
+  if (!has_metric) add_iteration_time(quantities, sides, rules);
+  for (const ComparedGroup& group : sides.groups) {
+    if (group.tolerance.ignore || group.now.empty()) continue;
+    if (phase.empty() || !sides.now.window.is_whole() || group.lineage != Lineage::New)
+      quantities.push_back(kernel_quantity(sides, group));
+    if (phase != kAllPhases) add_growth_quantities(quantities, sides, group);
+  }
+  for (Quantity& quantity : std::span(quantities).subspan(first)) quantity.phase = phase;
+}
+
+bool has_own_metric(const Identity& workload, const Rules& rules, std::span<const Sample> now) {
   const auto is_ignored = [&](const Metric& metric) {
     return rules.for_metric(metric.name).ignore;
   };
-  return (window && window->is_whole()) ||
-         (!workload.definition.contains("results") &&
-          std::ranges::all_of(metrics_of(workload, now), is_ignored));
+  return workload.definition.contains("results") ||
+         !std::ranges::all_of(metrics_of(workload, now), is_ignored);
 }
 
 }  // namespace
@@ -154,24 +220,19 @@ std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules
   if (std::ranges::any_of(base, &Sample::unsound) || std::ranges::any_of(now, &Sample::unsound))
     return quantities;
   const auto sides = compare_kernels(rules, base, now);
-  if (!sides || sides->total_ns <= 0) return quantities;
+  if (!sides || sides->trace_ns() <= 0) return quantities;
 
-  const bool gates = !sides->now.window.is_whole() || kernels_always_gate(workload, rules, now);
+  // A whole trace also holds loading and tuning, and an amount of work that may vary. It is only
+  // judged on request, or when there is nothing else.
+  const bool has_metric = has_own_metric(workload, rules, now);
+  const bool gates =
+      sides->is_like_for_like || !has_metric || workload.recorded_window() == Window{};
   const size_t first = quantities.size();
-  const Tolerance total = rules.for_metric(std::string(kKernelTime));
-  if (!total.ignore) {
-    Quantity& time = quantities.emplace_back(
-        time_quantity(Quantity::Kind::KernelTime, std::string(kKernelTime), total));
-    time.base = kernel_time_costs(sides->base_profiles, rules);
-    time.now = kernel_time_costs(sides->new_profiles, rules);
-    time.stored_noise = sides->base.noise;
-  }
+  add_kernel_times(quantities, *sides, rules);
   add_region_quantities(quantities, *sides, rules);
-  for (const ComparedGroup& group : sides->groups) {
-    if (group.tolerance.ignore || group.now.empty()) continue;
-    quantities.push_back(kernel_quantity(*sides, group));
-    add_growth_quantities(quantities, *sides, group);
-  }
+  add_phase(quantities, *sides, "", rules, has_metric);
+  for (const PhaseComparison& phase : sides->others)
+    add_phase(quantities, phase, phase.name, rules, has_metric);
   for (Quantity& quantity : std::span(quantities).subspan(first))
     quantity.gates = gates || quantity.growth.value_or(Growth::Calls) != Growth::Calls;
   return quantities;

@@ -15,6 +15,7 @@ struct Quantity {
   enum class Kind {
     Metric,
     KernelTime,
+    ProfileTime,  ///< The length of an iteration, or the kernel time of all phases.
     Region,
     Kernel,
     Growth,  ///< A count without noise that must not rise. Its costs are the plain counts.
@@ -40,11 +41,13 @@ struct Quantity {
 
   /// False for kernel figures without a window, where the workload has metrics to go by.
   bool gates = true;
+  std::string phase;  ///< Empty for the main figures of a profile.
 
   /// Whether the quantity speaks for the workload as a whole.
   [[nodiscard]] bool overall() const { return kind == Kind::Metric || kind == Kind::KernelTime; }
   [[nodiscard]] bool same_as(const Quantity& other) const {
-    return kind == other.kind && name == other.name && growth == other.growth;
+    return kind == other.kind && name == other.name && growth == other.growth &&
+           phase == other.phase;
   }
 };
 

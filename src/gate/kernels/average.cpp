@@ -29,21 +29,6 @@ std::optional<double> mean_of(const Profiles& profiles, std::optional<double> Pr
   return sum / static_cast<double>(profiles.size());
 }
 
-void add_kernel(KernelCost& sum, const KernelCost& kernel, double weight) {
-  sum.calls += weight * kernel.calls;
-  sum.add_ranks(kernel, weight);
-  sum.resources = peak(sum.resources, kernel.resources);
-  for (const ShapeCost& shape : kernel.shapes) {
-    auto same = std::ranges::find_if(sum.shapes, [&](const ShapeCost& known) {
-      return known.grid == shape.grid && known.workgroup == shape.workgroup;
-    });
-    if (same == sum.shapes.end()) same = sum.shapes.insert(same, {shape.grid, shape.workgroup});
-    same->calls += weight * shape.calls;
-    same->ns += weight * shape.ns;
-    same->scratch_bytes = std::max(same->scratch_bytes, shape.scratch_bytes);
-  }
-}
-
 }  // namespace
 
 Profile average(const Profiles& profiles, const Rules& rules) {
@@ -51,17 +36,27 @@ Profile average(const Profiles& profiles, const Rules& rules) {
   const size_t count = profiles.size();
   Profile result{.window = profiles[0]->window,
                  .iterations = mean_of(profiles, &Profile::iterations),
-                 .copy_ns = mean_of(profiles, &Profile::copy_ns),
-                 .busy_ns = mean_of(profiles, &Profile::busy_ns),
-                 .wall_ns = mean_of(profiles, &Profile::wall_ns),
-                 .wait_ns = mean_of(profiles, &Profile::wait_ns)};
+                 .shares_overlap = std::ranges::all_of(profiles, &Profile::shares_overlap)};
+  for (const auto time : kProfileTimes) result.*time = mean_of(profiles, time);
+  // Whether an iteration is cold can differ between executions.
+  std::vector<double> lengths;
+  std::vector<double> cold_times;
+  for (const Profile* profile : profiles) {
+    if (profile->iteration_ns) lengths.push_back(*profile->iteration_ns);
+    if (profile->cold_ns) cold_times.push_back(*profile->cold_ns);
+  }
+  if (result.iteration_ns) result.iteration_noise = spread_of(lengths, count).second;
+  if (2 * cold_times.size() > count) result.cold_ns = mean(cold_times);
+  if (result.iterations && !cold_times.empty())
+    *result.iterations += static_cast<double>(cold_times.size()) / static_cast<double>(count) -
+                          (result.cold_ns ? 1 : 0);
   std::vector<double> totals;
   std::map<std::string, std::vector<double>> kernel_times;
   std::map<std::string, std::vector<double>> region_times;
   for (const Profile* profile : profiles) {
     totals.push_back(kernel_time_ns(*profile, rules));
     for (const auto& [name, kernel] : profile->kernels) {
-      add_kernel(result.kernels[name], kernel, 1 / static_cast<double>(count));
+      result.kernels[name].add(kernel, 1 / static_cast<double>(count));
       kernel_times[name].push_back(kernel.ns);
     }
     for (const auto& [key, region] : profile->regions) {

@@ -1,51 +1,26 @@
 #include "gate/kernels/kernel_comparison.h"
 
 #include <algorithm>
-#include <cmath>
 
-#include "gate/kernels/kernel_time.h"
-#include "gate/kernels/name_similarity.h"
 #include "gate/kernels/offsets.h"
 
 namespace kernelgate {
 namespace {
 
-/// How many of `a`'s iterations make one of `b`'s, if every kernel's calls differ by one factor.
-double iteration_ratio(const Profile& a, const Profile& b) {
-  if (a.window.kind != Window::Kind::Steady) return 1;
-  std::optional<double> factor;
-  for (const auto& [name, kernel] : a.kernels) {
-    const auto other = b.kernels.find(name);
-    if (other == b.kernels.end()) continue;
-    const double ratio = other->second.calls / kernel.calls;
-    if (std::abs(ratio / factor.value_or(ratio) - 1) > kCountSlack) return 1;
-    factor = ratio;
-  }
-  return std::abs(factor.value_or(1) - 1) <= kCountSlack ? 1 : factor.value_or(1);
-}
-
-void choose_window(KernelComparison& sides, std::span<const Sample> base,
-                   std::span<const Sample> now) {
-  std::array windows{profiles_in(base, &Sample::windowed), profiles_in(now, &Sample::windowed)};
-  if (windows[0].size() != sides.base_profiles.size() ||
-      windows[1].size() != sides.new_profiles.size())
+/// Where one profile knows nothing of overlap, all must give each kernel its full duration.
+void count_overlap_alike(KernelComparison& sides, ProfileStore& store) {
+  if (std::ranges::all_of(sides.base_profiles, &Profile::shares_overlap) &&
+      std::ranges::all_of(sides.new_profiles, &Profile::shares_overlap))
     return;
-  const Profile& first = *windows[0][0];
-  for (Profiles& side : windows) {
-    for (const Profile*& profile : side) {
-      if (profile->window != first.window) return;
-      const double ratio = iteration_ratio(first, *profile);
-      if (ratio == 1) continue;
-      // Something that runs every few steps makes those steps one iteration, and the iterations
-      // fewer. If they are not fewer, it is the work that has grown.
-      const double fewer = first.iterations.value_or(1) / profile->iterations.value_or(1);
-      if (!(std::log(fewer) / std::log(ratio) > 0.5)) return;
-      profile =
-          sides.rescaled.emplace_back(std::make_shared<Profile>(profile->divided(ratio))).get();
+  for (Profiles* side : {&sides.base_profiles, &sides.new_profiles}) {
+    for (const Profile*& profile : *side) {
+      if (!profile->shares_overlap) continue;
+      Profile& full = store.emplace_back(*profile);
+      for (auto& [name, kernel] : full.kernels) kernel = kernel.unshared();
+      full.shares_overlap = false;
+      profile = &full;
     }
   }
-  sides.base_profiles = std::move(windows[0]);
-  sides.new_profiles = std::move(windows[1]);
 }
 
 /// Finds the kernels that only some executions ran, and gives the average an entry for each.
@@ -75,27 +50,23 @@ const ShapeCost* shape_with_more_scratch(const KernelCost& base, const KernelCos
 
 KernelCost combined_cost(const Profile& profile, const std::vector<std::string>& names) {
   KernelCost sum;
-  double noise_ns = 0;
   for (const auto& name : names) {
     const auto found = profile.kernels.find(name);
     if (found == profile.kernels.end()) continue;
-    const KernelCost& kernel = found->second;
-    sum.calls += kernel.calls;
-    sum.ns += kernel.ns;
-    sum.add_ranks(kernel, 1);
-    sum.resources = peak(sum.resources, kernel.resources);
-    if (names.size() == 1) sum.shapes = kernel.shapes;
-    noise_ns += kernel.noise * kernel.ns;
+    if (names.size() == 1) return found->second;
+    sum.add(found->second, 1);
+    sum.shapes.clear();
   }
-  if (sum.ns > 0) sum.noise = noise_ns / sum.ns;
   return sum;
 }
 
-std::optional<KernelComparison> compare_kernels(const Rules& rules, std::span<const Sample> base,
-                                                std::span<const Sample> now) {
-  KernelComparison sides{profiles_in(base, &Sample::whole), profiles_in(now, &Sample::whole)};
-  if (sides.base_profiles.empty() || sides.new_profiles.empty()) return std::nullopt;
-  choose_window(sides, base, now);
+KernelComparison compare_profiles(const Rules& rules, Profiles base, Profiles now,
+                                  ProfileStore& store, double other_ns) {
+  KernelComparison sides{.base_profiles = std::move(base),
+                         .new_profiles = std::move(now),
+                         .total_ns = other_ns,
+                         .other_ns = other_ns};
+  count_overlap_alike(sides, store);
   sides.base = average(undisturbed(sides.base_profiles, rules), rules);
   sides.now = average(undisturbed(sides.new_profiles, rules), rules);
   std::set<std::string> occasional;
@@ -104,6 +75,7 @@ std::optional<KernelComparison> compare_kernels(const Rules& rules, std::span<co
 
   // An ignored kernel is never matched with one that counts.
   for (const bool ignored : {false, true}) {
+    if (ignored && !rules.ignores_some_kernel() && !rules.for_kernel("").ignore) break;
     const auto part = [&](Profile profile) {
       std::erase_if(profile.kernels, [&](const auto& kernel) {
         return rules.for_kernel(kernel.first).ignore != ignored;
@@ -120,12 +92,6 @@ std::optional<KernelComparison> compare_kernels(const Rules& rules, std::span<co
   }
   share_offsets(sides);
   return sides;
-}
-
-bool only_ignored_kernels_ran(const Rules& rules, std::span<const Sample> base,
-                              std::span<const Sample> now) {
-  const auto sides = rules.ignores_some_kernel() ? compare_kernels(rules, base, now) : std::nullopt;
-  return sides && sides->total_ns > 0 && kernel_time_ns(sides->now, rules) == 0;
 }
 
 }  // namespace kernelgate

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <span>
 #include <vector>
 
-#include "gate/kernels/average.h"
 #include "gate/kernels/matching.h"
+#include "gate/kernels/phase_matching.h"
 #include "gate/rules.h"
 
 namespace kernelgate {
@@ -22,28 +19,24 @@ struct ComparedGroup : KernelGroup {
   [[nodiscard]] double allowed_ns(double total_ns) const;
 };
 
-/// The profiled executions of two sides, in one kind of window, with their kernels matched.
-/// Points into the samples that it was made from.
+/// The profiled executions of two sides, in one window or phase, with their kernels matched.
 struct KernelComparison {
   Profiles base_profiles;
   Profiles new_profiles;
   Profile base;  ///< The average of the undisturbed executions, as is `now`.
   Profile now;
-  double total_ns = 0;  ///< The sum of the base's kernels that are not ignored.
+  /// What a kernel's impact is a share of: the base's kernels that are not ignored, and `other_ns`.
+  double total_ns = 0;
   std::vector<ComparedGroup> groups;
-  std::vector<std::shared_ptr<const Profile>> rescaled;  ///< Owns the profiles that no sample has.
+  double other_ns = 0;  ///< The base's kernel time in other phases, in the units of this one.
 };
 
-/// Nothing unless both sides have a profiled execution.
-std::optional<KernelComparison> compare_kernels(const Rules& rules, std::span<const Sample> base,
-                                                std::span<const Sample> now);
+/// Each side needs a profile. The result points to the profiles, and into `store`.
+KernelComparison compare_profiles(const Rules& rules, Profiles base, Profiles now,
+                                  ProfileStore& store, double other_ns = 0);
 
 /// The launch shape of `now` that needs more scratch than it did, or null.
 const ShapeCost* shape_with_more_scratch(const KernelCost& base, const KernelCost& now);
-
-/// Whether the base ran kernels that count and the change ran none, as after a fallback to the CPU.
-bool only_ignored_kernels_ran(const Rules& rules, std::span<const Sample> base,
-                              std::span<const Sample> now);
 
 /// The named kernels of a profile as if they were one.
 KernelCost combined_cost(const Profile& profile, const std::vector<std::string>& names);

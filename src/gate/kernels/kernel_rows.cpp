@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "gate/kernels/name_similarity.h"
@@ -51,9 +52,9 @@ const ShapeCost* own_shape(const KernelCost& kernel, const KernelCost& other) {
 
 std::vector<PropertyChange> property_changes(const KernelCost& base, const KernelCost& now) {
   std::vector<PropertyChange> changes;
-  const auto count = [&](const char* property, std::optional<uint32_t> Resources::*field) {
-    const auto before = base.resources.*field;
-    const auto after = now.resources.*field;
+  const auto count = [&](const char* property, auto field) {
+    const auto before = std::invoke(field, base.resources);
+    const auto after = std::invoke(field, now.resources);
     if (before && after && before != after)
       changes.push_back({property, std::to_string(*before), std::to_string(*after)});
   };
@@ -72,8 +73,7 @@ std::vector<PropertyChange> property_changes(const KernelCost& base, const Kerne
       changes.push_back(
           {"workgroup", format_extent(gone->workgroup), format_extent(came->workgroup)});
   }
-  count("vgprs", &Resources::vgprs);
-  count("accum_vgprs", &Resources::accum_vgprs);
+  count("vgprs", &Resources::vector_registers);
   count("sgprs", &Resources::sgprs);
   count("lds_bytes", &Resources::lds_bytes);
   return changes;

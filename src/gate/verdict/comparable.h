@@ -15,7 +15,7 @@ struct Difference {
   enum class Kind {
     Setting,            ///< `subject` names the setting, and `base` and `now` are its values.
     GpuCount,           ///< `base` and `now` count GPUs.
-    CutShort,           ///< `base` and `now` count dispatches.
+    CutShort,           ///< `base` and `now` count the dispatches of the loop of `subject`.
     UnsoundCapture,     ///< `subject` is the flaw, and `base` names the side.
     BaseUnavailable,    ///< `subject` is the fault of the runner that measured the base.
     InterruptedRun,     ///< A run was stopped before it was complete.

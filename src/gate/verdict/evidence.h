@@ -48,6 +48,7 @@ struct Evidence {
   Findings findings;
   std::vector<LostRow> lost_rows;
   bool only_ignored_kernels = false;  ///< The reference ran kernels that count; the change, none.
+  bool did_less_work = false;  ///< The change ran fewer iterations or calls than the reference.
 
   Stop stop = Stop::Finished;
   bool unconfirmed = false;  ///< Some finding rests on a single execution of a side.

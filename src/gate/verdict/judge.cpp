@@ -76,6 +76,10 @@ bool only_ignored_kernels(const Evidence& evidence) {
   return evidence.only_ignored_kernels;
 }
 
+bool gained_by_less_work(const Evidence& evidence) {
+  return evidence.did_less_work && decided<Decision::Faster>(evidence);
+}
+
 bool row_failed(const Evidence& evidence) {
   return std::ranges::any_of(evidence.lost_rows, &LostRow::failed);
 }
@@ -118,6 +122,7 @@ constexpr std::array kRules{
     Rule{stopped<Stop::OutOfRounds, Stop::OutOfTime>, Status::Inconclusive, Reason::Unfinished},
     Rule{nothing_gates, Status::New, Reason::NothingToCompare},
     // Every figure that gates was measured, and none is worse than its tolerance allows.
+    Rule{gained_by_less_work, Status::Pass, Reason::LessWork},
     Rule{decided<Decision::Faster>, Status::Improved, Reason::Faster},
     Rule{decided<Decision::Pass>, Status::Pass, Reason::WithinTolerance},
 };

@@ -27,6 +27,7 @@ enum class Reason {
   Undecided,
   Unfinished,
   NothingToCompare,
+  LessWork,
   Faster,
   WithinTolerance,
   NoEvidence,

@@ -41,10 +41,11 @@ std::string describe(const Finding& finding, const WorkloadResult& result) {
   const auto allowed = format_percent(quantity.tolerance.slowdown);
   switch (quantity.kind) {
     case Quantity::Kind::Metric:
-    case Quantity::Kind::KernelTime: {
+    case Quantity::Kind::KernelTime:
+    case Quantity::Kind::ProfileTime: {
       const bool fell = quantity.better == Better::Higher;
-      return fmt::format("{} {} {} (tolerance {})", metric_label(quantity.name),
-                         fell ? "fell" : "rose",
+      return fmt::format("{}{} {} {} (tolerance {})", metric_label(quantity.name),
+                         phase_suffix(quantity.phase), fell ? "fell" : "rose",
                          format_percent(fell ? -speed_change(shift) : std::expm1(shift)), allowed);
     }
     case Quantity::Kind::Region:
@@ -54,9 +55,10 @@ std::string describe(const Finding& finding, const WorkloadResult& result) {
                   60),
           allowed);
     case Quantity::Kind::Kernel:
-      return fmt::format("kernel {} is slower by more than {} and costs over {} of the kernel time",
-                         kernel_label(result, quantity.name), allowed,
-                         format_percent(quantity.tolerance.impact));
+      return fmt::format(
+          "kernel {}{} is slower by more than {} and costs over {} of the kernel time",
+          kernel_label(result, quantity.name), phase_suffix(quantity.phase), allowed,
+          format_percent(quantity.tolerance.impact));
     case Quantity::Kind::Growth:
       return fmt::format("{} of kernel {} rose from {} to {}, which {} forbids", quantity.unit,
                          kernel_label(result, quantity.name), format_count(finding.shift.base_cost),
@@ -83,15 +85,21 @@ void add_advice(WorkloadResult& result, const std::string& command) {
 std::string regression_reason(const WorkloadResult& result, const Findings& findings) {
   constexpr size_t kMostNamed = 2;
   std::vector<const Finding*> slower;
+  std::set<std::string> named;
   bool overall = false;
   bool one_region = false;
   for (const Finding& finding : findings) {
     const Quantity& quantity = finding.quantity;
+    const bool is_time = quantity.kind == Quantity::Kind::ProfileTime;
+    if ((is_time && !is_notable_profile_time(finding, findings, result.status)) ||
+        (quantity.kind == Quantity::Kind::Kernel && finding.decision == Decision::Slower &&
+         !named.insert(quantity.name).second))
+      continue;
     const bool shown_red =
         quantity.overall() && part_status(finding, result.status) == Status::Regressed;
     if (!quantity.gates || (finding.decision != Decision::Slower && !shown_red)) continue;
     slower.push_back(&finding);
-    overall |= quantity.overall();
+    overall |= quantity.overall() || quantity.name == kTotalKernelTime;
     one_region |= quantity.kind == Quantity::Kind::Region && !quantity.name.starts_with(kWithin);
   }
   std::erase_if(slower, [&](const Finding* finding) {
@@ -110,7 +118,7 @@ std::string regression_reason(const WorkloadResult& result, const Findings& find
   std::string reason = join(causes, "; ");
   const auto worst = std::ranges::find(result.kernels, Status::Regressed, &KernelResult::status);
   if (overall && worst != result.kernels.end())
-    reason += "; led by " + kernel_label(result, worst->name);
+    reason += "; led by " + kernel_label(result, worst->name) + phase_suffix(worst->phase);
   if (host_is_cause(result))
     reason += "; the kernels did not slow down with it, so the host or the launches are the cause";
   return reason;

@@ -3,37 +3,39 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gate/kernels/kernel_comparison.h"
 #include "gate/kernels/kernel_rows.h"
 #include "gate/kernels/kernel_time.h"
 #include "gate/verdict/blind_spots.h"
+#include "gate/verdict/phase_notes.h"
 #include "model/region_name.h"
 #include "stats/descriptive.h"
 
 namespace kernelgate {
 namespace {
 
-using FindingsByName = std::multimap<std::string_view, const Finding*>;
-
-FindingsByName by_name(const Findings& findings) {
-  FindingsByName named;
-  for (const Finding& finding : findings) named.emplace(finding.quantity.name, &finding);
-  return named;
-}
-
-/// The worst status among the findings about one kernel or region.
-Status status_among(const FindingsByName& findings, const std::string& name, bool region,
-                    Status workload) {
-  Status worst = Status::Pass;
-  for (auto [each, end] = findings.equal_range(name); each != end; ++each) {
-    const Finding& finding = *each->second;
-    const Quantity& quantity = finding.quantity;
-    if (quantity.overall() || (quantity.kind == Quantity::Kind::Region) != region) continue;
-    const Status status = part_status(finding, workload);
-    if (worst != Status::Regressed && status != Status::Pass) worst = status;
+/// The worst status among the findings about each kernel and region.
+class PartStatuses {
+ public:
+  PartStatuses(const Findings& findings, Status workload) {
+    for (const Finding& finding : findings) {
+      const Quantity& quantity = finding.quantity;
+      const Status status = part_status(finding, workload);
+      if (status == Status::Pass) continue;
+      const auto kind = quantity.growth ? Quantity::Kind::Kernel : quantity.kind;
+      Status& worst = statuses_[{kind, quantity.phase, quantity.name}];
+      if (worst != Status::Regressed) worst = status;
+    }
   }
-  return worst;
-}
+
+  [[nodiscard]] Status of(Quantity::Kind kind, const std::string& name,
+                          const std::string& phase = "") const {
+    const auto found = statuses_.find({kind, phase, name});
+    return found == statuses_.end() ? Status::Pass : found->second;
+  }
+
+ private:
+  std::map<std::tuple<Quantity::Kind, std::string_view, std::string_view>, Status> statuses_;
+};
 
 std::vector<double> values_of(std::vector<double> costs, Better better) {
   for (double& cost : costs) cost = value_of(cost, better);
@@ -66,10 +68,10 @@ MetricResult metric_row(const Finding& finding, Status workload) {
 }
 
 Status kernel_status(const ComparedGroup& group, const KernelComparison& sides,
-                     const FindingsByName& findings, Status workload) {
+                     const PartStatuses& statuses, const std::string& phase) {
   if (group.tolerance.ignore) return Status::Ignored;
   if (group.now.empty()) return Status::Removed;
-  const Status status = status_among(findings, group.name(), false, workload);
+  const Status status = statuses.of(Quantity::Kind::Kernel, group.name(), phase);
   if (status != Status::Pass) return status;
   if (group.base.empty()) return Status::New;
   return group.base_cost.ns - group.new_cost.ns > group.allowed_ns(sides.total_ns)
@@ -77,7 +79,34 @@ Status kernel_status(const ComparedGroup& group, const KernelComparison& sides,
              : Status::Pass;
 }
 
-void add_regions(WorkloadResult& result, const Rules& rules, const FindingsByName& findings,
+/// Lists the kernels of the other phases that matter. A sum over the phases is listed only if no
+/// phase blames the kernel.
+void add_other_phases(WorkloadResult& result, const TraceComparison& sides,
+                      const PartStatuses& statuses) {
+  std::set<std::string> blamed;
+  for (const KernelResult& row : result.kernels) {
+    if (row.status == Status::Regressed) blamed.insert(row.name);
+  }
+  for (const PhaseComparison& phase : sides.others) {
+    for (const ComparedGroup& group : phase.groups) {
+      const Status status = kernel_status(group, phase, statuses, phase.name);
+      const bool is_loud = status == Status::Regressed || status == Status::Inconclusive;
+      const bool has_impact = std::abs(group.new_cost.ns - group.base_cost.ns) >
+                              group.tolerance.impact * phase.total_ns;
+      const bool is_sum = phase.name == kAllPhases || sides.now.window.is_whole();
+      if (is_sum ? !is_loud || blamed.contains(group.name()) : !is_loud && !has_impact) continue;
+      if (is_loud) blamed.insert(group.name());
+      for (KernelResult& row : kernel_rows(group, phase.now)) {
+        row.status = status;
+        row.phase = phase.name;
+        row.weight = phase.weight;
+        result.kernels.push_back(std::move(row));
+      }
+    }
+  }
+}
+
+void add_regions(WorkloadResult& result, const Rules& rules, const PartStatuses& statuses,
                  const KernelComparison& sides) {
   std::map<std::string, RegionResult> rows;
   for (const auto& [key, region] : sides.base.regions)
@@ -86,7 +115,7 @@ void add_regions(WorkloadResult& result, const Rules& rules, const FindingsByNam
     const auto [row, is_new] = rows.try_emplace(key, RegionResult{region.name, Status::New});
     row->second.new_ns = region.kernel_ns;
     if (!is_new) row->second.name = region_group_name({row->second.name, region.name});
-    if (!is_new) row->second.status = status_among(findings, key, true, result.status);
+    if (!is_new) row->second.status = statuses.of(Quantity::Kind::Region, key);
     if (rules.for_region(region.name).value_or(Tolerance{}).ignore)
       row->second.status = Status::Ignored;
   }
@@ -132,9 +161,22 @@ Status part_status(const Finding& finding, Status workload) {
   return size.value > size.margin(kIntervalRisk) ? Status::Regressed : Status::Inconclusive;
 }
 
+bool is_notable_profile_time(const Finding& finding, const Findings& findings, Status workload) {
+  const auto explains = [&](const Finding& other) {
+    return other.quantity.kind == Quantity::Kind::KernelTime &&
+           part_status(other, workload) == part_status(finding, workload);
+  };
+  return finding.quantity.kind == Quantity::Kind::ProfileTime && finding.gates() &&
+         part_status(finding, workload) != Status::Pass && std::ranges::none_of(findings, explains);
+}
+
 void add_metrics(WorkloadResult& result, const Findings& findings) {
   for (const Finding& finding : findings) {
     if (finding.quantity.overall()) result.metrics.push_back(metric_row(finding, result.status));
+  }
+  for (const Finding& finding : findings) {
+    if (is_notable_profile_time(finding, findings, result.status))
+      result.metrics.push_back(metric_row(finding, result.status));
   }
   if (!result.metrics.empty()) result.change = result.metrics.front().change;
 }
@@ -167,18 +209,23 @@ void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& fin
   if (!compared) sides = compare_kernels(rules, now, now);
   if (!sides) return;
   result.window = sides->now.window;
-  const FindingsByName named = by_name(findings);
+  const PartStatuses statuses(findings, result.status);
   for (ComparedGroup& group : sides->groups) {
     if (!compared) group = {{{}, group.now, Lineage::New}, group.tolerance, {}, group.new_cost};
     for (KernelResult& row : kernel_rows(group, sides->now)) {
-      row.status = kernel_status(group, *sides, named, result.status);
+      row.status = kernel_status(group, *sides, statuses, "");
       result.kernels.push_back(std::move(row));
     }
   }
-  std::ranges::stable_sort(result.kernels, std::greater(), &KernelResult::delta_ns);
+  if (compared) add_other_phases(result, *sides, statuses);
+  std::ranges::stable_sort(result.kernels, std::greater(), [](const KernelResult& row) {
+    return std::pair(row.status == Status::Regressed, row.delta_ns * row.weight);
+  });
   if (!compared) return;
   result.breakdown = breakdown_of(sides->base, sides->now);
-  add_regions(result, rules, named, *sides);
+  add_regions(result, rules, statuses, *sides);
+  result.phases = sides->phases;
+  std::ranges::copy(phase_notes(*sides), std::back_inserter(result.notes));
   add_blind_spots(result, rules, *sides, base, now);
 }
 

@@ -13,6 +13,10 @@ namespace kernelgate {
 /// the regression, so they need no confirmation of their own.
 Status part_status(const Finding& finding, Status workload);
 
+/// Whether the finding is about an iteration's length or all phases, and says more than the finding
+/// about the kernel time.
+bool is_notable_profile_time(const Finding& finding, const Findings& findings, Status workload);
+
 /// Adds a metric row for each overall finding.
 void add_metrics(WorkloadResult& result, const Findings& findings);
 

@@ -39,9 +39,8 @@ std::string difference_text(const Difference& difference) {
           parse_unsigned(now) < parse_unsigned(base) ? ", as if a rank was lost" : "");
     case Difference::Kind::CutShort:
       return fmt::format(
-          "the new side has {} of the base's {} dispatches, and lacks the base's iterations. Was "
-          "it cut short?",
-          now, base);
+          "the new side has {} of the {} dispatches of the base's loop of {}. Was it cut short?",
+          now, base, shorten(kernel_stem(subject), 60));
     case Difference::Kind::UnsoundCapture:
       return fmt::format("the {} side's capture is unsound: {}", base, subject);
     case Difference::Kind::BaseUnavailable:
@@ -100,7 +99,7 @@ std::string doubt_text(const Finding& finding) {
   const Quantity& quantity = finding.quantity;
   const Estimate& size = finding.shift.size;
   const auto executions = count_of(quantity.now.size(), "execution");
-  if (!quantity.overall())
+  if (!quantity.overall() && quantity.kind != Quantity::Kind::ProfileTime)
     return fmt::format("{} is neither cleared nor confirmed after {}",
                        shorten(kernel_stem(quantity.name), 60), executions);
   const std::string name = metric_label(quantity.name);
@@ -255,6 +254,8 @@ std::string reason_text(Reason reason, const Evidence& evidence, const WorkloadR
              "budget.time";
     case Reason::NothingToCompare:
       return nothing_to_compare_text(evidence.reference);
+    case Reason::LessWork:
+      return "faster, but that is no gain, because it ran fewer iterations or calls";
     case Reason::Faster:
     case Reason::WithinTolerance:
       return pass_text(evidence, result.flags);

@@ -106,13 +106,17 @@ void add_kernel_rows(Table& table, const WorkloadResult& workload) {
   const KernelLabels labels = kernel_labels(workload);
   const auto regressed = static_cast<size_t>(
       std::ranges::count(workload.kernels, Status::Regressed, &KernelResult::status));
-  const auto total = std::ranges::find(workload.metrics, kKernelTime, &MetricResult::name);
-  if (regressed == 0 && (total == workload.metrics.end() || total->status != Status::Regressed))
-    return;
+  const auto is_red_total = [](const MetricResult& metric) {
+    return metric.status == Status::Regressed &&
+           (metric.name == kKernelTime || metric.name == kTotalKernelTime);
+  };
+  if (regressed == 0 && std::ranges::none_of(workload.metrics, is_red_total)) return;
+  const auto added_by = [](const KernelResult& kernel) {
+    return kernel.weight * std::max(kernel.delta_ns - kernel.offset_ns, 0.0);
+  };
   double added = 0;
   for (const KernelResult& kernel : workload.kernels)
-    added +=
-        kernel.status == Status::Ignored ? 0 : std::max(kernel.delta_ns - kernel.offset_ns, 0.0);
+    added += kernel.status == Status::Ignored ? 0 : added_by(kernel);
   size_t shown = 0;
   for (const KernelResult& kernel : workload.kernels) {
     const bool listed = regressed > 0 ? kernel.status == Status::Regressed
@@ -120,16 +124,15 @@ void add_kernel_rows(Table& table, const WorkloadResult& workload) {
     if (!listed || ++shown > kKernelsUnderRow) continue;
     Text why = kernel_cause(kernel);
     if (kernel.delta_ns > kernel.offset_ns)
-      why = fmt::format("{:.0f}% of the added time: ",
-                        100 * (kernel.delta_ns - kernel.offset_ns) / added) +
-            why;
+      why = fmt::format("{:.0f}% of the added time: ", 100 * added_by(kernel) / added) + why;
     if (kernel.rank) why = why + fmt::format(" on rank {}", *kernel.rank);
     if (kernel.renamed_from) why = why + ", " + name_of(kernel.lineage);
     KernelResult properties = {.changes = kernel.changes};
     if (const Text changes = kernel_differences(properties, labels); !changes.spans.empty())
       why = why + "; " + changes;
-    table.rows.push_back({"↳ " + code_text(labels.at(kernel.name)), "", format_ns(kernel.new_ns),
-                          format_ns(kernel.base_ns), format_signed_ns(kernel.delta_ns), why});
+    table.rows.push_back({"↳ " + code_text(labels.at(kernel.name)) + phase_suffix(kernel.phase), "",
+                          format_ns(kernel.new_ns), format_ns(kernel.base_ns),
+                          format_signed_ns(kernel.delta_ns), why});
   }
   if (regressed > kKernelsUnderRow)
     table.rows.push_back(
@@ -223,8 +226,8 @@ class Section {
       const auto batch = value_in(workload->params, "batch");
       // The rows of a benchmark are equals, so no row stands for the whole workload.
       const bool has_headline =
-          !metrics.empty() &&
-          (metrics.size() == 1 || metrics[0].name == "rate" || metrics[1].name == kKernelTime);
+          !metrics.empty() && (metrics.size() == 1 || metrics[0].name == "rate" ||
+                               metrics[0].name == kKernelTime || metrics[1].name == kKernelTime);
       table.rows.push_back(
           metric_row(test_name(*workload), name_text(workload->batch.value_or(batch)),
                      has_headline ? metrics[0] : MetricResult{}, status_phrase(*workload)));

@@ -62,6 +62,14 @@ List facts(const WorkloadResult& workload, size_t most) {
                                         format_ns(parts->base_ns), format_ns(parts->new_ns),
                                         terms.empty() ? "" : "; ", join(terms, ", ")));
   }
+  if (workload.phases.size() > 1) {
+    std::vector<std::string> terms;
+    for (const PhaseResult& phase : workload.phases)
+      terms.push_back(
+          fmt::format("{} {} → {}", phase.name, format_ns(phase.base_ns), format_ns(phase.new_ns)));
+    list.items.emplace_back(
+        fmt::format("Kernel time by phase, for the base's amount of work: {}.", join(terms, "; ")));
+  }
   for (const auto& note : workload.notes) list.items.emplace_back(note);
   return list;
 }
@@ -69,8 +77,10 @@ List facts(const WorkloadResult& workload, size_t most) {
 Waterfall waterfall(const WorkloadResult& workload, const KernelLabels& labels) {
   Waterfall chart;
   double rest = 0;
-  for (const KernelResult& kernel : workload.kernels) rest += kernel.delta_ns;
+  for (const KernelResult& kernel : workload.kernels)
+    rest += kernel.phase.empty() ? kernel.delta_ns : 0;
   for (const KernelResult* kernel : largest_changes(workload.kernels, kWaterfallKernels)) {
+    if (!kernel->phase.empty()) continue;
     chart.steps.push_back({labels.at(kernel->name), kernel->delta_ns});
     rest -= kernel->delta_ns;
   }
@@ -106,7 +116,7 @@ Fold kernel_fold(const WorkloadResult& workload, const KernelLabels& labels, siz
   Table shapes{header, "lrrrrr"};
   shapes.header[0] = "Launch shape (grid / workgroup)";
   for (const KernelResult* kernel : largest_changes(workload.kernels, most)) {
-    const Text label = code_text(labels.at(kernel->name));
+    const Text label = code_text(labels.at(kernel->name)) + phase_suffix(kernel->phase);
     auto& row = kernels.rows.emplace_back(time_row(label, *kernel));
     row.insert(row.end(), {kernel->status == Status::Pass ? "" : name_of(kernel->status),
                            kernel_differences(*kernel, labels)});

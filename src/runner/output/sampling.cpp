@@ -122,12 +122,15 @@ void add_migraphx_operators(Sample& sample, const Workload& workload, const fs::
   if (std::ranges::none_of(workload.metrics, is_migraphx)) return;
   const Trace report = read_migraphx_log(log);
   if (workload.profiler == Profiler::None) return add_profiles(sample, report, {});
-  for (auto* profile : {&sample.whole, &sample.windowed}) {
-    for (const KernelTotals& totals : *profile ? report.totals : std::vector<KernelTotals>{}) {
+  const auto add_to = [&](Profile& profile) {
+    for (const KernelTotals& totals : report.totals) {
       const std::string name = "operator " + report.names[totals.name];
-      (*profile)->regions[name] = {name, static_cast<double>(totals.total_ns)};
+      profile.regions[name] = {name, static_cast<double>(totals.total_ns)};
     }
-  }
+  };
+  if (sample.whole) add_to(*sample.whole);
+  if (sample.windowed) add_to(*sample.windowed);
+  if (sample.phases) std::ranges::for_each(sample.phases->loops, add_to);
 }
 
 std::vector<ResultRow> rows_in(const fs::path& results) {

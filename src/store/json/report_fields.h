@@ -98,6 +98,17 @@ void fields(auto& a, KernelResult& kernel) {
   a("rank", kernel.rank);
   a("changes", kernel.changes);
   a("shapes", kernel.shapes);
+  a.or_null("phase", kernel.phase);
+  a("weight", kernel.weight);
+}
+
+void fields(auto& a, PhaseResult& phase) {
+  a.required("name", phase.name);
+  a("kernel", phase.kernel);
+  a("base_iterations", phase.base_iterations);
+  a("new_iterations", phase.new_iterations);
+  a("base_ns", phase.base_ns);
+  a("new_ns", phase.new_ns);
 }
 
 void fields(auto& a, RegionResult& region) {
@@ -147,6 +158,7 @@ void fields(auto& a, WorkloadResult& workload) {
   a("advice", workload.advice);
   a("inspection", workload.inspection);
   a("only_noise", workload.only_noise);
+  a("phases", workload.phases);
 }
 
 void fields(auto& a, GateChange& change) {

@@ -64,7 +64,8 @@ void fields(auto& a, KernelCost& kernel) {
   a("resources", kernel.resources);
   a("shapes", kernel.shapes);
   a("rank_ns", kernel.rank_ns);
-  a.check(kernel.ns >= 0 && kernel.calls > 0 && kernel.noise >= 0,
+  a("overlap_ns", kernel.overlap_ns);
+  a.check(kernel.ns >= 0 && kernel.overlap_ns >= 0 && kernel.calls > 0 && kernel.noise >= 0,
           "a kernel needs calls, and no negative time or noise");
 }
 
@@ -84,8 +85,21 @@ void fields(auto& a, Profile& profile) {
   a("busy_ns", profile.busy_ns);
   a("wall_ns", profile.wall_ns);
   a("wait_ns", profile.wait_ns);
+  a("iteration_ns", profile.iteration_ns);
+  a("iteration_noise", profile.iteration_noise);
+  a("cold_ns", profile.cold_ns);
+  a("shares_overlap", profile.shares_overlap);
   a("kernels", profile.kernels);
   a("regions", profile.regions);
+  a.check(profile.iterations.value_or(1) > 0, "the iterations must be above zero");
+}
+
+void fields(auto& a, Phases& phases) {
+  a("only_window", phases.only_window);
+  a("window_at", phases.window_at);
+  a("loops", phases.loops);
+  a("once", phases.once);
+  a.check(phases.window_at.value_or(0) <= phases.loops.size(), "there is no such loop");
 }
 
 void fields(auto& a, MachineState& machine) {
@@ -117,6 +131,7 @@ void fields(auto& a, Sample& sample) {
   a("machine", sample.machine);
   a("windowed", sample.windowed);
   a("whole", sample.whole);
+  a("phases", sample.phases);
   a("profiled", sample.profiled);
   a.or_null("cause", sample.cause);
   a("suspect", sample.suspect);
