@@ -20,6 +20,7 @@ struct VariantCost {
   double calls = 0;
   double duration_ns = 0;
   double share_ns = 0;
+  double wait_ns = 0;
 };
 
 void sort_by_start(std::vector<Work>& works) {
@@ -79,6 +80,7 @@ std::vector<VariantCost> variant_costs(const Trace& trace, const Selection& sele
       if (const auto wait = waits.find(&dispatch); wait != waits.end())
         work.time.start += wait->second;
       ++costs[work.variant].calls;
+      costs[work.variant].wait_ns += static_cast<double>(work.time.start - dispatch.time.start);
       costs[work.variant].duration_ns += static_cast<double>(work.time.length());
       devices[trace.variants[work.variant].device].push_back(work);
     }
@@ -94,6 +96,7 @@ std::vector<VariantCost> variant_costs(const Trace& trace, const Selection& sele
 
 /// Adds up the entries of one launch shape, and keeps the costliest shapes.
 void tidy_shapes(std::vector<ShapeCost>& shapes, size_t most) {
+  if (shapes.size() <= std::min<size_t>(most, 1)) return;
   const auto key = [](const ShapeCost& shape) { return std::pair(shape.grid, shape.workgroup); };
   std::ranges::stable_sort(shapes, {}, key);
   std::vector<ShapeCost> sums;
@@ -108,8 +111,7 @@ void tidy_shapes(std::vector<ShapeCost>& shapes, size_t most) {
 
 }  // namespace
 
-std::map<std::string, KernelCost> kernel_costs(const Trace& trace, const Selection& selection,
-                                               size_t most_shapes) {
+Profile kernel_costs(const Trace& trace, const Selection& selection, size_t most_shapes) {
   const auto costs = variant_costs(trace, selection);
   std::vector<bool> active(trace.devices.size());
   for (size_t v = 0; v < costs.size(); ++v) {
@@ -117,9 +119,11 @@ std::map<std::string, KernelCost> kernel_costs(const Trace& trace, const Selecti
   }
   const bool has_ranks = std::ranges::count(active, true) > 1 && trace.totals.empty();
 
-  std::map<std::string, KernelCost> kernels;
+  Profile profile{.shares_overlap = trace.totals.empty()};
+  auto& kernels = profile.kernels;
   for (size_t v = 0; v < costs.size(); ++v) {
-    const auto [calls, duration_ns, share_ns] = costs[v];
+    const auto [calls, duration_ns, share_ns, wait_ns] = costs[v];
+    if (wait_ns > 0) profile.wait_ns = profile.wait_ns.value_or(0) + wait_ns;
     if (calls == 0) continue;
     const Variant& variant = trace.variants[v];
     const auto& [grid, workgroup, resources] = variant.launch;
@@ -142,7 +146,7 @@ std::map<std::string, KernelCost> kernel_costs(const Trace& trace, const Selecti
     kernel.calls += static_cast<double>(row.calls);
     kernel.ns += static_cast<double>(row.total_ns);
   }
-  return kernels;
+  return profile;
 }
 
 }  // namespace kernelgate

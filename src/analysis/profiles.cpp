@@ -38,28 +38,27 @@ class ProfileMaker {
   [[nodiscard]] Profile profile(const Selection& selection, const Window& window,
                                 size_t most_shapes = kShapesKept) const {
     const Selection counted = without_ignored(selection);
-    const Summary summary = summarize(trace_, owners_, counted, options_);
-    Profile profile{.window = {window.kind, window.name},
-                    .copy_ns = summary.copy_ns,
-                    .busy_ns = summary.busy_ns,
-                    .wall_ns = summary.wall_ns,
-                    .kernels = kernel_costs(trace_, counted, most_shapes),
-                    .shares_overlap = trace_.totals.empty()};
-    if (summary.balance && summary.balance->wait_ns > 0) profile.wait_ns = summary.balance->wait_ns;
-    const auto regions = ignored_.empty() ? summary.regions
-                                          : summarize(trace_, owners_, selection, options_).regions;
+    Profile profile = kernel_costs(trace_, counted, most_shapes);
+    const Summary summary = summarize_timeline(trace_, owners_, counted, options_.group_regions);
+    profile.window = {window.kind, window.name};
+    profile.copy_ns = summary.copy_ns;
+    profile.busy_ns = summary.busy_ns;
+    profile.wall_ns = summary.wall_ns;
+    const auto regions =
+        ignored_.empty()
+            ? summary.regions
+            : summarize_timeline(trace_, owners_, selection, options_.group_regions).regions;
     for (const RegionSummary& region : regions) {
       profile.regions[options_.group_regions ? region_key(region.name) : region.name] = {
           region.name, static_cast<double>(region.gpu.kernel_ns),
           static_cast<double>(region.wall_ns)};
     }
     for (const auto& [glob, gated] : gated_) {
-      const Profile within{
-          .kernels = kernel_costs(trace_, narrowed(selection, gated, /*inside=*/true), 0)};
+      const Profile within = kernel_costs(trace_, narrowed(selection, gated, /*inside=*/true), 0);
       profile.regions[std::string(kWithin) + glob] = {glob, within.kernel_ns()};
     }
     if (window.is_whole()) return profile;
-    profile = profile.divided(static_cast<double>(selection.iterations.value_or(1)));
+    profile.divide(static_cast<double>(selection.iterations.value_or(1)));
     // What an ignored region does to the length of an iteration cannot be taken out again.
     if (ignored_.empty()) profile.iteration_ns = selection.iteration_ns;
     return profile;

@@ -107,37 +107,38 @@ Summary summarize(const Trace& trace, const SummaryOptions& options) {
   auto selection = select_window(trace, owners, options.window);
   const bool found = selection.has_value();
   if (!found) selection = uniform_selection(trace, /*selected=*/true);
-  Summary summary = summarize(trace, owners, *selection, options);
-  if (!found) {
-    summary.notes.push_back(missing_window_note(trace, options.window));
-    summary.window = {};
-  }
+  Summary summary{.window = found ? options.window : Window{},
+                  .iterations = selection->iterations,
+                  .notes = trace.notes,
+                  .rows = trace.rows};
+  if (!found) summary.notes.push_back(missing_window_note(trace, options.window));
   if (!summary.iterations && !trace.iteration_ranges.empty())
     summary.iterations =
         select_window(trace, owners, {Window::Kind::Region, trace.iteration_ranges})
             .value_or(Selection{})
             .iterations;
+
+  std::optional<BusyTime> busy;
+  for_each_index(2, [&](size_t task) {
+    if (task == 0) summary.kernels = summarize_kernels(trace, *selection, options.work);
+    if (task == 1) busy.emplace(trace, *selection, region_borders(trace, *selection));
+  });
+  add_devices(summary, trace, *selection);
+  add_gpu_time(summary, trace, *selection, *busy);
+  summary.api_calls = summarize_api_calls(trace, *selection);
+  add_attribution(summary, owners(), options.attribution);
+  const auto main_region =
+      add_regions(summary, trace, owners(), *selection, *busy, options.group_regions);
+  summary.advice = advise(summary, main_region);
   return summary;
 }
 
-Summary summarize(const Trace& trace, const FindOwners& owners, const Selection& selection,
-                  const SummaryOptions& options) {
-  Summary summary{.window = options.window,
-                  .iterations = selection.iterations,
-                  .notes = trace.notes,
-                  .rows = trace.rows};
-  std::optional<BusyTime> busy;
-  for_each_index(2, [&](size_t task) {
-    if (task == 0) summary.kernels = summarize_kernels(trace, selection, options.work);
-    if (task == 1) busy.emplace(trace, selection, region_borders(trace, selection));
-  });
-  add_devices(summary, trace, selection);
-  add_gpu_time(summary, trace, selection, *busy);
-  summary.api_calls = summarize_api_calls(trace, selection);
-  add_attribution(summary, owners(), options.attribution);
-  const auto main_region =
-      add_regions(summary, trace, owners(), selection, *busy, options.group_regions);
-  summary.advice = advise(summary, main_region);
+Summary summarize_timeline(const Trace& trace, const FindOwners& owners, const Selection& selection,
+                           bool group_regions) {
+  Summary summary;
+  const BusyTime busy(trace, selection, region_borders(trace, selection));
+  add_gpu_time(summary, trace, selection, busy);
+  add_regions(summary, trace, owners(), selection, busy, group_regions);
   return summary;
 }
 

@@ -13,7 +13,8 @@ std::optional<Selection> select_window(const Trace& trace, const FindOwners& own
 /// adds a note.
 Summary summarize(const Trace& trace, const SummaryOptions& options);
 
-Summary summarize(const Trace& trace, const FindOwners& owners, const Selection& selection,
-                  const SummaryOptions& options);
+/// Only the regions, and the copy, busy and wall time.
+Summary summarize_timeline(const Trace& trace, const FindOwners& owners, const Selection& selection,
+                           bool group_regions);
 
 }  // namespace kernelgate

@@ -205,7 +205,7 @@ void add_moved_kernels(Change& change, const Timeline& timeline, const Rules& ru
   const auto after = samples(change.range_points[1], change.kind == ChangeKind::Step);
   if (before.empty() || after.empty()) return;
   WorkloadResult result;
-  add_kernels(result, rules, {}, before, after);
+  add_kernels(result, rules, {}, {rules, {before, after}});
   std::erase_if(result.kernels, [](const KernelResult& row) { return !row.phase.empty(); });
   if (change.change > 0) std::ranges::reverse(result.kernels);
   double total_ns = 0;

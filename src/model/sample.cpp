@@ -117,13 +117,12 @@ void Profile::add(const Profile& other, double weight) {
   shares_overlap = shares_overlap && other.shares_overlap;
 }
 
-Profile Profile::divided(double parts) const {
-  Profile part = *this;
-  part.iterations = iterations.value_or(1) * parts;
+void Profile::divide(double parts) {
+  iterations = iterations.value_or(1) * parts;
   for (const auto field : kProfileTimes) {
-    if (auto& time = part.*field) *time /= parts;
+    if (auto& time = this->*field) *time /= parts;
   }
-  for (auto& [name, kernel] : part.kernels) {
+  for (auto& [name, kernel] : kernels) {
     kernel.calls /= parts;
     kernel.ns /= parts;
     kernel.overlap_ns /= parts;
@@ -133,10 +132,15 @@ Profile Profile::divided(double parts) const {
       shape.ns /= parts;
     }
   }
-  for (auto& [key, region] : part.regions) {
+  for (auto& [key, region] : regions) {
     region.kernel_ns /= parts;
     region.wall_ns /= parts;
   }
+}
+
+Profile Profile::divided(double parts) const {
+  Profile part = *this;
+  part.divide(parts);
   return part;
 }
 

@@ -82,7 +82,8 @@ struct Profile {
   [[nodiscard]] std::optional<double> rounds() const;
   /// Adds a multiple of the other's figures. A figure that one of the two lacks is dropped.
   void add(const Profile& other, double weight);
-  /// The same profile with each iteration counted as `parts` iterations.
+  /// Counts each iteration as `parts` iterations.
+  void divide(double parts);
   [[nodiscard]] Profile divided(double parts) const;
 };
 

@@ -105,7 +105,8 @@ class PullRequestTest(ActionCase):
                 self.first = self.commit()
                 self.write("run.sh", command)
                 self.open_pull_request(100)
-                job = self.act(args="--rounds 1", inconclusive="fail-unless-noise", status="true", fails=fails)
+                job = self.act(args="--rounds 1", inconclusive="fail-unless-noise", status="true",
+                               fails=fails)
                 self.assertEqual((job.outputs["verdict"], self.github.statuses[-1]["state"]),
                                  ("inconclusive", state))
 

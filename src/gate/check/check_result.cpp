@@ -18,7 +18,7 @@ bool was_compared(const WorkloadCheck& check, const ExecutionSeries& series) {
 }
 
 /// The executions that the series' findings rest on.
-ComparedSamples executions_of(const WorkloadCheck& check, const ExecutionSeries& series) {
+SamplePair executions_of(const WorkloadCheck& check, const ExecutionSeries& series) {
   if (!was_compared(check, series)) return {.now = series.now};
   const size_t count = std::min(series.findings.front().quantity.now.size(), series.now.size());
   return {series.basis == Witness::Base ? std::span(series.witness)
@@ -112,8 +112,6 @@ void complete_evidence(const CheckJob& job, WorkloadCheck& check, Stop stop) {
   if (check.abandoned) return;
   for (const ExecutionSeries& series : check.series) {
     std::ranges::copy(series.findings, std::back_inserter(evidence.findings));
-    const auto [base, now] = executions_of(check, series);
-    add_missing_work(evidence, check.rules, base, now);
     std::ranges::copy(doubts_about(check, series), std::back_inserter(evidence.caveats));
   }
   evidence.lost_rows = lost_in(check);
@@ -159,11 +157,12 @@ std::string command_line(const Job& job, const Workload& workload) {
   return shell_line(workload.command.arguments(values));
 }
 
-WorkloadResult result_of(const CheckJob& job, const WorkloadCheck& check, const Sampler& sampler) {
+WorkloadResult result_of(const CheckJob& job, WorkloadCheck& check, const Sampler& sampler) {
   const Workload& workload = *check.workload;
   std::vector<ComparedSamples> compared;
   for (const ExecutionSeries& series : check.series)
-    compared.push_back(executions_of(check, series));
+    add_missing_work(check.evidence, check.rules,
+                     compared.emplace_back(check.rules, executions_of(check, series)));
   WorkloadResult result =
       workload_result(workload, job.origin.target, check.rules, check.evidence, compared);
   add_provenance(result, check, sampler);

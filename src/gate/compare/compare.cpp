@@ -1,6 +1,7 @@
 #include "gate/compare/compare.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "gate/kernels/trace_comparison.h"
 #include "gate/verdict/missing_work.h"
@@ -77,30 +78,32 @@ int base_executions(const Quantity& quantity) {
 }
 
 /// Quantities that have a single execution on a side are decided by their tolerance alone.
-void add_findings(Evidence& evidence, const Measured& base, const Measured& now, const Rules& rules,
+void add_findings(Evidence& evidence, std::vector<Quantity> quantities, const Measured& base,
                   const RiskBudget& risk) {
-  auto quantities = base.stored != nullptr
-                        ? quantities_of(*now.identity, rules, *base.stored, now.samples)
-                        : quantities_of(*now.identity, rules, base.samples, now.samples);
   if (std::ranges::none_of(quantities, [](const Quantity& quantity) {
         return quantity.gates && quantity.overall();
       })) {
     for (Quantity& quantity : quantities) quantity.gates = true;
   }
-  const auto single = std::ranges::stable_partition(quantities, [](const Quantity& quantity) {
-    return quantity.now.size() > 1 && base_executions(quantity) > 1;
-  });
-  const Findings unconfirmed = decide_by_tolerance({single.begin(), single.end()});
-  quantities.erase(single.begin(), single.end());
-  evidence.unconfirmed = !unconfirmed.empty();
+  std::vector<Quantity> repeated;
+  std::vector<Quantity> single;
+  single.reserve(quantities.size());
+  for (Quantity& quantity : std::exchange(quantities, {})) {
+    const bool has_repeats = quantity.now.size() > 1 && base_executions(quantity) > 1;
+    (has_repeats ? repeated : single).push_back(std::move(quantity));
+  }
+  evidence.unconfirmed = !single.empty();
 
   Findings& findings = evidence.findings;
   findings = base.stored != nullptr
-                 ? decide_against_baseline(std::move(quantities), risk, std::nullopt)
-                 : decide_against_base(std::move(quantities), Sampling::Separate, risk);
-  findings.insert(findings.end(), unconfirmed.begin(), unconfirmed.end());
-  std::ranges::stable_sort(findings, {},
-                           [](const Finding& finding) { return finding.quantity.kind; });
+                 ? decide_against_baseline(std::move(repeated), risk, std::nullopt)
+                 : decide_against_base(std::move(repeated), Sampling::Separate, risk);
+  Findings unconfirmed = decide_by_tolerance(std::move(single));
+  findings.insert(findings.end(), std::move_iterator(unconfirmed.begin()),
+                  std::move_iterator(unconfirmed.end()));
+  std::ranges::stable_partition(findings, [](const Finding& finding) {
+    return finding.quantity.kind == Quantity::Kind::Metric;
+  });
 }
 
 bool share_few_kernels(const KernelComparison& sides) {
@@ -119,11 +122,9 @@ bool share_few_kernels(const KernelComparison& sides) {
 }
 
 /// Unlike a check, a comparison of captures may have been handed the wrong files.
-void doubt_captures(Evidence& evidence, const Measured& base, const Measured& now,
-                    const Rules& rules) {
+void doubt_captures(Evidence& evidence, const std::optional<TraceComparison>& sides) {
   if (evidence.findings.empty() && evidence.caveats.empty())
     evidence.differences.push_back({Difference::Kind::NoFigureInCommon});
-  const auto sides = compare_kernels(rules, base.samples, now.samples);
   if (sides && share_few_kernels(*sides))
     evidence.differences.push_back({Difference::Kind::NoKernelInCommon});
 }
@@ -143,14 +144,13 @@ class Comparison {
   [[nodiscard]] WorkloadResult result_of(const Measured* base, const Measured& now) const {
     const Rules rules(policy_, *now.identity, now_.origin.target);
     Evidence evidence = outcomes_of(base, now);
-    ComparedSamples compared{.now = now.samples};
-    if (base != nullptr && !base->evidence.timing.gave_up && !evidence.timing.gave_up) {
-      add_differences(evidence, *base, now);
-      if (evidence.differences.empty()) {
-        add_figures(evidence, *base, now, rules);
-        compared.base = base->samples;
-      }
-    }
+    const bool both_work =
+        base != nullptr && !base->evidence.timing.gave_up && !evidence.timing.gave_up;
+    if (both_work) add_differences(evidence, *base, now);
+    const bool comparable = both_work && evidence.differences.empty();
+    const ComparedSamples compared(
+        rules, {comparable ? base->samples : std::span<const Sample>(), now.samples});
+    if (comparable) add_figures(evidence, *base, *now.identity, rules, compared);
     WorkloadResult result =
         workload_result(*now.identity, now_.origin.target, rules, evidence, {&compared, 1});
     result.compared_with = base_.origin.commit;
@@ -185,15 +185,15 @@ class Comparison {
       std::ranges::copy(side->differences, std::back_inserter(evidence.differences));
   }
 
-  void add_figures(Evidence& evidence, const Measured& base, const Measured& now,
-                   const Rules& rules) const {
-    add_findings(evidence, base, now, rules, risk_);
+  void add_figures(Evidence& evidence, const Measured& base, const Identity& workload,
+                   const Rules& rules, const ComparedSamples& compared) const {
+    add_findings(evidence, quantities_of(workload, rules, compared, base.stored), base, risk_);
     evidence.lost_rows =
-        lost_rows(metrics_of(*base.identity, base.samples), base.samples, now.samples, rules);
-    add_missing_work(evidence, rules, base.samples, now.samples);
-    std::ranges::copy(capture_doubts(base.samples, now.samples),
+        lost_rows(metrics_of(*base.identity, compared.base), compared.base, compared.now, rules);
+    add_missing_work(evidence, rules, compared);
+    std::ranges::copy(capture_doubts(compared.base, compared.now),
                       std::back_inserter(evidence.caveats));
-    if (base_.from_captures || now_.from_captures) doubt_captures(evidence, base, now, rules);
+    if (base_.from_captures || now_.from_captures) doubt_captures(evidence, compared.kernels);
   }
 
   const Results& base_;

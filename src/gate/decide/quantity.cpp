@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gate/kernels/trace_comparison.h"
-
 namespace kernelgate {
 namespace {
 
@@ -40,11 +38,16 @@ Quantity kernel_quantity(const KernelComparison& sides, const ComparedGroup& gro
     return by_duration ? cost.unshared().critical_ns() : cost.critical_ns() * stretch;
   };
   const double counted = group.offset_ns > 0 ? 1 - group.offset_ns / now.ns : 1;
-  return with_part_costs(
-      time_quantity(Quantity::Kind::Kernel, group.name(), group.tolerance), sides, time_of(base),
-      base.noise,
-      [&](const Profile& profile) { return time_of(combined_cost(profile, group.base)); },
-      [&](const Profile& profile) { return time_of(combined_cost(profile, group.now)) * counted; });
+  const auto base_time = [&](const Profile& profile) {
+    return sides.base_profiles.size() == 1 ? time_of(base)
+                                           : time_of(combined_cost(profile, group.base));
+  };
+  const auto new_time = [&](const Profile& profile) {
+    return counted * (sides.new_profiles.size() == 1 ? time_of(now)
+                                                     : time_of(combined_cost(profile, group.now)));
+  };
+  return with_part_costs(time_quantity(Quantity::Kind::Kernel, group.name(), group.tolerance),
+                         sides, time_of(base), base.noise, base_time, new_time);
 }
 
 void add_growth_quantities(std::vector<Quantity>& quantities, const KernelComparison& sides,
@@ -162,6 +165,38 @@ bool has_own_metric(const Identity& workload, const Rules& rules, std::span<cons
          !std::ranges::all_of(metrics_of(workload, now), is_ignored);
 }
 
+void add_profile_quantities(std::vector<Quantity>& quantities, const Identity& workload,
+                            const Rules& rules, const ComparedSamples& compared) {
+  const TraceComparison& sides = *compared.kernels;
+  // A whole trace also holds loading and tuning, and an amount of work that may vary. It is only
+  // judged on request, or when there is nothing else.
+  const bool has_metric = has_own_metric(workload, rules, compared.now);
+  const bool gates =
+      sides.is_like_for_like || !has_metric || workload.recorded_window() == Window{};
+  const size_t first = quantities.size();
+  quantities.reserve(first + sides.groups.size() + sides.now.regions.size() + 3);
+  add_kernel_times(quantities, sides, rules);
+  add_region_quantities(quantities, sides, rules);
+  add_phase(quantities, sides, "", rules, has_metric);
+  for (const PhaseComparison& phase : sides.others)
+    add_phase(quantities, phase, phase.name, rules, has_metric);
+  for (Quantity& quantity : std::span(quantities).subspan(first))
+    quantity.gates = gates || quantity.growth.value_or(Growth::Calls) != Growth::Calls;
+}
+
+void add_stored_noise(std::vector<Quantity>& quantities, const Baseline& base) {
+  for (Quantity& quantity : quantities) {
+    quantity.stored_executions = std::max(base.executions, 1);
+    const auto daily = base.daily_noise.find(
+        quantity.kind == Quantity::Kind::Metric ? quantity.name : std::string(kKernelTime));
+    if (daily != base.daily_noise.end())
+      quantity.daily_noise = daily->second * quantity.sensitivity;
+    const auto noise = base.metric_noise.find(quantity.name);
+    if (quantity.kind == Quantity::Kind::Metric && noise != base.metric_noise.end())
+      quantity.stored_noise = noise->second;
+  }
+}
+
 }  // namespace
 
 std::optional<double> count_in(const KernelCost& kernel, Growth growth) {
@@ -202,9 +237,9 @@ std::vector<double> metric_costs(const Metric& metric, std::span<const Sample> s
 }
 
 std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,
-                                    std::span<const Sample> base, std::span<const Sample> now) {
+                                    const ComparedSamples& compared, const Baseline* stored) {
   std::vector<Quantity> quantities;
-  for (const Metric& metric : metrics_of(workload, now)) {
+  for (const Metric& metric : metrics_of(workload, compared.now)) {
     const Tolerance tolerance = rules.for_metric(metric.name);
     Quantity quantity{Quantity::Kind::Metric,
                       metric.name,
@@ -212,46 +247,25 @@ std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules
                       metric.better,
                       tolerance,
                       log_limit(tolerance.slowdown, metric.better),
-                      metric_costs(metric, base),
-                      metric_costs(metric, now)};
+                      metric_costs(metric, compared.base),
+                      metric_costs(metric, compared.now)};
     if (!tolerance.ignore && !quantity.base.empty() && !quantity.now.empty())
       quantities.push_back(std::move(quantity));
   }
-  if (std::ranges::any_of(base, &Sample::unsound) || std::ranges::any_of(now, &Sample::unsound))
-    return quantities;
-  const auto sides = compare_kernels(rules, base, now);
-  if (!sides || sides->trace_ns() <= 0) return quantities;
-
-  // A whole trace also holds loading and tuning, and an amount of work that may vary. It is only
-  // judged on request, or when there is nothing else.
-  const bool has_metric = has_own_metric(workload, rules, now);
-  const bool gates =
-      sides->is_like_for_like || !has_metric || workload.recorded_window() == Window{};
-  const size_t first = quantities.size();
-  add_kernel_times(quantities, *sides, rules);
-  add_region_quantities(quantities, *sides, rules);
-  add_phase(quantities, *sides, "", rules, has_metric);
-  for (const PhaseComparison& phase : sides->others)
-    add_phase(quantities, phase, phase.name, rules, has_metric);
-  for (Quantity& quantity : std::span(quantities).subspan(first))
-    quantity.gates = gates || quantity.growth.value_or(Growth::Calls) != Growth::Calls;
+  if (compared.kernels && compared.kernels->trace_ns() > 0)
+    add_profile_quantities(quantities, workload, rules, compared);
+  if (stored != nullptr) add_stored_noise(quantities, *stored);
   return quantities;
 }
 
 std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,
+                                    std::span<const Sample> base, std::span<const Sample> now) {
+  return quantities_of(workload, rules, {rules, {base, now}});
+}
+
+std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,
                                     const Baseline& base, std::span<const Sample> now) {
-  auto quantities = quantities_of(workload, rules, {&base.typical, 1}, now);
-  for (Quantity& quantity : quantities) {
-    quantity.stored_executions = std::max(base.executions, 1);
-    const auto daily = base.daily_noise.find(
-        quantity.kind == Quantity::Kind::Metric ? quantity.name : std::string(kKernelTime));
-    if (daily != base.daily_noise.end())
-      quantity.daily_noise = daily->second * quantity.sensitivity;
-    const auto noise = base.metric_noise.find(quantity.name);
-    if (quantity.kind == Quantity::Kind::Metric && noise != base.metric_noise.end())
-      quantity.stored_noise = noise->second;
-  }
-  return quantities;
+  return quantities_of(workload, rules, {rules, {{&base.typical, 1}, now}}, &base);
 }
 
 }  // namespace kernelgate

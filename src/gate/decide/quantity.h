@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gate/rules.h"
+#include "gate/kernels/trace_comparison.h"
 #include "model/run.h"
 
 namespace kernelgate {
@@ -60,6 +60,10 @@ double speed_change(double shift);
 std::vector<double> metric_costs(const Metric& metric, std::span<const Sample> samples);
 
 /// Everything that both sides have and the rules don't ignore: metrics first, then kernel time.
+/// `stored` is the baseline, if the base's sample is a baseline's.
+std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,
+                                    const ComparedSamples& compared,
+                                    const Baseline* stored = nullptr);
 std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,
                                     std::span<const Sample> base, std::span<const Sample> now);
 std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,

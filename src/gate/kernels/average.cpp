@@ -93,6 +93,7 @@ std::vector<double> kernel_time_costs(const Profiles& profiles, const Rules& rul
 }
 
 Profiles undisturbed(const Profiles& profiles, const Rules& rules) {
+  if (profiles.size() == 1) return profiles;
   const auto costs = kernel_time_costs(profiles, rules);
   const Cluster cluster = undisturbed(costs, kernel_time_limit(rules));
   Profiles kept;

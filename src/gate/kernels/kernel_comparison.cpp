@@ -25,12 +25,24 @@ void count_overlap_alike(KernelComparison& sides, ProfileStore& store) {
 
 /// Finds the kernels that only some executions ran, and gives the average an entry for each.
 void add_occasional(std::set<std::string>& names, Profile& typical, const Profiles& profiles) {
+  if (profiles.size() == 1) return;
   std::map<std::string_view, size_t> executions;
   for (const Profile* profile : profiles) {
     for (const auto& [name, kernel] : profile->kernels) ++executions[name];
   }
   for (const auto& [name, count] : executions) {
     if (count < profiles.size()) typical.kernels.try_emplace(*names.emplace(name).first);
+  }
+}
+
+void add_groups(KernelComparison& sides, const Rules& rules, std::vector<KernelGroup> groups) {
+  sides.groups.reserve(sides.groups.size() + groups.size());
+  for (KernelGroup& matched : groups) {
+    ComparedGroup& group = sides.groups.emplace_back(ComparedGroup{std::move(matched)});
+    group.tolerance = rules.for_kernel(group.name());
+    group.base_cost = combined_cost(sides.base, group.base);
+    group.new_cost = combined_cost(sides.now, group.now);
+    if (!group.tolerance.ignore) sides.total_ns += group.base_cost.ns;
   }
 }
 
@@ -73,22 +85,20 @@ KernelComparison compare_profiles(const Rules& rules, Profiles base, Profiles no
   add_occasional(occasional, sides.base, sides.base_profiles);
   add_occasional(occasional, sides.now, sides.new_profiles);
 
-  // An ignored kernel is never matched with one that counts.
-  for (const bool ignored : {false, true}) {
-    if (ignored && !rules.ignores_some_kernel() && !rules.for_kernel("").ignore) break;
-    const auto part = [&](Profile profile) {
-      std::erase_if(profile.kernels, [&](const auto& kernel) {
-        return rules.for_kernel(kernel.first).ignore != ignored;
-      });
-      return profile;
-    };
-    for (const KernelGroup& group :
-         match_kernels(part(sides.base), part(sides.now), rules.renames(), occasional)) {
-      sides.groups.push_back({group, rules.for_kernel(group.name()),
-                              combined_cost(sides.base, group.base),
-                              combined_cost(sides.now, group.now)});
-      if (!ignored) sides.total_ns += sides.groups.back().base_cost.ns;
+  if (rules.ignores_some_kernel() || rules.for_kernel("").ignore) {
+    // An ignored kernel is never matched with one that counts.
+    for (const bool ignored : {false, true}) {
+      const auto part = [&](Profile profile) {
+        std::erase_if(profile.kernels, [&](const auto& kernel) {
+          return rules.for_kernel(kernel.first).ignore != ignored;
+        });
+        return profile;
+      };
+      add_groups(sides, rules,
+                 match_kernels(part(sides.base), part(sides.now), rules.renames(), occasional));
     }
+  } else {
+    add_groups(sides, rules, match_kernels(sides.base, sides.now, rules.renames(), occasional));
   }
   share_offsets(sides);
   return sides;

@@ -146,6 +146,7 @@ struct Census {
 /// the same stretch of work, like a model's steps and the layers of a step.
 bool spills_out_of(const Census& a, const Census& b, size_t place) {
   constexpr double kManyCalls = 0.25;
+  if (b.places.size() == 1 && b.execution.once->kernels.empty()) return false;
   const auto at = std::ranges::find(a.places, place) - a.places.begin();
   const Profile& loop = *a.execution.loops[static_cast<size_t>(at)];
   size_t known = 0;
@@ -165,6 +166,10 @@ bool spills_out_of(const Census& a, const Census& b, size_t place) {
 
 /// `places_in`, without the loops that the two executions bound differently.
 Places sound_places(const ExecutionPhases& reference, const ExecutionPhases& execution) {
+  const auto is_one_loop = [](const ExecutionPhases& each) {
+    return each.loops.size() == 1 && each.once->kernels.empty();
+  };
+  if (is_one_loop(reference) && is_one_loop(execution)) return {0};
   Places places = places_in(reference, execution);
   for (bool changed = true; changed;) {
     Places own(reference.loops.size());

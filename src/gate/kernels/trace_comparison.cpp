@@ -280,9 +280,9 @@ bool TraceComparison::did_less_work() const {
   return missing_ns > kMuchMissing * trace_ns();
 }
 
-std::optional<TraceComparison> compare_kernels(const Rules& rules, std::span<const Sample> base,
-                                               std::span<const Sample> now) {
-  return Comparer(rules, base, now).compare();
+ComparedSamples::ComparedSamples(const Rules& rules, SamplePair samples) : SamplePair(samples) {
+  if (std::ranges::none_of(base, &Sample::unsound) && std::ranges::none_of(now, &Sample::unsound))
+    kernels = Comparer(rules, base, now).compare();
 }
 
 }  // namespace kernelgate

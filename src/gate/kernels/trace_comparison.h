@@ -48,8 +48,18 @@ struct TraceComparison : KernelComparison {
   [[nodiscard]] bool did_less_work() const;
 };
 
-/// Nothing unless both sides have a profiled execution.
-std::optional<TraceComparison> compare_kernels(const Rules& rules, std::span<const Sample> base,
-                                               std::span<const Sample> now);
+/// The executions of one kind on each side. `base` is empty if there was no comparison.
+struct SamplePair {
+  std::span<const Sample> base;
+  std::span<const Sample> now;
+};
+
+/// Comparing kernels is costly, so it is done once for all that needs the result.
+struct ComparedSamples : SamplePair {
+  ComparedSamples(const Rules& rules, SamplePair samples);
+
+  /// Nothing unless both sides have a profiled execution, and all captures are sound.
+  std::optional<TraceComparison> kernels;
+};
 
 }  // namespace kernelgate

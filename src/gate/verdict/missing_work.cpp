@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 
 #include "gate/kernels/kernel_time.h"
-#include "gate/kernels/trace_comparison.h"
 
 namespace kernelgate {
 
-void add_missing_work(Evidence& evidence, const Rules& rules, std::span<const Sample> base,
-                      std::span<const Sample> now) {
-  const auto sides = compare_kernels(rules, base, now);
+void add_missing_work(Evidence& evidence, const Rules& rules, const ComparedSamples& compared) {
+  const auto& sides = compared.kernels;
   if (!sides) return;
   evidence.only_ignored_kernels |=
       rules.ignores_some_kernel() && sides->total_ns > 0 && kernel_time_ns(sides->now, rules) == 0;

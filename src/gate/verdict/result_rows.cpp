@@ -106,6 +106,28 @@ void add_other_phases(WorkloadResult& result, const TraceComparison& sides,
   }
 }
 
+void add_kernel_rows(WorkloadResult& result, const TraceComparison& sides,
+                     const PartStatuses& statuses) {
+  result.window = sides.now.window;
+  for (const ComparedGroup& group : sides.groups) {
+    for (KernelResult& row : kernel_rows(group, sides.now)) {
+      row.status = kernel_status(group, sides, statuses, "");
+      result.kernels.push_back(std::move(row));
+    }
+  }
+  add_other_phases(result, sides, statuses);
+  // The rows are large, so each is moved only once.
+  std::vector<KernelResult*> order;
+  for (KernelResult& row : result.kernels) order.push_back(&row);
+  std::ranges::stable_sort(order, std::greater(), [](const KernelResult* row) {
+    return std::pair(row->status == Status::Regressed, row->delta_ns * row->weight);
+  });
+  std::vector<KernelResult> sorted;
+  sorted.reserve(order.size());
+  for (KernelResult* row : order) sorted.push_back(std::move(*row));
+  result.kernels = std::move(sorted);
+}
+
 void add_regions(WorkloadResult& result, const Rules& rules, const PartStatuses& statuses,
                  const KernelComparison& sides) {
   std::map<std::string, RegionResult> rows;
@@ -196,37 +218,30 @@ void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, con
   };
   for (const Metric& metric : metrics_of(workload, now)) add(metric, metric_costs(metric, now));
   if (std::ranges::count(result.metrics, kKernelTime, &MetricResult::name) > 0) return;
-  if (const auto sides = compare_kernels(rules, now, now); sides && sides->total_ns > 0) {
+  if (const auto sides = ComparedSamples(rules, {now, now}).kernels; sides && sides->total_ns > 0) {
     add({std::string(kKernelTime), "ns", Better::Lower},
         {std::log(kernel_time_ns(sides->now, rules))});
   }
 }
 
 void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& findings,
-                 std::span<const Sample> base, std::span<const Sample> now) {
-  auto sides = compare_kernels(rules, base, now);
-  const bool compared = sides.has_value();
-  if (!compared) sides = compare_kernels(rules, now, now);
-  if (!sides) return;
-  result.window = sides->now.window;
+                 const ComparedSamples& compared) {
   const PartStatuses statuses(findings, result.status);
-  for (ComparedGroup& group : sides->groups) {
-    if (!compared) group = {{{}, group.now, Lineage::New}, group.tolerance, {}, group.new_cost};
-    for (KernelResult& row : kernel_rows(group, sides->now)) {
-      row.status = kernel_status(group, *sides, statuses, "");
-      result.kernels.push_back(std::move(row));
-    }
+  const auto& sides = compared.kernels;
+  if (!sides) {
+    auto alone = ComparedSamples(rules, {compared.now, compared.now}).kernels;
+    if (!alone) return;
+    for (ComparedGroup& group : alone->groups)
+      group = {{{}, group.now, Lineage::New}, group.tolerance, {}, group.new_cost};
+    alone->others.clear();
+    return add_kernel_rows(result, *alone, statuses);
   }
-  if (compared) add_other_phases(result, *sides, statuses);
-  std::ranges::stable_sort(result.kernels, std::greater(), [](const KernelResult& row) {
-    return std::pair(row.status == Status::Regressed, row.delta_ns * row.weight);
-  });
-  if (!compared) return;
+  add_kernel_rows(result, *sides, statuses);
   result.breakdown = breakdown_of(sides->base, sides->now);
   add_regions(result, rules, statuses, *sides);
   result.phases = sides->phases;
   std::ranges::copy(phase_notes(*sides), std::back_inserter(result.notes));
-  add_blind_spots(result, rules, *sides, base, now);
+  add_blind_spots(result, rules, *sides, compared.base, compared.now);
 }
 
 }  // namespace kernelgate

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "gate/decide/decide.h"
+#include "gate/kernels/trace_comparison.h"
 #include "model/report.h"
 
 namespace kernelgate {
@@ -27,6 +28,6 @@ void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, con
 /// Says where the time went: kernels, regions and the split of an iteration.
 /// With no base, every kernel is new.
 void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& findings,
-                 std::span<const Sample> base, std::span<const Sample> now);
+                 const ComparedSamples& compared);
 
 }  // namespace kernelgate

@@ -69,10 +69,11 @@ WorkloadResult workload_result(const Identity& workload, const std::string& targ
   result.accuracy_log_tail = evidence.accuracy.now.last.log_tail;
 
   add_metrics(result, evidence.findings);
-  for (const auto& [base, now] : compared) {
+  for (const ComparedSamples& sides : compared) {
+    const auto [base, now] = SamplePair(sides);
     add_unmatched_metrics(result, workload, rules, now);
     if (const auto doubts = capture_doubts(base, now); doubts.empty()) {
-      add_kernels(result, rules, evidence.findings, base, now);
+      add_kernels(result, rules, evidence.findings, sides);
     } else if (judgement.reason != Reason::Caveat) {
       result.notes.push_back(
           fmt::format("Its kernels were not compared, because {}.", differences_text(doubts)));

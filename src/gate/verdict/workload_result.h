@@ -3,17 +3,11 @@
 #include <span>
 #include <string>
 
-#include "gate/rules.h"
+#include "gate/kernels/trace_comparison.h"
 #include "gate/verdict/evidence.h"
 #include "model/report.h"
 
 namespace kernelgate {
-
-/// The executions of one kind that were compared. `base` is empty if there was no comparison.
-struct ComparedSamples {
-  std::span<const Sample> base;
-  std::span<const Sample> now;
-};
 
 /// Judges a workload, and lays out the judgement with its evidence as the workload's part of a
 /// report.
