@@ -12,7 +12,7 @@ constexpr Window::Kind kPerStep = Window::Kind::Steady;
 constexpr size_t kKernelsPerStep = 4;
 constexpr int64_t kStepNs = 2'000'000;
 
-enum class Sign { Launches, Ids };
+enum class Sign { Launches, DispatchIds };
 
 /// Marked steps of four kernels, which take 100, 200, 300 and 400 microseconds. `keep` is asked for
 /// each dispatch's number, and may change the dispatch.
@@ -23,7 +23,7 @@ Trace stepped_trace(size_t steps, Sign sign, const std::function<bool(size_t, Di
   for (uint32_t name = 0; name < kKernelsPerStep; ++name)
     trace.variants.push_back({.name = name, .stream = 1});
   ProcessTrace& process = trace.processes.emplace_back();
-  process.ids_are_consecutive = sign == Sign::Ids;
+  process.ids_are_consecutive = sign == Sign::DispatchIds;
   uint32_t id = 0;
   for (size_t step = 0; step < steps; ++step) {
     const int64_t start = 5'000'000'000 + static_cast<int64_t>(step) * kStepNs;
@@ -63,7 +63,7 @@ RC_GTEST_PROP(Soundness, WhatRemainsIsAsIfTheUnsoundStepsNeverRan, ()) {
       rc::gen::resize(6, rc::gen::container<std::vector<size_t>>(rc::gen::resize(
                              100, rc::gen::inRange<size_t>(0, steps * kKernelsPerStep)))));
   const bool zeroed = *rc::gen::arbitrary<bool>();
-  const Sign sign = zeroed && *rc::gen::arbitrary<bool>() ? Sign::Ids : Sign::Launches;
+  const Sign sign = zeroed && *rc::gen::arbitrary<bool>() ? Sign::DispatchIds : Sign::Launches;
   const Trace trace = stepped_trace(steps, sign, [&](size_t i, Dispatch& dispatch) {
     if (std::ranges::count(lost, i) == 0) return true;
     dispatch.time = {};
@@ -87,16 +87,18 @@ RC_GTEST_PROP(Soundness, WhatRemainsIsAsIfTheUnsoundStepsNeverRan, ()) {
 
 TEST(Soundness, ACompleteTraceHasNoFlaw) {
   EXPECT_THAT(flaws_in(trace_without({}, Sign::Launches)), testing::IsEmpty());
-  EXPECT_THAT(flaws_in(trace_without({}, Sign::Ids)), testing::IsEmpty());
+  EXPECT_THAT(flaws_in(trace_without({}, Sign::DispatchIds)), testing::IsEmpty());
 }
 
 TEST(Soundness, AGapInTheIdsCostsItsStep) {
-  EXPECT_THAT(flaws_in(trace_without({9}, Sign::Ids)), is_only(Flaw::Kind::MissingIds, true));
+  EXPECT_THAT(flaws_in(trace_without({9}, Sign::DispatchIds)),
+              is_only(Flaw::Kind::MissingIds, true));
 }
 
 TEST(Soundness, AKernelThatEveryStepLostCannotBeLeftOut) {
   const std::set<size_t> lost{1, 5, 9, 13, 17, 21};
-  EXPECT_THAT(flaws_in(trace_without(lost, Sign::Ids)), is_only(Flaw::Kind::MissingIds, false));
+  EXPECT_THAT(flaws_in(trace_without(lost, Sign::DispatchIds)),
+              is_only(Flaw::Kind::MissingIds, false));
   EXPECT_THAT(flaws_in(trace_without(lost, Sign::Launches)),
               is_only(Flaw::Kind::LostLaunches, false));
 }
@@ -114,7 +116,7 @@ TEST(Soundness, AStepThatDidOtherWorkCannotBeLeftOut) {
 }
 
 TEST(Soundness, LeadingStepsWithoutKernelsAreLeftOutUnlessTheyAreSkipped) {
-  const Trace trace = trace_without({0, 1, 2, 3}, Sign::Ids);
+  const Trace trace = trace_without({0, 1, 2, 3}, Sign::DispatchIds);
   EXPECT_THAT(flaws_in(trace), is_only(Flaw::Kind::EmptySteps, true));
   EXPECT_THAT(flaws_in(trace, {kPerStep, "", 1}), testing::IsEmpty());
 }
@@ -137,7 +139,7 @@ TEST(Soundness, LaunchesAreNotLostIfTheirKernelsHaveOtherIds) {
 }
 
 TEST(Soundness, AnOverrunCountsAsAUsualCall) {
-  const Trace trace = stepped_trace(6, Sign::Ids, [](size_t i, Dispatch& dispatch) {
+  const Trace trace = stepped_trace(6, Sign::DispatchIds, [](size_t i, Dispatch& dispatch) {
     dispatch.time.end += i == 5 ? 3 * kStepNs : 0;
     return true;
   });
@@ -147,7 +149,7 @@ TEST(Soundness, AnOverrunCountsAsAUsualCall) {
 }
 
 TEST(Soundness, AKernelThatAlwaysOutlastsOthersIsNoOverrun) {
-  const Trace trace = stepped_trace(6, Sign::Ids, [](size_t, Dispatch& dispatch) {
+  const Trace trace = stepped_trace(6, Sign::DispatchIds, [](size_t, Dispatch& dispatch) {
     dispatch.time.end += dispatch.variant == 0 ? 1'000'000 : 0;
     return true;
   });
@@ -155,7 +157,7 @@ TEST(Soundness, AKernelThatAlwaysOutlastsOthersIsNoOverrun) {
 }
 
 TEST(Soundness, ALongCallOnAnotherStreamIsNoOverrun) {
-  Trace trace = stepped_trace(6, Sign::Ids, [](size_t i, Dispatch& dispatch) {
+  Trace trace = stepped_trace(6, Sign::DispatchIds, [](size_t i, Dispatch& dispatch) {
     dispatch.time.end += i == 5 ? kStepNs : 0;
     return true;
   });
