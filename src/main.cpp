@@ -2,10 +2,15 @@
 
 #include "cli/output.h"
 #include "cli/program.h"
+#include "runner/process/environment.h"
+#include "util/secrets.h"
 
 int main(int argc, char** argv) {
   using namespace kernelgate;
   try {
+    declare_public(environment_value("GITHUB_SHA"));
+    for (const auto& [name, value] : own_environment()) hide_variable(name, value);
+    hide_arguments({argv + 1, argv + argc});
     return Options::run({argv + 1, argv + argc}, [](Options& program) {
       add_init_command(program);
       add_check_command(program);

@@ -7,6 +7,7 @@
 
 #include "model/kernel_name.h"
 #include "util/error.h"
+#include "util/secrets.h"
 #include "util/unicode.h"
 
 namespace kernelgate {
@@ -139,6 +140,9 @@ Trace TraceBuilder::finish() {
     trace_.devices.push_back(std::get<Device>(key));
   }
   for (Variant& variant : trace_.variants) variant.device = places[variant.device];
+  // Names are shortened and taken apart later, after which a secret could not be found in them.
+  for (std::string& name : trace_.names) name = masked(std::move(name));
+  for (ResultRow& row : trace_.rows) row.metric.name = masked(std::move(row.metric.name));
   refuse_overflow(trace_);
   for (ProcessTrace& process : trace_.processes) put_in_launch_order(process);
   return std::move(trace_);

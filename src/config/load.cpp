@@ -97,6 +97,7 @@ Suite parse_suite(const std::string& text, const std::string& file,
   if (const Yaml* value = root.find("teardown")) suite.teardown = scope.command(*value);
   if (const Yaml* value = root.find("parallel")) suite.parallel = value->integer(1);
   suite.workloads = read_workloads(root.find("workloads"), root.find("defaults"), scope);
+  hide_secrets_of(suite);
   return suite;
 }
 

@@ -18,12 +18,21 @@ std::span<const Yaml> adjustments(const Yaml& workload, const char* key) {
   return items_of(inside == nullptr ? workload.find(key) : inside);
 }
 
-std::vector<MatrixCell> with_axis(const std::vector<MatrixCell>& cells, const Yaml& axis) {
+/// `work` counts the bytes of all the products so far.
+std::vector<MatrixCell> with_axis(const std::vector<MatrixCell>& cells, const Yaml& axis,
+                                  size_t& work) {
   check_variable_name(axis);
   const auto values = axis.texts();
   if (values.empty()) axis.fail("the list of values is empty");
   if (cells.size() * values.size() > kMostCells)
     axis.fail(fmt::format("the matrix has over {} cells", kMostCells));
+  size_t bytes = cells.size() * axis.bytes();
+  for (const MatrixCell& cell : cells)
+    bytes += values.size() * (cell_id("", cell).size() + cell.size() * sizeof(std::string));
+  work += bytes;
+  if (work > kMostExpandedBytes)
+    axis.fail(
+        fmt::format("the matrix expands beyond the limit of {} MB", kMostExpandedBytes >> 20U));
   std::vector<MatrixCell> product;
   for (const MatrixCell& cell : cells) {
     for (const auto& value : values) product.emplace_back(cell).emplace_back(axis.key(), value);
@@ -36,9 +45,10 @@ std::vector<MatrixCell> with_axis(const std::vector<MatrixCell>& cells, const Ya
 std::vector<MatrixCell> read_matrix(const Yaml& workload) {
   std::vector<std::string> axes;
   std::vector<MatrixCell> cells(1);
+  size_t work = 0;
   for (const Yaml& axis : entries_of(workload.find("matrix"))) {
     if (axis.key() == "include" || axis.key() == "exclude") continue;
-    cells = with_axis(cells, axis);
+    cells = with_axis(cells, axis, work);
     axes.push_back(axis.key());
   }
   for (const Yaml& excluded : adjustments(workload, "exclude")) {

@@ -29,6 +29,8 @@ class Scope {
   /// A list of arguments, or a string for `sh -c`.
   [[nodiscard]] Command command(const Yaml& node) const;
   void add_env(StringMap& env, const Yaml* node) const;
+  /// About the memory that a copy of this scope takes.
+  [[nodiscard]] size_t bytes() const;
 
  private:
   StringMap values_;
@@ -55,6 +57,10 @@ struct WorkloadKeys {
   [[nodiscard]] const Yaml* find(std::string_view key) const;
 };
 
+/// The limits on a suite with its matrices expanded. They hold for all of its workloads together.
+inline constexpr size_t kMostWorkloads = 50'000;
+inline constexpr size_t kMostExpandedBytes = size_t{64} << 20U;
+
 /// One combination of a matrix's values, in the order of the matrix's keys.
 using MatrixCell = std::vector<std::pair<std::string, std::string>>;
 
@@ -78,6 +84,9 @@ Policy read_policy(const Yaml& root, const std::string& file);
 
 /// One workload for each matrix cell of each entry.
 std::vector<Workload> read_workloads(const Yaml* entries, const Yaml* defaults, const Scope& scope);
+
+/// Has the secrets in a suite's variables, settings and commands masked from now on.
+void hide_secrets_of(const Suite& suite);
 
 /// The control takes nothing from `defaults`, whose settings point at the code under test.
 Workload read_control(const Yaml& node, const Scope& scope);

@@ -23,10 +23,10 @@ Scope Scope::with_name(const std::string& name) const {
 }
 
 std::string Scope::text(const Yaml& node) const {
-  std::vector<std::string> known(kBuiltInNames.begin(), kBuiltInNames.end());
-  for (const auto& [name, value] : values_) known.push_back(name);
   for (const std::string& name : placeholders(node.text())) {
-    if (std::ranges::find(known, name) != known.end()) continue;
+    if (values_.contains(name) || std::ranges::count(kBuiltInNames, name) > 0) continue;
+    std::vector<std::string> known(kBuiltInNames.begin(), kBuiltInNames.end());
+    for (const auto& [other, value] : values_) known.push_back(other);
     node.fail(
         fmt::format("unknown placeholder {{{0}}}; {1} (for the text itself write {{{{{0}}}}})",
                     name, spelling_hint(name, known)));
@@ -57,6 +57,13 @@ void Scope::add_env(StringMap& env, const Yaml* node) const {
       entry.fail("not a name for an environment variable");
     env[entry.key()] = text(entry);
   }
+}
+
+size_t Scope::bytes() const {
+  size_t total = 0;
+  for (const auto& [name, value] : values_)
+    total += sizeof(std::string) + name.size() + value.size();
+  return total;
 }
 
 std::span<const Yaml> entries_of(const Yaml* node) {

@@ -131,6 +131,16 @@ class WorkloadReader : WorkloadKeys {
   Scope scope_;
 };
 
+/// What each cell of an entry copies, apart from its own values.
+size_t bytes_per_cell(const Yaml& entry, const Yaml* defaults, const Scope& scope) {
+  size_t bytes = scope.bytes() + (defaults == nullptr ? 0 : defaults->bytes());
+  for (const Yaml& value : entry.entries()) {
+    if (value.key() != "matrix" && value.key() != "include" && value.key() != "exclude")
+      bytes += value.bytes();
+  }
+  return bytes;
+}
+
 Workload read_cell(const Yaml& entry, const MatrixCell& cell, const Yaml* defaults,
                    const Scope& scope) {
   Workload workload;
@@ -168,10 +178,22 @@ std::vector<Workload> read_workloads(const Yaml* entries, const Yaml* defaults,
   keys.insert(keys.end(), {"name", "renamed_from", "matrix", "include", "exclude"});
   std::vector<Workload> workloads;
   std::map<std::string, int> lines;
+  size_t bytes = 0;
   for (const Yaml& entry : items_of(entries)) {
     entry.allow_keys(keys);
-    for (const MatrixCell& cell : read_matrix(entry)) {
+    const auto cells = read_matrix(entry);
+    if (workloads.size() + cells.size() > kMostWorkloads)
+      entry.fail(fmt::format("the suite exceeds the limit of {} workloads", kMostWorkloads));
+    const size_t copied = bytes_per_cell(entry, defaults, scope);
+    const Yaml* earlier = entry.find("renamed_from");
+    const size_t ids = 1 + (earlier == nullptr ? 0 : earlier->texts().size());
+    for (const MatrixCell& cell : cells) {
+      bytes += copied + ids * cell_id("", cell).size();
+      if (bytes > kMostExpandedBytes)
+        entry.fail(
+            fmt::format("the suite expands beyond the limit of {} MB", kMostExpandedBytes >> 20U));
       const Workload& added = workloads.emplace_back(read_cell(entry, cell, defaults, scope));
+      bytes += added.batch.value_or("").size() + added.summary.window.text().size();
       const auto [first, is_new] = lines.emplace(added.id, entry.line());
       if (!is_new)
         entry.at("name").fail(

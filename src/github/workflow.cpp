@@ -52,7 +52,7 @@ std::string step_outputs(const Report& report, const std::string& report_path) {
   if (report.verdict == Verdict::Inconclusive)
     lines += fmt::format("only-noise={}\n", is_only_noise(report.workloads));
   // The file has no escapes, so a line break in a value would start another output.
-  if (!report_path.empty() && printable(report_path) == report_path)
+  if (!report_path.empty() && report_path.find_first_of("\r\n") == std::string::npos)
     lines += fmt::format("report={}\n", report_path);
   return lines;
 }

@@ -63,7 +63,7 @@ std::optional<std::string> guess_rate(Workload& workload, Runner& runner) {
   constexpr size_t kSearched = size_t{1} << 20U;
   if (!runner.execute({&workload, Side::New, timing_purposes(workload).front()}).ok())
     return std::nullopt;
-  workload.metrics = guess_metrics(read_tail(runner.last_log(), kSearched));
+  workload.metrics = guess_metrics(read_tail(runner.last_log()->path(), kSearched));
   return fmt::format("Judged by {}. `--rate REGEX` chooses another figure.",
                      describe_guess(workload.metrics));
 }

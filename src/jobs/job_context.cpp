@@ -8,6 +8,7 @@
 #include "runner/git/base_checkout.h"
 #include "runner/process/environment.h"
 #include "util/parsing/dates.h"
+#include "util/secrets.h"
 
 namespace kernelgate {
 
@@ -64,6 +65,7 @@ Job JobContext::job(const Plan& plan) {
     job.origin.commit = repository_->head();
     job.origin.dirty = repository_->dirty();
   }
+  declare_public(job.origin.commit + "\n" + job.origin.target);
   return job;
 }
 

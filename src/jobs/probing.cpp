@@ -90,7 +90,7 @@ Inspection inspect_live(const Workload& workload, bool with_base, InspectionTopi
     if (sample.outcome == Outcome::Unavailable) throw RunnerFault("{}", sample.message);
     if (!sample.ok())
       throw Error("{} on the {} side: {}; see {}", workload.id, name_of(side), sample.message,
-                  runner.last_log().string());
+                  runner.last_log() == nullptr ? "" : runner.last_log()->published().string());
     return path;
   };
   const fs::path now = capture(Side::New, topic.kernel);

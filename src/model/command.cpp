@@ -1,5 +1,6 @@
 #include "model/command.h"
 
+#include "util/error.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
 
@@ -16,6 +17,8 @@ std::string leading_placeholder(std::string_view text) {
 /// Rewrites each placeholder as `replacement(name, text so far)`.
 template <typename Replacement>
 std::string substitute(std::string_view text, Replacement replacement) {
+  constexpr size_t kLongest = size_t{8} << 20U;
+  if (!contains(text, "{")) return std::string(text);
   std::string result;
   for (char previous = 0; !text.empty();) {
     const auto name = leading_placeholder(text);
@@ -27,6 +30,9 @@ std::string substitute(std::string_view text, Replacement replacement) {
     } else if (!name.empty() && previous != '$') {
       result += replacement(name, result);
       used = name.size() + 2;
+      if (result.size() > kLongest)
+        throw Error("with {{{}}} filled in, a text exceeds the limit of {} MB", name,
+                    kLongest >> 20U);
     } else {
       result += text[0];
     }
@@ -34,24 +40,6 @@ std::string substitute(std::string_view text, Replacement replacement) {
     text.remove_prefix(used);
   }
   return result;
-}
-
-/// The quote that is open at the end of a script, or zero.
-char open_quote(std::string_view script) {
-  char quote = 0;
-  for (size_t i = 0; i < script.size(); ++i) {
-    const char c = script[i];
-    if (c == '\\' && quote != '\'') {
-      ++i;
-    } else if (quote == 0 && c == '#' && (i == 0 || trim(script.substr(i - 1, 1)).empty())) {
-      i = std::min(script.find('\n', i), script.size());
-    } else if (quote == 0 && (c == '\'' || c == '"')) {
-      quote = c;
-    } else if (c == quote) {
-      quote = 0;
-    }
-  }
-  return quote;
 }
 
 }  // namespace
@@ -65,15 +53,22 @@ std::string Command::text() const {
   return shell ? words.front() : shell_line(words);
 }
 
-std::vector<std::string> Command::arguments(const StringMap& values) const {
-  const auto quoted_value = [&](const std::string& name, std::string_view before) {
-    std::string value = value_in(values, name, "{" + name + "}");
-    const std::string quoted = shell_quote(value);
-    if (quoted == value) return value;
-    const char quote = open_quote(before);
-    return quote == 0 ? quoted : quote + quoted + quote;
-  };
-  if (shell) return {"sh", "-c", substitute(words.front(), quoted_value)};
+std::vector<std::string> Command::arguments(const StringMap& values,
+                                            const SyntaxCheck& parses) const {
+  if (shell) {
+    std::vector<std::string> texts;
+    std::vector<std::string> filled;
+    size_t end = 0;
+    const std::string whole =
+        substitute(words.front(), [&](const std::string& name, std::string_view before) {
+          texts.emplace_back(before.substr(end));
+          end =
+              before.size() + filled.emplace_back(value_in(values, name, "{" + name + "}")).size();
+          return filled.back();
+        });
+    texts.push_back(whole.substr(end));
+    return {"sh", "-c", script_with_values(texts, filled, parses)};
+  }
   std::vector<std::string> result;
   for (const auto& word : words) result.push_back(expand(word, values));
   return result;

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "model/script.h"
+
 namespace kernelgate {
 
 using StringMap = std::map<std::string, std::string>;
@@ -19,9 +21,10 @@ struct Command {
 
   [[nodiscard]] bool empty() const { return words.empty(); }
   [[nodiscard]] std::string text() const;
-  /// The arguments to execute. In a script each value is quoted, so that the shell reads the value
-  /// as one literal word.
-  [[nodiscard]] std::vector<std::string> arguments(const StringMap& values) const;
+  /// The arguments to execute. In a script each value stays one literal word; see
+  /// `script_with_values`.
+  [[nodiscard]] std::vector<std::string> arguments(const StringMap& values,
+                                                   const SyntaxCheck& parses = {}) const;
 };
 
 /// The names of the `{placeholders}` in a text. `${name}` belongs to the shell, `{{name}}` stands

@@ -12,8 +12,9 @@ namespace kernelgate {
 
 /// A GPU model. A field that the source does not give is empty.
 struct Device {
-  std::string arch;  ///< "gfx942"
-  std::string name;  ///< "AMD Instinct MI300X"
+  std::string arch;               ///< "gfx942"
+  std::string name;               ///< "AMD Instinct MI300X"
+  std::optional<int> simd_count;  ///< Tells a partition from the whole GPU. Only sysfs gives it.
 
   auto operator<=>(const Device&) const = default;
 };

@@ -1,6 +1,7 @@
 #include "runner/invocation_builder.h"
 
 #include "runner/process/environment.h"
+#include "runner/process/shell.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -54,7 +55,7 @@ std::string InvocationBuilder::redirected(const std::string& text, Side side,
 }
 
 Invocation InvocationBuilder::for_any_base(const Command& command) const {
-  return {command.arguments(context_.vars), "",
+  return {command.arguments(context_.vars, shell_parses), "",
           environment_with(settings(Side::Base, nullptr), context_.vars)};
 }
 
@@ -97,7 +98,7 @@ Invocation InvocationBuilder::local(const Command& command, Side side,
                                     const Workload* workload) const {
   const StringMap known = values(side, workload);
   fs::create_directories(known.at("scratch"));
-  Invocation result{command.arguments(known), known.at("root"),
+  Invocation result{command.arguments(known, shell_parses), known.at("root"),
                     environment_with(settings(side, workload), known)};
   for (std::string& word : result.arguments) word = redirected(word, side, workload);
   if (Redirect* own = redirect(side))
@@ -106,7 +107,7 @@ Invocation InvocationBuilder::local(const Command& command, Side side,
   result.timeout_s = workload->timeout_s;
   // A launcher may lead to other GPUs than this machine's.
   if ((workload->gpus || context_.only_gpu) && workload->launcher.command.empty())
-    show_only(result.environment, gpus(side, workload));
+    show_only(result.environment, gpus(side, workload), gpus_);
   return result;
 }
 
@@ -169,7 +170,7 @@ Invocation InvocationBuilder::staged(Stage stage, const Workload& workload, Side
                                           remote.has_value(), capturing->probe);
     std::ranges::transform(arguments, arguments.begin(), there);
   }
-  for (const std::string& word : workload.command_of(stage).arguments(known))
+  for (const std::string& word : workload.command_of(stage).arguments(known, shell_parses))
     arguments.push_back(redirected(word, side, &workload, remote ? &*remote : nullptr));
 
   // A server's client may write its results into the capture too.
@@ -181,7 +182,12 @@ Invocation InvocationBuilder::staged(Stage stage, const Workload& workload, Side
     if (remote) remote->set({{name, "{value}"}}, {{"value", there(value)}});
   }
   result.arguments = arguments;
-  return remote ? remote->invocation(arguments) : result;
+  // rocprofv3's own signal handler waits for a process's children without telling them to end.
+  const bool waits_for_children =
+      profiled && workload.profiler == Profiler::Rocprofv3 &&
+      std::ranges::count(workload.profiler_args, "--disable-signal-handlers") == 0;
+  result.stops_its_workers = stage == Stage::Server && !waits_for_children;
+  return remote ? remote->invocation(arguments, result.stops_its_workers) : result;
 }
 
 std::string detected_arch() {

@@ -6,23 +6,31 @@
 #include <cmath>
 
 #include "runner/process/environment.h"
-#include "runner/process/secrets.h"
 #include "runner/process/signals.h"
 #include "util/parsing/numbers.h"
 #include "util/parsing/regex.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 namespace kernelgate {
 namespace {
 
 /// Ending `docker exec` ends nothing in the container, so this script finds the processes by a mark
-/// in their environment. The script's arguments are the mark and the seconds of grace.
+/// in their environment. The script's arguments are the mark, `all` or `parents`, and the seconds
+/// of grace. With `parents`, a process whose parent lives is spared for half of the grace.
 constexpr std::string_view kStopScript = R"sh(
 marked() { grep -ls "KERNELGATE_MARK=$1" /proc/[0-9]*/environ | cut -d/ -f3; }
-kill -TERM $(marked "$1") 2>/dev/null
-left=$(($2 * 10))
-while [ -n "$(marked "$1")" ]; do
-  [ $left -gt 0 ] || { kill -KILL $(marked "$1"); exit 99; }
+left=$(($3 * 10)) asked=
+while pids=$(marked "$1") && [ -n "$pids" ]; do
+  for pid in $pids; do
+    case "$asked " in *" $pid "*) continue ;; esac
+    if [ "$2" = parents ] && [ $left -gt $(($3 * 5)) ]; then
+      echo "$pids" | grep -qx "$(grep -s ^PPid: /proc/$pid/status | cut -f2)" && continue
+    fi
+    kill -TERM $pid 2>/dev/null
+    asked="$asked $pid"
+  done
+  [ $left -gt 0 ] || { kill -KILL $pids; exit 99; }
   left=$((left - 1))
   sleep 0.1
 done)sh";
@@ -70,7 +78,8 @@ void LauncherShell::set(const StringMap& settings, const StringMap& values) {
   }
 }
 
-Invocation LauncherShell::invocation(const std::vector<std::string>& arguments) const {
+Invocation LauncherShell::invocation(const std::vector<std::string>& arguments,
+                                     bool stops_its_workers) const {
   const std::string mark = fingerprint(fmt::format("{} {}", getpid(), steady_seconds()));
   // Without SPT_NOENV, Python's setproctitle overwrites the mark.
   const std::string script = fmt::format(
@@ -78,7 +87,8 @@ Invocation LauncherShell::invocation(const std::vector<std::string>& arguments) 
       shell_quote(path(launcher_.directory)), kNoRemoteFolder, exports_, mark);
   Invocation result = launcher_;
   result.arguments = with_script(launcher_.arguments, script, arguments);
-  result.stop_arguments = with_script(launcher_.arguments, kStopScript, {mark});
+  result.stop_arguments =
+      with_script(launcher_.arguments, kStopScript, {mark, stops_its_workers ? "parents" : "all"});
   return result;
 }
 

@@ -25,7 +25,8 @@ class LauncherShell {
 
   /// An invocation that runs the arguments in the remote copy of the launcher's folder, and that
   /// can stop the remote processes.
-  [[nodiscard]] Invocation invocation(const std::vector<std::string>& arguments) const;
+  [[nodiscard]] Invocation invocation(const std::vector<std::string>& arguments,
+                                      bool stops_its_workers = false) const;
 
   /// How far the remote boot clock is ahead of the local boot clock. Zero if the clocks are the
   /// same, or the remote clock cannot be read.

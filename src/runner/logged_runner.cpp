@@ -2,7 +2,6 @@
 
 #include "runner/output/results.h"
 #include "runner/process/environment.h"
-#include "runner/process/secrets.h"
 #include "runner/server.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
@@ -13,12 +12,18 @@ namespace {
 /// Patterns are looked for in this much of a log's end.
 constexpr size_t kSearchedLog = size_t{256} << 20U;
 
-/// Masks a log's secrets and returns the log's end. Logs are uploaded and quoted in the report,
-/// where GitHub masks nothing.
-std::string publish(const fs::path& running, const fs::path& log, const StringMap& environment) {
-  Secrets(environment).publish_log(running, log);
+/// Publishes a log and returns its end, unmasked: a metric may stand beside a supposed secret.
+std::string publish(const RawLog& log) {
+  log.publish();
   // Progress bars and terminals end lines with a carriage return.
-  return replace_all(replace_all(read_tail(log, kSearchedLog), "\r\n", "\n"), "\r", "\n");
+  std::string text = read_tail(log.path(), kSearchedLog);
+  if (!contains(text, "\r")) return text;
+  size_t kept = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(kept);
+  return text;
 }
 
 }  // namespace
@@ -26,13 +31,13 @@ std::string publish(const fs::path& running, const fs::path& log, const StringMa
 LoggedRunner::LoggedRunner(InvocationBuilder& invocations, fs::path logs, Announce announce)
     : invocations_(invocations), logs_(std::move(logs)), announce_(std::move(announce)) {}
 
-fs::path LoggedRunner::open_log(Invocation& invocation, const Request& request,
-                                const std::string& label) {
+std::shared_ptr<const RawLog> LoggedRunner::open_log(Invocation& invocation, const Request& request,
+                                                     const std::string& label) {
   const fs::path stem = logs_ / safe_relative_path(request.workload->id) /
                         fmt::format("{}-{}", name_of(request.side), label);
-  fs::create_directories(stem.parent_path());
-  last_log_ = fmt::format("{}-{}.log", stem.string(), ++log_counts_[stem]);
-  invocation.output = fs::path(last_log_).replace_extension("running");
+  last_log_ =
+      std::make_shared<RawLog>(fmt::format("{}-{}.log", stem.string(), ++log_counts_[stem]));
+  invocation.output = last_log_->path();
   if (announce_) announce_(describe(invocation));
   return last_log_;
 }
@@ -59,7 +64,7 @@ FinishedCommand LoggedRunner::run(Stage stage, const Request& request, const std
     finished.epoch_time.end = clock_ns(CLOCK_REALTIME);
   }
   if (invocation.output != running) append_file(running, read_tail(results, kSearchedLog));
-  finished.log = publish(running, finished.log_file, invocation.environment);
+  finished.log = publish(*finished.log_file);
   return finished;
 }
 
@@ -82,8 +87,7 @@ void LoggedRunner::serve(Execution& execution, const Request& request, const std
   }
   // Only a server that did its work has a capture worth waiting for.
   const bool graceful = server.stop(exit ? 1 : settings.stop_grace_s);
-  const std::string log =
-      publish(invocation.output, execution.profiled_log, invocation.environment);
+  const std::string log = publish(*execution.profiled_log);
   if (interrupted()) exit = Exit::interruption();
   if (exit) {
     execution.failure = failed_sample("the server", *exit, log);

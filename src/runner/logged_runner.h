@@ -4,14 +4,15 @@
 
 #include "runner/gpu/gpu_turn.h"
 #include "runner/invocation_builder.h"
+#include "runner/process/publish.h"
 
 namespace kernelgate {
 
 /// A command that has ended.
 struct FinishedCommand {
   Exit exit;
-  fs::path log_file;
-  std::string log;      ///< The end of the log, with secrets masked.
+  std::shared_ptr<const RawLog> log_file;
+  std::string log;      ///< The end of the log, as the command wrote it.
   Interval boot_time;   ///< When the command ran, by rocprofv3's clock.
   Interval epoch_time;  ///< When the command ran, by the clock of other profilers.
 };
@@ -21,7 +22,7 @@ struct FinishedCommand {
 struct Execution {
   std::optional<Sample> failure;  ///< The server's failure, which counts for every workload.
   std::vector<FinishedCommand> commands;  ///< Without a failure, one command for each workload.
-  fs::path profiled_log;
+  std::shared_ptr<const RawLog> profiled_log;
 };
 
 /// Runs commands, each with a log of its own.
@@ -39,19 +40,19 @@ class LoggedRunner {
   Execution execute(const Request& request, std::span<const Workload* const> workloads,
                     const CaptureSettings* capturing);
 
-  [[nodiscard]] const fs::path& last_log() const { return last_log_; }
+  [[nodiscard]] const RawLog* last_log() const { return last_log_.get(); }
 
  private:
-  /// Sends the invocation's output to a temporary log, whose secrets are not masked yet. Returns
-  /// the path of the log to publish.
-  fs::path open_log(Invocation& invocation, const Request& request, const std::string& label);
+  /// Sends the invocation's output to a new log.
+  std::shared_ptr<const RawLog> open_log(Invocation& invocation, const Request& request,
+                                         const std::string& label);
   void serve(Execution& execution, const Request& request, const std::string& label,
              const CaptureSettings* capturing, const std::function<void(Child&)>& run_clients);
 
   InvocationBuilder& invocations_;
   fs::path logs_;
   Announce announce_;
-  fs::path last_log_;
+  std::shared_ptr<const RawLog> last_log_;
   std::map<fs::path, int> log_counts_;
 };
 

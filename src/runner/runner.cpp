@@ -37,13 +37,17 @@ Runner::Runner(RunnerSettings settings)
       work_(work_parent(settings_.out)),
       invocations_(settings_.context, work()),
       logged_runner_(invocations_, settings_.out / "logs",
-                     settings_.verbose ? settings_.announce : nullptr) {}
+                     settings_.verbose ? settings_.announce : nullptr) {
+  start_guardian();
+  // Captures and results there hold secrets.
+  remove_work_.set({{"rm", "-rf", work()}, "/"});
+}
 
 Origin Runner::machine(const std::vector<Workload>& workloads) {
   Origin origin{.target = invocations_.target().name};
   if (const auto gpus = invocations_.gpus(Side::New, nullptr); !gpus.empty()) {
     origin.gpu = gpus.front().device;
-    origin.rocm = rocm_version(std::nullopt, invocations_.local({}, Side::New).environment);
+    origin.rocm = default_rocm_version(invocations_.local({}, Side::New).environment);
   }
   const auto profiled = std::ranges::find(workloads, Profiler::Rocprofv3, &Workload::profiler);
   if (profiled == workloads.end() || !fault_.empty()) return origin;
@@ -183,10 +187,9 @@ Execution Runner::capture(const Request& request, std::span<const Workload* cons
   Execution execution = logged_runner_.execute(request, workloads, &capturing);
   if (!settings_.keep_captures || fs::is_empty(folder)) return execution;
   const fs::path kept = settings_.out / "captures" / safe_relative_path(request.workload->id) /
-                        execution.profiled_log.stem();
+                        execution.profiled_log->published().stem();
   fs::remove_all(kept);
-  const Secrets secrets(invocations_.local({}, request.side, request.workload).environment);
-  if (const auto withheld = secrets.publish_capture(folder, kept); !withheld.empty())
+  if (const auto withheld = publish_capture(folder, kept); !withheld.empty())
     settings_.announce("these files of the capture were not kept, since they could hold secrets: " +
                        join(withheld, ", "));
   return execution;
@@ -232,11 +235,8 @@ Sample Runner::measure(const Request& request) {
       return blame_profiler({&workload, request.side, request.purpose},
                             failed_sample("the command", command.exit, command.log));
     try {
-      if (folder && !trace) {
-        trace =
-            recorded_trace(workload, folder->path(), execution.profiled_log,
-                           Secrets(invocations_.local({}, request.side, &workload).environment));
-      }
+      if (folder && !trace)
+        trace = recorded_trace(workload, folder->path(), *execution.profiled_log);
       return sample_of(workload, request.purpose, command, trace ? &*trace : nullptr,
                        results_file(workload, invocations_.values(request.side, &workload)));
     } catch (const BadResult& error) {
@@ -245,8 +245,9 @@ Sample Runner::measure(const Request& request) {
       const bool profiled_server = workload.server && folder;
       return failed_sample(
           Outcome::Error, error.what(),
-          (profiled_server ? last_lines(read_tail(execution.profiled_log, 1U << 16U), 10) + "\n"
-                           : "") +
+          (profiled_server
+               ? last_lines(read_tail(execution.profiled_log->published(), 1U << 16U), 10) + "\n"
+               : "") +
               command.log,
           Suspect::Setup);
     }

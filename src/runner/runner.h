@@ -44,7 +44,8 @@ class Runner {
   /// A folder that lasts as long as the runner. Its path has nothing that rocprofv3 takes for a
   /// placeholder.
   [[nodiscard]] const fs::path& work() const { return work_.path(); }
-  [[nodiscard]] const fs::path& last_log() const { return logged_runner_.last_log(); }
+  /// Null until a command has run.
+  [[nodiscard]] const RawLog* last_log() const { return logged_runner_.last_log(); }
 
  private:
   using RequestKey = std::tuple<std::string, Side, Purpose, int>;
@@ -66,6 +67,7 @@ class Runner {
 
   RunnerSettings settings_;
   TempDir work_;
+  LastWill remove_work_;
   InvocationBuilder invocations_;
   SideGuard guard_{invocations_};
   LoggedRunner logged_runner_;

@@ -18,12 +18,17 @@ class SuiteHooks {
   [[nodiscard]] const std::string& fault() const { return fault_; }
 
  private:
+  struct Started {
+    std::optional<RawLog> log;
+    std::optional<Child> child;
+  };
+
   /// Runs a hook. Returns why the hook failed, or empty.
-  std::string run(const Invocation& invocation, std::optional<Child>& child) const;
+  std::string run(const std::string& name, Invocation invocation, Started& started) const;
 
   fs::path out_;
   Announce announce_;
-  std::optional<Child> setup_;
+  Started setup_;
   std::optional<Invocation> teardown_;
   std::string fault_;
 };

@@ -71,7 +71,46 @@ size_t cut_lists(WorkloadResult& workload, size_t most) {
   return std::min(longest, most);
 }
 
+/// Shortens a list to the `room` that is left, and takes that room. Returns the number of items
+/// cut.
+template <typename Item>
+size_t take_room(std::vector<Item>& items, size_t& room) {
+  const size_t cut = items.size() - std::min(items.size(), room);
+  items.resize(items.size() - cut);
+  room -= items.size();
+  return cut;
+}
+
+/// No job writes as much as this leaves, and rendering costs far more than reading.
+void limit_texts(WorkloadResult& workload) {
+  constexpr size_t kMostLines = 100;
+  for (std::string* text : {&workload.log_tail, &workload.accuracy_log_tail}) {
+    if (static_cast<size_t>(std::ranges::count(*text, '\n')) > kMostLines)
+      *text = last_lines(*text, kMostLines);
+  }
+  workload.notes.resize(std::min(workload.notes.size(), kMostLines));
+  workload.advice.resize(std::min(workload.advice.size(), kMostLines));
+}
+
 }  // namespace
+
+void limit_remarks(std::span<Report> reports) {
+  constexpr size_t kLongest = 2000;
+  size_t note_room = 2000;
+  size_t change_room = 4000;
+  size_t notes_cut = 0;
+  size_t changes_cut = 0;
+  for (Report& report : reports) {
+    notes_cut += take_room(report.notes, note_room);
+    changes_cut += take_room(report.gate_changes, change_room);
+    for (std::string& note : report.notes) note = shorten(note, kLongest);
+  }
+  if (notes_cut + changes_cut == 0) return;
+  auto& notes = reports.front().notes;
+  notes.insert(notes.begin(),
+               fmt::format("⚠️ Too many to list, and left out: {} and {} to the gate.",
+                           count_of(notes_cut, "note"), count_of(changes_cut, "change")));
+}
 
 size_t cut_report(Report& report, size_t most_bytes) {
   const auto measure = [&] {
@@ -112,7 +151,9 @@ Report read_report(const fs::path& path) {
   if (stored.length_of("workloads") > std::max(kFewWorkloads, stored.bytes() / kLeastWorkloadBytes))
     throw Error("{}: refused: the report has more than {} workloads, and they lack their fields",
                 path.string(), kFewWorkloads);
-  return stored.as<Report>("report");
+  auto report = stored.as<Report>("report");
+  std::ranges::for_each(report.workloads, limit_texts);
+  return report;
 }
 
 }  // namespace kernelgate

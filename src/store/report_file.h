@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 // report.json. A report may come from a stranger's pull request, so the reader limits its size and
 // shape, and the writer keeps to the same limits.
 
@@ -20,5 +22,9 @@ size_t cut_report(Report& report, size_t most_bytes);
 
 /// Throws Error, with the file and the field, for a report that is damaged or beyond the limits.
 Report read_report(const fs::path& path);
+
+/// Cuts the notes and the changes to the gate down to numbers that hold for all reports together.
+/// A note says how many were left out.
+void limit_remarks(std::span<Report> reports);
 
 }  // namespace kernelgate

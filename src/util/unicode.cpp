@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "util/parsing/regex.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -43,11 +44,15 @@ std::string utf8_of(char32_t code_point) {
   return {bytes.begin(), bytes.begin() + length};
 }
 
-std::string printable(std::string_view text) {
+std::string without_colours(std::string_view text) {
   static const Regex kColourCode("\x1b\\[[0-9;]*[A-Za-z]");
+  return kColourCode.replace_all(text, "");
+}
+
+std::string printable(std::string_view text) {
   static const Regex kControl(
       R"([\p{Cc}\x{61C}\x{200E}\x{200F}\x{2028}-\x{202E}\x{2066}-\x{2069}])");
-  return kControl.replace_all(valid_utf8(kColourCode.replace_all(text, "")), " ");
+  return kControl.replace_all(valid_utf8(masked(without_colours(text))), " ");
 }
 
 std::string log_safe(std::string_view text) {
@@ -62,6 +67,9 @@ std::string log_safe(std::string_view text) {
 }
 
 std::string shorten(std::string_view text, size_t length) {
+  // A secret that was cut would no longer be recognized.
+  const std::string safe = text.size() > length ? masked(std::string(text)) : std::string(text);
+  text = safe;
   std::string result;
   for (size_t count = 1; !text.empty(); ++count) {
     const CodePoint next = pop_code_point(text);

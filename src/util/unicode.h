@@ -10,13 +10,16 @@ std::string valid_utf8(std::string_view text);
 
 std::string utf8_of(char32_t code_point);
 
-/// One line of valid UTF-8 without colour codes, control or bidirectional characters.
+std::string without_colours(std::string_view text);
+
+/// One line of valid UTF-8 without secrets, colour codes, control or bidirectional characters.
 std::string printable(std::string_view text);
 
 /// Makes each line printable, and breaks up what a GitHub Actions log would take for a command.
 std::string log_safe(std::string_view text);
 
-/// At most `length` code points, ending in an ellipsis if the text was cut.
+/// At most `length` code points, ending in an ellipsis if the text was cut. Secrets are masked
+/// before a cut.
 std::string shorten(std::string_view text, size_t length);
 
 /// The terminal columns that a text takes: two for a wide character, none for a combining mark.

@@ -29,6 +29,14 @@ def is_running(pid):
     return Path(f"/proc/{int(pid)}").exists()
 
 
+def has_ended(pid):
+    """For an orphan, which nobody may reap."""
+    try:
+        return ") Z " in Path(f"/proc/{int(pid)}/stat").read_text()
+    except OSError:
+        return True
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 60
     while not condition():
@@ -84,14 +92,15 @@ class Case(unittest.TestCase):
         script = f'#!/bin/sh\nexec "{sys.executable}" -BS "{HERE}/rocprofv3.py" "$@"\n'
         return self.write((folder or self.bin) / "rocprofv3", script)
 
-    def add_gpu(self, node=1, version=90402, load=0):
+    def add_gpu(self, node=1, version=90402, load=0, **properties):
         """Returns the folder of its sensors."""
         nodes = self.root / "sys/class/kfd/kfd/topology/nodes"
         self.write(nodes / "0/properties", "cpu_cores_count 8\nsimd_count 0\n")
         self.write(nodes / f"{node}/gpu_id", f"{5000 + node}\n")
         self.write(nodes / f"{node}/properties",
                    f"simd_count 1216\ngfx_target_version {version}\n"
-                   f"drm_render_minor {127 + node}\ndevice_id 29857\n")
+                   f"drm_render_minor {127 + node}\ndevice_id 29857\n"
+                   + "".join(f"{name} {value}\n" for name, value in properties.items()))
         device = self.root / f"sys/class/drm/renderD{127 + node}/device"
         self.write(device / "gpu_busy_percent", f"{load}\n")
         return device

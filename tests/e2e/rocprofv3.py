@@ -5,9 +5,13 @@ the application, and then writes the capture that ./gpu.json describes:
   kernels, iterations, regions   as captures.loop takes them
   replay                         a folder of real files to hand out instead
   fault                          hang, crash, nothing, half, half-at-row or child
+  nodes                          the GPU nodes of ranks that each see only their own
 
 With $STAND_IN_BROKEN it answers --help, but no application starts, as when a library that the real
 one preloads lacks a dependency.
+
+It logs among the application's output as the real one does. From 7.0 on that includes timers, and
+the lines of a signal handler that waits for the application's children.
 
 Beside a ./server.json it becomes the application, as the real one does, and each of the
 application's processes writes its own capture; see server.py.
@@ -27,6 +31,31 @@ import captures
 
 ROCM = os.environ.get("STAND_IN_ROCM", "7.0")
 TRACES = ["kernel", "marker", "memory-copy", "hip"] + (["runtime"] if ROCM >= "6.4" else [])
+
+
+def log(place, text):
+    print(f"W20260101 00:00:00.000000 140000000000000 {place}] {text}", file=sys.stderr, flush=True)
+
+
+def log_signal(number, children):
+    if ROCM >= "7":
+        handler = "[PPID=1][PID=2][TID=2][rocprofv3_error_signal_handler] rocprofv3"
+        log("tool.cpp:2784", f"{handler} caught signal {number}...")
+        log("tool.cpp:2807", f"{handler} will wait for {children} children to exit")
+
+
+def run(application, environment):
+    """The real handlers live in the application, so a signal for either is logged."""
+    def end(number, *_):
+        log_signal(number, 0)
+        signal.signal(number, signal.SIG_DFL)
+        os.kill(os.getpid(), number)
+
+    signal.signal(signal.SIGTERM, end)
+    status = subprocess.call(application, env=environment)
+    if -status in (signal.SIGABRT, signal.SIGTERM):
+        end(-status)
+    return status
 
 
 def truth(text):
@@ -58,7 +87,7 @@ def parser():
         result.add_argument("--pc-sampling-unit", choices=["time", "cycles", "instructions"])
         result.add_argument("--pc-sampling-interval", type=int)
     if ROCM >= "7":
-        result.add_argument("--version", action="version", version="version: 1.0.0")
+        result.add_argument("--version", action="store_true")
         switch("--att")
         switch("--disable-signal-handlers")
     return result
@@ -113,7 +142,11 @@ def write_capture(options, gpu, prefix):
     write_probes(options, trace, prefix)
     if not options["kernel_trace"]:
         return
-    if "csv" in options["output_format"]:
+    for node in gpu.get("nodes", []):
+        captures.write_csv(trace, f"{prefix}{node}", ROCM, options["stats"])
+        captures.write_table(f"{prefix}{node}_agent_info.csv",
+                             "Node_Id,Logical_Node_Id,Agent_Type,Name", [[node, 2, "GPU", trace.arch]])
+    if "csv" in options["output_format"] and "nodes" not in gpu:
         captures.write_csv(trace, prefix, ROCM, options["stats"])
     if "rocpd" in options["output_format"]:
         captures.write_rocpd(trace, prefix)
@@ -129,21 +162,24 @@ def write_capture(options, gpu, prefix):
 def main(arguments):
     split = arguments.index("--") if "--" in arguments else len(arguments)
     options, application = vars(parser().parse_args(arguments[:split])), arguments[split + 1:]
+    if options.get("version"):
+        print(f"{'version':>20}: 1.0.0\n{'rocm_version':>20}: {ROCM}.0")
+        return 0
     check(options, application)
     if "STAND_IN_BROKEN" in os.environ:
         sys.exit(f"{application[0]}: error while loading shared libraries: libdw.so.1: "
                  "cannot open shared object file: No such file or directory")
     if application == ["true"] and not Path("gpu.json").exists():
         return 0
-    with open("profiler.log", "a") as log:
-        print(json.dumps({"arguments": arguments, "environment": dict(os.environ)}), file=log)
+    with open("profiler.log", "a") as calls:
+        print(json.dumps({"arguments": arguments, "environment": dict(os.environ)}), file=calls)
     print("E20260101 00:00:00.000000 1 output_stream.cpp:1] Opened result file", file=sys.stderr)
     prefix = os.path.join(options["output_directory"], options["output_file"])
     prefix = prefix.replace("%hostname%", "host")
     environment = {**os.environ, "STAND_IN_PROFILING": prefix}
     if Path("server.json").exists():
         os.execvpe(application[0], application, environment)
-    status = subprocess.call(application, env=environment)
+    status = run(application, environment)
 
     gpu = json.loads(Path("gpu.json").read_text())
     fault = gpu.get("fault")
@@ -151,7 +187,7 @@ def main(arguments):
         child = subprocess.Popen(["sleep", "600"], start_new_session=fault == "child")
         Path("child.pid").write_text(str(child.pid))
     if fault == "hang":
-        print("rocprofv3 will wait for 1 children to exit", file=sys.stderr, flush=True)
+        log_signal(signal.SIGTERM.value, 1)
         time.sleep(600)
     if fault == "crash":
         os.kill(os.getpid(), signal.SIGKILL)
@@ -163,6 +199,8 @@ def main(arguments):
         text = file.read_text()
         end = text.index("\n", len(text) // 2)
         file.write_text(text[:end + 1 if fault == "half-at-row" else end - 25])
+    if ROCM >= "7":
+        log("simple_timer.cpp:55", "[rocprofv3] tool finalization ::     0.079000 sec")
     return status
 
 

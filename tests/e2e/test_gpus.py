@@ -73,6 +73,63 @@ class MachineTest(Case):
         self.assertIn("needs a gfx942", self.result("check", "--target=mi300x", code=3)["reason"])
 
 
+class TopologyTest(Case):
+    def setUp(self):
+        super().setUp()
+        self.suite(top="budget: {gpu_wait: 100ms}")
+        self.build(self.new)
+
+    def origin(self):
+        self.gate("run", "--executions", 1)
+        return json.loads(self.output("run.json"))
+
+    def test_a_uuid_prefix_must_be_unique(self):
+        self.add_gpu(1, unique_id=0xAB11 << 48)
+        self.add_gpu(2, 90010, unique_id=0xAB22 << 48)
+        for setting, target in [("GPU-AB2", "gfx90a"), ("gpu-ab1", "gfx942"), ("GPU-ab", "cpu")]:
+            self.env["ROCR_VISIBLE_DEVICES"] = setting
+            self.assertEqual(self.origin()["target"], target)
+
+    def test_opencls_variable_hides_nothing(self):
+        self.add_gpu()
+        self.env["GPU_DEVICE_ORDINAL"] = "5"
+        self.assertEqual(self.origin()["target"], "gfx942")
+
+    def test_a_gpu_that_was_not_passed_in_is_not_watched(self):
+        self.add_gpu(1, load=100)
+        self.add_gpu(2)
+        self.write(self.root / "dev/dri/renderD129", "")
+        self.env["ROCR_VISIBLE_DEVICES"] = "0"
+        self.gate("baseline", "update")
+        self.build(self.new, 50)
+        self.gate("check", code=1)
+
+    def test_partitions_are_like_each_other_and_unlike_the_whole(self):
+        card = self.root / "sys/bus/pci/devices/0000:0c:00.0"
+        for folder in (card, self.add_gpu(1, location_id=0xC00)):
+            self.write(folder / "product_name", "MI300X\n")
+        self.gate("baseline", "update")
+        for node in (1, 4):
+            sensors = self.add_gpu(node, location_id=0xC00 + node - 1, simd_count=152)
+        (sensors / "gpu_busy_percent").unlink()
+        self.build(self.new, 17)
+        self.assertIn("partition of 38 CUs", self.result("check", code=3)["reason"])
+        self.gate("baseline", "update")
+        self.env["ROCR_VISIBLE_DEVICES"] = "1"
+        self.write(card / "gpu_busy_percent", "100\n")
+        self.write(self.root / "sys/class/kfd/kfd/proc/9/queues/0/gpuid", "5001")
+        self.gate("check")
+        machine = self.origin()["workloads"][0]["samples"][0]["machine"]
+        self.assertEqual((machine["load_percent"], machine["busy"]), (100, False))
+
+    def test_the_size_is_part_of_the_model(self):
+        self.add_gpu()
+        self.gate("baseline", "update")
+        self.add_gpu(simd_count=152)
+        self.build(self.new, 17)
+        self.assertIn("152 SIMDs", self.result("check", code=3)["reason"])
+
+
 class GpusTest(Case):
     def setUp(self):
         super().setUp()
@@ -93,11 +150,20 @@ class GpusTest(Case):
         self.assertEqual((two["status"], self.seen()), ("pass", {"2 2,0"}))
         self.assertIn("needs 4 GPUs, and this runner shows 3", four["reason"])
 
+    def test_a_claim_leaves_variables_that_ray_accepts(self):
+        self.env["CUDA_VISIBLE_DEVICES"] = "2,1,0"
+        self.suite("name: w, matrix: {n: [2, 3]}, gpus: '{n}', "
+                   "command: 'env | grep _VISIBLE_ | sort | xargs >>../seen; cat rate.txt'")
+        self.gate("run", "--executions", 1)
+        self.assertEqual(self.seen(), {
+            "CUDA_VISIBLE_DEVICES=0,1 HIP_VISIBLE_DEVICES=0,1 ROCR_VISIBLE_DEVICES=2,1",
+            "CUDA_VISIBLE_DEVICES=2,1,0"})
+
     def test_side_by_side_each_pair_stays_on_one_gpu(self):
         self.suite(f"name: w, matrix: {{name: [a, b, c]}}, {self.command}",
                    f"name: x, matrix: {{name: [all]}}, gpus: 3, {self.command}", top="parallel: 2")
         self.build(self.new, 50)
         report = self.json("check", "--base-dir", self.base, code=1)
         self.assertEqual([row["status"] for row in report["workloads"]], ["regressed"] * 4)
-        self.assertEqual(self.seen(), {"a 0", "b 1", "c 0", "all 0,1,2"})
+        self.assertEqual(self.seen(), {"a 0", "b 1", "c 0", "all"})
         self.assertEqual(len(json.loads(self.output("run.json"))["workloads"]), 4)

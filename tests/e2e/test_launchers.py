@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from harness import KERNELS, Case, is_running, wait_until
+from harness import KERNELS, Case, has_ended, is_running, wait_until
 
 # Like dockerd, it runs what it is handed with an environment of its own, out of the caller's reach.
 DAEMON = """
@@ -28,10 +28,27 @@ sys.exit(int(connection.recv(8)))
 """
 
 
+# A server that notes whether its worker was still there when it came to stop it.
+PARENT = """#!/bin/sh
+sleep 600 &
+trap 'sleep 0.3; ! grep -qs "^State:.S" /proc/$!/status || touch in-order; kill $!; exit' TERM
+echo ready
+wait
+"""
+SERVER = "name: w, command: [cat, rate.txt], server: {command: [./parent], ready: {log: ready}}"
+
+
 class LauncherTest(Case):
     def test_a_launcher_in_one_string(self):
         self.suite("name: w, launcher: env RATE=7, command: 'echo Rate: $RATE'")
         self.assertEqual(self.result("check", code=3)["metrics"][0]["new"], 7)
+
+    def test_a_server_gets_to_stop_its_own_workers(self):
+        self.write("parent", PARENT)
+        self.build(self.new)
+        self.suite(SERVER)
+        self.gate("run", "--executions", 1)
+        self.assertTrue((self.new / "in-order").exists())
 
     def test_shell_syntax_in_a_launcher_is_refused(self):
         self.suite("name: w, launcher: env RATE=$X, command: x")
@@ -81,3 +98,14 @@ class ContainerTest(Case):
         job.terminate()
         self.assertEqual(job.wait(60), 3)
         self.assertFalse(is_running(pid))
+
+    def test_the_far_process_does_not_outlive_a_killed_job(self):
+        job, pid = self.start_far_process("10m")
+        job.kill()
+        wait_until(lambda: has_ended(pid))
+
+    def test_a_far_server_gets_to_stop_its_own_workers(self):
+        self.write("parent", PARENT)
+        self.suite(f"{SERVER}, {self.launcher}")
+        self.gate("run", "--executions", 1)
+        self.assertTrue((self.new / "in-order").exists())

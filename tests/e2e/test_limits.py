@@ -1,6 +1,7 @@
 """Files that would exhaust memory are refused."""
 
 import gzip
+import json
 import resource
 import subprocess
 import unittest
@@ -49,3 +50,57 @@ class LimitTest(Case):
 
     def test_a_deeply_nested_suite(self):
         self.assertIn("c:1:", self.refusal("a: " + "[" * 10**5, "list", "--config"))
+
+    def test_the_limits_on_a_suite_hold_in_total(self):
+        axis = str(list(range(100)))
+        for count, more, limit in [(100, f"matrix: {{a: {axis}, b: {axis}}}", "50000 workloads"),
+                                   (1, f"matrix: {{a: {axis}, b: {axis}}}, tags: [{'t' * 10**6}]", "64 MB"),
+                                   (1, f"matrix: {{c: [{'v' * 10**6}], a: {axis}, b: {axis}}}", "64 MB"),
+                                   (1, f"matrix: {{c: [{'v' * 10**6}]}}, batch: '{'{c}' * 1000}'", "8 MB")]:
+            entries = "".join(f"- {{name: w{i}, command: x, {more}}}\n" for i in range(count))
+            self.assertIn(f"limit of {limit}",
+                          self.refusal("version: 1\nworkloads:\n" + entries, "list", "--config"))
+
+    def test_a_log_of_empty_lines(self):
+        self.suite("name: w, command: 'echo Rate: 1', accuracy: "
+                   "{command: 'yes \"\" | head -c 40000000; echo all PASSED', pass: PASSED}")
+        self.write("capped", f'#!/bin/sh\nulimit -d 400000; exec {PROGRAM} run --executions 1')
+        subprocess.run(["./capped"], cwd=self.new, env=self.env, check=True, capture_output=True)
+        self.assertIn("all PASSED", self.output("run.json"))
+
+
+class StrangeFileTest(Case):
+    def setUp(self):
+        super().setUp()
+        self.suite()
+        self.build(self.new)
+        self.gate("baseline", "update")
+        self.gate("check")
+
+    def test_what_git_leaves_in_a_files_place_is_named(self):
+        pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 1\n"
+        for content, cause in [(pointer, "Git LFS pointer"),
+                               ("a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> t\n", ":2: the file")]:
+            for file, *command in [("baselines/cpu/w.yaml", "check"), ("s", "list", "--config", "s"),
+                                   ("c/1_kernel_trace.csv", "summarize", "c"), ("r.json", "merge", "r.json")]:
+                with self.subTest(cause, file=file):
+                    self.write(file, content)
+                    self.assertIn(cause, self.gate(*command, code=2).stderr)
+        self.write("db", pointer)
+        self.assertIn("Git LFS", self.gate("dashboard", "--db", "db", code=2).stderr)
+
+    def test_a_boolean_as_python_writes_it(self):
+        baseline = self.new / "baselines/cpu/w.yaml"
+        self.assertIn("gate: true", baseline.read_text())
+        baseline.write_text(baseline.read_text().replace("gate: true", "gate: True"))
+        self.suite("name: w, command: [cat, rate.txt], gate: True")
+        self.assertTrue(self.result("check")["gate"])
+
+    def test_the_limit_on_notes_holds_for_all_reports_together(self):
+        report = json.loads(self.output("report.json"))
+        for name in "ab":
+            report["workloads"][0]["id"] = name
+            self.write(f"{name}.json", json.dumps({**report, "notes": [f"{name}{i}" for i in range(1500)]}))
+        notes = self.json("merge", "a.json", "b.json")["notes"]
+        self.assertEqual(len(notes), 2001)
+        self.assertIn("1000 notes", notes[0])

@@ -66,6 +66,40 @@ class Rocprofv3Test(Case):
                 self.assertIn(cause, row["reason"])
                 self.assertFalse(is_running((self.new / "child.pid").read_text()))
 
+    def test_a_signal_without_children_gets_no_remedy_about_them(self):
+        self.install_profiler()
+        self.suite("name: w, command: 'kill -ABRT $$', profiling: combined", profiler="rocprofv3")
+        row = self.result("check", code=1)
+        self.assertIn("wait for 0 children", row["log_tail"])
+        self.assertNotIn("children", row["reason"])
+
+    def test_a_flag_from_a_later_version_is_named_as_such(self):
+        self.install_profiler("6.4")
+        self.suite("name: w, command: [cat, rate.txt], profiler_args: [--disable-signal-handlers]",
+                   profiler="rocprofv3")
+        self.assertIn("lacks a flag in profiler_args", self.result("check", code=3)["reason"])
+
+    def test_a_pattern_reads_the_workloads_lines_and_not_the_profilers(self):
+        self.install_profiler()
+        self.write("rate.txt", "I20260101 00:00:00.000000 7 bench.cpp:9] took 12.5 sec")
+        self.suite(r"name: w, command: [cat, rate.txt], profiling: combined, rate: {regex: '(\S+) sec'}",
+                   profiler="rocprofv3")
+        self.assertEqual(self.result("check", code=3)["metrics"][0]["new"], 12.5)
+
+    def test_a_profiler_in_the_checkout_is_not_the_changes_code(self):
+        self.env["ROCPROF"] = str(self.install_profiler(folder=self.new))
+        self.build(self.base)
+        self.build(self.new, kernels=slower("gemm", 1.5))
+        self.suite(profiler="rocprofv3")
+        self.gate("check", "--base-dir", self.base, code=1)
+
+    def test_confined_ranks_are_all_counted(self):
+        self.install_profiler()
+        self.build(self.new, nodes=[4, 5, 6])
+        self.suite("name: w, command: [cat, rate.txt], gpus: 3", profiler="rocprofv3")
+        self.gate("baseline", "update")
+        self.assertEqual(self.result("check")["status"], "pass")
+
     def test_a_broken_profiler_is_neither_red_nor_a_pass(self):
         self.install_profiler()
         for profiling in ("separate", "combined"):

@@ -1,6 +1,12 @@
 """Secrets stay out of workloads, logs and kept captures."""
 
-from harness import Case
+import json
+import random
+import shutil
+import string
+import urllib.parse
+
+from harness import KERNELS, Case, has_ended, wait_until
 
 
 class SecretTest(Case):
@@ -55,3 +61,103 @@ class SecretTest(Case):
         done = self.gate("check", "-v", code=1)
         self.assert_has(done.stderr, "-u GITHUB_TOKEN", "API_KEY=***")
         self.assertNotIn("secret-", done.stdout + done.stderr + self.output("report.json"))
+
+    def test_an_ordinary_word_in_a_secrets_place_changes_no_verdict(self):
+        self.install_profiler()
+        self.build(self.new)
+        self.suite("name: throughput, command: [echo, 'throughput: 123456 resnet50'], "
+                   "rate: {regex: 'throughput: (\\d+)'}, "
+                   "accuracy: {command: [echo, PASSED], pass: PASSED}", profiler="rocprofv3")
+        self.gate("baseline", "update")
+        plain = dict(self.env)
+        self.env.update(A_KEY="throughput", B_KEY="123456", C_KEY="PASSED", D_KEY="softmax",
+                        E_KEY="resnet50", F_KEY="kernelgate")
+        row = self.result("check")
+        self.assertEqual((row["id"], row["metrics"][0]["new"], row["accuracy"]),
+                         ("throughput", 123456, "pass"))
+        self.gate("baseline", "update")
+        self.env = plain
+        self.gate("check")
+
+    def test_a_killed_job_leaves_neither_processes_nor_secrets(self):
+        self.env["HF_TOKEN"] = "made-up-value"
+        self.write("run.sh", """echo $HF_TOKEN | tee $1/copy; trap '' TERM
+                                setsid sleep 600 & left=$!
+                                env -i sleep 600 & echo $$ $left $! >p; mv p pids; wait""")
+        self.suite("name: w, command: [sh, run.sh, '{scratch}']")
+        job = self.start("check")
+        wait_until((self.new / "pids").exists)
+        job.kill()
+        wait_until(lambda: all(map(has_ended, (self.new / "pids").read_text().split())))
+        wait_until(lambda: not list(self.new.glob("kernelgate-out/kernelgate-*")))
+        self.assertEqual([name for name, text in self.files().items() if b"made-up" in text], [])
+
+    def test_init_keeps_a_secret_out_of_the_suite(self):
+        done = self.gate("init", "--", "echo", "--token", "made-up-value")
+        self.assertNotIn("made-up", done.stdout + done.stderr + (self.new / "kernelgate.yaml").read_text())
+        self.gate("run", "--executions", 1, "--set", "argument_1=made-up-value")
+
+
+class PlantedSecretTest(Case):
+    """Random secrets go into every input, and no run of their letters may be in any output."""
+
+    def plant(self, special=""):
+        parts = ["".join(self.random.choices(string.ascii_letters, k=self.random.randint(10, 40)))
+                 for _ in range(2)]
+        self.planted += [part[i:i + 8] for part in parts for i in range(len(part) - 7)]
+        return self.random.choice(special or "_").join(parts)
+
+    def run_and_search(self, *arguments, code=0):
+        done = self.gate(*arguments, code=code)
+        outputs = {"the console": done.stdout + done.stderr}
+        for folder in ("kernelgate-out", "baselines", "site", "actions"):
+            outputs.update({path: path.read_text(errors="replace")
+                            for path in (self.new / folder).rglob("*") if path.is_file()})
+        for name, text in outputs.items():
+            found = [text[max(0, text.find(part) - 200):][:300] for part in self.planted if part in text]
+            self.assertEqual(found[:1], [], f"{name}, after {arguments[0]}")
+
+    def try_with(self, seed):
+        self.random, self.planted = random.Random(seed), []
+        shutil.rmtree(self.new / "baselines", ignore_errors=True)
+        awkward = "'\" &<\\/$|*`"
+        name, password = self.plant(), self.plant(awkward)
+        self.env.update(
+            HF_TOKEN=name, DOCKER_PASS=self.plant(awkward), GITHUB_ACTIONS="true",
+            PIP_INDEX_URL=f"https://me:{urllib.parse.quote(password, safe='')}@example.invalid/",
+            GITHUB_STEP_SUMMARY=str(self.write("actions/summary", "")))
+        for side, slowdown in ((self.base, 1), (self.new, 2)):
+            self.build(side, 100 / slowdown, regions={"add": f"in {name}"},
+                       kernels=[[f"{'k' * self.random.randint(1, 60)}_{name}", 9000 * slowdown], *KERNELS])
+            self.write(side / "rows.json", json.dumps({"context": {}, "benchmarks": [
+                {"name": f"BM/{name}", "real_time": slowdown, "cpu_time": slowdown, "time_unit": "ns",
+                 "iterations": 1}]}))
+            self.write(side / "tell", '#!/bin/sh\nenv; printf "%290s%s\\n" "" "$HF_TOKEN" "$@"; '
+                       "cat ../password; echo; cat rate.txt")
+        (self.root / "password").write_text(password)
+        self.suite(f"name: slow, command: [./tell, --token, '{{t}}', --api-key={self.plant()}]",
+                   "name: script, command: './tell {db_password} --auth {u}; false', "
+                   f"env: {{API_KEY: {self.plant()}}}",
+                   "name: rows, command: [cat, rows.json], results: stdout, rate: null, profiler: none",
+                   top="vars: {t: null, u: null, db_password: null}\n"
+                       "setup: ./tell {t}\nbudget: {retries: 0}",
+                   profiler="rocprofv3")
+        given = [f"--set={name}={self.plant(awkward)}" for name in ("t", "u", "db_password")]
+        self.run_and_search("check", "--dry-run", *given)
+        self.run_and_search("list", "--format", "json", *given)
+        self.run_and_search("check", "-v", "--keep-captures", "--base-dir", self.base, *given, code=1)
+        self.run_and_search("baseline", "update", "kernelgate-out/run.json", *given)
+        self.run_and_search("history", "add", "kernelgate-out/run.json", "--db", "site/db")
+        self.run_and_search("dashboard", "--db", "site/db", "--out", "site")
+        self.run_and_search("check", "--base-dir", self.base, "--profiler", "none", *given, "--",
+                            "sh", "-c", './tell "$@"; false', "sh", "--password", self.plant(awkward),
+                            f"https://{self.plant()}@example.invalid", code=3)
+        self.suite(top="base: {identity: 'echo $DOCKER_PASS $PIP_INDEX_URL >&2; false'}")
+        self.run_and_search("check", "--base-dir", self.base, code=3)
+
+    def test_no_planted_secret_is_in_any_output(self):
+        self.install_profiler()
+        self.commit()
+        for seed in range(2):
+            with self.subTest(seed):
+                self.try_with(seed)

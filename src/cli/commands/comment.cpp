@@ -55,9 +55,10 @@ bool fails_if_inconclusive(const Report& report, const CommentOptions& options) 
 }
 
 int run_comment(const CommentOptions& options) {
-  const Report report =
+  Report report =
       read_report(fs::is_directory(options.report) ? fs::path(options.report) / "report.json"
                                                    : fs::path(options.report));
+  limit_remarks({&report, 1});
   ActionsEvent event = read_event(own_environment());
   event.repository = options.repository.value_or(event.repository);
   if (!Regex(R"(\A[\w-][\w.-]*/[\w.-]*\w[\w.-]*\z)").found_in(event.repository))

@@ -8,6 +8,7 @@
 #include "runner/setup/guess.h"
 #include "runner/setup/trial_run.h"
 #include "util/error.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -37,6 +38,16 @@ std::string findings(const Starter& starter) {
       build_text(starter.build.script));
 }
 
+/// A suite is committed, so each argument with a secret becomes a variable. Returns their names.
+std::vector<std::string> take_out_secrets(std::vector<std::string>& command) {
+  std::vector<std::string> names;
+  for (std::string& word : command) {
+    if (masked(word) != word)
+      word = "{" + names.emplace_back(fmt::format("argument_{}", names.size() + 1)) + "}";
+  }
+  return names;
+}
+
 int run_init(const InitOptions& options) {
   const fs::path suite = options.suite.config_path();
   const auto repository = Repository::at(fs::current_path());
@@ -52,10 +63,16 @@ int run_init(const InitOptions& options) {
                 suite.string());
   tell("running " + shell_line(options.command));
   Starter starter = try_command(options.command);
-  if (options.build) starter.build = {*options.build};
+  if (options.build) starter.build = {masked(*options.build)};
 
-  write_file(suite, starter_suite(starter));
+  const auto variables = take_out_secrets(starter.command);
+  write_file(
+      suite,
+      starter_suite(starter) +
+          (variables.empty() ? "" : "\nvars: {" + join(variables, ": null, ") + ": null}\n"));
   std::string written = fmt::format("\nWrote {}.\n", suite.string());
+  for (const std::string& name : variables)
+    written += fmt::format("An argument holds a secret; give it with --set {}=ARGUMENT.\n", name);
   if (is_taken(workflow)) {
     written += fmt::format("Left {} as it is.\n", workflow.string());
   } else {

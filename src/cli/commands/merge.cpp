@@ -47,6 +47,7 @@ std::vector<Report> read_reports(const std::vector<fs::path>& files, const Actio
       throw Error("refused: even without details, the reports together are larger than {} MB",
                   kMostBytes >> 20U);
   }
+  limit_remarks(reports);
   return reports;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "util/secrets.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -13,8 +14,10 @@ Difference setting(std::string name, std::string base, std::string now) {
 }
 
 Difference other_gpu(const Device& base, const Device& now) {
-  const auto label = [](const Device& device) {
-    return std::string(trim(device.arch + " " + device.name));
+  const auto label = [&](const Device& device) {
+    const bool by_size = base.name == now.name && base.arch == now.arch && device.simd_count;
+    return std::string(trim(device.arch + " " + device.name)) +
+           (by_size ? " with " + std::to_string(*device.simd_count) + " SIMDs" : "");
   };
   return setting("the GPU", label(base), label(now));
 }
@@ -24,7 +27,8 @@ bool same_model(const Device& a, const Device& b) {
   const auto agree = [&](const std::string& x, const std::string& y) {
     return !known(x) || !known(y) || x == y;
   };
-  return agree(a.arch, b.arch) && agree(a.name, b.name);
+  return agree(a.arch, b.arch) && agree(a.name, b.name) &&
+         (!a.simd_count || !b.simd_count || a.simd_count == b.simd_count);
 }
 
 /// The most GPUs that any sample ran kernels on, or zero if the samples don't say.
@@ -52,12 +56,12 @@ std::vector<Difference> definition_differences(const Identity& base, const Ident
   std::vector<Difference> found;
   if (!base.definition.empty() && !now.definition.empty()) {
     std::map<std::string, std::pair<std::string, std::string>> settings;
-    for (const auto& [key, value] : base.definition) settings[key].first = value;
-    for (const auto& [key, value] : now.definition) settings[key].second = value;
+    for (const auto& [key, value] : base.definition) settings[key].first = masked(value);
+    for (const auto& [key, value] : now.definition) settings[key].second = masked(value);
     for (const auto& [key, values] : settings) {
       const bool added_or_removed =
           key.starts_with("metric.") && (values.first.empty() || values.second.empty());
-      if (values.first != values.second && !added_or_removed)
+      if (!equal_but_for_masks(values.first, values.second) && !added_or_removed)
         found.push_back(setting(key, values.first, values.second));
     }
   }

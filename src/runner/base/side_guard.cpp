@@ -168,6 +168,10 @@ Sample SideGuard::watched(const Request& request, const std::function<Sample()>&
     BorrowingWatch watch(checkouts, records_.at(workload.id).copies);
     sample = execute();
     auto files = watch.finish(commands);
+    // Both sides get the change's profiler on purpose.
+    if (!files.empty() && sample.ok() && request.purpose == Purpose::Kernels &&
+        workload.profiler == Profiler::Rocprofv3)
+      files.erase(fs::weakly_canonical(invocations_.profiler(workload).program()));
     saw_everything_ = saw_everything_ && watch.is_complete();
     return files;
   };

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "runner/process/environment.h"
-#include "runner/process/secrets.h"
+#include "runner/process/publish.h"
 #include "util/parsing/regex.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -116,10 +117,11 @@ BaseCheckout::BaseCheckout(const Repository& repository, const std::string& comm
       runner.invocations().set_base(root_);
       Invocation build = runner.invocations().local(settings.build, Side::Base);
       build.timeout_s = settings.timeout_s;
-      build.output = fs::path(log).replace_extension("running");
+      const RawLog raw(log);
+      build.output = raw.path();
       announce(describe(build));
       const Exit exit = run_process(build);
-      Secrets(build.environment).publish_log(build.output, log);
+      raw.publish();
       if (!exit.ok()) {
         throw Error("base.build {} (see {} in --out). {}", exit.description,
                     log.filename().string(), last_lines(read_tail(log, 4096), 1));

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "runner/launcher_shell.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -51,16 +52,15 @@ constexpr auto kKnownFailures = std::to_array<KnownFailure>({
       "stochastic an MI300 or later",
       true}},
     {"workers still running after grace period",
-     {"vLLM killed its workers before they wrote their captures. Set "
-      "VLLM_WORKER_SHUTDOWN_TIMEOUT_SECONDS=300, and add --disable-signal-handlers to "
-      "profiler_args"}},
-    {"children to exit",
-     {"rocprofv3 waits for the workload's children. Have the workload end its children, or add "
+     {"vLLM killed its workers before they wrote their captures. Give it --shutdown-timeout 300 "
+      "and "
+      "VLLM_WORKER_SHUTDOWN_TIMEOUT_SECONDS=300, and from ROCm 7.0 on add "
       "--disable-signal-handlers to profiler_args"}},
-    {"Conflicting visibility of agent",
-     {"Set only one of ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES"}},
-    {"which is not visible to HSA",
-     {"Set only one of ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES"}},
+    {"rocprofv3: error: unrecognized arguments",
+     {"This version of rocprofv3 lacks a flag in profiler_args; see its --help", true}},
+    {"HIP_VISIBLE_DEVICES instead of ROCR_VISIBLE_DEVICES",
+     {"Ray refuses ROCR_VISIBLE_DEVICES. Choose GPUs with HIP_VISIBLE_DEVICES; for a Ray that "
+      "refuses both together, also leave out `gpus` and `parallel`"}},
     {"HSA_STATUS_ERROR_OUT_OF_RESOURCES",
      {"The GPU is out of memory, or the runner's user may not open /dev/kfd"}},
 });
@@ -72,6 +72,23 @@ std::optional<Diagnosis> diagnose(std::string_view log) {
     if (contains(log, sign)) return diagnosis;
   }
   return std::nullopt;
+}
+
+std::optional<std::string_view> diagnose_hang(std::string_view log) {
+  // rocprofv3 7.0, which brought the flag, logs this for every signal, also with no children.
+  static const Regex kWaits(R"(rocprofv3.* wait(ing)? for [1-9]\d* child)");
+  if (!kWaits.found_in(log)) return std::nullopt;
+  return "rocprofv3 waits for the workload's children. Have the workload end its children. If the "
+         "workload has signal handlers of its own, add --disable-signal-handlers to profiler_args";
+}
+
+std::string without_profiler_lines(std::string_view log) {
+  // A workload may use glog too, and one of the lines may start in the middle of the workload's.
+  static const Regex kLine(
+      R"((\x1b\[[\d;]*m)?[IWE]\d{4,8} [\d:.]+ +\d+ )"
+      R"(((simple_timer|tool|output_stream|generate[A-Z]\w*|tmp_file\w*)\.cpp:\d+\]|\S+\] \S*rocprof))"
+      R"(.*\n?)");
+  return kLine.replace_all(log, "");
 }
 
 std::string_view causes_of_no_kernels(Profiler profiler) {

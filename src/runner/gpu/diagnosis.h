@@ -23,6 +23,12 @@ struct Diagnosis {
 /// Recognizes the known failures of ROCm and its profilers in the log of a failed execution.
 std::optional<Diagnosis> diagnose(std::string_view log);
 
+/// The remedy if the log of an execution that timed out shows that the profiler hung.
+std::optional<std::string_view> diagnose_hang(std::string_view log);
+
+/// The log without what rocprofv3 itself printed, such as its timers.
+std::string without_profiler_lines(std::string_view log);
+
 /// Why a workload that exits with 0 may have left no kernels.
 std::string_view causes_of_no_kernels(Profiler profiler);
 

@@ -38,15 +38,23 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return entries;
 }
 
+/// The place of the only GPU whose UUID starts with `prefix`, or else the number of GPUs.
+size_t place_of_uuid(const std::vector<Gpu>& gpus, const std::string& prefix) {
+  const auto matches = [&](const Gpu& gpu) {
+    return gpu.unique_id != 0 && prefix.size() > std::string_view("gpu-").size() &&
+           fmt::format("gpu-{:016x}", gpu.unique_id).starts_with(prefix);
+  };
+  if (std::ranges::count_if(gpus, matches) != 1) return gpus.size();
+  return static_cast<size_t>(std::ranges::find_if(gpus, matches) - gpus.begin());
+}
+
 /// The GPUs that a *_VISIBLE_DEVICES list names. Like the runtime, stops at the first entry that
 /// names no GPU.
 std::vector<Gpu> chosen_gpus(const std::vector<Gpu>& gpus, const std::string& list) {
   std::vector<Gpu> chosen;
   for (const auto entry : split(list, ',')) {
-    const auto by_id = std::ranges::find(gpus, lowercase(trim(entry)), [](const Gpu& gpu) {
-      return fmt::format("gpu-{:016x}", gpu.unique_id);
-    });
-    const uint64_t index = parse_unsigned(trim(entry)).value_or(by_id - gpus.begin());
+    const uint64_t index =
+        parse_unsigned(trim(entry)).value_or(place_of_uuid(gpus, lowercase(trim(entry))));
     if (index >= gpus.size()) break;
     chosen.push_back(gpus[index]);
   }
@@ -69,6 +77,80 @@ std::optional<int> current_mhz(const fs::path& levels) {
   return sensor_integer(kCurrent.last_capture(sensor_text(levels)).value_or(""));
 }
 
+/// A node of the driver's topology. A property that the node lacks is zero.
+class TopologyNode {
+ public:
+  explicit TopologyNode(const fs::path& folder)
+      : id_(parse_unsigned(sensor_text(folder / "gpu_id")).value_or(0)) {
+    const std::string text = sensor_text(folder / "properties");
+    for (const auto line : split(text, '\n')) {
+      const auto parts = split(line, ' ');
+      if (parts.size() == 2)
+        properties_[std::string(parts[0])] = parse_unsigned(parts[1]).value_or(0);
+    }
+  }
+
+  [[nodiscard]] uint64_t id() const { return id_; }
+  uint64_t operator[](const std::string& name) const {
+    return properties_.contains(name) ? properties_.at(name) : 0;
+  }
+  [[nodiscard]] std::string render_name() const {
+    return fmt::format("renderD{}", (*this)["drm_render_minor"]);
+  }
+  /// The PCI address. The driver puts a partition's number in place of the function, which is 0.
+  [[nodiscard]] std::string card_address() const {
+    const uint64_t location = (*this)["location_id"];
+    return location == 0 ? ""
+                         : fmt::format("{:04x}:{:02x}:{:02x}.0", (*this)["domain"],
+                                       (location >> 8U) & 0xFFU, (location >> 3U) & 0x1FU);
+  }
+
+ private:
+  uint64_t id_;
+  std::map<std::string, uint64_t> properties_;
+};
+
+/// Only the first partition of a GPU has the card's name and sensors behind its render node.
+fs::path sensor_folder(const fs::path& sysfs, const TopologyNode& node,
+                       const std::vector<TopologyNode>& same_card) {
+  const auto own = [&](const TopologyNode& each) {
+    return sysfs / "class/drm" / each.render_name() / "device";
+  };
+  std::vector folders{own(node)};
+  if (!node.card_address().empty())
+    folders.push_back(sysfs / "bus/pci/devices" / node.card_address());
+  std::ranges::transform(same_card, std::back_inserter(folders), own);
+  const auto found = std::ranges::find_if(folders, [](const fs::path& folder) {
+    std::error_code absent;
+    return fs::exists(folder / "product_name", absent) ||
+           fs::exists(folder / "gpu_busy_percent", absent);
+  });
+  return found == folders.end() ? folders.front() : *found;
+}
+
+Gpu gpu_of(const fs::path& sysfs, const TopologyNode& node, const std::vector<TopologyNode>& all) {
+  std::vector<TopologyNode> same_card;
+  std::ranges::copy_if(all, std::back_inserter(same_card), [&](const TopologyNode& other) {
+    return !node.card_address().empty() && other.card_address() == node.card_address();
+  });
+  Gpu gpu{.id = node.id(),
+          .unique_id = node["unique_id"],
+          .folder = sensor_folder(sysfs, node, same_card),
+          .render_node = sysfs.parent_path() / "dev/dri" / node.render_name(),
+          .processes = sysfs / "class/kfd/kfd/proc"};
+  const std::string mode = sensor_text(gpu.folder / "current_compute_partition");
+  gpu.is_partition = mode.ends_with("PX") ? mode != "SPX" : same_card.size() > 1;
+  const uint64_t version = node["gfx_target_version"];
+  gpu.device = {fmt::format("gfx{}{}{:x}", version / 10000, version / 100 % 100, version % 100),
+                sensor_text(gpu.folder / "product_name"), static_cast<int>(node["simd_count"])};
+  if (gpu.device.name.empty()) gpu.device.name = fmt::format("device {:#06x}", node["device_id"]);
+  // The name is all that the history and older baselines know a GPU by.
+  constexpr uint64_t kSimdsPerCu = 4;
+  if (gpu.is_partition)
+    gpu.device.name += fmt::format(" (partition of {} CUs)", node["simd_count"] / kSimdsPerCu);
+  return gpu;
+}
+
 }  // namespace
 
 fs::path sysfs_root() {
@@ -83,29 +165,20 @@ std::string driver_version(const fs::path& sysfs) {
 }
 
 std::vector<Gpu> find_gpus(const fs::path& sysfs) {
-  std::vector<Gpu> gpus;
-  for (const fs::path& node : entries_of(sysfs / "class/kfd/kfd/topology/nodes")) {
-    std::map<std::string, uint64_t> properties;
-    const std::string text = sensor_text(node / "properties");
-    for (const auto line : split(text, '\n')) {
-      const auto parts = split(line, ' ');
-      if (parts.size() == 2)
-        properties[std::string(parts[0])] = parse_unsigned(parts[1]).value_or(0);
-    }
-    Gpu gpu{
-        .id = parse_unsigned(sensor_text(node / "gpu_id")).value_or(0),
-        .unique_id = properties["unique_id"],
-        .folder = sysfs / fmt::format("class/drm/renderD{}/device", properties["drm_render_minor"]),
-        .processes = sysfs / "class/kfd/kfd/proc"};
-    if (gpu.id == 0 || properties["simd_count"] == 0) continue;
-    const uint64_t version = properties["gfx_target_version"];
-    gpu.device = {fmt::format("gfx{}{}{:x}", version / 10000, version / 100 % 100, version % 100),
-                  sensor_text(gpu.folder / "product_name")};
-    if (gpu.device.name.empty())
-      gpu.device.name = fmt::format("device {:#06x}", properties["device_id"]);
-    gpu.index = gpus.size();
-    gpus.push_back(std::move(gpu));
+  std::vector<TopologyNode> nodes;
+  for (const fs::path& folder : entries_of(sysfs / "class/kfd/kfd/topology/nodes")) {
+    if (TopologyNode node(folder); node.id() != 0 && node["simd_count"] != 0)
+      nodes.push_back(std::move(node));
   }
+  std::vector<Gpu> gpus;
+  for (const TopologyNode& node : nodes) gpus.push_back(gpu_of(sysfs, node, nodes));
+  // The runtime skips a GPU without a render node. If none has one, `doctor` is to say that.
+  const auto is_absent = [](const Gpu& gpu) {
+    std::error_code unreadable;
+    return !fs::exists(gpu.render_node, unreadable);
+  };
+  if (!std::ranges::all_of(gpus, is_absent)) std::erase_if(gpus, is_absent);
+  for (size_t i = 0; i < gpus.size(); ++i) gpus[i].index = i;
   return gpus;
 }
 
@@ -118,12 +191,19 @@ std::vector<Gpu> visible_gpus(std::vector<Gpu> gpus, const StringMap& environmen
   return gpus;
 }
 
-void show_only(StringMap& environment, const std::vector<Gpu>& gpus) {
-  if (gpus.empty()) return;
+void show_only(StringMap& environment, const std::vector<Gpu>& gpus, const std::vector<Gpu>& all) {
+  if (gpus.empty() || gpus.size() == visible_gpus(all, environment).size()) return;
   std::vector<std::string> indices;
-  for (const Gpu& gpu : gpus) indices.push_back(std::to_string(gpu.index));
-  for (const char* name : kHipVisibility) environment.erase(name);
+  std::vector<std::string> places;
+  for (const Gpu& gpu : gpus) {
+    places.push_back(std::to_string(indices.size()));
+    indices.push_back(std::to_string(gpu.index));
+  }
   environment["ROCR_VISIBLE_DEVICES"] = join(indices, ",");
+  // Ray refuses ROCr's variable without HIP's, and a CUDA variable that differs from HIP's.
+  environment["HIP_VISIBLE_DEVICES"] = join(places, ",");
+  if (environment.contains("CUDA_VISIBLE_DEVICES"))
+    environment["CUDA_VISIBLE_DEVICES"] = join(places, ",");
 }
 
 MachineState read_state(const Gpu& gpu) {
@@ -142,6 +222,8 @@ MachineState read_state(const Gpu& gpu) {
   // A process that merely holds the GPU open, such as a monitor, would be waited for in vain.
   state.busy =
       state.load_percent ? *state.load_percent >= kBusyLoadPercent : state.other_processes > 0;
+  // The load may be that of another partition.
+  if (gpu.is_partition && state.other_processes == 0) state.busy = false;
   return state;
 }
 

@@ -13,8 +13,7 @@ namespace kernelgate {
 
 /// The first of these variables that is set chooses among the GPUs that ROCR_VISIBLE_DEVICES
 /// leaves.
-inline constexpr std::array kHipVisibility{"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES",
-                                           "GPU_DEVICE_ORDINAL"};
+inline constexpr std::array kHipVisibility{"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"};
 
 struct Gpu {
   Device device;
@@ -22,7 +21,9 @@ struct Gpu {
   uint64_t id = 0;         ///< The driver's number for the GPU.
   uint64_t unique_id = 0;  ///< Zero on some models.
   fs::path folder;         ///< The folder with the GPU's sensors.
-  fs::path processes;      ///< The driver's list of the processes that use any GPU.
+  fs::path render_node;
+  bool is_partition = false;  ///< If set, the sensors are those of the whole GPU.
+  fs::path processes;         ///< The driver's list of the processes that use any GPU.
 };
 
 /// `/sys`, or `$KERNELGATE_SYSFS` where sysfs is mounted elsewhere.
@@ -32,14 +33,14 @@ fs::path sysfs_root();
 /// loaded.
 std::string driver_version(const fs::path& sysfs);
 
-/// The host's GPUs, in the order in which the runtime numbers them.
+/// The GPUs that were passed in, in the order in which the runtime numbers them.
 std::vector<Gpu> find_gpus(const fs::path& sysfs);
 
 /// The GPUs that a program with this environment sees, in the program's order.
 std::vector<Gpu> visible_gpus(std::vector<Gpu> gpus, const StringMap& environment);
 
-/// Hides every GPU but `gpus`. Does nothing if `gpus` is empty.
-void show_only(StringMap& environment, const std::vector<Gpu>& gpus);
+/// Hides every one of `all` but `gpus`. Does nothing if `gpus` is empty, or is all that is visible.
+void show_only(StringMap& environment, const std::vector<Gpu>& gpus, const std::vector<Gpu>& all);
 
 /// Reads the GPU's sensors. Call this while no workload runs: in a container, the gate's processes
 /// cannot be told from other processes.

@@ -19,6 +19,28 @@ fs::path rocm_folder(const StringMap& environment) {
   return "/opt/rocm";
 }
 
+fs::path program_prefix(const fs::path& program) {
+  std::error_code ignored;
+  return fs::canonical(program, ignored).parent_path().parent_path();
+}
+
+/// A line of what `rocprofv3 --version` prints, or empty.
+std::string version_field(const std::string& name, std::string_view text) {
+  return Regex("^ *" + name + R"(: *(\d\S*))").last_capture(text).value_or("");
+}
+
+/// The package that pip's rocprofv3, which is only a script in the environment, leads to.
+std::optional<fs::path> pip_package_under(const fs::path& prefix) {
+  std::error_code absent;
+  for (const auto& python : fs::directory_iterator(prefix / "lib", absent)) {
+    for (const char* packages : {"site-packages", "dist-packages"}) {
+      const fs::path package = python.path() / packages / kPipPackage;
+      if (fs::is_directory(package, absent)) return package;
+    }
+  }
+  return std::nullopt;
+}
+
 void append(std::vector<std::string>& line, const std::vector<std::string>& more) {
   line.insert(line.end(), more.begin(), more.end());
 }
@@ -44,8 +66,11 @@ fs::path Rocprofv3::locate(const std::string& configured, const fs::path& direct
 }
 
 Rocprofv3 Rocprofv3::at(const fs::path& program, const StringMap& environment) {
-  return {program, rocm_version(program, environment),
-          run_for_output({{program, "--help"}, fs::current_path(), environment})};
+  Rocprofv3 found(program, rocm_version_in(program_prefix(program)),
+                  run_for_output({{program, "--help"}, fs::current_path(), environment}));
+  if (found.rocm_.empty()) found.rocm_ = version_field("rocm_version", found.versions(environment));
+  if (found.rocm_.empty()) found.rocm_ = rocm_version_in(rocm_install_of(program));
+  return found;
 }
 
 Rocprofv3 Rocprofv3::behind(const LauncherShell& remote, const std::string& configured) {
@@ -53,6 +78,7 @@ Rocprofv3 Rocprofv3::behind(const LauncherShell& remote, const std::string& conf
 program=${1:-${ROCPROF:-$(command -v rocprofv3 || echo "${ROCM_PATH:-/opt/rocm}/bin/rocprofv3")}}
 command -v "$program" >/dev/null || { echo "$program does not exist" >&2; exit 1; }
 echo "<found>$program<in>$(cat "$(dirname "$(readlink -f "$program")")/../.info/version" 2>/dev/null)<end>"
+"$program" --version 2>/dev/null | grep rocm_version
 exec "$program" --help)sh";
   const Output output = run_for_output(remote.invocation({"sh", "-c", kScript, "sh", configured}));
   const auto found = Regex("<found>(.*)<in>(.*)<end>").captures(output.text);
@@ -63,7 +89,8 @@ exec "$program" --help)sh";
         "Check the launcher and its paths, or set profiler_path to where rocprofv3 is behind the "
         "launcher");
   }
-  return {found[0], found[1], output};
+  return {found[0], found[1].empty() ? version_field("rocm_version", output.text) : found[1],
+          output};
 }
 
 Rocprofv3::Rocprofv3(fs::path program, std::string rocm, const Output& help)
@@ -78,10 +105,13 @@ Rocprofv3::Rocprofv3(fs::path program, std::string rocm, const Output& help)
         kInstallRemedy);
 }
 
-std::string Rocprofv3::sdk_version(const StringMap& environment) const {
+std::string Rocprofv3::versions(const StringMap& environment) const {
   if (!knows("--version")) return "";
-  const Output output = run_for_output({{program_, "--version"}, fs::current_path(), environment});
-  return Regex(R"(^ *version: *(\S+))").last_capture(output.text).value_or("");
+  return run_for_output({{program_, "--version"}, fs::current_path(), environment}).text;
+}
+
+std::string Rocprofv3::sdk_version(const StringMap& environment) const {
+  return version_field("version", versions(environment));
 }
 
 bool Rocprofv3::knows(const std::string& word) const {
@@ -157,12 +187,21 @@ std::vector<std::string> Rocprofv3::prefix(const fs::path& folder,
   return line;
 }
 
-std::string rocm_version(const std::optional<fs::path>& rocprofv3, const StringMap& environment) {
+std::string rocm_version_in(const fs::path& install) {
   std::error_code ignored;
-  const fs::path folder = rocprofv3 ? fs::canonical(*rocprofv3, ignored).parent_path().parent_path()
-                                    : rocm_folder(environment);
-  const fs::path file = folder / ".info/version";
+  const fs::path file = install / ".info/version";
   return fs::is_regular_file(file, ignored) ? last_lines(read_file(file), 1) : "";
+}
+
+fs::path rocm_install_of(const fs::path& rocprofv3) {
+  const fs::path prefix = program_prefix(rocprofv3);
+  return rocm_version_in(prefix).empty() ? pip_package_under(prefix).value_or(prefix) : prefix;
+}
+
+std::string default_rocm_version(const StringMap& environment) {
+  const auto program = find_program("rocprofv3", fs::current_path(), environment);
+  const auto package = program ? pip_package_under(program_prefix(*program)) : std::nullopt;
+  return rocm_version_in(package.value_or(rocm_folder(environment)));
 }
 
 }  // namespace kernelgate

@@ -70,6 +70,8 @@ class Rocprofv3 {
  private:
   Rocprofv3(fs::path program, std::string rocm, const Output& help);
 
+  /// What a local rocprofv3 prints for `--version`.
+  [[nodiscard]] std::string versions(const StringMap& environment) const;
   [[nodiscard]] bool knows(const std::string& word) const;
   [[nodiscard]] std::vector<std::string> probe_flags(const ProbeSettings& settings,
                                                      const fs::path& folder) const;
@@ -79,8 +81,16 @@ class Rocprofv3 {
   std::string help_;
 };
 
-/// The version of the ROCm that holds this rocprofv3, or else of the default ROCm. Empty if
-/// unknown.
-std::string rocm_version(const std::optional<fs::path>& rocprofv3, const StringMap& environment);
+/// The folder of the Python package in which pip installs ROCm.
+inline constexpr std::string_view kPipPackage = "_rocm_sdk_core";
+
+/// The folder of the ROCm that a local rocprofv3 belongs to.
+fs::path rocm_install_of(const fs::path& rocprofv3);
+
+/// The version of the ROCm in this folder, or empty.
+std::string rocm_version_in(const fs::path& install);
+
+/// The version of the ROCm that pip put on the PATH, or else of the system's. Empty if unknown.
+std::string default_rocm_version(const StringMap& environment);
 
 }  // namespace kernelgate

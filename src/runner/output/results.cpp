@@ -17,11 +17,11 @@ constexpr size_t kTailLines = 20;
 constexpr size_t kLongestQuote = 200;
 
 std::string matching_line(const std::string& pattern, std::string_view log) {
-  const Regex regex(pattern);
-  for (const auto line : split(log, '\n')) {
-    if (regex.found_in(line)) return shorten(printable(trim(line)), kLongestQuote);
-  }
-  return fmt::format("the check's output matches '{}'", pattern);
+  const std::string_view match = trim(Regex(pattern).find(log).value_or(""));
+  if (match.empty()) return fmt::format("the check's output matches '{}'", pattern);
+  const auto place = static_cast<size_t>(match.data() - log.data());
+  const size_t start = log.rfind('\n', place) + 1;
+  return shorten(printable(trim(log.substr(start, log.find('\n', place) - start))), kLongestQuote);
 }
 
 }  // namespace
@@ -47,8 +47,12 @@ Sample failed_sample(Outcome outcome, std::string message, std::string_view log,
 }
 
 Sample failed_sample(std::string_view what, const Exit& exit, std::string_view log) {
-  return failed_sample(exit.kind == Exit::Kind::Interrupted ? Outcome::Interrupted : Outcome::Error,
-                       fmt::format("{} {}", what, exit.description), log);
+  Sample sample =
+      failed_sample(exit.kind == Exit::Kind::Interrupted ? Outcome::Interrupted : Outcome::Error,
+                    fmt::format("{} {}", what, exit.description), log);
+  if (const auto remedy = exit.kind == Exit::Kind::TimedOut ? diagnose_hang(log) : std::nullopt)
+    sample.message += fmt::format(". {}", *remedy);
+  return sample;
 }
 
 void suspect_runner(Sample& failure, std::string_view remedy) {
@@ -89,7 +93,7 @@ double read_metric(const Metric& metric, std::string_view log, const Exit& exit,
   const auto text = Regex(metric.regex).last_capture(log);
   if (!text)
     throw Error("{}: the pattern '{}' matches nothing in the output", metric.name, metric.regex);
-  const auto value = parse_number(printable(*text));
+  const auto value = parse_number(without_colours(*text));
   if (!value)
     throw Error("{}: '{}' is not a number", metric.name, shorten(printable(*text), kLongestQuote));
   return *value;

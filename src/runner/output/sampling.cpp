@@ -24,7 +24,7 @@ void expect_results(const fs::path& results) {
 }
 
 /// Reads the workload's metrics and counts.
-Figures read_figures(const Workload& workload, const FinishedCommand& command,
+Figures read_figures(const Workload& workload, Purpose purpose, const FinishedCommand& command,
                      const fs::path& results) {
   constexpr size_t kLargestResults = size_t{256} << 20U;
   std::optional<JsonDocument> json;
@@ -34,11 +34,13 @@ Figures read_figures(const Workload& workload, const FinishedCommand& command,
         !fault.empty())
       throw Error("the results in {}: {}", results.filename().string(), fault);
   }
+  const bool profiled = purpose == Purpose::Kernels && workload.profiler == Profiler::Rocprofv3;
+  const std::string own = profiled ? without_profiler_lines(command.log) : "";
   Figures figures;
   for (const auto* list : {&workload.metrics, &workload.counts}) {
     for (const Metric& metric : *list) {
       const double value = figures[metric.name] =
-          read_metric(metric, command.log, command.exit, json);
+          read_metric(metric, profiled ? own : command.log, command.exit, json);
       if (value <= 0 && (list == &workload.metrics || metric.name == workload.per))
         throw Error("{}: '{}' is not a number above zero", metric.name, value);
     }
@@ -144,21 +146,20 @@ std::vector<ResultRow> rows_in(const fs::path& results) {
 
 }  // namespace
 
-Trace recorded_trace(const Workload& workload, const fs::path& capture, const fs::path& log,
-                     const Secrets& secrets) {
+Trace recorded_trace(const Workload& workload, const fs::path& capture, const RawLog& log) {
   try {
     Trace trace =
-        workload.profiler == Profiler::Onednn ? read_onednn_log(log) : read_capture(capture);
+        workload.profiler == Profiler::Onednn ? read_onednn_log(log.path()) : read_capture(capture);
     if (!trace.unterminated.empty() && workload.profiler == Profiler::Rocprofv3)
       throw Error("{} ends in the middle of a line", trace.unterminated.front());
-    for (std::string& name : trace.names) name = secrets.masked(std::move(name));
     return trace;
   } catch (const NoKernels&) {
     throw Error("the command exited with 0, but no kernels were recorded. Likely causes: {}",
                 causes_of_no_kernels(workload.profiler));
   } catch (const Error& error) {
     throw Error("the capture is damaged: {}",
-                replace_all(error.what(), capture.string() + "/", ""));
+                replace_all(replace_all(error.what(), capture.string() + "/", ""),
+                            log.path().string(), log.published().filename().string()));
   }
 }
 
@@ -167,12 +168,13 @@ Sample sample_of(const Workload& workload, Purpose purpose, const FinishedComman
   const bool gives_metrics = purpose == Purpose::Metrics || timing_purposes(workload).size() == 1;
   const bool needs_figures =
       gives_metrics || !workload.per.empty() || !workload.requirements.empty();
-  const Figures figures = needs_figures ? read_figures(workload, command, results) : Figures{};
+  const Figures figures =
+      needs_figures ? read_figures(workload, purpose, command, results) : Figures{};
   check_requirements(workload, figures);
 
   Sample sample;
   if (trace != nullptr) add_kernels(sample, workload, command, *trace);
-  add_migraphx_operators(sample, workload, command.log_file);
+  add_migraphx_operators(sample, workload, command.log_file->path());
   if (!workload.per.empty()) divide_by(sample, workload.per, figures.at(workload.per));
   if (!gives_metrics) return sample;
   for (const Metric& metric : workload.metrics)

@@ -3,7 +3,6 @@
 // From what an execution left behind to its sample.
 
 #include "runner/logged_runner.h"
-#include "runner/process/secrets.h"
 
 namespace kernelgate {
 
@@ -13,10 +12,9 @@ class BadResult : public Error {
   using Error::Error;
 };
 
-/// The trace that the profiler recorded, with secrets masked in its names. Throws Error, with the
-/// likely causes, if no kernels were recorded.
-Trace recorded_trace(const Workload& workload, const fs::path& capture, const fs::path& log,
-                     const Secrets& secrets);
+/// The trace that the profiler recorded. Throws Error, with the likely causes, if no kernels were
+/// recorded.
+Trace recorded_trace(const Workload& workload, const fs::path& capture, const RawLog& log);
 
 /// The sample of a command that exited with 0. `trace` is null if the command was not profiled, and
 /// `results` is the workload's results file. Throws Error if a figure is missing or out of bounds.

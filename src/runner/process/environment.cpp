@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "runner/process/secrets.h"
 #include "util/parsing/regex.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -69,8 +69,8 @@ std::string describe(const Invocation& invocation) {
   }
   if (line.size() == 1) line.clear();
   line.insert(line.end(), invocation.arguments.begin(), invocation.arguments.end());
-  const Secrets secrets(invocation.environment);
-  for (std::string& word : line) word = secrets.masked(word);
+  hide_secrets_of(invocation);
+  for (std::string& word : line) word = masked(word);
   return "cd " + shell_quote(invocation.directory.string()) + " && " + shell_line(line);
 }
 

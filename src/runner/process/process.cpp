@@ -12,10 +12,12 @@
 #include <set>
 #include <utility>
 
+#include "runner/process/environment.h"
 #include "runner/process/signals.h"
 #include "util/error.h"
 #include "util/parsing/numbers.h"
 #include "util/parsing/regex.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -24,6 +26,13 @@ namespace {
 /// The time from SIGTERM to SIGKILL.
 constexpr double kGraceSeconds = 5;
 constexpr double kPollSeconds = 0.02;
+
+/// Ends a process group, and the processes that left it but have its mark in their environment.
+constexpr const char* kKillScript = R"sh(
+for signal in TERM KILL KILL; do
+  kill -s $signal -- $2 $(grep -ls "KERNELGATE_CHILD=$1" /proc/[0-9]*/environ | cut -d/ -f3)
+  [ $signal = KILL ] || sleep 0.5
+done)sh";
 
 std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   std::vector<char*> pointers;
@@ -94,6 +103,11 @@ std::set<pid_t> own_children() {
 
 }  // namespace
 
+void hide_secrets_of(const Invocation& invocation) {
+  for (const auto& [name, value] : invocation.environment) hide_variable(name, value);
+  hide_arguments(invocation.arguments);
+}
+
 std::vector<std::string> command_words(const Invocation& command) {
   static const Regex kSeparator(R"re([\s;&|()"'=])re");
   std::vector<std::string> found = command.arguments;
@@ -119,6 +133,8 @@ std::optional<fs::path> find_program(const std::string& name, const fs::path& di
 Child::Child(Invocation invocation) : invocation_(std::move(invocation)) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   unrelated_ = own_children();
+  hide_secrets_of(invocation_);
+  invocation_.environment["KERNELGATE_CHILD"] = will_.id();
   const std::string& name = invocation_.arguments.front();
   const auto program = find_program(name, invocation_.directory, invocation_.environment);
   start_ = steady_seconds();
@@ -130,7 +146,19 @@ Child::Child(Invocation invocation) : invocation_(std::move(invocation)) {
       cause = "there is no folder " + invocation_.directory.string();
     exit_ = {Exit::Kind::NotStarted, error, 0, fmt::format("could not start: {}: {}", name, cause)};
     stopped_ = true;
+    return;
   }
+  leave_will(true);
+  if (invocation_.stop_arguments.empty()) return;
+  Invocation stopper{invocation_.stop_arguments, invocation_.directory, invocation_.environment};
+  stopper.arguments.emplace_back("1");
+  remote_will_.set(stopper);
+}
+
+void Child::leave_will(bool with_group) const {
+  will_.set({{"sh", "-c", kKillScript, "sh", will_.id(), with_group ? std::to_string(-pid_) : ""},
+             "/",
+             {{"PATH", environment_value("PATH", "/usr/bin:/bin")}}});
 }
 
 Child::~Child() {
@@ -144,6 +172,7 @@ Child::~Child() {
 std::optional<Exit> Child::poll() {
   int status = 0;
   if (exit_ || waitpid(pid_, &status, WNOHANG) != pid_) return exit_;
+  leave_will(false);
   const double seconds = steady_seconds() - start_;
   if (WIFEXITED(status))
     return exit_ = {Exit::Kind::Exited, WEXITSTATUS(status), seconds,
@@ -197,12 +226,17 @@ bool Child::stop_remote(double grace_s) const {
 
 bool Child::stop_descendants(double grace_s) const {
   double deadline = steady_seconds() + grace_s;
-  kill(-pid_, SIGTERM);
-  kill(-pid_, SIGCONT);
+  const double group_time = invocation_.stops_its_workers ? deadline - grace_s / 2 : 0;
+  bool asked_group = false;
   std::set<pid_t> asked;
   bool overdue = false;
   // A process that is stuck in the driver outlives even SIGKILL, so the wait has a limit.
   while (steady_seconds() < deadline + 1) {
+    if (!asked_group && (steady_seconds() >= group_time || interrupted())) {
+      asked_group = true;
+      kill(-pid_, SIGTERM);
+      kill(-pid_, SIGCONT);
+    }
     auto left = own_children();
     std::erase_if(left, [&](pid_t pid) {
       return unrelated_.contains(pid) || unrelated_.contains(getpgid(pid));
@@ -214,8 +248,8 @@ bool Child::stop_descendants(double grace_s) const {
     overdue = steady_seconds() >= deadline;
     if (overdue) kill(-pid_, SIGKILL);
     for (const pid_t pid : left) {
-      if (overdue || (getpgid(pid) != pid_ && asked.insert(pid).second))
-        kill(pid, overdue ? SIGKILL : SIGTERM);
+      const bool was_asked = (asked_group && getpgid(pid) == pid_) || !asked.insert(pid).second;
+      if (overdue || !was_asked) kill(pid, overdue ? SIGKILL : SIGTERM);
     }
     wait_for_event(kPollSeconds);
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/command.h"
+#include "runner/process/guardian.h"
 #include "runner/process/signals.h"
 #include "util/io/files.h"
 
@@ -24,7 +25,13 @@ struct Invocation {
   /// one more argument, and exits with 99 if the grace was too short.
   std::vector<std::string> stop_arguments;
   bool interruptible = true;
+  /// The program ends its own workers, so they get a signal only once their parent is gone, or half
+  /// of the grace.
+  bool stops_its_workers = false;
 };
+
+/// Has the secrets in the arguments and the environment masked from now on.
+void hide_secrets_of(const Invocation& invocation);
 
 struct Exit {
   enum class Kind { Exited, Signalled, TimedOut, Interrupted, NotStarted };
@@ -39,7 +46,7 @@ struct Exit {
 };
 
 /// A program in a process group of its own, with no shell and no input. Destroying the Child ends
-/// everything that the program started.
+/// everything that the program started, and so does the guardian if this process is killed.
 class Child {
  public:
   explicit Child(Invocation invocation);
@@ -60,7 +67,12 @@ class Child {
   [[nodiscard]] bool stop_remote(double grace_s) const;
   [[nodiscard]] bool stop_descendants(double grace_s) const;
 
+  /// `with_group` is false once the group's number may come to belong to other processes.
+  void leave_will(bool with_group) const;
+
   HeldSignals held_;
+  LastWill remote_will_;
+  LastWill will_;
   Invocation invocation_;
   std::set<pid_t> unrelated_;  ///< The children that kernelgate had before this Child.
   pid_t pid_ = 0;

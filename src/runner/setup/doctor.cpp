@@ -18,21 +18,29 @@ std::optional<fs::path> install_above(const fs::path& folder) {
   std::error_code ignored;
   const fs::path real = fs::canonical(folder, ignored);
   for (const fs::path& root : {real, real.parent_path()}) {
+    // pip spreads one install over several packages.
+    if (root.filename().string().starts_with("_rocm_sdk_")) return root.parent_path() / kPipPackage;
     if (!real.empty() && fs::exists(root / ".info/version", ignored)) return root;
   }
   return std::nullopt;
 }
 
-DoctorFinding mixed_installs(const fs::path& profiler, const StringMap& environment) {
+DoctorFinding mixed_installs(const Rocprofv3& profiler, const StringMap& environment) {
   std::map<fs::path, std::set<std::string>> users;
   const auto note = [&](const fs::path& folder, const std::string& user) {
     if (const auto install = install_above(folder)) users[*install].insert(user);
   };
-  note(fs::canonical(profiler).parent_path(), "rocprofv3");
   for (const char* name : {"ROCM_PATH", "ROCM_HOME", "HIP_PATH", "PATH", "LD_LIBRARY_PATH"}) {
     const std::string folders = value_in(environment, name);
     for (const auto folder : split(folders, ':')) note(folder, name);
   }
+  // A wrapper script lies in no install, so only its version can show that it is from another.
+  const fs::path own = rocm_install_of(profiler.program());
+  const auto has_its_version = [&](const auto& user) {
+    return rocm_version_in(user.first).starts_with(profiler.rocm());
+  };
+  if (install_above(own) || std::ranges::none_of(users, has_its_version))
+    users[install_above(own).value_or(own)].insert("rocprofv3");
   if (users.size() <= 1) return {"rocm", Health::Ok, "no two ROCm installs are mixed"};
   std::vector<std::string> parts;
   for (const auto& [install, names] : users) {
@@ -45,14 +53,16 @@ DoctorFinding mixed_installs(const fs::path& profiler, const StringMap& environm
 }
 
 DoctorFinding decoder(const fs::path& profiler, const StringMap& environment) {
-  const std::string search =
-      fmt::format("{}:{}:{}", value_in(environment, "ROCPROF_ATT_LIBRARY_PATH"),
-                  value_in(environment, "LD_LIBRARY_PATH"),
-                  (fs::canonical(profiler).parent_path().parent_path() / "lib").string());
+  const std::string search = fmt::format(
+      "{}:{}:{}", value_in(environment, "ROCPROF_ATT_LIBRARY_PATH"),
+      value_in(environment, "LD_LIBRARY_PATH"), (rocm_install_of(profiler) / "lib").string());
   for (const auto folder : split(search, ':')) {
-    const fs::path library = fs::path(folder) / "librocprof-trace-decoder.so";
-    if (!folder.empty() && access(library.c_str(), R_OK) == 0)
-      return {"decoder", Health::Ok, library};
+    std::error_code absent;
+    // A wheel holds no links, so the library may have a version in its name.
+    for (const auto& library : fs::directory_iterator(folder, absent)) {
+      if (library.path().filename().string().starts_with("librocprof-trace-decoder.so"))
+        return {"decoder", Health::Ok, library.path()};
+    }
   }
   return {"decoder", Health::Warning, "no thread-trace decoder; only `inspect --att` needs it",
           std::string(kDecoderRemedy)};
@@ -95,7 +105,7 @@ void examine_profiler(DoctorReport& report, const Workload& workload, Runner& ru
                                   sdk.empty() ? "SDK before 1.0" : "SDK " + sdk,
                                   rocm.empty() ? "unknown" : rocm)});
     report.push_back(profiling(workload, runner));
-    report.push_back(mixed_installs(program, environment));
+    report.push_back(mixed_installs(profiler, environment));
     report.push_back(decoder(program, environment));
   } catch (const NoProfiler& fault) {
     report.push_back({"profiler",
@@ -107,7 +117,7 @@ void examine_profiler(DoctorReport& report, const Workload& workload, Runner& ru
 DoctorFinding device_access(const std::vector<Gpu>& gpus) {
   const fs::path dev = sysfs_root().parent_path() / "dev";
   std::vector<fs::path> nodes{dev / "kfd"};
-  for (const Gpu& gpu : gpus) nodes.push_back(dev / "dri" / gpu.folder.parent_path().filename());
+  for (const Gpu& gpu : gpus) nodes.push_back(gpu.render_node);
   for (const fs::path& node : nodes) {
     struct stat status {};
     if (stat(node.c_str(), &status) != 0) {
@@ -139,8 +149,8 @@ DoctorFinding visibility(const StringMap& environment) {
   if (hip_values.size() + (by_runtime ? 1 : 0) <= 1)
     return {"visibility", Health::Ok, settings.empty() ? "no GPU is hidden" : join(settings, ", ")};
   return {"visibility", Health::Warning, join(settings, " and ") + " conflict",
-          "Set only one of these variables. The other variables count among the GPUs that "
-          "ROCR_VISIBLE_DEVICES leaves"};
+          "The other variables count among the GPUs that ROCR_VISIBLE_DEVICES leaves. Set only "
+          "HIP_VISIBLE_DEVICES, which Ray accepts too"};
 }
 
 DoctorFinding other_users(const Gpu& gpu) {

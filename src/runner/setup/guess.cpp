@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runner/gpu/diagnosis.h"
 #include "util/enum_names.h"
 #include "util/parsing/numbers.h"
 #include "util/parsing/regex.h"
@@ -53,13 +54,16 @@ void add_metrics_of(std::string_view line, std::vector<Metric>& found) {
 std::vector<Metric> guess_metrics(std::string_view log) {
   constexpr size_t kLastLines = 200;
   constexpr size_t kLongestLine = 500;
-  auto lines = split(log, '\n');
-  std::erase_if(lines, [](std::string_view line) {
-    return line.size() > kLongestLine || contains(line, "_verbose,");
-  });
+  const std::string own = without_profiler_lines(log);
+  std::vector<std::string_view> lines;
+  for (std::string_view rest = trim(own); !rest.empty() && lines.size() < kLastLines;) {
+    const std::string_view line = rest.substr(rest.rfind('\n') + 1);
+    if (line.size() <= kLongestLine && !contains(line, "_verbose,")) lines.push_back(line);
+    rest.remove_suffix(std::min(rest.size(), line.size() + 1));
+  }
+  std::ranges::reverse(lines);
   std::vector<Metric> found;
-  for (const auto line : std::span(lines).last(std::min(lines.size(), kLastLines)))
-    add_metrics_of(line, found);
+  for (const auto line : lines) add_metrics_of(line, found);
   if (std::ranges::count(found, Better::Higher, &Metric::better) > 0)
     std::erase_if(found, [](const Metric& metric) { return metric.better == Better::Lower; });
   if (found.empty()) return {{"time", "s", Better::Lower}};

@@ -56,6 +56,7 @@ std::string likely_name(const std::vector<std::string>& command) {
 }  // namespace
 
 Starter try_command(const std::vector<std::string>& command) {
+  start_guardian();
   const TempDir folder;
   const TempDir capture;
   Invocation invocation{.arguments = command,

@@ -3,6 +3,7 @@
 
 #include "store/history/history.h"
 #include "util/error.h"
+#include "util/io/leftovers.h"
 
 namespace kernelgate {
 namespace {
@@ -59,6 +60,7 @@ void refuse_foreign(const fs::path& path) {
   if (!fs::exists(path) || fs::is_empty(path)) return;
   std::string header(kIdOffset + kApplicationId.size(), '\0');
   std::ifstream(path).read(header.data(), std::ssize(header));
+  refuse_git_leftovers(path, header);
   if (!is_database(path) || !header.ends_with(kApplicationId))
     throw Error("{}: not a kernelgate history; name another file with --db", path.string());
 }

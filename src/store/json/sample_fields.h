@@ -9,6 +9,7 @@ namespace kernelgate {
 void fields(auto& a, Device& device) {
   a.or_null("arch", device.arch);
   a.or_null("name", device.name);
+  a.if_known("simd_count", device.simd_count);
 }
 
 void fields(auto& a, Origin& origin) {

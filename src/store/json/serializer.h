@@ -7,6 +7,8 @@
 // that calls `a("key", value.member)` for each member, so that reading and writing cannot drift
 // apart. A reader keeps a member's default if its key is absent, unless the call is `a.required`.
 // A writer also takes such a function in place of a value.
+//
+// Secrets are masked in both directions, so that a stored name equals the name in a new capture.
 
 #include <rapidjson/document.h>
 
@@ -18,6 +20,7 @@
 #include "util/enum_names.h"
 #include "util/error.h"
 #include "util/parallel.h"
+#include "util/secrets.h"
 #include "util/text.h"
 #include "util/unicode.h"
 
@@ -54,7 +57,7 @@ class JsonWriter {
     } else if constexpr (std::is_integral_v<T>) {
       out_.integer(std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>{value});
     } else if constexpr (std::same_as<T, std::string>) {
-      out_.text(value);
+      out_.text(masked(value));
     } else if constexpr (std::same_as<T, Window>) {
       out_.text(value.text());
     } else if constexpr (std::ranges::range<T> && !PlainMap<T>) {
@@ -81,7 +84,12 @@ class JsonWriter {
   /// Writes null for an empty text, which stands for a value that is not known.
   void or_null(const char* key, const std::string& text) {
     out_.key(key, false);
-    text.empty() ? out_.null() : out_.text(text);
+    text.empty() ? out_.null() : write(text);
+  }
+  /// Leaves the key out, in any style, unless there is a value.
+  template <typename T>
+  void if_known(const char* key, const std::optional<T>& value) {
+    if (value) (*this)(key, value);
   }
   void check(bool /*holds*/, std::string_view /*fault*/) const {}
 
@@ -89,7 +97,7 @@ class JsonWriter {
   template <typename T>
   void add_fields(const T& value) {
     if constexpr (PlainMap<T>) {
-      for (const auto& [key, item] : value) required(valid_utf8(key), item);
+      for (const auto& [key, item] : value) required(valid_utf8(masked(key)), item);
     } else if constexpr (kIs<T, std::pair>) {
       required("name", value.first);
       add_fields(value.second);
@@ -154,7 +162,7 @@ class JsonReader {
         fail(fmt::format("unknown value '{}'; {}", text(), spelling_hint(text(), names_of<T>())));
       value = *known;
     } else if constexpr (std::same_as<T, std::string>) {
-      value = text();
+      value = masked(text());
     } else if constexpr (std::same_as<T, Window>) {
       const auto window = Window::parse(text());
       check(window.has_value(), "expected all, steady, region:GLOB or per:METRIC");
@@ -169,7 +177,7 @@ class JsonReader {
       check(node_.IsObject(), "expected a map");
       for (const auto& member : node_.GetObject())
         JsonReader(member.value, *this, member.name.GetString())
-            .read(value[JsonReader(member.name).text()]);
+            .read(value[masked(JsonReader(member.name).text())]);
     } else if constexpr (std::ranges::range<T>) {
       check(node_.IsArray(), "expected a list");
       if constexpr (std::same_as<T, std::vector<WorkloadRun>>) {
@@ -196,6 +204,10 @@ class JsonReader {
     (*this)(key, value);
   }
   void or_null(const char* key, std::string& text) const { (*this)(key, text); }
+  template <typename T>
+  void if_known(const char* key, std::optional<T>& value) const {
+    (*this)(key, value);
+  }
   void check(bool holds, std::string_view fault) const {
     if (!holds) fail(fault);
   }

@@ -1,6 +1,7 @@
 #include "store/json/versioned_file.h"
 
 #include "util/io/input.h"
+#include "util/io/leftovers.h"
 
 namespace kernelgate {
 namespace {
@@ -45,6 +46,7 @@ StoredDocument::StoredDocument(const fs::path& path, std::optional<size_t> stran
       fingerprint_(kernelgate::fingerprint(text_)),
       room_(2 * text_.size() + 1024),
       pool_(room_.begin(), room_.size()) {
+  refuse_git_leftovers(file_, text_);
   try {
     if (strangers_limit) {
       ShapeCheck shape(*strangers_limit);

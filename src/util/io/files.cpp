@@ -87,6 +87,9 @@ std::string read_tail(const fs::path& path, size_t limit) {
   if (!file) throw Error("{}: cannot read: {}", path.string(), system_error_text());
   if (limit != std::string::npos) lseek(file.get(), -static_cast<off_t>(limit), SEEK_END);
   std::string content;
+  std::error_code unknown;
+  if (const auto size = fs::file_size(path, unknown); !unknown)
+    content.reserve(std::min(size, limit));
   std::array<char, 16384> block;
   while (const ssize_t count = read(file.get(), block.data(), block.size())) {
     if (count < 0) throw Error("{}: cannot read: {}", path.string(), system_error_text());

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "util/error.h"
+#include "util/io/leftovers.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -11,6 +12,7 @@ constexpr unsigned kInputBlock = 1U << 16U;
 
 Input::Input(const fs::path& path) : name_(path), source_(path) {
   refill();
+  refuse_git_leftovers(name_, buffer_);
   returns_end_lines_ = contains(buffer_, "\r") &&
                        buffer_.find_first_of(std::string_view("\n\0", 2)) == std::string::npos;
   if (returns_end_lines_) std::ranges::replace(buffer_, '\r', '\n');

@@ -25,6 +25,13 @@ bool Regex::found_in(std::string_view text) const {
   return RE2::PartialMatch({text.data(), text.size()}, *compiled_);
 }
 
+std::optional<std::string_view> Regex::find(std::string_view text) const {
+  re2::StringPiece match;
+  if (!compiled_->Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, &match, 1))
+    return std::nullopt;
+  return std::string_view(match.data(), match.size());
+}
+
 std::optional<std::string> Regex::last_capture(std::string_view text) const {
   const re2::StringPiece whole(text.data(), text.size());
   std::array<re2::StringPiece, 2> match;

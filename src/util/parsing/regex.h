@@ -20,6 +20,8 @@ class Regex {
 
   [[nodiscard]] int groups() const;
   [[nodiscard]] bool found_in(std::string_view text) const;
+  /// The first match, as a part of `text`.
+  [[nodiscard]] std::optional<std::string_view> find(std::string_view text) const;
   /// The first group of the last match.
   [[nodiscard]] std::optional<std::string> last_capture(std::string_view text) const;
   /// Every group of the first match, or an empty list if there is no match.

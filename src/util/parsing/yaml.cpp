@@ -9,15 +9,18 @@
 #include <utility>
 
 #include "util/error.h"
+#include "util/io/leftovers.h"
 #include "util/parsing/numbers.h"
+#include "util/parsing/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {
 namespace {
 
 std::string syntax_advice(const std::string& text, size_t line_index) {
-  const auto lines = split(text, '\n');
-  const std::string_view line = line_index < lines.size() ? lines[line_index] : "";
+  std::istringstream lines(text);
+  std::string line;
+  for (size_t i = 0; i <= line_index && lines; ++i) std::getline(lines, line.erase());
   if (contains(line, "\t")) return "; YAML is indented with spaces, and this line has a tab";
   if (contains(line, "\\")) return "; put a pattern with backslashes in single quotes";
   if (contains(line, "{") || contains(line, "*")) {
@@ -109,13 +112,12 @@ class Yaml::Builder {
 };
 
 Yaml Yaml::parse(const std::string& text, const std::string& file, size_t most_bytes) {
+  refuse_git_leftovers(file, text);
   // The parser takes some tab-indented lines for something else instead of refusing them.
-  int line_number = 0;
-  for (const auto line : split(text, '\n')) {
-    ++line_number;
-    if (line.starts_with('\t') && !trim(line).empty()) {
-      throw Error("{}:{}: the line is indented with a tab; YAML needs spaces", file, line_number);
-    }
+  static const Regex kTabIndent(R"(^\t[\t\r ]*[^\t\r\n ])");
+  if (const auto line = kTabIndent.find(text)) {
+    throw Error("{}:{}: the line is indented with a tab; YAML needs spaces", file,
+                std::count(text.data(), line->data(), '\n') + 1);
   }
   try {
     std::istringstream stream(text);
@@ -142,6 +144,12 @@ const std::string& Yaml::text() const {
   }
   if (kind_ != Kind::Scalar) fail(is_null() ? "the value is missing" : "expected a single value");
   return text_;
+}
+
+size_t Yaml::bytes() const {
+  size_t total = sizeof(std::string) + key_.size() + text_.size();
+  for (const Yaml& child : children_) total += child.bytes();
+  return total;
 }
 
 bool Yaml::boolean() const {

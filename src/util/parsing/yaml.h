@@ -26,6 +26,8 @@ class Yaml {
   /// The key of this value, or of the list that holds the value.
   [[nodiscard]] const std::string& key() const { return key_; }
   [[nodiscard]] int line() const { return line_; }
+  /// About the memory that a copy of all keys and texts in this value takes.
+  [[nodiscard]] size_t bytes() const;
 
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] bool boolean() const;
