@@ -57,7 +57,7 @@ inputs:
     description: The prefix of the names of this gate's artifacts.
     default: kernelgate
   binary:
-    description: An installed kernelgate to use, instead of a release or a build.
+    description: The kernelgate to use, instead of one on the PATH, a release or a build.
     default: ''
   sha256:
     description: The checksum that the release's archive must have.

@@ -59,6 +59,10 @@ run() {
     echo "artifact=${artifact//[^[:alnum:]._-]/-}"
     echo "out=$(realpath -m -- "$INPUT_OUT")"
   } >>"$GITHUB_OUTPUT"
+  # A container job's home is emptied after each job, and the tool cache is not.
+  if [[ ${HOME:-} == /github/home || ${HOME:-} == "$RUNNER_TEMP"/* ]] && [ -z "${XDG_CACHE_HOME:-}" ]; then
+    export KERNELGATE_CACHE_DIR=${KERNELGATE_CACHE_DIR:-$RUNNER_TOOL_CACHE/kernelgate/cache}
+  fi
   supervise "$KERNELGATE" "${arguments[0]}" --out "$INPUT_OUT" "${arguments[@]:1}" || code=$?
   # A verdict is an output, and decides the job only once it has been published.
   [[ $code == [013] ]] || fail "kernelgate could not run (exit $code); the reason is above"

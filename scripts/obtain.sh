@@ -1,6 +1,7 @@
 #!/bin/bash
-# Gets the action a kernelgate that was made from the source around this script.
-# usage: obtain.sh find    takes the input `binary`, one that was kept here, or a release
+# Gets the action a kernelgate that fits the source around this script.
+# usage: obtain.sh find    takes the input `binary`, one that was kept here, one on the PATH,
+#                          or a release
 #        obtain.sh build   builds it, unless a cache has brought it back
 #        obtain.sh id      prints the source's fingerprint, which a release publishes as source.id
 set -euo pipefail
@@ -29,9 +30,16 @@ keep() {
   mv -T "$1" "$folder" 2>/dev/null || works "$folder/bin/kernelgate"
 }
 
+# Later releases keep every command and flag. A checksum asks for the release's own archive.
+installed_fits() {
+  local installed
+  [ -z "$INPUT_SHA256" ] && installed=$(kernelgate --version 2>/dev/null) &&
+    [[ $installed == "kernelgate "[0-9]* ]] &&
+    printf '%s\n' "$version" "${installed#kernelgate }" | sort --version-sort --check=quiet
+}
+
 take_release() {
-  local version archive url wanted found
-  version=$(sed -n 's/^project(kernelgate VERSION \([0-9.]*\).*/\1/p' "$source/CMakeLists.txt")
+  local archive url wanted found
   archive=kernelgate-$version-linux-$(uname -m).tar.gz
   url=$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/v$version
   download() { curl --fail --silent --location --retry 2 --max-time 120 "$url/$1"; }
@@ -49,6 +57,9 @@ find_program() {
   if [ -n "$INPUT_BINARY" ]; then
     works "$INPUT_BINARY" || fail "the input 'binary' is '$INPUT_BINARY', which does not run"
     program=$(realpath "$(command -v -- "$INPUT_BINARY")")
+  elif ! works "$program" && installed_fits; then
+    program=$(realpath "$(command -v kernelgate)")
+    echo "The installed $program is used."
   elif ! works "$program" && ! { [ -n "$ACTION_REPOSITORY" ] && take_release; }; then
     echo "No release of this source runs here, so a build of it is used."
     found=false
@@ -60,7 +71,8 @@ find_program() {
 
 build_program() {
   works "$folder/bin/kernelgate" && return
-  "$source/scripts/setup.sh"
+  "$source/scripts/setup.sh" ||
+    fail "the packages for building kernelgate are missing (see above). Install them, or put kernelgate $version or later on the runner's PATH"
   BUILD_DIR=$work/build "$source/scripts/build.sh"
   cmake --install "$work/build" --prefix "$work/built" --strip
   cmake --install "$work/build" --prefix "$work/built" --component libraries
@@ -69,6 +81,7 @@ build_program() {
 }
 
 id=$(source_id)
+version=$(sed -n 's/^project(kernelgate VERSION \([0-9.]*\).*/\1/p' "$source/CMakeLists.txt")
 system=$(sed -n 's/^\(VERSION_\)\?ID=//p' /etc/os-release | tr -dc '[:alnum:].')
 key=$id-$system-$(uname -m)
 folder=$RUNNER_TOOL_CACHE/kernelgate/$key

@@ -34,9 +34,16 @@ for package in $packages; do
 done
 [ -n "$missing" ] || exit 0
 
-echo "Installing$missing" >&2
 as_root=
-[ "$(id -u)" = 0 ] || as_root=sudo
+if [ "$(id -u)" != 0 ]; then
+  as_root=sudo
+  # Without a terminal, nobody can type a password.
+  if ! command -v sudo >/dev/null || { [ ! -t 2 ] && ! sudo -n true 2>/dev/null; }; then
+    echo "setup.sh: this user cannot install packages; run as root: apt-get install$missing" >&2
+    exit 1
+  fi
+fi
+echo "Installing$missing" >&2
 $as_root apt-get update -qq
 # shellcheck disable=SC2086 # One word for each package.
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing >&2

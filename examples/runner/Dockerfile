@@ -1,8 +1,10 @@
 # An image for a job's `container:`, with ROCm, rocprofv3, the thread-trace decoder and kernelgate.
 # Build the image from the repository's root:
 #
-#   docker build -f examples/runner/Dockerfile --build-arg DECODER_SHA256=... -t kernelgate-runner .
+#   docker build -f examples/runner/Dockerfile --build-arg DECODER_SHA256=... -t REGISTRY/IMAGE .
+#   docker push REGISTRY/IMAGE
 #
+# The Actions runner always pulls a job's image, and fails on one that is only local.
 # Take DECODER_SHA256 from a copy of the decoder's package that you trust.
 # apt verifies everything else against its signed indexes.
 FROM rocm/dev-ubuntu-24.04:7.2.4@sha256:bdc8e61026cbb844ede93d44d2c50055f51ebb2041906b60182bf3bee3139054 AS rocm

@@ -1,5 +1,6 @@
 # Measures the main branch every week and opens a pull request with the new baselines. A slowdown
 # that crept in shows in the diff. The repository must allow Actions to create pull requests.
+# The job's token opens the pull request, so its checks wait until someone approves their run.
 name: Refresh baselines
 on:
   schedule:

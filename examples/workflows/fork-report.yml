@@ -21,3 +21,16 @@ jobs:
           mode: report
           status: true
           inconclusive: fail-unless-noise
+
+  unlabel: # The label approves one run. Once it is off, a maintainer can add it for the next push.
+    if: github.event.workflow_run.conclusion != 'skipped'
+    runs-on: ubuntu-24.04
+    steps:
+      - run: |
+          gh api --method GET "repos/$GITHUB_REPOSITORY/pulls" --raw-field "head=$HEAD" \
+            --jq '.[] | select(any(.labels[]; .name == "ok-to-test")) | .number' |
+            xargs -r -I{} gh api --method DELETE "repos/$GITHUB_REPOSITORY/issues/{}/labels/ok-to-test"
+        shell: bash
+        env:
+          GH_TOKEN: ${{ github.token }}
+          HEAD: ${{ github.event.workflow_run.head_repository.owner.login }}:${{ github.event.workflow_run.head_branch }}

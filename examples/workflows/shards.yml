@@ -21,6 +21,9 @@ jobs:
         shard: [1/3, 2/3, 3/3]
     runs-on: [self-hosted, '${{ matrix.target }}']
     steps:
+      - name: Refuse a fork's code # By failing: a skipped job would satisfy the required check.
+        if: github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name != github.repository
+        run: echo "::error::This workflow does not run a fork's code on the GPU runner" && exit 1
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0 # Finds any event's base, and counts how old the baselines are.

@@ -11,6 +11,8 @@ import threading
 import unittest
 from xml.etree import ElementTree
 
+import yaml
+
 from composite import Job
 from fake_github import TOKEN, GitHubCase
 from harness import PROGRAM, PROJECT, is_running, wait_until
@@ -80,6 +82,13 @@ class PullRequestTest(ActionCase):
         self.assertIn("::error title=w regressed::", job.log)
         junit = ElementTree.parse(self.artifacts / "kernelgate-gate/junit.xml")
         self.assertEqual(len(junit.findall(".//failure")), 1)
+
+    def test_base_builds_outlive_a_container_jobs_home(self):
+        self.open_pull_request(100)
+        job = self.job()
+        job.environment["HOME"] = str(job.temp / "_github_home")
+        self.assertFalse(job.run(binary=PROGRAM).failed, job.log)
+        self.assertTrue(list(self.root.glob("tools/kernelgate/cache/bases/*/*.built")))
 
     def test_a_failed_post_changes_no_verdict(self):
         self.open_pull_request(100)
@@ -278,9 +287,41 @@ class ObtainTest(ActionCase):
         job = self.install()
         self.assertEqual((self.installed(job), job.used), ("built", []))
 
+    def test_an_installed_one_is_taken_unless_it_is_older(self):
+        for version, taken in [("1.2.3", "kernelgate 1.2.3"), ("1.10.0", "kernelgate 1.10.0"),
+                               ("1.2.2", "released")]:
+            self.write(self.bin / "kernelgate", f"#!/bin/sh\necho kernelgate {version}")
+            self.assertEqual(self.installed(self.install()), taken)
+
+    def test_a_user_who_cannot_install_packages_is_told_which(self):
+        shutil.copy(PROJECT / "scripts/setup.sh", self.action / "scripts")
+        self.write(self.action / "src/more", "")
+        for name, script in {"id": "echo 1001", "sudo": "exit 1", "dpkg-query": "exit 1"}.items():
+            self.write(self.bin / name, f"#!/bin/sh\n{script}")
+        job = self.install()
+        self.assertTrue(job.failed)
+        self.assert_has(job.log, "apt-get install g++", "put kernelgate 1.2.3 or later")
+
     def test_a_wrong_checksum_fails(self):
         self.assertIn("instead of 00", self.install(sha256="00").log)
 
     def test_an_altered_archive_fails(self):
         self.archive.write_bytes(self.archive.read_bytes() + b"\0")
         self.assertTrue(self.install().failed)
+
+
+class ExampleWorkflowTest(ActionCase):
+    def test_a_fork_fails_before_its_code_is_checked_out(self):
+        for name in ("gate", "container", "shards"):
+            jobs = yaml.safe_load((PROJECT / f"examples/workflows/{name}.yml").read_text())["jobs"]
+            first = next(iter(jobs.values()))["steps"][0]
+            for event, head, refused in [("pull_request", "fork/r", True), ("pull_request", "o/r", False),
+                                         ("merge_group", "", False)]:
+                job = self.job(event, {"pull_request": {"head": {"repo": {"full_name": head}}}},
+                               event_name=event, repository="o/r")
+                self.assertEqual(job.value(first["if"]), refused, name)
+            self.assertEqual(subprocess.run(first["run"], shell=True, capture_output=True).returncode, 1)
+
+    def test_none_needs_pull_request_target(self):
+        for file in (PROJECT / "examples/workflows").iterdir():
+            self.assertNotIn("pull_request_target", file.read_text())
