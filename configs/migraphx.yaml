@@ -7,21 +7,33 @@ base:
   ref: develop
   build: rbuild build -d depend -B build -DGPU_TARGETS="$(rocm_agent_enumerator | grep -v gfx000 | head -1)"
 defaults:
-  env: {PYTHONPATH: "{root}/build/lib"}
-  command: [build/bin/migraphx-driver, perf, --migraphx, "{scratch}/model.mxr", --batch, "{batch}"]
+  env:
+    PYTHONPATH: "{root}/build/lib"
+    SUFFIX: onnx
+    FORMAT: --onnx
+    PRECISION: ""
+    TOLERANCE: "0.001"
+    SHAPES: "" # For inputs whose shape the model leaves open: "NAME:DIM,DIM NAME:DIM".
+  # The driver would fill integer inputs with huge numbers, for which a gather does no work.
+  prepare: >-
+    build/bin/migraphx-driver compile {models}/{model}.$SUFFIX $FORMAT --gpu --batch {batch} $PRECISION
+    $(echo "$SHAPES" | sed -E 's/([^ ]+):/--input-dim @\1 /g; s/,/ /g') --binary -o {scratch}/model.mxr &&
+    build/bin/migraphx-driver params --migraphx {scratch}/model.mxr >{scratch}/inputs &&
+    sed -nE 's/^([^ #]+): u?int(32|64)_type.*/--fill1 \1/p' {scratch}/inputs >{scratch}/fill
+  command: >-
+    exec build/bin/migraphx-driver perf --migraphx {scratch}/model.mxr --batch {batch} $(cat {scratch}/fill)
   rate: migraphx
+  accuracy:
+    command: >-
+      python3 tools/accuracy/accuracy_checker.py $FORMAT {models}/{model}.$SUFFIX --fill1 --batch {batch}
+      --verbose $PRECISION --tolerance $TOLERANCE $(echo "$SHAPES" | sed -E 's/[^ ]+/--input-dim &/g')
+    pass: "^PASSED"
+    fail: "^FAILED"
 tolerances:
   - {match: {kernel: "__amd_rocclr_*"}, ignore: true}
 workloads:
   - name: onnx
     tags: [pr]
-    prepare: &compile [build/bin/migraphx-driver, compile, "{models}/{model}.onnx", --gpu, --batch, "{batch}",
-              --binary, -o, "{scratch}/model.mxr"]
-    accuracy: &accuracy
-      command: [python3, tools/accuracy/accuracy_checker.py, --onnx, "{models}/{model}.onnx", --fill1,
-                --batch, "{batch}", --verbose]
-      pass: "^PASSED"
-      fail: "^FAILED"
     include:
       - {model: torchvision-resnet50, batch: 64}
       - {model: torchvision-densenet121, batch: 32}
@@ -32,7 +44,6 @@ workloads:
       - {model: torchvision-resnet50, batch: 1}
       - {model: cadene-dpn92, batch: 1}
       - {model: cadene-resnext101, batch: 1}
-      - {model: onnx-taau-downsample, batch: 1}
       - {model: yolov5s, batch: 1}
       - {model: pytorch-examples-wlang-gru, batch: 1}
       - {model: pytorch-examples-wlang-lstm, batch: 1}
@@ -41,11 +52,15 @@ workloads:
       - {model: whisper-tiny-encoder, batch: 1}
       - {model: whisper-tiny-decoder, batch: 1}
 
+  - name: onnx
+    tags: [pr]
+    env: {SHAPES: "inputs:{batch},1920,1080,8"}
+    include:
+      - {model: onnx-taau-downsample, batch: 1}
+
   - name: large
     tags: [nightly]
     timeout: 1h
-    prepare: *compile
-    accuracy: *accuracy
     matrix:
       model: [tinyllama, vicuna-fastchat, llama2_7b, qwen1.5-7b, phi3-3.8b, llama3-8b, mistral-7b,
               whisper-large-encoder, whisper-large-decoder, FLUX.1-schnell]
@@ -53,39 +68,34 @@ workloads:
 
   - name: fp16
     tags: [pr]
-    prepare: [build/bin/migraphx-driver, compile, "{models}/{model}.onnx", --gpu, --batch, "{batch}", --fp16,
-              --binary, -o, "{scratch}/model.mxr"]
-    accuracy:
-      <<: *accuracy
-      command: [python3, tools/accuracy/accuracy_checker.py, --onnx, "{models}/{model}.onnx", --fill1,
-                --batch, "{batch}", --verbose, --fp16, --tolerance, "0.04"]
+    env: &fp16 {PRECISION: --fp16, TOLERANCE: "0.04"}
     include:
       - {model: torchvision-resnet50, batch: 64}
-      - {model: bert_base_cased, batch: 64}
       - {model: torchvision-densenet121, batch: 32}
       - {model: torchvision-inceptionv3, batch: 32}
-      - {model: bert_large_uncased, batch: 32}
-      - {model: distilgpt2, batch: 16}
       - {model: unet, batch: 2}
       - {model: resnet50v1, batch: 1}
-      - {model: bert_large, batch: 1}
       - {model: dlrm-criteoterabyte, batch: 1}
+
+  - name: fp16
+    tags: [pr]
+    env: {<<: *fp16, SHAPES: "input_ids:{batch},384"}
+    include:
+      - {model: bert_base_cased, batch: 64}
+      - {model: bert_large_uncased, batch: 32}
+      - {model: distilgpt2, batch: 16}
+      - {model: bert_large, batch: 1}
 
   - name: int8 # MIGraphX has no accuracy check for int8 models.
     tags: [pr]
-    prepare: [build/bin/migraphx-driver, compile, "{models}/{model}.onnx", --gpu, --batch, "{batch}", --int8,
-              --binary, -o, "{scratch}/model.mxr"]
+    env: {PRECISION: --int8}
+    accuracy: null
     include:
       - {model: resnet50v1, batch: 1}
 
   - name: tf
     tags: [pr]
-    prepare: [build/bin/migraphx-driver, compile, "{models}/{model}.pb", --tf, --gpu, --batch, "{batch}",
-              --binary, -o, "{scratch}/model.mxr"]
-    accuracy:
-      <<: *accuracy
-      command: [python3, tools/accuracy/accuracy_checker.py, --tf, "{models}/{model}.pb", --fill1,
-                --batch, "{batch}", --verbose]
+    env: {SUFFIX: pb, FORMAT: --tf}
     include:
       - {model: slim-mobilenet, batch: 64}
       - {model: slim-nasnetalarge, batch: 64}

@@ -4,13 +4,19 @@ version: 1
 vars: {image: null, model: null, models: /data/models}
 # The container needs the cache folder, which holds the base builds. Every folder is mounted at the
 # same path as on the host, so the launcher needs no `paths`.
+# The devices' groups are given by number, because the image's `render` is not the host's. PyTorch
+# needs USER for a user id that the image lacks.
 setup: >-
-  mkdir -p "$HOME/.cache/kernelgate" &&
+  cache="${KERNELGATE_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/kernelgate}" && mkdir -p "$cache" &&
+  { docker rm --force kernelgate-vllm || true; } &&
   docker run --detach --init --name kernelgate-vllm --network host --ipc host
-  --device /dev/kfd --device /dev/dri --user "$(id -u)" --group-add video --group-add render
-  --volume {root}:{root} --volume {models}:{models}
-  --volume "$HOME/.cache/kernelgate:$HOME/.cache/kernelgate" --entrypoint sleep {image} infinity
+  --device /dev/kfd --device /dev/dri --user "$(id -u):$(id -g)" --env USER=kernelgate --env HOME=/tmp
+  $(stat -c '--group-add %g' /dev/kfd /dev/dri/renderD* | sort -u)
+  --volume {root}:{root} --volume {models}:{models} --volume "$cache:$cache"
+  --entrypoint sleep {image} infinity
 teardown: [docker, rm, --force, kernelgate-vllm]
+base:
+  build: [docker, exec, --workdir, "{root}", kernelgate-vllm, python3, setup.py, build_ext, --inplace]
 budget: {rounds: 10}
 workloads:
   - name: serve
@@ -22,14 +28,16 @@ workloads:
     env:
       PYTHONPATH: "{root}"
       HOME: "{scratch}" # Compilers write their caches under HOME.
+      USER: kernelgate
       VLLM_WORKER_MULTIPROC_METHOD: spawn # A forked worker would write no capture.
+      # This and --shutdown-timeout give the workers time to write their captures.
       VLLM_WORKER_SHUTDOWN_TIMEOUT_SECONDS: "300"
-    profiler_args: [--disable-signal-handlers]
+    profiler_args: [--disable-signal-handlers] # From ROCm 7.0 on.
     server:
       command: [vllm, serve, "{models}/{model}", --tensor-parallel-size, "8", --port, "{port}",
-                --no-enable-prefix-caching]
+                --no-enable-prefix-caching, --shutdown-timeout, "300"]
       ready: {url: "http://127.0.0.1:{port}/health", timeout: 30m}
-      stop_grace: 6m
+      stop_grace: 12m # For the first half, vLLM stops its workers undisturbed.
       shared: true
     command: [vllm, bench, serve, --model, "{models}/{model}", --port, "{port}", --dataset-name, random,
               --random-input-len, "1024", --random-output-len, "256", --ignore-eos, --num-prompts, "256",

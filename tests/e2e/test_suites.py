@@ -3,11 +3,14 @@
 import copy
 import json
 import re
+import shutil
+import unittest
 
 import jsonschema
 import yaml
 
 from harness import PROJECT, SAMPLES, Case
+from tiny_llama import write_model
 
 SCHEMA = json.loads((PROJECT / "docs/suite.schema.json").read_text())
 SUITES = sorted((PROJECT / "configs").iterdir())
@@ -45,20 +48,47 @@ class ReadyMadeSuiteTest(Case):
         self.install_profiler()
         self.build(self.new)
         self.write("build/bin/migraphx-driver", f"""#!/bin/sh
+            echo "$@" >>calls
             case $1 in
+              params) printf '%s, {{1}}\\n' 'input_ids: int64_type' 'x: float_type' '#out: int64_type' ;;
               compile) for last; do :; done; touch "$last" ;;
               perf) test -e "$3" && cat {SAMPLES}/text/migraphx ;;
             esac""")
-        self.write("tools/accuracy/accuracy_checker.py", "print('PASSED: MIGraphX meets tolerance')")
-        options = ["--config", PROJECT / "configs/migraphx.yaml", "--only", "fp16/model=unet/*"]
+        self.write("tools/accuracy/accuracy_checker.py", "import sys; print('PASSED:', *sys.argv[1:])")
+        options = ["--config", PROJECT / "configs/migraphx.yaml", "--only", "fp16/model=distilgpt2/*"]
         self.gate("baseline", "update", *options)
         row = self.result("check", *options)
         self.assertEqual((row["metrics"][0]["new"], row["accuracy"]), (400, "pass"))
+        self.assert_has((self.new / "calls").read_text(), "--fp16 --input-dim @input_ids 16 384 --binary",
+                        "--batch 16 --fill1 input_ids\n")
+        self.assertIn("--fp16 --tolerance 0.04 --input-dim input_ids:16,384", row["accuracy_message"])
+
+    def test_the_vllm_suite_starts_its_container_with_the_hosts_groups(self):
+        self.write(self.bin / "docker", '#!/bin/sh\necho "$@" >>calls; [ "$1" != run ]')
+        self.write(self.bin / "stat", '#!/bin/sh\necho "$2" | sed s/%g/993/')
+        self.env["KERNELGATE_CACHE_DIR"] = cache = f"{self.root}/cache"
+        self.gate("run", "--config", PROJECT / "configs/vllm.yaml", "--set=image=i", "--set=model=m", code=3)
+        self.assert_has((self.new / "calls").read_text(), "--group-add 993 ", "USER=", f"{cache}:{cache}")
 
     def test_the_projects_own_baselines_are_those_of_its_suite(self):
         plan = self.gate("check", "--dry-run", "--config", "configs/self.yaml", cwd=PROJECT).stdout
         self.assertNotIn("no baseline", plan)
         self.assertIn("reading", plan)
+
+
+@unittest.skipUnless(shutil.which("llama-bench"), "llama-bench is not in PATH")
+class LlamaTest(Case):
+    def test_the_suite_reads_the_real_benchmark_on_a_cpu(self):
+        write_model(self.new / "tiny.gguf")
+        self.write("build/bin/llama-bench", f'#!/bin/sh\nexec {shutil.which("llama-bench")} -t 1 -r 2 "$@"')
+        suite = (PROJECT / "configs/llama-cpp.yaml").read_text()
+        self.write("kernelgate.yaml", suite.replace("defaults:", "defaults:\n  profiler: none"))
+        run = self.json("run", "--executions", 1, "--set", "model=tiny.gguf")
+        rows = [row for workload in run["workloads"] for row in workload["samples"][0]["metrics"].items()]
+        self.assertEqual(len(rows), 3)
+        for (name, rate), test in zip(rows, ["pp512", "tg128", "d4096"]):
+            self.assertIn(test, name)
+            self.assertGreater(rate, 0)
 
 
 class SchemaTest(Case):
