@@ -81,15 +81,18 @@ size_t take_room(std::vector<Item>& items, size_t& room) {
   return cut;
 }
 
+void limit_lines(std::string& text, size_t most) {
+  if (static_cast<size_t>(std::ranges::count(text, '\n')) > most) text = last_lines(text, most);
+}
+
 /// No job writes as much as this leaves, and rendering costs far more than reading.
 void limit_texts(WorkloadResult& workload) {
-  constexpr size_t kMostLines = 100;
-  for (std::string* text : {&workload.log_tail, &workload.accuracy_log_tail}) {
-    if (static_cast<size_t>(std::ranges::count(*text, '\n')) > kMostLines)
-      *text = last_lines(*text, kMostLines);
-  }
-  workload.notes.resize(std::min(workload.notes.size(), kMostLines));
-  workload.advice.resize(std::min(workload.advice.size(), kMostLines));
+  constexpr size_t kMost = 100;
+  workload.notes.resize(std::min(workload.notes.size(), kMost));
+  workload.advice.resize(std::min(workload.advice.size(), kMost));
+  limit_lines(workload.log_tail, kMost);
+  limit_lines(workload.accuracy_log_tail, kMost);
+  for (Advice& advice : workload.advice) limit_lines(advice.text, kMost);
 }
 
 }  // namespace
@@ -153,6 +156,7 @@ Report read_report(const fs::path& path) {
                 path.string(), kFewWorkloads);
   auto report = stored.as<Report>("report");
   std::ranges::for_each(report.workloads, limit_texts);
+  limit_lines(report.accept_command, kMostShards);
   return report;
 }
 

@@ -104,3 +104,9 @@ class StrangeFileTest(Case):
         notes = self.json("merge", "a.json", "b.json")["notes"]
         self.assertEqual(len(notes), 2001)
         self.assertIn("1000 notes", notes[0])
+
+    def test_a_report_cannot_make_others_owe_without_end(self):
+        report = json.loads(self.output("report.json"))
+        report["shard"] = {"index": 1, "count": 2, "elsewhere": list(map(str, range(50_001)))}
+        self.write("r.json", json.dumps(report))
+        self.assertIn("50000 workloads", self.gate("merge", "r.json", code=2).stderr)

@@ -31,6 +31,23 @@ std::vector<fs::path> report_files(const MergeOptions& options) {
   return files;
 }
 
+/// Each target, and each workload that a shard says is elsewhere, costs far more than its bytes.
+void refuse_too_many(const std::vector<Report>& reports) {
+  constexpr size_t kMostOwed = 50'000;
+  std::set<std::string_view> targets;
+  std::set<std::pair<std::string_view, std::string_view>> owed;
+  for (const Report& report : reports) {
+    targets.insert(report.origin.target);
+    for (const WorkloadResult& workload : report.workloads) targets.insert(workload.target);
+    if (!report.shard) continue;
+    for (const std::string& id : report.shard->elsewhere) owed.emplace(report.origin.target, id);
+  }
+  if (std::ssize(targets) > kMostShards || owed.size() > kMostOwed)
+    throw Error(
+        "refused: the reports together name more than {} targets, or {} workloads of other shards",
+        kMostShards, kMostOwed);
+}
+
 /// Reports that are too large together are each cut to a share, so that they fit in memory.
 std::vector<Report> read_reports(const std::vector<fs::path>& files, const ActionsEvent& event) {
   constexpr size_t kMostBytes = 4 * kLargestReport;
@@ -47,6 +64,7 @@ std::vector<Report> read_reports(const std::vector<fs::path>& files, const Actio
       throw Error("refused: even without details, the reports together are larger than {} MB",
                   kMostBytes >> 20U);
   }
+  refuse_too_many(reports);
   limit_remarks(reports);
   return reports;
 }
