@@ -93,7 +93,7 @@ class SecretTest(Case):
         self.assertEqual([name for name, text in self.files().items() if b"made-up" in text], [])
 
     def test_init_keeps_a_secret_out_of_the_suite(self):
-        done = self.gate("init", "--", "echo", "--token", "made-up-value")
+        done = self.gate("init", "--", "echo", "--token", "made-up-value", "does 5 images/s")
         self.assertNotIn("made-up", done.stdout + done.stderr + (self.new / "kernelgate.yaml").read_text())
         self.gate("run", "--executions", 1, "--set", "argument_1=made-up-value")
 

@@ -8,6 +8,7 @@
 #include "util/enum_names.h"
 #include "util/parsing/numbers.h"
 #include "util/parsing/regex.h"
+#include "util/secrets.h"
 #include "util/text.h"
 #include "util/unicode.h"
 
@@ -63,7 +64,10 @@ std::vector<Metric> guess_metrics(std::string_view log) {
   }
   std::ranges::reverse(lines);
   std::vector<Metric> found;
-  for (const auto line : lines) add_metrics_of(line, found);
+  for (const auto line : lines) add_metrics_of(masked(std::string(line)), found);
+  // A pattern is stored, so it must match a secret without holding it.
+  for (Metric& metric : found)
+    metric.regex = replace_all(metric.regex, regex_quote("***"), R"(\S+)");
   if (std::ranges::count(found, Better::Higher, &Metric::better) > 0)
     std::erase_if(found, [](const Metric& metric) { return metric.better == Better::Lower; });
   if (found.empty()) return {{"time", "s", Better::Lower}};
