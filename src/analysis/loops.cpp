@@ -163,12 +163,14 @@ Loop lined_up(Candidate candidate) {
   return std::move(candidate.loop);
 }
 
-/// An autotuner calls one kernel many times in a row, before the model's loop uses that kernel.
+/// An autotuner calls one kernel many times in a row, perhaps with a flush of the cache in between,
+/// before the model's loop uses that kernel.
 bool is_tuning(const Candidate& run, const std::vector<Candidate>& all) {
   constexpr size_t kSmallestModel = 3;
-  return run.kernels.size() == 1 && std::ranges::any_of(all, [&](const Candidate& model) {
+  return run.periods[0] < kSmallestModel && std::ranges::any_of(all, [&](const Candidate& model) {
+           const auto is_used = [&](uint32_t kernel) { return model.kernels.contains(kernel); };
            return model.start > run.start && model.periods[0] >= kSmallestModel &&
-                  model.kernels.contains(*run.kernels.begin());
+                  std::ranges::any_of(run.kernels, is_used);
          });
 }
 
@@ -192,6 +194,7 @@ Loops repeating_loops(const Trace& trace) {
   for (Candidate& candidate : candidates) {
     if (is_tuning(candidate, candidates)) {
       untuned_ns -= candidate.ns;
+      for (const uint32_t kernel : candidate.kernels) loops.tuned.insert(trace.names[kernel]);
     } else {
       kept.push_back(&candidate);
     }

@@ -2,6 +2,8 @@
 
 // The loops of a trace, across its processes and GPUs.
 
+#include <set>
+
 #include "analysis/selection.h"
 
 namespace kernelgate {
@@ -33,6 +35,7 @@ struct Loops {
   std::optional<size_t> steady;
   /// The dispatches of each process that ran where no loop was found, such as on a helper's GPU.
   std::vector<std::vector<uint32_t>> bystanders;
+  std::set<std::string> tuned;  ///< The kernels of an autotuner's runs.
 };
 
 /// The profiler's marked steps if they hold kernels, and otherwise what repeats.

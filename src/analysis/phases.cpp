@@ -1,6 +1,7 @@
 #include "analysis/phases.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
@@ -70,6 +71,17 @@ class LoopContents {
         ns_[kind[0]] <= kColdFactor * median(later))
       return std::nullopt;
     return ns_[kind[0]];
+  }
+
+  /// Whether the medians of the two halves differ, as in decoding, where the cache grows.
+  [[nodiscard]] bool has_trend(std::span<const size_t> iterations) const {
+    constexpr double kLeastTrend = 0.02;
+    std::vector<double> times;
+    for (const size_t i : iterations) times.push_back(ns_[i]);
+    const size_t half = times.size() / 2;
+    return half >= kFewestIterations &&
+           std::abs(median(std::span(times).last(half)) - median(std::span(times).first(half))) >
+               kLeastTrend * median(times);
   }
 
   /// Takes a cold iteration out of `once`, apart from the launches that the loop never repeats.
@@ -149,7 +161,11 @@ Selection for_each_loop_phase(const Trace& trace, const Loops& loops, int skip,
       const auto cold_ns = skipped > 0 ? std::nullopt : contents.cold_ns(kind);
       if (cold_ns) contents.set_apart(kind, once);
       const auto warm = std::span(kind).subspan(cold_ns ? 1 : 0);
-      visit({take(loop, warm), cold_ns, loops.steady == l && warm.size() == iterations.size()});
+      LoopPhase phase{take(loop, warm), cold_ns,
+                      loops.steady == l && warm.size() == iterations.size()};
+      if (contents.has_trend(warm))
+        phase.first_half = select_iterations(trace, loops, loop, warm.first(warm.size() / 2));
+      visit(phase);
     }
   }
   return once;

@@ -10,6 +10,7 @@ struct LoopPhase {
   Selection selection;
   std::optional<double> cold_ns;  ///< The kernel time of a cold first iteration that is left out.
   bool is_steady_window = false;  ///< The phase is the whole steady loop, with nothing left out.
+  std::optional<Selection> first_half;  ///< Only if the iterations grow or shrink.
 };
 
 /// Calls `visit` with each loop in turn, and returns the dispatches that are in none. A loop whose

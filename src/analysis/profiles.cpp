@@ -70,7 +70,8 @@ class ProfileMaker {
     const auto steady = select_steady(trace_, owners_, loops, window.skip);
     if (!trace_.totals.empty() || (loops.steady && !steady)) return;
     if (steady) sample.windowed = profile(*steady, window);
-    Phases& phases = sample.phases.emplace(Phases{.only_window = options_.only_window});
+    Phases& phases =
+        sample.phases.emplace(Phases{.only_window = options_.only_window, .tuned = loops.tuned});
     const Selection once =
         for_each_loop_phase(trace_, loops, window.skip, [&](const LoopPhase& phase) {
           if (phase.is_steady_window) {
@@ -78,6 +79,9 @@ class ProfileMaker {
           } else {
             phases.loops.emplace_back(profile(phase.selection, window)).cold_ns = phase.cold_ns;
           }
+          if (phase.first_half)
+            add_growth(phase.is_steady_window ? *sample.windowed : phases.loops.back(),
+                       *phase.first_half);
         });
     if (loops.all.empty()) return;
     Profile& rest = phases.once.emplace(profile(once, {}, kShapesKeptOnce));
@@ -86,6 +90,17 @@ class ProfileMaker {
   }
 
  private:
+  /// The mean of the first half lies a quarter of the iterations before the mean of all.
+  void add_growth(Profile& loop, const Selection& first_half) const {
+    const auto half = static_cast<double>(first_half.iterations.value_or(1));
+    const Profile early = kernel_costs(trace_, without_ignored(first_half), 0).divided(half);
+    for (const auto& [name, before] : early.kernels) {
+      KernelCost& kernel = loop.kernels.at(name);
+      kernel.growth_ns = 2 * (kernel.ns - before.ns / before.calls * kernel.calls) /
+                         (loop.iterations.value_or(1) - half);
+    }
+  }
+
   [[nodiscard]] Selection without_ignored(Selection selection) const {
     for (const Selection& ignored : ignored_)
       selection = narrowed(std::move(selection), ignored, /*inside=*/false);

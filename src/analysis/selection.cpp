@@ -49,10 +49,8 @@ std::vector<Interval> iterations_named(const Trace& trace, size_t process, const
 }
 
 std::optional<double> usual_length(std::vector<double> lengths) {
-  constexpr size_t kOneIn = 20;
   if (lengths.size() < 2) return std::nullopt;
-  std::ranges::sort(lengths);
-  lengths.resize(lengths.size() - (lengths.size() + kOneIn - 1) / kOneIn);
+  lengths.erase(std::ranges::max_element(lengths));
   return mean(lengths);
 }
 

@@ -53,8 +53,8 @@ std::vector<Interval> iterations_named(const Trace& trace, size_t process, const
 std::optional<Selection> select_region(const Trace& trace, std::span<const Ownership> owners,
                                        const std::string& glob, int skip = 0);
 
-/// The mean of the iterations' lengths, without the longest twentieth, which hiccups of the host
-/// and the profiler's own pauses fill. Nothing for a single length, which may be such a pause.
+/// The mean of the iterations' lengths without the longest, which may be a hiccup of the host or a
+/// pause of the profiler. Nothing for a single length.
 std::optional<double> usual_length(std::vector<double> lengths);
 
 }  // namespace kernelgate

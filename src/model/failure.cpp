@@ -18,7 +18,7 @@ std::string without_details(std::string_view line) {
       {Regex(R"(\btmp(\.?[A-Za-z0-9]{6,}|[a-z0-9_]{8})\b)"), "PATH"},
       // An error's number is glued to its word, so that the patterns below leave it alone.
       {Regex(R"((?i)\b(error|errno|code|status|signal)[ :=]+-?(\d+)\b($|[^.]|\.\D))"),
-       "\\1_\\2\\3"},
+       R"(\1_\2\3)"},
       {Regex(R"((?i)(pid|process|thread|worker|rank|task|line|port|step|iteration)\W{0,2}\d+)"),
        "\\1 N"},
       {Regex(R"(\b[\d.]+ ?([mµun]?s|[KMG]i?B)\b|\b\d+([.:]\d+)+(e[-+]?\d+)?|\b[A-Z]?\d{3,}\b)"),

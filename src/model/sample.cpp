@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <utility>
 
 namespace kernelgate {
 
@@ -48,6 +47,7 @@ void KernelCost::add(const KernelCost& other, double weight) {
   calls += weight * other.calls;
   ns += weight * other.ns;
   overlap_ns += weight * other.overlap_ns;
+  growth_ns += weight * other.growth_ns;
   noise = ns > 0 ? noise_ns / ns : 0;
   resources = peak(resources, other.resources);
   add_ranks(other, weight);
@@ -59,12 +59,18 @@ void KernelCost::add(const KernelCost& other, double weight) {
   }
 }
 
+void KernelCost::scale(double factor) {
+  ns *= factor;
+  overlap_ns *= factor;
+  for (double& time : rank_ns) time *= factor;
+  for (ShapeCost& shape : shapes) shape.ns *= factor;
+}
+
 KernelCost KernelCost::unshared() const {
   KernelCost full = *this;
-  full.ns += std::exchange(full.overlap_ns, 0);
-  const double factor = ns > 0 ? full.ns / ns : 1;
-  for (double& time : full.rank_ns) time *= factor;
-  for (ShapeCost& shape : full.shapes) shape.ns *= factor;
+  full.scale(ns > 0 ? 1 + overlap_ns / ns : 1);
+  full.ns = ns + overlap_ns;
+  full.overlap_ns = 0;
   return full;
 }
 
@@ -126,6 +132,7 @@ void Profile::divide(double parts) {
     kernel.calls /= parts;
     kernel.ns /= parts;
     kernel.overlap_ns /= parts;
+    kernel.growth_ns /= parts * parts;
     for (double& ns : kernel.rank_ns) ns /= parts;
     for (ShapeCost& shape : kernel.shapes) {
       shape.calls /= parts;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,6 +32,7 @@ struct KernelCost {
   std::vector<ShapeCost> shapes;  ///< The few launch shapes that take most time.
   std::vector<double> rank_ns;    ///< The time on each GPU, if there are several.
   double overlap_ns = 0;  ///< The rest of its calls' duration, which other kernels are charged for.
+  double growth_ns = 0;   ///< What each iteration of a loop takes more than the one before.
 
   /// What the kernel's time would add up to if every rank took as long as the slowest, for which
   /// all must wait.
@@ -43,6 +45,8 @@ struct KernelCost {
   void add_ranks(const KernelCost& other, double weight);
   /// Adds a multiple of the other's calls and times. The noise becomes the mean, weighted by time.
   void add(const KernelCost& other, double weight);
+  /// Multiplies the times, and leaves the calls.
+  void scale(double factor);
   /// The cost with `overlap_ns` counted in full.
   [[nodiscard]] KernelCost unshared() const;
 };
@@ -98,6 +102,7 @@ struct Phases {
   std::optional<size_t> window_at;
   std::optional<Profile> once;  ///< Nothing if there is no loop, since that is the whole trace.
   bool only_window = false;     ///< The user chose the window, so no phase outside it gates.
+  std::set<std::string> tuned;  ///< The kernels that an autotuner ran, which are in `once`.
 };
 
 /// The GPU just before an execution.

@@ -129,7 +129,8 @@ size_t cut_report(Report& report, size_t most_bytes) {
     size = measure();
     if (most == 0) break;
     constexpr double kMargin = 0.95;
-    most = static_cast<size_t>(kMargin * static_cast<double>(longest * most_bytes / size));
+    most = static_cast<size_t>(kMargin * static_cast<double>(longest * most_bytes) /
+                               static_cast<double>(size));
   }
   return size;
 }

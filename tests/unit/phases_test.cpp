@@ -152,6 +152,61 @@ TEST(Phases, StepsAreNotComparedWithTheLayersOfStepsThatStoppedRepeating) {
   EXPECT_EQ(blamed(plan(true, 50'000), plan(false, 60'000)), "attention");
 }
 
+/// Training that evaluates after every so many steps, with the GEMM of the steps.
+Plan training(int epochs, int steps, double gemm_ns = 60'000) {
+  Plan plan;
+  for (int epoch = 0; epoch < epochs; ++epoch) {
+    plan.push_back({{{"gemm", gemm_ns}, {"backward", 90'000}, {"adam", 20'000}}, steps});
+    plan.push_back({{{"gemm", gemm_ns}, {"argmax", 500}}});
+  }
+  return plan;
+}
+
+TEST(Phases, AStepIsNeverComparedWithAnEpoch) {
+  for (const Plan& base : {training(1, 30), training(2, 10), training(6, 10), training(3, 20)}) {
+    for (const auto& [epochs, steps] : {std::pair(1, 30), {2, 10}, {6, 10}, {4, 20}}) {
+      SCOPED_TRACE(fmt::format("{} phases, then {} epochs of {}", base.size(), epochs, steps));
+      EXPECT_EQ(blamed(base, training(epochs, steps)), "pass");
+      EXPECT_EQ(blamed(base, training(epochs, steps, 80'000)), "gemm");
+    }
+  }
+}
+
+TEST(Phases, IterationsThatGrowAreComparedOverThoseThatBothSidesRan) {
+  const auto tokens = [](int count, double factor) {
+    Plan plan;
+    for (int i = 0; i < count; ++i)
+      plan.push_back(
+          {{{"gemm", 60'000}, {"attention", factor * (20'000 + 1000 * i)}, {"add", 9000}}});
+    return plan;
+  };
+  EXPECT_EQ(blamed(tokens(30, 1), tokens(60, 1)), "pass");
+  EXPECT_EQ(blamed(tokens(60, 1), tokens(30, 1.3)), "attention");
+}
+
+TEST(Phases, ATuningWithAFlushMayChangeItsCandidatesOrBeCached) {
+  const auto plan = [](int candidates) {
+    Plan tuning;
+    for (int i = 1; i <= candidates; ++i)
+      tuning.push_back({{{"flush", 9000}, {"gemm", 50'000.0 * i}}, 30});
+    tuning.push_back(decode(20));
+    return tuning;
+  };
+  EXPECT_EQ(blamed(plan(3), plan(5)), "pass");
+  EXPECT_EQ(blamed(plan(3), plan(0)), "pass");
+}
+
+TEST(Phases, AWarmUpMayGo) {
+  EXPECT_EQ(blamed({batched(4, 5), batched(1, 40)}, {batched(1, 40)}), "pass");
+}
+
+TEST(Phases, AStallThatRecursIsRed) {
+  const PlannedPhase stall = single("", 2e6);
+  EXPECT_EQ(
+      blamed({decode(100)}, {decode(25), stall, decode(25), stall, decode(25), stall, decode(25)}),
+      "regressed");
+}
+
 TEST(Phases, AChangeInIterationsIsStated) {
   const auto result = verdict_on({decode(20)}, {decode(40)});
   EXPECT_EQ(result.status, Status::Pass);

@@ -71,7 +71,7 @@ struct Job {
   /// Makes a kernel with a large share slower, in one phase or in all, and returns its name.
   std::string slow_a_large_kernel() {
     const size_t phase = any_phase();
-    const std::string name = any_kernel(phase);
+    std::string name = any_kernel(phase);
     const auto where = any_from(0, 1) == 0 ? std::optional(phase) : std::nullopt;
     RC_PRE(ns_of(name, where) >= kLargeShare * ns_of("", std::nullopt));
     scale(name, where, kSlower);

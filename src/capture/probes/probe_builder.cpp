@@ -10,12 +10,16 @@ void ProbeBuilder::add_counter(const std::string& kernel, uint64_t dispatch,
   if (seen_.emplace(dispatch, "").second) totals.counted_ns += std::max<int64_t>(dispatch_ns, 0);
 }
 
-static Instruction& find_or_add(auto& listings, const std::string& kernel, const Instruction& at) {
+namespace {
+
+Instruction& find_or_add(auto& listings, const std::string& kernel, const Instruction& at) {
   return listings
       .try_emplace({kernel, at.code_object, at.offset, at.source, at.text},
                    Instruction{at.code_object, at.offset, at.text, at.source})
       .first->second;
 }
+
+}  // namespace
 
 void ProbeBuilder::add_sample(const std::string& kernel, Instruction at,
                               std::string_view stall_reason, int64_t count) {

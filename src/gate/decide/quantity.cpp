@@ -114,7 +114,7 @@ void add_iteration_time(std::vector<Quantity>& quantities, const KernelCompariso
       all.add(time, 1);
       if (rules.for_kernel(name).ignore) ignored.add(time, 1);
     }
-    // The longest iterations are left out of the length, and may be those with a rare kernel.
+    // The longest iteration is left out of the length, and may be one with a rare kernel.
     const double ns =
         std::max(*(profile.*length), profile.shares_overlap ? all.slowest_rank_ns() : 0);
     return std::max(ns - ignored.slowest_rank_ns(), 1.0);

@@ -13,8 +13,7 @@ enum class WordKind { Unknown, Filler, Diagnostic, Epilogue, Host, Operation, Fu
 
 WordKind kind_of_word(std::string_view word) {
   static const auto kKinds = [] {
-    const std::pair<WordKind, std::string_view> lists[] = {
-        // NOLINT(*-avoid-c-arrays)
+    const std::vector<std::pair<WordKind, std::string_view>> lists{
         {WordKind::Filler,
          "kernel kernels mlir triton poi red per tem loop input wrapped amd rocclr hip cuda gpu "
          "impl float half fwd forward and with"},

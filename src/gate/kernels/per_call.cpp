@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "gate/kernels/call_factor.h"
 #include "gate/kernels/name_similarity.h"
 
 namespace kernelgate {
@@ -136,8 +137,10 @@ KernelCost at_calls_of(const KernelCost& cost, const KernelCost& like) {
 
 Uncompared compare_per_call(KernelComparison& rest, const Rules& rules, const Surroundings& around,
                             ProfileStore& store) {
+  const bool is_other_amount =
+      !around.dissolved.empty() && call_factor(rest.base, rest.now).is_broad;
   const auto is_looped = [&](const std::string& name) {
-    return std::ranges::any_of(around.dissolved, [&](const Profile* loop) {
+    return !is_other_amount && std::ranges::any_of(around.dissolved, [&](const Profile* loop) {
       return loop->kernels.size() > 1 && loop->kernels.contains(name);
     });
   };
@@ -152,9 +155,12 @@ Uncompared compare_per_call(KernelComparison& rest, const Rules& rules, const Su
     const std::string& name = group.name();
     double added = group.new_cost.ns - group.base_cost.ns;
     if (group.tolerance.ignore) continue;
-    if (repriced.contains(name)) {
+    // Another number of trials means other candidates. The loop gates the one that was picked.
+    const bool was_retuned = rest.other_ns > 0 && around.tuned.contains(name) &&
+                             differ(group.base_cost.calls, group.new_cost.calls);
+    if (repriced.contains(name) && !was_retuned) {
       added = group.new_cost.ns - at_calls_of(group.new_cost, group.base_cost).ns;
-    } else if ((group.lineage == Lineage::New && in_base.has(name)) ||
+    } else if (was_retuned || (group.lineage == Lineage::New && in_base.has(name)) ||
                (group.lineage == Lineage::Removed && in_new.has(name))) {
       dropped.insert(group.base.begin(), group.base.end());
       dropped.insert(group.now.begin(), group.now.end());

@@ -20,8 +20,10 @@ struct Surroundings {
   const Profile& whole_base;
   const Profile& whole_new;
   /// Loops of the base that are among the work, since the change has no such loop. Extra calls of
-  /// their kernels may be a regression of the loop, so they count.
+  /// their kernels may be a regression of the loop, so they count, unless the amount of work
+  /// changed.
   const Profiles& dissolved;
+  std::set<std::string> tuned;  ///< The kernels that an autotuner ran on either side.
 };
 
 /// For work outside loops, whose amount a tuner or a warm-up may change. Every kernel is brought to

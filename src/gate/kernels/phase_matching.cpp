@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gate/kernels/call_factor.h"
+
 namespace kernelgate {
 namespace {
 
@@ -93,6 +95,10 @@ Likeness likeness_of(const PlacedLoop& a, const PlacedLoop& b) {
 using Places = std::vector<std::optional<size_t>>;
 
 Places places_in(const ExecutionPhases& reference, const ExecutionPhases& execution) {
+  const auto is_one_loop = [](const ExecutionPhases& each) {
+    return each.loops.size() == 1 && each.once->kernels.empty();
+  };
+  if (is_one_loop(reference) && is_one_loop(execution)) return {0};
   constexpr double kPieceOfLoop = 0.7;
   struct Pair {
     double score;
@@ -164,13 +170,33 @@ bool spills_out_of(const Census& a, const Census& b, size_t place) {
   return 2 * spilled > known;
 }
 
-/// `places_in`, without the loops that the two executions bound differently.
-Places sound_places(const ExecutionPhases& reference, const ExecutionPhases& execution) {
-  const auto is_one_loop = [](const ExecutionPhases& each) {
-    return each.loops.size() == 1 && each.once->kernels.empty();
-  };
-  if (is_one_loop(reference) && is_one_loop(execution)) return {0};
-  Places places = places_in(reference, execution);
+/// Whether a kernel of the loop runs in the other trace, but not in the other's loop.
+bool has_kernel_elsewhere(const PlacedLoop& a, const PlacedLoop& b) {
+  return a.calls_in(b) + a.unknown_to(b).calls < 1 - 1e-9;
+}
+
+/// Whether the two loops' iterations are different units of work that cannot be converted, like a
+/// step and an epoch, or requests for different numbers of tokens. With as many iterations as
+/// before, more calls are a regression, and a few calls in place of many are batching.
+bool have_other_units(const PlacedLoop& a, const PlacedLoop& b) {
+  constexpr double kFewestInInnerLoop = 3;
+  const CallFactor factor = call_factor(a.loop, b.loop);
+  if (!factor.is_broad) return false;
+  // Two iterations on both sides are easily chance, if much of the trace lies outside them.
+  const bool is_chance = a.loop.rounds() == 2 && a.whole.calls() > 3 * a.calls;
+  if (a.loop.rounds() == b.loop.rounds() && !is_chance)
+    return factor.ratio < 1 && factor.calls >= kFewestInInnerLoop;
+  return !factor.is_uniform || has_kernel_elsewhere(a, b) || has_kernel_elsewhere(b, a);
+}
+
+/// `places`, without the loops that the two executions bound differently.
+Places sound_places(const ExecutionPhases& reference, const ExecutionPhases& execution,
+                    Places places) {
+  for (size_t i = 0; i < places.size(); ++i) {
+    if (places[i] && have_other_units({*reference.loops[*places[i]], *reference.whole},
+                                      {*execution.loops[i], *execution.whole}))
+      places[i].reset();
+  }
   for (bool changed = true; changed;) {
     Places own(reference.loops.size());
     for (const auto place : places) {
@@ -198,29 +224,14 @@ const Profile* joined(const Profiles& pieces, ProfileStore& store) {
   return &store.emplace_back(std::move(sum));
 }
 
-/// Something that runs every few steps makes those steps one iteration, and the iterations fewer.
-/// Such a loop is divided into the reference's iterations. If the iterations are not fewer, it is
-/// the work that has grown.
+/// Something that runs every few steps makes those steps one iteration. Such a loop is divided into
+/// the reference's iterations.
 const Profile* in_iterations_of(const Profile& reference, const Profile* loop,
                                 ProfileStore& store) {
-  const double fewer = reference.iterations.value_or(1) / loop->iterations.value_or(1);
-  if (fewer == 1) return loop;
-  std::vector<std::pair<double, double>> ratios;  // Each with the kernel's calls.
-  double calls = 0;
-  for (const auto& [name, kernel] : reference.kernels) {
-    if (!loop->kernels.contains(name)) continue;
-    ratios.emplace_back(loop->calls_of(name) / kernel.calls, kernel.calls);
-    calls += kernel.calls;
-  }
-  if (ratios.empty()) return loop;
-  constexpr double kAlike = 0.1;
-  const double ratio = std::ranges::max(ratios, {}, [](auto each) { return each.second; }).first;
-  double alike = 0;
-  for (const auto& [own, its_calls] : ratios)
-    alike += std::abs(own / ratio - 1) < kAlike ? its_calls : 0;
-  const bool is_regrouped = std::abs(ratio - 1) > 3 * kAlike && 4 * alike > 3 * calls &&
-                            std::log(fewer) / std::log(ratio) > 0.5;
-  return is_regrouped ? &store.emplace_back(loop->divided(ratio)) : loop;
+  if (reference.rounds() == loop->rounds()) return loop;
+  const CallFactor factor = call_factor(reference, *loop);
+  return factor.is_broad && factor.is_uniform ? &store.emplace_back(loop->divided(factor.ratio))
+                                              : loop;
 }
 
 }  // namespace
@@ -259,10 +270,15 @@ ExecutionPhases phases_of(const Sample& sample, ProfileStore& store) {
 
 CommonPhases common_phases(std::span<const ExecutionPhases> executions, ProfileStore& store) {
   const ExecutionPhases& reference = executions.front();
+  std::vector<bool> is_absent(reference.loops.size());
   std::vector<Places> places(1);
   for (size_t place = 0; place < reference.loops.size(); ++place) places[0].emplace_back(place);
-  for (const ExecutionPhases& execution : executions.subspan(1))
-    places.push_back(sound_places(reference, execution));
+  for (const ExecutionPhases& execution : executions.subspan(1)) {
+    const Places alike = places_in(reference, execution);
+    for (size_t place = 0; place < is_absent.size(); ++place)
+      is_absent[place] = is_absent[place] || std::ranges::count(alike, place) == 0;
+    places.push_back(sound_places(reference, execution, alike));
+  }
   const auto is_common = [&](std::optional<size_t> place) {
     return place && std::ranges::all_of(places, [&](const auto& own) {
              return std::ranges::count(own, place) > 0;
@@ -273,8 +289,10 @@ CommonPhases common_phases(std::span<const ExecutionPhases> executions, ProfileS
   for (size_t place = 0; place < reference.loops.size(); ++place) {
     if (!is_common(place)) {
       common.unmatched.push_back(reference.loops[place]);
+      if (is_absent[place]) common.absent.push_back(reference.loops[place]);
       continue;
     }
+    common.absent_before_last = common.absent.size();
     Profiles& loop = common.loops.emplace_back();
     for (size_t e = 0; e < executions.size(); ++e) {
       Profiles pieces;

@@ -27,8 +27,10 @@ ExecutionPhases phases_of(const Sample& sample, ProfileStore& store);
 /// Each list of profiles has an entry for every execution.
 struct CommonPhases {
   std::vector<Profiles> loops;
-  Profiles rest;       ///< The work outside `loops`. Empty if there are no such loops.
-  Profiles unmatched;  ///< The loops of the first execution that another execution lacks.
+  Profiles rest;                  ///< The work outside `loops`. Empty if there are no such loops.
+  Profiles unmatched;             ///< The first execution's other loops, which are in `rest`.
+  Profiles absent;                ///< Those of `unmatched` that another execution has nothing like.
+  size_t absent_before_last = 0;  ///< How many of `absent` come before the last common loop.
 };
 
 /// Finds the loops that all executions have, by their kernels.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "gate/kernels/call_factor.h"
 #include "gate/kernels/kernel_time.h"
 #include "gate/kernels/name_similarity.h"
 
@@ -27,6 +28,26 @@ std::string costliest_kernel(const Profile& profile) {
   const auto most = std::ranges::max_element(profile.kernels, {},
                                              [](const auto& kernel) { return kernel.second.ns; });
   return most == profile.kernels.end() ? "" : most->first;
+}
+
+/// Iterations that grow, as decoding does with its cache, are compared over as many of the first as
+/// every execution has.
+Profiles at_common_length(Profiles loops, ProfileStore& store) {
+  const auto length = [](const Profile* loop) { return loop->iterations.value_or(1); };
+  const double shortest = length(std::ranges::min(loops, {}, length));
+  for (const Profile*& loop : loops) {
+    const double surplus = (length(loop) - shortest) / 2;
+    const auto grows = [](const auto& kernel) { return kernel.second.growth_ns != 0; };
+    if (surplus < 1 || std::ranges::none_of(loop->kernels, grows)) continue;
+    Profile& first = store.emplace_back(*loop);
+    for (auto& [name, kernel] : first.kernels) {
+      const double before = kernel.slowest_rank_ns();
+      if (kernel.ns > 0) kernel.scale(std::max(1 - surplus * kernel.growth_ns / kernel.ns, 0.0));
+      if (first.iteration_ns) *first.iteration_ns -= before - kernel.slowest_rank_ns();
+    }
+    loop = &first;
+  }
+  return loops;
 }
 
 /// The kernels that the base runs in more than one of the phases, with their names in the change.
@@ -70,13 +91,12 @@ class Comparer {
     }
     const CommonPhases common = find_common_phases();
     if (common.loops.empty()) {
-      main() = sides_of(all(&Sample::whole));
-      if (samples_.back()->phases) even_out_calls(main(), rules_, around(common), *result_.store);
+      compare_wholes(common);
     } else {
       compare_phases(common);
-      result_.is_like_for_like |= has_window;
     }
-    find_lost_loop(common.unmatched);
+    result_.is_like_for_like |= has_window;
+    find_lost_loop(common);
     return std::move(result_);
   }
 
@@ -91,7 +111,12 @@ class Comparer {
   [[nodiscard]] const Profile& whole_base() const { return *samples_.front()->whole; }
   [[nodiscard]] const Profile& whole_new() const { return *samples_.back()->whole; }
   [[nodiscard]] Surroundings around(const CommonPhases& common) const {
-    return {whole_base(), whole_new(), common.unmatched};
+    Surroundings surroundings{whole_base(), whole_new(), common.unmatched};
+    for (const Sample* sample : samples_) {
+      if (sample->phases)
+        surroundings.tuned.insert(sample->phases->tuned.begin(), sample->phases->tuned.end());
+    }
+    return surroundings;
   }
 
   /// Empty unless every sample has that kind of profile.
@@ -133,6 +158,16 @@ class Comparer {
     return (phases && phases->only_window) || (!all_have_phases() && rules_.skips_iterations());
   }
 
+  void compare_wholes(const CommonPhases& common) {
+    main() = sides_of(all(&Sample::whole));
+    if (!samples_.back()->phases) return;
+    if (call_factor(main().base, main().now).is_broad) {
+      result_.uncompared = compare_per_call(main(), rules_, around(common), *result_.store);
+    } else {
+      even_out_calls(main(), rules_, around(common), *result_.store);
+    }
+  }
+
   void compare_phases(const CommonPhases& common) {
     const auto base_time = [](const Profiles& phase) { return trace_time(*phase[0]); };
     double loops_ns = 0;
@@ -154,7 +189,8 @@ class Comparer {
       const double iterations = loop[0]->iterations.value_or(1);
       // The steady loop stands for a run of any length, so its kernels' impact is on the loop.
       PhaseComparison& phase = phases.emplace_back(
-          PhaseComparison{sides_of(loop, is_main ? 0 : (all_ns - base_time(loop)) / iterations),
+          PhaseComparison{sides_of(at_common_length(loop, *result_.store),
+                                   is_main ? 0 : (all_ns - base_time(loop)) / iterations),
                           fmt::format("loop {}", phases.size() + 1), iterations});
       even_out_calls(phase, rules_, around(common), *result_.store);
       result_.colder_ns += cost_of_cold(phase.now) - cost_of_cold(phase.base);
@@ -228,31 +264,38 @@ class Comparer {
     result_.others = std::move(phases);
   }
 
-  void find_lost_loop(const Profiles& unmatched) {
-    constexpr double kMuchLessWork = 0.75;
+  void find_lost_loop(const CommonPhases& common) {
+    constexpr double kMuchLessWork = 0.25;
     constexpr double kReplacement = 0.1;
-    if (unmatched.empty() || (result_.is_like_for_like && only_window_gates())) return;
+    if (common.absent.empty() || (!result_.phases.empty() && only_window_gates())) return;
     double new_kernels_ns = 0;
     std::set<std::string> families;
     for (const auto& [name, kernel] : whole_new().kernels) {
       new_kernels_ns += whole_base().kernels.contains(name) ? 0 : kernel.ns;
       families.insert(kernel_family(name));
     }
-    for (const Profile* loop : unmatched) {
-      const double loop_ns = kernel_time_ns(*loop, rules_) * loop->iterations.value_or(1);
-      const std::string kernel = costliest_kernel(*loop);
-      // A run of one kernel beside other loops may be a candidate that a tuner no longer tries.
-      const bool may_be_tuning = loop->kernels.size() == 1 && !result_.phases.empty() &&
-                                 families.contains(kernel_family(kernel));
-      if (may_be_tuning || loop_ns <= kMuchMissing * whole_base().kernel_ns() ||
+    for (size_t i = 0; i < common.absent.size(); ++i) {
+      const Profile& loop = *common.absent[i];
+      const double iterations = loop.iterations.value_or(1);
+      const double loop_ns = kernel_time_ns(loop, rules_) * iterations;
+      const std::string kernel = costliest_kernel(loop);
+      // A warm-up or a tuning comes before a loop that runs its kernels in earnest.
+      const bool was_rehearsal =
+          i < common.absent_before_last && families.contains(kernel_family(kernel));
+      if (was_rehearsal || loop_ns <= kMuchMissing * whole_base().kernel_ns() ||
           new_kernels_ns > kReplacement * loop_ns)
         continue;
-      const double calls = loop->calls() * loop->iterations.value_or(1);
-      double lost = 0;
-      for (const auto& [name, cost] : loop->kernels)
-        lost += whole_base().calls_of(name) - whole_new().calls_of(name);
-      if (calls - lost <= kMuchLessWork * calls)
-        result_.lost_loop = {kernel, calls, std::max(calls - lost, 0.0)};
+      double lost_calls = 0;
+      double lost_ns = 0;
+      for (const auto& [name, cost] : loop.kernels) {
+        const double lost = std::clamp(whole_base().calls_of(name) - whole_new().calls_of(name),
+                                       0.0, cost.calls * iterations);
+        lost_calls += lost;
+        lost_ns += lost * cost.ns / cost.calls;
+      }
+      if (lost_ns >= kMuchLessWork * loop_ns)
+        result_.lost_loop = {kernel, loop.calls() * iterations,
+                             loop.calls() * iterations - lost_calls};
     }
   }
 

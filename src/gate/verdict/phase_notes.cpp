@@ -71,9 +71,21 @@ std::vector<std::string> phase_notes(const TraceComparison& sides) {
           format_ns(ns), side));
   }
   if (sides.colder_ns > least_ns)
+    notes.push_back(
+        fmt::format("The first iteration is taken for a cold one, and does not gate. What it costs "
+                    "beyond a warm one rose by {}. If that iteration is a prefill, record launch "
+                    "shapes or mark it as a region.",
+                    format_ns(sides.colder_ns)));
+  constexpr double kMuchLonger = 1.25;
+  const auto idle_ns = [](const Profile& loop) {
+    return loop.wall_ns.value_or(0) - loop.busy_ns.value_or(0);
+  };
+  if (sides.base.iteration_ns && sides.now.iteration_ns < kMuchLonger * *sides.base.iteration_ns &&
+      idle_ns(sides.now) - idle_ns(sides.base) > (kMuchLonger - 1) * sides.base.wall_ns.value_or(0))
     notes.push_back(fmt::format(
-        "The cold first iteration is set apart. What it costs beyond a warm one rose by {}.",
-        format_ns(sides.colder_ns)));
+        "The GPU is idle for {} more in all, in a single pause or between the loop's runs. Only a "
+        "metric would gate that.",
+        format_ns((idle_ns(sides.now) - idle_ns(sides.base)) * sides.now.iterations.value_or(1))));
   if (!sides.lost_loop) add_missing_kernels(notes, sides);
   return notes;
 }

@@ -39,7 +39,8 @@ std::string difference_text(const Difference& difference) {
           parse_unsigned(now) < parse_unsigned(base) ? ", as if a rank was lost" : "");
     case Difference::Kind::CutShort:
       return fmt::format(
-          "the new side has {} of the {} dispatches of the base's loop of {}. Was it cut short?",
+          "the new side has {} of the base's {} dispatches in the loop of {}, as if it was cut "
+          "short",
           now, base, shorten(kernel_stem(subject), 60));
     case Difference::Kind::UnsoundCapture:
       return fmt::format("the {} side's capture is unsound: {}", base, subject);
@@ -53,7 +54,7 @@ std::string difference_text(const Difference& difference) {
     case Difference::Kind::NoFigureInCommon:
       return "the two sides have no figure in common";
     case Difference::Kind::NoKernelInCommon:
-      return "the two sides have next to no kernel in common. Are they of one workload?";
+      return "the two sides have next to no kernel in common, as if they were not of one workload";
   }
   return {};
 }

@@ -60,6 +60,18 @@ std::vector<HistoryRun> runs_of(const std::vector<ImportedPoint>& points) {
   return runs;
 }
 
+/// Fills in what the file leaves open or the settings override.
+void complete(ImportedPoint& point, const ImportSettings& settings) {
+  if (!settings.target.empty()) point.target = settings.target;
+  if (point.target.empty()) point.target = kImportedTarget;
+  if (point.metric.empty()) point.metric = "value";
+  if (!settings.repository.empty()) point.context.repository = settings.repository;
+  if (!point.better) point.better = direction_of(point.unit);
+  for (const auto& [glob, better] : settings.directions) {
+    if (glob_matches(glob, point.workload)) point.better = better;
+  }
+}
+
 }  // namespace
 
 Imported import_history(const fs::path& path, const ImportSettings& settings) {
@@ -75,14 +87,7 @@ Imported import_history(const fs::path& path, const ImportSettings& settings) {
   std::set<std::string> undirected;
   size_t lacking = 0;
   for (ImportedPoint& point : points) {
-    if (!settings.target.empty()) point.target = settings.target;
-    if (point.target.empty()) point.target = kImportedTarget;
-    if (point.metric.empty()) point.metric = "value";
-    if (!settings.repository.empty()) point.context.repository = settings.repository;
-    if (!point.better) point.better = direction_of(point.unit);
-    for (const auto& [glob, better] : settings.directions) {
-      if (glob_matches(glob, point.workload)) point.better = better;
-    }
+    complete(point, settings);
     if (!point.better) undirected.insert(point.unit.empty() ? "no unit" : "'" + point.unit + "'");
     lacking += point.value.value_or(0) == 0 ? 1 : 0;
   }

@@ -65,7 +65,8 @@ void fields(auto& a, KernelCost& kernel) {
   a("resources", kernel.resources);
   a("shapes", kernel.shapes);
   a("rank_ns", kernel.rank_ns);
-  a("overlap_ns", kernel.overlap_ns);
+  a.unless_zero("overlap_ns", kernel.overlap_ns);
+  a.unless_zero("growth_ns", kernel.growth_ns);
   a.check(kernel.ns >= 0 && kernel.overlap_ns >= 0 && kernel.calls > 0 && kernel.noise >= 0,
           "a kernel needs calls, and no negative time or noise");
 }
@@ -100,6 +101,7 @@ void fields(auto& a, Phases& phases) {
   a("window_at", phases.window_at);
   a("loops", phases.loops);
   a("once", phases.once);
+  a("tuned", phases.tuned);
   a.check(phases.window_at.value_or(0) <= phases.loops.size(), "there is no such loop");
 }
 

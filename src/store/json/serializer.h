@@ -91,6 +91,10 @@ class JsonWriter {
   void if_known(const char* key, const std::optional<T>& value) {
     if (value) (*this)(key, value);
   }
+  /// Leaves out a figure that is zero for most values.
+  void unless_zero(const char* key, double value) {
+    if (value != 0) (*this)(key, value);
+  }
   void check(bool /*holds*/, std::string_view /*fault*/) const {}
 
   /// Adds the value's fields to the object that is being written.
@@ -204,6 +208,7 @@ class JsonReader {
     (*this)(key, value);
   }
   void or_null(const char* key, std::string& text) const { (*this)(key, text); }
+  void unless_zero(const char* key, double& value) const { (*this)(key, value); }
   template <typename T>
   void if_known(const char* key, std::optional<T>& value) const {
     (*this)(key, value);
