@@ -11,22 +11,32 @@ namespace {
 /// A syntax error wherever the shell expands, and plain text elsewhere.
 constexpr const char* kProbe = " $(;;)";
 
+/// A syntax error outside of quotes, comments and here-documents.
+constexpr const char* kBareProbe = " ;;; ";
+
 /// The place of one value in a script whose other values are plain words.
 class ValuePlace {
  public:
-  ValuePlace(const std::vector<std::string>& texts, size_t index, const SyntaxCheck& parses)
-      : before_(join({texts.begin(), texts.begin() + static_cast<ptrdiff_t>(index) + 1}, "x")),
-        after_(join({texts.begin() + static_cast<ptrdiff_t>(index) + 1, texts.end()}, "x")),
-        parses_(parses) {}
+  ValuePlace(std::string before, std::string after, const SyntaxCheck& parses)
+      : before_(std::move(before)), after_(std::move(after)), parses_(parses) {}
 
   [[nodiscard]] bool is_in_single_quotes() const {
     return contains(before_, "'") && accepts(kProbe) && !accepts(fmt::format("'{}'", kProbe));
   }
 
-  /// Whether the place is in a here-document that goes to a shell, which reads the value again.
-  [[nodiscard]] bool feeds_a_shell() const {
-    static const Regex kToShell(R"(\b(ba|da|k|s|z)?sh\b.*<<|<<.*\b(ba|da|k|s|z)?sh\b)");
-    return kToShell.found_in(before_) && accepts("'\"");
+  /// The value, in quotes if the place is in a here-document that goes to a shell, which reads the
+  /// value again.
+  [[nodiscard]] std::string for_its_reader(const std::string& value) const {
+    static const Regex kShell(R"((^|[\s|;&(`/"'])(ba|da|k|s|z)?sh($|[\s<>|;&)`"']))");
+    if (!contains(before_, "<<") || !accepts("'\"")) return value;
+    const std::string_view opening = opening_line();
+    if (!kShell.found_in(opening)) return value;
+    const ValuePlace inner = in_document_of(opening);
+    for (const char* quote : {"\"", "'"}) {
+      if (inner.accepts(kBareProbe) && !inner.accepts(fmt::format("{0}{1}{0}", quote, kBareProbe)))
+        return fmt::format("{0}{1}{0}", quote, shell_quote(value));
+    }
+    return shell_quote(value);
   }
 
   /// Whether the place is in a here-document without expansion, and `text` cannot end that.
@@ -44,6 +54,32 @@ class ValuePlace {
   }
 
  private:
+  /// The last line before the place that opens a here-document, as a part of `before_`.
+  [[nodiscard]] std::string_view opening_line() const {
+    std::string_view opening;
+    for (const auto line : split(before_, '\n')) {
+      if (!contains(line, "<<")) continue;
+      const auto start = static_cast<size_t>(line.data() - before_.data());
+      if (opening.empty() || !parses_(fmt::format("{}{}\n{}x{}", before_.substr(0, start),
+                                                  kBareProbe, before_.substr(start), after_)))
+        opening = line;
+    }
+    return opening;
+  }
+
+  /// The same place in the script that the here-document delivers.
+  [[nodiscard]] ValuePlace in_document_of(std::string_view opening) const {
+    static const Regex kDelimiter(R"(<<-?\s*["'\\]?([\w.-]+))");
+    static const Regex kEscape(R"(\\([$`\\]))");
+    const auto start = static_cast<size_t>(opening.data() - before_.data()) + opening.size();
+    const Regex ending(R"(\n\t*)" + regex_quote(kDelimiter.last_capture(opening).value_or("")) +
+                       R"($(?s:.*))");
+    const std::string head = before_.substr(start);
+    const std::string tail = ending.replace_all(after_, "");
+    if (is_verbatim_for("x")) return {head, tail, parses_};
+    return {kEscape.replace_all(head, R"(\1)"), kEscape.replace_all(tail, R"(\1)"), parses_};
+  }
+
   [[nodiscard]] bool accepts(const std::string& text) const {
     return parses_ && parses_(before_ + text + after_);
   }
@@ -62,9 +98,11 @@ std::string script_with_values(const std::vector<std::string>& texts,
   const auto spelled = [&](size_t index) {
     std::string value = values[index];
     if (shell_quote(value) == value) return value;
-    const ValuePlace place(texts, index, parses);
+    const auto next = texts.begin() + static_cast<ptrdiff_t>(index) + 1;
+    const ValuePlace place(join({texts.begin(), next}, "x"), join({next, texts.end()}, "x"),
+                           parses);
     const bool single_quoted = place.is_in_single_quotes();
-    if (!single_quoted && place.feeds_a_shell()) value = shell_quote(value);
+    if (!single_quoted) value = place.for_its_reader(value);
     if (!single_quoted && place.is_verbatim_for(value)) return value;
     const std::string name = fmt::format("kernelgate_{}", index + 1);
     assignments += fmt::format("{}={}; ", name, shell_quote(value));

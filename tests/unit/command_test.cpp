@@ -44,9 +44,16 @@ TEST(Command, AValueArrivesAsItIsAnywhereInAScript) {
                                    R"(f() { printf '[%s]\n' "${none:-{v}}"; }; set -u -- x; f)",
                                    "cat <<E\n[{v}]\nE",
                                    ": <<E\nit's\nE\nprintf '[%s]\\n' {v}",
-                                   "sh <<E\nprintf '[%s]\\n' {v}\nE"};
+                                   "sh <<E\nprintf '[%s]\\n' {v}\nE",
+                                   "sh <<E\nif :; then printf '%s\\n' \"[{v}]\"; fi\nE",
+                                   "cat <<E | /bin/sh\n: $((1<<2))\nprintf '%s\\n' '[{v}]'\nE",
+                                   "sh <<E\nprintf '%s\\n' \"\\$(printf '[%s]' {v})\"\nE",
+                                   "x=$(sh <<E\nprintf %s \"[{v}]\"\nE\n); printf '%s\\n' \"$x\"",
+                                   "cat >params.sh <<E\n[{v}]\nE\ncat params.sh; rm params.sh",
+                                   "sh <<E\n:\nE\ncat <<E\n[{v}]\nE"};
   if (!shell_parses(": <<E\n$(;;)\nE\n")) {  // Bash does not tell the two kinds apart.
     scripts.emplace_back("cat <<'E'\n[{v}]\nE");
+    scripts.emplace_back("sh <<'E'\nprintf '%s\\n' \"[{v}]\"\nE");
     scripts.emplace_back("sh <<'E'\nprintf '[%s]\\n' {v}\nE");
   }
   for (const std::string& script : scripts) {
