@@ -37,6 +37,20 @@ void refuse_overflow(const Trace& trace) {
   for (const KernelTotals& totals : trace.totals) take(std::max(totals.total_ns, totals.calls));
 }
 
+/// Names are shortened and taken apart later, after which a secret could not be found in them.
+void mask_names(Trace& trace) {
+  const auto mask = [](std::string& name, const std::map<std::string, std::string>& forms) {
+    if (const auto form = forms.find(name); form != forms.end()) name = form->second;
+  };
+  const auto name_forms = masked_apart(trace.names);
+  for (std::string& name : trace.names) mask(name, name_forms);
+  std::vector<std::string> rows;
+  rows.reserve(trace.rows.size());
+  for (const ResultRow& row : trace.rows) rows.push_back(row.metric.name);
+  const auto row_forms = masked_apart(rows);
+  for (ResultRow& row : trace.rows) mask(row.metric.name, row_forms);
+}
+
 }  // namespace
 
 size_t VariantHash::operator()(const Variant& variant) const {
@@ -140,9 +154,7 @@ Trace TraceBuilder::finish() {
     trace_.devices.push_back(std::get<Device>(key));
   }
   for (Variant& variant : trace_.variants) variant.device = places[variant.device];
-  // Names are shortened and taken apart later, after which a secret could not be found in them.
-  for (std::string& name : trace_.names) name = masked(std::move(name));
-  for (ResultRow& row : trace_.rows) row.metric.name = masked(std::move(row.metric.name));
+  mask_names(trace_);
   refuse_overflow(trace_);
   for (ProcessTrace& process : trace_.processes) put_in_launch_order(process);
   return std::move(trace_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "util/parsing/json_document.h"
 #include "util/parsing/regex.h"
@@ -38,6 +39,13 @@ const std::vector<Regex>& secret_shapes() {
             R"(([\w.~%+/=-]{6,})())"),
       Regex(R"((?i)(authorization["']?[:=] *["']?(?:bearer|basic|token) +)([\w.~+/=-]{6,})())"),
       Regex(R"(((?:[A-Z]_TOKEN|SECRET|PASSWORD|API_KEY|ACCESS_KEY)=)([A-Za-z][\w.~+/=-]{5,})())"),
+      Regex(R"re((?i)((?:token|(?:api|access|secret)[_-]?key)\\?["']? *[:=] *\\?["']))re"
+            R"(([a-z][\w.~+/=-]{5,}|\d+[a-z][\w.~+/=-]{8,})())"),
+      Regex(R"re((?i)((?:secret|password|passwd)["']? *[:=] *"))re"
+            R"re(([^\s"\\${}\]),:*](?:[^"\\\n]|\\.){5,})("))re"),
+      Regex(R"((?i)((?:secret|password|passwd)["']? *[:=] *')([^\s'\\${}\]),:*][^'\n]{5,})('))"),
+      Regex(R"((?i)(--(?:[\w-]*[_-])?(?:token|secret|password|(?:api|access|secret)[_-]?key))"
+            R"re((?:=| +|["'], *)["']?)([a-z][\w.~+/=-]{5,}|\d+[a-z][\w.~+/=-]{8,})())re"),
       Regex(R"(()\b(hf_[A-Za-z0-9]{34,}|gh[oprsu]_[A-Za-z0-9]{36,}|github_pat_\w{40,})"
             R"(|glpat-[\w-]{20,}|AKIA[A-Z0-9]{16})())"),
   };
@@ -47,7 +55,8 @@ const std::vector<Regex>& secret_shapes() {
 /// One quick search that every text with one of `secret_shapes` passes.
 bool may_have_secret_shape(std::string_view text) {
   static const Regex kSign(
-      R"(://|[?&][\w-]+=|(?i:authorization)|[NTDY]=|hf_|gh[oprsu]_|github_pat_|glpat-|AKIA)");
+      R"(://|[?&][\w-]+=|(?i:authorization)|[NTDY]=|hf_|gh[oprsu]_|github_pat_|glpat-|AKIA)"
+      R"(|(?i:token|secret|password|passwd|key)[\\"' :=])");
   return kSign.found_in(text);
 }
 
@@ -167,6 +176,26 @@ std::string masked(std::string text) {
 
 std::string masked_fully(std::string text) {
   return with_masks(std::move(text), false);
+}
+
+std::map<std::string, std::string> masked_apart(const std::vector<std::string>& names) {
+  // Enough to tell a few names apart, and too little to identify a secret.
+  constexpr size_t kTagLength = 4;
+  std::map<std::string, std::string> forms;
+  for (const std::string& name : names) {
+    if (std::string form = masked(name); form != name) forms.emplace(name, std::move(form));
+  }
+  if (forms.empty()) return forms;
+  std::multiset<std::string> taken(names.begin(), names.end());
+  for (const auto& [name, form] : forms) taken.insert(form);
+  for (auto& [name, form] : forms) {
+    if (taken.count(form) == 1) continue;
+    const size_t place = form.find(kMask) + kMask.size();
+    form.insert(place, fingerprint(name).substr(0, kTagLength));
+    while (taken.contains(form)) form.insert(place, "0");
+    taken.insert(form);
+  }
+  return forms;
 }
 
 bool equal_but_for_masks(const std::string& a, const std::string& b) {

@@ -5,6 +5,7 @@
 //
 // Any thread may mask, but secrets may be added only while no other thread runs.
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,10 @@ std::string masked(std::string text);
 
 /// Like `masked`, but spares nothing. For text that is not read again.
 std::string masked_fully(std::string text);
+
+/// The masked form of each name that masking changes. Names that would become equal get a short
+/// tag after their first mask, which depends on the name alone.
+std::map<std::string, std::string> masked_apart(const std::vector<std::string>& names);
 
 /// Whether two texts can have been equal before either was masked.
 bool equal_but_for_masks(const std::string& a, const std::string& b);

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "runner/process/publish.h"
+#include "util/text.h"
 #include "util/unicode.h"
 
 namespace kernelgate {
@@ -14,6 +15,19 @@ TEST(Secrets, SomeAreKnownByTheirShape) {
   EXPECT_EQ(masked("Authorization: Bearer abcdef"), "Authorization: Bearer ***");
   EXPECT_EQ(masked("FAR_TOKEN=abcdef, hf_" + std::string(34, 'x')), "FAR_TOKEN=***, ***");
   for (const char* text : {"http://host:80/a@b", "ssh://git@host", "MAX_TOKEN=131072", "hf_gemm"})
+    EXPECT_EQ(masked(text), text);
+}
+
+TEST(Secrets, QuotedAssignmentsAndFlagsAreKnownByTheirShape) {
+  for (const std::string form :
+       {R"(HF_TOKEN="***")", "Namespace(hf_token='***', n=1)", R"({"password": "***"})",
+        R"({"api_key":"***"})", "serve --api-key *** -v", "['--hf-token', '***']"})
+    EXPECT_EQ(masked(replace_all(form, "***", "ZZm111111")), form);
+  EXPECT_EQ(masked(R"({"password": "1 b\"c!d", "n": "x"})"), R"({"password": "***", "n": "x"})");
+  for (const char* text :
+       {R"("max_tokens": 128)", "tokens: 5000", R"("ms_per_token": "12.34567")",
+        "eos_token='<|endoftext|>'", "--max-token 131072", R"(PASSWORD="$FROM_ENV")",
+        R"(["password:", 123456, "x"])", "--tokenizer llama-3"})
     EXPECT_EQ(masked(text), text);
 }
 

@@ -47,6 +47,32 @@ std::string JsonReader::text() const {
   return buffer.GetString();
 }
 
+std::string JsonReader::masked_text() const {
+  std::string plain = text();
+  if (masked(plain) == plain) return plain;
+  std::vector<std::string> names = sibling_names();
+  names.push_back(plain);
+  return masked_apart(names).at(plain);
+}
+
+std::vector<std::string> JsonReader::sibling_names() const {
+  std::vector<std::string> names;
+  if (parent_ == nullptr) return names;
+  if (key_ == nullptr && parent_->node_.IsObject()) {
+    for (const auto& member : parent_->node_.GetObject())
+      names.push_back(JsonReader(member.name).text());
+  }
+  const JsonReader* list = parent_->parent_;
+  if (key_ == nullptr || std::string_view(key_) != "name" || list == nullptr ||
+      !list->node_.IsArray())
+    return names;
+  for (const Json& item : list->node_.GetArray()) {
+    const Json* name = JsonReader(item).find("name");
+    if (name != nullptr && name->IsString()) names.push_back(JsonReader(*name).text());
+  }
+  return names;
+}
+
 double JsonReader::number() const {
   if (node_.IsNumber() && std::isfinite(node_.GetDouble())) return node_.GetDouble();
   check(node_.IsString() || node_.IsBool(), "expected a number");

@@ -166,7 +166,7 @@ class JsonReader {
         fail(fmt::format("unknown value '{}'; {}", text(), spelling_hint(text(), names_of<T>())));
       value = *known;
     } else if constexpr (std::same_as<T, std::string>) {
-      value = masked(text());
+      value = masked_text();
     } else if constexpr (std::same_as<T, Window>) {
       const auto window = Window::parse(text());
       check(window.has_value(), "expected all, steady, region:GLOB or per:METRIC");
@@ -181,7 +181,7 @@ class JsonReader {
       check(node_.IsObject(), "expected a map");
       for (const auto& member : node_.GetObject())
         JsonReader(member.value, *this, member.name.GetString())
-            .read(value[masked(JsonReader(member.name).text())]);
+            .read(value[JsonReader(member.name, *this, nullptr).masked_text()]);
     } else if constexpr (std::ranges::range<T>) {
       check(node_.IsArray(), "expected a list");
       if constexpr (std::same_as<T, std::vector<WorkloadRun>>) {
@@ -242,6 +242,9 @@ class JsonReader {
     }
   }
 
+  /// The text, masked. A map's key and the name of a list's item stay apart from their siblings'.
+  [[nodiscard]] std::string masked_text() const;
+  [[nodiscard]] std::vector<std::string> sibling_names() const;
   [[nodiscard]] double number() const;
   [[nodiscard]] double whole_number(int bits) const;
   [[nodiscard]] bool boolean() const;
