@@ -32,8 +32,8 @@ const CLI::App& innermost(const CLI::App& app) {
     }
     if (std::ranges::count(choices, word) > 0)
       throw Error("{} goes after '{}'", word, command.get_name());
-    throw Error("{} has no option {}; {}", command.get_name(), word,
-                spelling_hint(word.substr(0, word.find('=')), choices));
+    const std::string name = word.substr(0, word.find('='));
+    throw Error("{} has no option {}; {}", command.get_name(), name, spelling_hint(name, choices));
   }
   for (const CLI::App* other : command.get_subcommands([](const CLI::App*) { return true; }))
     choices.push_back(other->get_name());
@@ -41,6 +41,21 @@ const CLI::App& innermost(const CLI::App& app) {
     throw Error("{} does not expect '{}'; {}", command.get_name(), word,
                 takes_command ? "a command goes after --" : "see --help");
   throw Error("there is no command '{}'; {}", word, spelling_hint(word, choices));
+}
+
+/// Refuses a `--set` whose value stands apart from its name, before another error can quote the
+/// value. `stray` is a word that no option took, if one is known.
+void refuse_split_setting(const std::vector<std::string>& arguments, const std::string& stray) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const bool is_joined = arguments[i].starts_with("--set=");
+    if (!is_joined && (arguments[i] != "--set" || i + 1 == arguments.size())) continue;
+    const size_t place = is_joined ? i : i + 1;
+    const std::string setting = arguments[place].substr(is_joined ? arguments[i].find('=') + 1 : 0);
+    const bool goes_on = !stray.empty() && !stray.starts_with("--") &&
+                         place + 1 < arguments.size() && arguments[place + 1] == stray;
+    if (goes_on || !contains(setting, "="))
+      throw Error("--set: expected VAR=VALUE as one argument; put a value with spaces in quotes");
+  }
 }
 
 }  // namespace
@@ -64,9 +79,9 @@ int Options::run(std::vector<std::string> arguments, const std::function<void(Op
     program.trailing.at(arguments.front())->assign(dashes + 1, arguments.end());
     arguments.erase(dashes, arguments.end());
   }
-  std::ranges::reverse(arguments);
+  refuse_split_setting(arguments, "");
   try {
-    app.parse(arguments);
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     throw Error("{}; see --help", error.what());
@@ -74,8 +89,10 @@ int Options::run(std::vector<std::string> arguments, const std::function<void(Op
   const CLI::App& chosen = innermost(app);
   auto unexpected = app.remaining(true);
   std::erase(unexpected, "--");
-  if (!unexpected.empty())
+  if (!unexpected.empty()) {
+    refuse_split_setting(arguments, unexpected.front());
     refuse_unexpected(chosen, unexpected.front(), program.trailing.contains(chosen.get_name()));
+  }
   if (const auto& action = program.actions[&chosen]) return action();
   std::cerr << app.help();
   return kBadInput;

@@ -43,10 +43,10 @@ StringMap read_vars(const Yaml& root, const std::vector<std::string>& settings) 
   }
   for (const std::string& setting : settings) {
     const size_t equals = setting.find('=');
-    if (equals == std::string::npos) throw Error("--set {}: expected VAR=VALUE", setting);
+    if (equals == std::string::npos) throw Error("--set: expected VAR=VALUE");
     const std::string name = setting.substr(0, equals);
     if (std::ranges::find(declared, name) == declared.end()) {
-      throw Error("--set {}: the suite has no variable '{}' under vars; {}", setting, name,
+      throw Error("--set: the suite has no variable '{}' under vars; {}", name,
                   spelling_hint(name, declared));
     }
     vars[name] = setting.substr(equals + 1);

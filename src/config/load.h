@@ -23,4 +23,7 @@ Policy load_policy(const fs::path& path);
 /// The settings that decide whether two results of a workload are comparable.
 StringMap definition_of(const Workload& workload);
 
+/// A warning for each variable of a matrix that seems to hold a secret.
+std::vector<std::string> matrix_secret_warnings(const Suite& suite);
+
 }  // namespace kernelgate

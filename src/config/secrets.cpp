@@ -1,6 +1,12 @@
 #include "util/secrets.h"
 
+#include <fmt/format.h>
+
+#include <set>
+
+#include "config/load.h"
 #include "config/sections.h"
+#include "util/parsing/numbers.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -24,6 +30,9 @@ void hide_secrets_of(const Workload& workload, const StringMap& vars) {
   declare_public(workload.summary.window.text());
   for (const Metric& metric : workload.metrics)
     declare_public(join({metric.name, metric.unit, metric.regex, metric.pointer}, "\n"));
+  for (const auto& [name, value] : workload.params) {
+    if (!parse_number(value)) hide_variable(name, value);
+  }
   StringMap values = workload.params;
   values.insert(vars.begin(), vars.end());
   hide_settings(workload.env, values);
@@ -48,6 +57,20 @@ void hide_secrets_of(const Suite& suite) {
     hide_command(command, suite.vars);
   if (suite.control) hide_secrets_of(*suite.control, suite.vars);
   for (const Workload& workload : suite.workloads) hide_secrets_of(workload, suite.vars);
+}
+
+std::vector<std::string> matrix_secret_warnings(const Suite& suite) {
+  std::set<std::string> warnings;
+  for (const Workload& workload : suite.workloads) {
+    for (const auto& [name, value] : workload.params) {
+      if (masked_fully(value) == value) continue;
+      warnings.insert(fmt::format(
+          "warning: `{}` in the matrix of {} seems to hold a secret. A matrix's values are part of "
+          "ids, which reports and the paths of baselines show; move it to `vars`",
+          name, workload.name));
+    }
+  }
+  return {warnings.begin(), warnings.end()};
 }
 
 }  // namespace kernelgate

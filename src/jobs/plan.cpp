@@ -2,6 +2,7 @@
 
 #include "config/load.h"
 #include "gate/rules.h"
+#include "jobs/console.h"
 #include "runner/runner.h"
 #include "util/text.h"
 
@@ -29,6 +30,7 @@ void set_region_rules(std::vector<Workload>& workloads, const Policy& policy,
 }
 
 Plan make_plan(Suite suite, const SuiteOptions& options) {
+  for (const auto& warning : matrix_secret_warnings(suite)) tell(warning);
   Plan plan{.target = select_target(suite, options.target, detected_arch()),
             .workloads = select_workloads(suite, options.filter)};
   set_region_rules(plan.workloads, suite.policy, plan.target);

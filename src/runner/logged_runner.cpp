@@ -4,6 +4,7 @@
 #include "runner/process/environment.h"
 #include "runner/server.h"
 #include "util/parsing/numbers.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -33,7 +34,7 @@ LoggedRunner::LoggedRunner(InvocationBuilder& invocations, fs::path logs, Announ
 
 std::shared_ptr<const RawLog> LoggedRunner::open_log(Invocation& invocation, const Request& request,
                                                      const std::string& label) {
-  const fs::path stem = logs_ / safe_relative_path(request.workload->id) /
+  const fs::path stem = logs_ / safe_relative_path(masked_fully(request.workload->id)) /
                         fmt::format("{}-{}", name_of(request.side), label);
   last_log_ =
       std::make_shared<RawLog>(fmt::format("{}-{}.log", stem.string(), ++log_counts_[stem]));

@@ -3,6 +3,7 @@
 #include "runner/gpu/diagnosis.h"
 #include "runner/output/results.h"
 #include "runner/output/sampling.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -186,7 +187,8 @@ Execution Runner::capture(const Request& request, std::span<const Workload* cons
   const CaptureSettings capturing{folder, spool.path(), probe};
   Execution execution = logged_runner_.execute(request, workloads, &capturing);
   if (!settings_.keep_captures || fs::is_empty(folder)) return execution;
-  const fs::path kept = settings_.out / "captures" / safe_relative_path(request.workload->id) /
+  const fs::path kept = settings_.out / "captures" /
+                        safe_relative_path(masked_fully(request.workload->id)) /
                         execution.profiled_log->published().stem();
   fs::remove_all(kept);
   if (const auto withheld = publish_capture(folder, kept); !withheld.empty())

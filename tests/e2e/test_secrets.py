@@ -96,6 +96,67 @@ class SecretTest(Case):
         done = self.gate("init", "--", "echo", "--token", "made-up-value", "does 5 images/s")
         self.assertNotIn("made-up", done.stdout + done.stderr + (self.new / "kernelgate.yaml").read_text())
         self.gate("run", "--executions", 1, "--set", "argument_1=made-up-value")
+        self.assert_has(done.stdout, "update --set argument_1=...", "check --set argument_1=...")
+
+    def test_no_error_quotes_a_setting(self):
+        self.suite(top="vars: {api_token: x}")
+        for words in (["--set", "api_tokn=made-up"], ["--set", "api_token", "made-up"],
+                      ["--set=api_token=", "made-up"], ["--set", "made-up"], ["--sett=a=made-up"]):
+            for command in (["check"], ["baseline", "update"]):
+                if command == ["check"] or words[0] != "--set=api_token=":
+                    self.assertNotIn("made-up", self.gate(*command, *words, code=2).stderr)
+
+    def test_a_secret_in_a_matrix_is_pointed_out_and_names_no_log(self):
+        self.suite("name: w, command: [cat, rate.txt], matrix: {auth_token: [made-up-a, made-up-b], "
+                   "u: ['http://u:made-up-c@localhost/m'], max_token: [131072]}")
+        self.build(self.new)
+        for done in (self.gate("list"), self.gate("run", "--executions", 1)):
+            self.assert_has(done.stderr, "`auth_token` in the matrix", "`u` in the matrix", "`vars`")
+            self.assertNotIn("`max_token`", done.stderr)
+        logs = list(self.new.glob("kernelgate-out/logs/**/*.log"))
+        self.assertGreaterEqual(len(logs), 2)
+        self.assertNotIn("made-up", str(logs))
+
+
+class MaskedNameTest(Case):
+    """Names that differ only in their secrets stay apart."""
+
+    KEYS = {"A_KEY": "forward", "B_KEY": "backward"}
+
+    def rows(self, side, **times):
+        self.suite("name: w, command: [cat, rows.json], results: stdout, rate: null")
+        self.write(side / "rows.json", json.dumps({"context": {}, "benchmarks": [
+            {"name": f"BM/{name}", "real_time": time} for name, time in times.items()]}))
+
+    def kernels(self, side, **times):
+        self.install_profiler()
+        self.suite(profiler="rocprofv3")
+        self.build(side, kernels=[[f"k_{name}", time] for name, time in times.items()])
+
+    def expect_regressions(self, build, *arguments):
+        self.env.update(self.KEYS)
+        for forward, backward, code in ((40_000, 80_000, 0), (80_000, 40_000, 1), (20_000, 100_000, 1)):
+            build(self.new, forward=forward, backward=backward)
+            done = self.gate("check", *arguments, code=code)
+            self.assertNotRegex(done.stdout + self.output("report.json"), "forward|backward")
+
+    def test_rows_against_the_base(self):
+        self.rows(self.base, forward=40_000, backward=80_000)
+        self.expect_regressions(self.rows, "--base-dir", self.base)
+
+    def test_kernels_against_the_base(self):
+        self.kernels(self.base, forward=40_000, backward=80_000)
+        self.expect_regressions(self.kernels, "--base-dir", self.base)
+
+    def test_rows_against_a_baseline_that_has_the_plain_names(self):
+        self.rows(self.new, forward=40_000, backward=80_000)
+        self.gate("baseline", "update")
+        self.expect_regressions(self.rows)
+
+    def test_kernels_against_a_baseline_that_has_the_plain_names(self):
+        self.kernels(self.new, forward=40_000, backward=80_000)
+        self.gate("baseline", "update")
+        self.expect_regressions(self.kernels)
 
 
 class PlantedSecretTest(Case):

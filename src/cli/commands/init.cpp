@@ -80,9 +80,10 @@ int run_init(const InitOptions& options) {
     written += fmt::format("Wrote {}; put in your runner's labels and the action's repository.\n",
                            workflow.string());
   }
-  const std::string config = options.suite.config ? " --config " + shell_quote(suite.string()) : "";
+  std::string flags = options.suite.config ? " --config " + shell_quote(suite.string()) : "";
+  for (const std::string& name : variables) flags += fmt::format(" --set {}=...", name);
   print(findings(starter) + written +
-        fmt::format("\nNext:\n  kernelgate baseline update{0}\n  kernelgate check{0}\n", config));
+        fmt::format("\nNext:\n  kernelgate baseline update{0}\n  kernelgate check{0}\n", flags));
   return kPassed;
 }
 

@@ -20,6 +20,7 @@ int run_list(const ListOptions& options) {
   const Suite suite = load_suite(options.suite.config_path(), options.suite.settings);
   const auto workloads = select_workloads(suite, options.suite.filter);
   for (const auto& note : idle_rules(suite)) tell(note);
+  for (const auto& warning : matrix_secret_warnings(suite)) tell(warning);
   print(options.format == OutputFormat::Json ? workloads_json(workloads)
                                              : render(list_document(workloads), options.format));
   return kPassed;
