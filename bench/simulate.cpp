@@ -1,5 +1,5 @@
 // Prints the table of docs/verdicts.md.
-// usage: simulate [JOBS [SEED [WORLD]]]
+// usage: simulate [JOBS [SEED [WORLD [base|control|none]]]]
 
 #include <fmt/format.h>
 
@@ -14,29 +14,25 @@ namespace kernelgate {
 namespace {
 
 void simulate(const std::vector<std::string>& arguments) {
-  const int jobs = std::max(2, !arguments.empty() ? std::stoi(arguments[0]) : 2000);
+  const int jobs = std::max(2, !arguments.empty() ? std::stoi(arguments[0]) : 1000);
   const auto seed = static_cast<uint32_t>(arguments.size() > 1 ? std::stoul(arguments[1]) : 1);
-  Table table{
-      {"Runner", "Gate", "False red", "Caught", "Called a pass", "Inconclusive", "Executions"},
-      "llrrrrr"};
+  const Witness witness = enum_named<Witness>(arguments.size() > 3 ? arguments[3] : "base").value();
+  Table table{{"Runner", "False red", "Caught", "Called a pass", "Culprit", "Inconclusive",
+               "Executions", "5% rule"},
+              "lrrrrrrr"};
+  const auto share = [](int count, int total) {
+    return fmt::format("{:.1f}%", 100.0 * count / total);
+  };
   for (const World& world : worlds()) {
     if (arguments.size() > 2 && !glob_matches(arguments[2], world.name)) continue;
-    std::string label = world.name;
-    const auto add = [&](const std::string& gate, const Score& score) {
-      const auto share = [](int count, int total) {
-        return fmt::format("{:.1f}%", 100.0 * count / total);
-      };
-      table.rows.push_back({std::exchange(label, ""), gate, share(score.false_reds, score.jobs),
-                            share(score.caught, score.regressions),
-                            share(score.waved_through, score.regressions),
-                            share(score.inconclusive, score.clean_jobs()),
-                            format_grouped(score.executions_per_workload(), 2)});
-    };
-    add("with a base", score_gate(world, Witness::Base, jobs, seed));
-    add("with a control", score_gate(world, Witness::Control, jobs, seed));
-    add("with no witness", score_gate(world, Witness::None, jobs, seed));
-    add("5% rule", score_five_percent_rule(world, jobs, seed));
-    add("t rule", score_t_rule(world, jobs, seed));
+    const Score score = score_gate(world, witness, jobs, seed);
+    table.rows.push_back({world.name, share(score.false_reds, jobs),
+                          share(score.caught, score.regressions),
+                          share(score.waved_through, score.regressions),
+                          format_grouped(score.culprit_executions / score.regressions, 1),
+                          share(score.inconclusive, score.clean_jobs()),
+                          format_grouped(score.executions_per_workload(), 2),
+                          share(score_five_percent_rule(world, jobs, seed).false_reds, jobs)});
   }
   fmt::print("{}", render_markdown({table}));
 }
@@ -49,7 +45,8 @@ int main(int argc, char** argv) {
     kernelgate::simulate({argv + 1, argv + argc});
     return 0;
   } catch (const std::exception&) {
-    static_cast<void>(std::fputs("usage: simulate [JOBS [SEED [WORLD]]]\n", stderr));
+    static_cast<void>(
+        std::fputs("usage: simulate [JOBS [SEED [WORLD [base|control|none]]]]\n", stderr));
     return 2;
   }
 }

@@ -6,8 +6,6 @@
 
 #include "gate/baselines/measure_run.h"
 #include "gate/check/check.h"
-#include "stats/descriptive.h"
-#include "stats/estimate.h"
 
 namespace kernelgate {
 namespace {
@@ -15,6 +13,7 @@ namespace {
 constexpr size_t kWorkloads = 42;
 constexpr size_t kControl = kWorkloads;
 constexpr int kJobsPerBaseline = 10;
+constexpr double kProfilerCost = 0.1;
 constexpr double kRegression = 0.06;
 constexpr double kKernelRegression = 0.15;
 constexpr size_t kGuiltyKernel = 2;  ///< It holds an eighth of the time.
@@ -32,6 +31,7 @@ class Machine {
       workload.id = workload.name = i == kControl ? std::string(kControlId) : std::to_string(i);
       workload.metrics = {{"rate", "", Better::Higher}};
       workload.profiler = world.kernels > 0 && i != kControl ? Profiler::Rocprofv3 : Profiler::None;
+      workload.profiling = Profiling::Auto;
       if (world.unlucky_tuning > 0 && i != kControl) workload.prepare.words = {"tune"};
     }
   }
@@ -78,6 +78,7 @@ class Machine {
     const size_t index =
         request.workload->id == kControlId ? kControl : std::stoul(request.workload->id);
     const double total = cost(index, request.side, request.preparation);
+    culprit_executions_ += index == culprit_ ? 1 : 0;
     if (request.purpose == Purpose::Metrics)
       return {.metrics = {{"rate", 1000 * std::exp(-total)}}};
 
@@ -95,10 +96,12 @@ class Machine {
     }
     Sample sample{.whole = profile, .windowed = profile};
     sample.windowed->window = {Window::Kind::Steady};
+    sample.profiled_metrics["rate"] = 1000 / (std::exp(total) + kProfilerCost);
     return sample;
   }
 
   [[nodiscard]] int executions() const { return executions_; }
+  [[nodiscard]] int culprit_executions() const { return culprit_executions_; }
   uint32_t seed() { return static_cast<uint32_t>(random_()); }
 
  private:
@@ -116,7 +119,7 @@ class Machine {
       for (int k = 0; k < world_.kernels; ++k) model.kernel_drift.push_back(0.005 * normal());
     }
     culprit_.reset();
-    executions_ = 0;
+    executions_ = culprit_executions_ = 0;
     neighbour_from_ = neighbour == World::Neighbour::Burst ? uniform(0, 25) : 0;
     neighbour_until_ = neighbour == World::Neighbour::Burst    ? neighbour_from_ + uniform(15, 60)
                        : neighbour == World::Neighbour::Always ? INFINITY
@@ -147,6 +150,7 @@ class Machine {
   std::array<Model, kWorkloads + 1> models_;
   std::optional<size_t> culprit_;
   int executions_ = 0;
+  int culprit_executions_ = 0;
   double neighbour_from_ = 0;
   double neighbour_until_ = 0;
   bool in_slow_spell_ = false;
@@ -166,6 +170,7 @@ Score score_jobs(Machine& machine, int jobs, Learn learn, Judge judge) {
     if (culprit) {
       const Status found = std::exchange(statuses[*culprit], Status::Pass);
       ++score.regressions;
+      score.culprit_executions += machine.culprit_executions();
       score.caught += found == Status::Regressed ? 1 : 0;
       score.waved_through += found == Status::Pass || found == Status::Improved ? 1 : 0;
     }
@@ -178,29 +183,6 @@ Score score_jobs(Machine& machine, int jobs, Learn learn, Judge judge) {
   return score;
 }
 
-/// For rules that hold one execution against a limit taken from earlier ones.
-template <typename Limit>
-Score score_single_runs(const World& world, int jobs, uint32_t seed, int days, Limit limit_of) {
-  Machine machine(world, seed);
-  std::vector<double> limits;
-  const auto rate = [&](size_t index) { return std::exp(-machine.cost(index, Side::New, 0)); };
-  const auto learn = [&] {
-    std::vector<std::vector<double>> histories(kWorkloads);
-    for (int day = 0; day < days; ++day) {
-      machine.begin_baseline_day();
-      for (size_t i = 0; i < kWorkloads; ++i) histories[i].push_back(rate(i));
-    }
-    limits.clear();
-    for (const auto& history : histories) limits.push_back(limit_of(history));
-  };
-  return score_jobs(machine, jobs, learn, [&](std::optional<size_t> /*culprit*/) {
-    std::vector<Status> statuses;
-    for (size_t i = 0; i < kWorkloads; ++i)
-      statuses.push_back(rate(i) < limits[i] ? Status::Regressed : Status::Pass);
-    return statuses;
-  });
-}
-
 }  // namespace
 
 double Score::executions_per_workload() const {
@@ -210,6 +192,7 @@ double Score::executions_per_workload() const {
 Score score_gate(const World& world, Witness witness, int jobs, uint32_t seed) {
   Machine machine(world, seed);
   CheckJob job{machine.job(witness)};
+  if (world.automatic) job.policy.tolerances = {{.rate = kAutomatic}};
   const CheckHooks lab{[&](const Request& request) { return machine.execute(request); },
                        [&] {
                          return BaseBuild{witness == Witness::Base ? BaseBuild::State::Ready
@@ -217,8 +200,7 @@ Score score_gate(const World& world, Witness witness, int jobs, uint32_t seed) {
                        }};
   const auto learn = [&] {
     machine.begin_baseline_day();
-    const Run run = measure_run(job, {.preparations = world.unlucky_tuning > 0 ? kMostRecorded : 1},
-                                lab.execute);
+    const Run run = measure_run(job, {}, lab.execute);
     for (const WorkloadRun& workload : run.workloads)
       job.precedents.baselines[workload.id] = baseline_of(workload, {}, Rules({}, workload, ""));
   };
@@ -236,16 +218,18 @@ Score score_gate(const World& world, Witness witness, int jobs, uint32_t seed) {
 }
 
 Score score_five_percent_rule(const World& world, int jobs, uint32_t seed) {
-  return score_single_runs(world, jobs, seed, 1, [](const std::vector<double>& history) {
-    return 0.95 * history.back();
-  });
-}
-
-Score score_t_rule(const World& world, int jobs, uint32_t seed) {
-  return score_single_runs(world, jobs, seed, 64, [](const std::vector<double>& history) {
-    const auto days = static_cast<double>(history.size());
-    return mean(history) -
-           Estimate{0, deviation(history) * std::sqrt(1 + 1 / days), days - 1}.margin(0.01);
+  Machine machine(world, seed);
+  std::array<double, kWorkloads> stored{};
+  const auto rate = [&](size_t index) { return std::exp(-machine.cost(index, Side::New, 0)); };
+  const auto learn = [&] {
+    machine.begin_baseline_day();
+    for (size_t i = 0; i < kWorkloads; ++i) stored.at(i) = rate(i);
+  };
+  return score_jobs(machine, jobs, learn, [&](std::optional<size_t> /*culprit*/) {
+    std::vector<Status> statuses;
+    for (size_t i = 0; i < kWorkloads; ++i)
+      statuses.push_back(rate(i) < 0.95 * stored.at(i) ? Status::Regressed : Status::Pass);
+    return statuses;
   });
 }
 

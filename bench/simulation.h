@@ -18,6 +18,7 @@ struct Score {
   int waved_through = 0;
   int inconclusive = 0;   ///< Among the jobs with no regression,
   double executions = 0;  ///< as is this.
+  double culprit_executions = 0;
 
   [[nodiscard]] int clean_jobs() const { return jobs - regressions; }
   [[nodiscard]] double executions_per_workload() const;
@@ -27,8 +28,5 @@ Score score_gate(const World& world, Witness witness, int jobs, uint32_t seed);
 
 /// One execution against one stored execution, red beyond 5%.
 Score score_five_percent_rule(const World& world, int jobs, uint32_t seed);
-
-/// Bencher's t model: one execution against the 99% prediction bound of those of 64 earlier days.
-Score score_t_rule(const World& world, int jobs, uint32_t seed);
 
 }  // namespace kernelgate

@@ -17,6 +17,7 @@ const std::vector<World>& worlds() {
       {.name = "autotuning", .unlucky_tuning = 0.05},
       // ROCm/ATOM's reruns of one commit differ by 1.1% at the median, and by over 5% in 16%.
       {.name = "noisy-fleet", .typical_noise = 0.013, .noise_variety = 1.1},
+      {.name = "noisy-fleet-auto", .typical_noise = 0.013, .noise_variety = 1.1, .automatic = true},
       {.name = "shared-cpu", .typical_noise = 0.03, .slow_spells = 0.3},
       {.name = "always-shared", .neighbour = Always},
   };

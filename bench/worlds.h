@@ -24,6 +24,7 @@ struct World {
   /// With kernels, the regression is one kernel's, and costs too little to show in the rate.
   int kernels = 0;
   double unlucky_tuning = 0;  ///< The chance that a `prepare` leaves a workload 5% to 10% slower.
+  bool automatic = false;     ///< The suite sets `rate: auto`.
 };
 
 const std::vector<World>& worlds();

@@ -1,6 +1,8 @@
 # The suite behind scripts/demo.sh: a convolutional network on oneDNN, which needs no GPU.
 version: 1
+budget: {reds: 3}
 defaults:
+  profiling: auto
   profiler: onednn
   timeout: 2m
   env: {OMP_NUM_THREADS: "1"}

@@ -1,5 +1,6 @@
 # Measures a Google Benchmark program. Each benchmark becomes a metric, judged by its real time.
 version: 1
+budget: {reds: 3}
 vars: {program: build/benchmarks}
 base:
   build: cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build -j "$(nproc)"

@@ -1,6 +1,7 @@
 # Measures llama-bench. Use this suite in a checkout of llama.cpp. Prompt processing and generation
 # are separate workloads, so that their kernels are reported separately.
 version: 1
+budget: {reds: 3}
 vars: {model: /data/models/model.gguf}
 base:
   build: cmake -B build -DGGML_HIP=ON -DCMAKE_BUILD_TYPE=Release && cmake --build build -j "$(nproc)" -t llama-bench

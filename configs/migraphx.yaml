@@ -2,11 +2,13 @@
 # with each model at {models}/NAME.onnx or {models}/NAME.pb. Models are compiled in `prepare`, so
 # that the kernels that tuning launches stay out of the measured trace.
 version: 1
+budget: {reds: 3}
 vars: {models: /data/models}
 base:
   ref: develop
   build: rbuild build -d depend -B build -DGPU_TARGETS="$(rocm_agent_enumerator | grep -v gfx000 | head -1)"
 defaults:
+  profiling: auto
   env:
     PYTHONPATH: "{root}/build/lib"
     SUFFIX: onnx

@@ -1,6 +1,7 @@
 # Measures kernelgate's own benchmarks. CI compares them with a build of the base commit. Without a
 # base build, they are compared with baselines/.
 version: 1
+budget: {reds: 3}
 base:
   build: [scripts/build.sh, -DKERNELGATE_TESTS=ON]
   when: always # The speed of hosted runners differs from one job to the next.

@@ -2,6 +2,7 @@
 # the same node and no execution waits in the queue. The checkout and ~/.cache must be on a disk
 # that the node can see.
 version: 1
+budget: {reds: 3}
 targets:
   cluster: {} # The target is named here because the login node has no GPU to detect.
 base:
@@ -13,4 +14,5 @@ workloads:
     launcher: [srun, --overlap, --nodes=1, --ntasks=8, --kill-on-bad-exit]
     command: [build/train, --steps, "50"]
     rate: {regex: 'Rate: (\S+)', unit: samples/s}
+    profiling: auto
     skip_iterations: 10

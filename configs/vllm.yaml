@@ -17,11 +17,12 @@ setup: >-
 teardown: [docker, rm, --force, kernelgate-vllm]
 base:
   build: [docker, exec, --workdir, "{root}", kernelgate-vllm, python3, setup.py, build_ext, --inplace]
-budget: {rounds: 10}
+budget: {rounds: 10, reds: 1}
 workloads:
   - name: serve
     matrix: {concurrency: [8, 64]}
     gpus: 8
+    profiling: auto
     launcher:
       command: [docker, exec, kernelgate-vllm]
       runs: [server, command]

@@ -15,7 +15,7 @@ void declare(Options& options, RecordingCommand& command) {
                   kFewestRecorded, kMostRecorded));
   options.number(
       "--preparations N", command.preparations, 1,
-      "Run `prepare` before each of the first N rounds, so that an unlucky tuning is set aside");
+      "Run `prepare` before only the first N rounds (default: all, to outvote an unlucky tuning)");
   declare_format(options, command.format);
 }
 

@@ -2,6 +2,7 @@
 
 #include "config/sections.h"
 #include "util/io/files.h"
+#include "util/text.h"
 
 namespace kernelgate {
 namespace {
@@ -26,6 +27,7 @@ ToleranceRule::Match read_match(const Yaml* node) {
 }
 
 double read_tolerance(const Yaml& node) {
+  if (lowercase(node.text()) == "auto") return kAutomatic;
   if (node.percent() == 0)
     node.fail("no measurement can show that a change is within 0%; allow a little");
   return node.percent();
@@ -81,7 +83,8 @@ Policy read_policy(const Yaml& root, const std::string& file) {
       value->fail("must be above 0% and at most 50%");
   }
   if (const Yaml* budget = root.find("budget")) {
-    budget->allow_keys({"rounds", "time", "retries", "gpu_wait"});
+    budget->allow_keys({"rounds", "time", "retries", "gpu_wait", "reds"});
+    if (const Yaml* value = budget->find("reds")) policy.budget.reds = value->integer(1);
     if (const Yaml* value = budget->find("rounds")) policy.budget.rounds = value->integer(0);
     if (const Yaml* value = budget->find("time")) policy.budget.time_s = value->seconds();
     if (const Yaml* value = budget->find("retries")) policy.budget.retries = value->integer(0);

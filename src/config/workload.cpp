@@ -56,6 +56,8 @@ class WorkloadReader : WorkloadKeys {
       workload.gpus = count;
     }
     if (const Yaml* value = find("tags")) workload.tags = value->texts();
+    workload.paths = path_globs("paths");
+    workload.paths_ignore = path_globs("paths_ignore");
     if (const Yaml* value = find("gate")) workload.gate = value->boolean();
     if (workload.params.contains("batch")) workload.batch = workload.params.at("batch");
     if (const Yaml* value = find("batch")) workload.batch = scope_.expanded(*value);
@@ -72,6 +74,20 @@ class WorkloadReader : WorkloadKeys {
   }
 
  private:
+  [[nodiscard]] std::vector<std::string> path_globs(const char* key) const {
+    const Yaml* value = find(key);
+    std::vector<std::string> globs;
+    if (value == nullptr) return globs;
+    for (const Yaml& item : value->is_list() ? items_of(value) : std::span(value, 1)) {
+      const std::string& glob = globs.emplace_back(scope_.expanded(item));
+      if (glob.empty() || glob.starts_with('/') || glob.starts_with('!') || contains(glob, "\\"))
+        item.fail(
+            "give a path from the suite's folder, with forward slashes. Files to leave out go "
+            "under paths_ignore, without '!'");
+    }
+    return globs;
+  }
+
   void read_commands(Workload& workload) const {
     const Yaml* command = find("command");
     workload.command = scope_.command(command == nullptr ? entry.at("command") : *command);
@@ -171,9 +187,9 @@ const Yaml* WorkloadKeys::find(std::string_view key) const {
 std::vector<Workload> read_workloads(const Yaml* entries, const Yaml* defaults,
                                      const Scope& scope) {
   auto keys = control_keys();
-  keys.insert(keys.end(),
-              {"tags", "batch", "gate", "accuracy", "profiling", "window", "skip_iterations",
-               "attribution", "group_regions", "kernels", "server", "gpus", "require", "per"});
+  keys.insert(keys.end(), {"tags", "batch", "gate", "accuracy", "profiling", "window",
+                           "skip_iterations", "attribution", "group_regions", "kernels", "server",
+                           "gpus", "require", "per", "paths", "paths_ignore"});
   if (defaults != nullptr) defaults->allow_keys(keys);
   keys.insert(keys.end(), {"name", "renamed_from", "matrix", "include", "exclude"});
   std::vector<Workload> workloads;

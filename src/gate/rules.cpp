@@ -28,7 +28,8 @@ bool selects(const std::string& glob, const Identity& workload) {
 /// Takes over what the rule sets; `slowdown` is whichever of its fields applies.
 void apply(Tolerance& tolerance, const ToleranceRule& rule, std::optional<double> slowdown) {
   if (slowdown) tolerance.rule = rule.origin;
-  tolerance.slowdown = slowdown.value_or(tolerance.slowdown);
+  if (slowdown) tolerance.automatic = *slowdown == kAutomatic;
+  if (slowdown && !tolerance.automatic) tolerance.slowdown = *slowdown;
   tolerance.ignore = rule.ignore.value_or(tolerance.ignore);
 }
 
@@ -131,6 +132,10 @@ double log_limit(double tolerance, Better better) {
   constexpr double kLargestFall = 0.999;
   return better == Better::Higher ? -std::log1p(-std::min(tolerance, kLargestFall))
                                   : std::log1p(tolerance);
+}
+
+double slowdown_of(double limit, Better better) {
+  return better == Better::Higher ? -std::expm1(-limit) : std::expm1(limit);
 }
 
 }  // namespace kernelgate

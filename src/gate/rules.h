@@ -15,6 +15,7 @@ struct Tolerance {
   bool ignore = false;
   std::vector<Growth> no_more;
   std::string rule = "default";  ///< Where the last setting came from.
+  bool automatic = false;        ///< `slowdown` is only the floor, and noise may widen it.
 };
 
 /// The rules that hold for one workload on one target.
@@ -48,5 +49,7 @@ std::vector<std::string> idle_rules(const Suite& suite);
 /// The rise in log cost that a tolerance allows: a rate may fall by that share, and a time
 /// may rise by that share.
 double log_limit(double tolerance, Better better);
+/// The inverse of `log_limit`.
+double slowdown_of(double limit, Better better);
 
 }  // namespace kernelgate

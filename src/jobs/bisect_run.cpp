@@ -107,7 +107,8 @@ class CommitTester {
     context_.runner().forget_preparations();
     job_.origin.commit = commit;
     ++job_.seed;
-    Progress progress(job_.workloads, {}, screening_purposes, 1);
+    Progress progress(job_.workloads, {},
+                      [](const Workload& workload) { return screening_purposes(workload).size(); });
     return check(job_, {context_.executor(progress),
                         [&] {
                           return BaseBuild{BaseBuild::State::Ready, good_};

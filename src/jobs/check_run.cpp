@@ -1,7 +1,9 @@
 #include "jobs/check_run.h"
 
 #include "gate/baselines/gate_changes.h"
+#include "gate/check/estimated_rates.h"
 #include "gate/check/shards.h"
+#include "gate/check/skipping.h"
 #include "gate/verdict/wording.h"
 #include "history/baseline_choice.h"
 #include "jobs/baseline_age.h"
@@ -14,6 +16,7 @@
 #include "store/baselines.h"
 #include "store/documents.h"
 #include "store/journal.h"
+#include "util/parsing/dates.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -73,6 +76,7 @@ class CheckRun {
           load_baselines(options.job.baselines, plan_.target.name, plan_.with_control());
       if (shard_) keep_shard(plan_.workloads, precedents_.baselines, *shard_);
       read_earlier_gate();
+      skip_untouched();
     }
     if (options.base.database) {
       from_history_ =
@@ -86,11 +90,13 @@ class CheckRun {
     Budget& budget = plan_.suite.policy.budget;
     budget.rounds = options.rounds.value_or(budget.rounds);
     budget.time_s = options.time_s.value_or(budget.time_s);
+    if (options.fail_fast) budget.reds = 1;
   }
 
-  [[nodiscard]] DryRun dry_run() const { return {plan_, precedents_.baselines}; }
+  [[nodiscard]] DryRun dry_run() const { return {plan_, precedents_.baselines, screened_once()}; }
 
   void run(const std::function<void(const Report&)>& deliver) {
+    if (plan_.workloads.empty() && !skipped_.empty()) return deliver(report_of_nothing());
     if (options_.resume) last_edit_ = last_edit();
     JobContext context(options_.job, plan_);
     const auto guessed = is_ad_hoc() && !options_.ad_hoc.rate
@@ -98,20 +104,90 @@ class CheckRun {
                              : std::nullopt;
     Report report = runs_side_by_side(plan_, context) ? check_side_by_side(context)
                                                       : check_part(plan_, context, 1);
-    report.shard = shard_;
-    report.pull_request = event_.pull_request;
-    report.head_commit = event_.head_commit;
-    std::ranges::copy(loosened_, std::back_inserter(report.gate_changes));
     if (guessed) report.notes.push_back(*guessed);
-    std::ranges::copy(notes_, std::back_inserter(report.notes));
-    if (!from_history_.note.empty()) report.notes.push_back(from_history_.note);
-    if (!is_ad_hoc()) report.accept_command = accept_command(options_.job, report);
-    add_age_of_baselines(report);
-    deliver(report);
+    deliver(completed(std::move(report)));
   }
 
  private:
   [[nodiscard]] bool is_ad_hoc() const { return !options_.ad_hoc.command.empty(); }
+
+  [[nodiscard]] Report completed(Report report) const {
+    report.shard = shard_;
+    report.pull_request = event_.pull_request;
+    report.head_commit = event_.head_commit;
+    std::ranges::copy(skipped_, std::back_inserter(report.workloads));
+    report.verdict = verdict_of(report.workloads);
+    std::ranges::copy(loosened_, std::back_inserter(report.gate_changes));
+    std::ranges::copy(notes_, std::back_inserter(report.notes));
+    if (!from_history_.note.empty()) report.notes.push_back(from_history_.note);
+    if (!is_ad_hoc()) report.accept_command = accept_command(options_.job, report);
+    if (!plan_.workloads.empty()) add_age_of_baselines(report);
+    return report;
+  }
+
+  /// With every workload skipped, not even the suite's `setup` runs.
+  [[nodiscard]] Report report_of_nothing() const {
+    const Origin origin{.commit = repository_->head(),
+                        .dirty = repository_->dirty(),
+                        .date = format_date(std::time(nullptr)),
+                        .target = plan_.target.name};
+    const OutFolder out(options_.job.out);
+    write_run(out.path() / "run.json", {.origin = origin, .context = {.pull_request = true}});
+    return completed({.origin = origin, .cost = JobCost{}});
+  }
+
+  /// A nightly job has no change, and a change that edits the suite or a baseline must prove
+  /// itself.
+  void skip_untouched() {
+    const auto has_paths = [](const Workload& workload) {
+      return !workload.paths.empty() || !workload.paths_ignore.empty();
+    };
+    const bool is_change = event_.name.empty() || event_.pull_request || event_.name == "push" ||
+                           event_.name == "merge_group";
+    if (std::ranges::none_of(plan_.workloads, has_paths) || !is_change) return;
+    if (!repository_ || base_.commit().empty()) {
+      notes_.emplace_back(
+          "No workload is skipped by its paths, because there is no base commit. Give the suite a "
+          "`base`, or use --base-ref.");
+      return;
+    }
+    auto changed = repository_->touched_since(base_.commit());
+    const auto is_below = [](const fs::path& path) {
+      return [glob = with_escapes(fs::proximate(path).string(), "*?[\\", "\\{}")](
+                 const std::string& file) { return path_matches(glob, file); };
+    };
+    std::erase_if(changed, is_below(options_.job.out));
+    if (changed.empty() || std::ranges::any_of(changed, is_below(options_.job.config_path())))
+      return;
+    std::vector<std::string> files = changed;
+    std::ranges::copy(repository_->tracked(repository_->top()), std::back_inserter(files));
+    const auto unmatched = unmatched_globs(plan_.workloads, files);
+    for (const std::string& glob : unmatched)
+      notes_.push_back(fmt::format(
+          "'{}' in `paths` matches no file that git tracks, so its workloads are not skipped.",
+          glob));
+    std::erase_if(plan_.workloads, [&](const Workload& workload) {
+      if (std::ranges::find_first_of(workload.paths, unmatched) != workload.paths.end())
+        return false;
+      const fs::path baseline =
+          options_.job.baselines / baseline_path(plan_.target.name, workload.id);
+      if (is_touched(workload, changed) || std::ranges::any_of(changed, is_below(baseline)))
+        return false;
+      skipped_.push_back(skipped_result(workload, plan_.target.name));
+      return true;
+    });
+  }
+
+  [[nodiscard]] std::set<std::string> screened_once() const {
+    std::set<std::string> ids;
+    for (const Workload& workload : plan_.workloads) {
+      if (!pairing().always &&
+          can_estimate_rates(workload, find_baseline(precedents_.baselines, workload.id),
+                             Rules(plan_.suite.policy, workload, plan_.target.name)))
+        ids.insert(workload.id);
+    }
+    return ids;
+  }
 
   Plan plan_with_build() {
     Plan plan = plan_for(options_.ad_hoc, options_.job);
@@ -188,6 +264,9 @@ class CheckRun {
     if (!options_.rules_from_base) return;
     plan_.suite.policy = earlier->policy;
     set_region_rules(plan_.workloads, earlier->policy, plan_.target);
+    for (Workload& workload : plan_.workloads) {
+      if (const Workload* before = predecessor(*earlier, workload)) workload.gate = before->gate;
+    }
     if (!loosened_.empty())
       notes_.emplace_back(
           "The base's tolerances were applied. This change's tolerances hold once it is merged.");
@@ -248,11 +327,19 @@ class CheckRun {
     Journal journal = resumed ? *resumed : Journal::start(journal_path, asked, build, job.seed);
     job.seed = journal.seed();
     fs::remove(context.out() / "run.json");
-    Progress progress(job.workloads, job.precedents.baselines, screening_purposes, 1);
+    Progress progress(job.workloads, job.precedents.baselines,
+                      [once = screened_once()](const Workload& workload) {
+                        return once.contains(workload.id) ? 1 : screening_purposes(workload).size();
+                      });
     const Execute execute = context.executor(progress);
     CheckResult checked =
         check(job, {[&](const Request& request) { return journal.replay_or(execute, request); },
-                    [&] { return base_.provide(context); }});
+                    [&] {
+                      const double start = steady_seconds();
+                      BaseBuild base = base_.provide(context);
+                      if (base.has_build_step) base.building = {1, steady_seconds() - start};
+                      return base;
+                    }});
     std::error_code ignored;
     // What the workloads wrote up to the interruption is no sign of a rebuild.
     fs::last_write_time(journal_path, fs::file_time_type::clock::now(), ignored);
@@ -273,6 +360,7 @@ class CheckRun {
   HistoryBaselines from_history_;
   std::vector<GateChange> loosened_;
   FileChange last_edit_;
+  std::vector<WorkloadResult> skipped_;
 };
 
 }  // namespace

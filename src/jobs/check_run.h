@@ -21,12 +21,14 @@ struct CheckOptions {
   std::optional<Probe> inspect;
   bool rules_from_base = false;
   bool resume = false;
+  bool fail_fast = false;
 };
 
 /// What a check would run, and the baselines that it would compare with.
 struct DryRun {
   Plan plan;
   Baselines baselines;
+  std::set<std::string> screened_once;  ///< Those whose profiled execution also gives the metrics.
 };
 
 DryRun plan_check(const CheckOptions& options);

@@ -30,11 +30,10 @@ std::string outcome(const Sample& sample) {
 }  // namespace
 
 Progress::Progress(const std::vector<Workload>& workloads, const Baselines& baselines,
-                   std::vector<Purpose> (*purposes)(const Workload&), int rounds) {
+                   const std::function<size_t(const Workload&)>& planned) {
   for (const Workload& workload : workloads) {
     Expected& expected = expected_[workload.id];
-    expected.left =
-        rounds * static_cast<int>(purposes(workload).size()) + (workload.accuracy ? 1 : 0);
+    expected.left = static_cast<int>(planned(workload)) + (workload.accuracy ? 1 : 0);
     if (baselines.contains(workload.id))
       expected.seconds = baselines.at(workload.id).typical.seconds;
     planned_ += expected.left;
@@ -42,7 +41,8 @@ Progress::Progress(const std::vector<Workload>& workloads, const Baselines& base
 }
 
 std::string Progress::position() const {
-  return fmt::format("[{}/{}{}]", done_ + 1, planned_, done_ < planned_ ? "" : "+");
+  return done_ < planned_ ? fmt::format("[{}/{}]", done_ + 1, planned_)
+                          : fmt::format("[extra {}]", done_ - planned_ + 1);
 }
 
 void Progress::starting(const Request& request) {

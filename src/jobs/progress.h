@@ -7,9 +7,9 @@ namespace kernelgate {
 /// Shows one changing line with an estimate on a terminal, and a line per execution elsewhere.
 class Progress {
  public:
-  /// Each workload is expected to be executed once for each of `purposes`, `rounds` times over.
+  /// `planned` tells how many executions of a workload are expected, without its accuracy check.
   Progress(const std::vector<Workload>& workloads, const Baselines& baselines,
-           std::vector<Purpose> (*purposes)(const Workload&), int rounds);
+           const std::function<size_t(const Workload&)>& planned);
 
   void starting(const Request& request);
   void finished(const Request& request, const Sample& sample);

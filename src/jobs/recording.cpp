@@ -9,10 +9,12 @@ namespace kernelgate {
 
 Run record_run(const RecordingOptions& options, const Plan& plan) {
   const auto record_part = [&](const Plan& part, JobContext& context, const Shard& /*place*/) {
-    Progress progress(part.with_control(), {}, timing_purposes,
-                      options.executions.value_or(kFewestRecorded));
+    Progress progress(part.with_control(), {}, [&](const Workload& workload) {
+      return timing_purposes(workload).size() *
+             static_cast<size_t>(options.executions.value_or(kFewestRecorded));
+    });
     const RunContext run_context = context.run_context();
-    Run run = measure_run(context.job(part), {options.executions, options.preparations.value_or(1)},
+    Run run = measure_run(context.job(part), {options.executions, options.preparations},
                           context.executor(progress));
     run.context = run_context;
     write_run(context.out() / "run.json", run);

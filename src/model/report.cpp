@@ -22,7 +22,7 @@ bool WorkloadResult::undecided() const {
 
 Verdict verdict_of(const std::vector<WorkloadResult>& workloads) {
   const auto passed = [](const WorkloadResult& workload) {
-    return workload.gate && workload.passed();
+    return workload.gate && (workload.passed() || workload.status == Status::Skipped);
   };
   if (std::ranges::any_of(workloads, &WorkloadResult::fails)) return Verdict::Fail;
   if (std::ranges::any_of(workloads, &WorkloadResult::undecided)) return Verdict::Inconclusive;

@@ -23,11 +23,12 @@ enum class Status {
   Missing,
   Error,
   Removed,
-  Ignored
+  Ignored,
+  Skipped,  ///< The change cannot affect the workload.
 };
 constexpr auto names(Status) {
   return std::array{"pass",    "improved", "regressed", "inconclusive", "new",
-                    "missing", "error",    "removed",   "ignored"};
+                    "missing", "error",    "removed",   "ignored",      "skipped"};
 }
 
 constexpr bool is_green(Status status) {
@@ -67,6 +68,7 @@ struct MetricResult {
   std::optional<double> detectable;  ///< For a pass: the smallest slowdown it would have caught.
   std::vector<double> base_values;
   std::vector<double> new_values;
+  bool profiled = false;  ///< The new value is estimated from an execution under the profiler.
 };
 
 /// How a kernel relates to those of the base.
@@ -234,6 +236,28 @@ struct Shard {
   std::vector<std::string> elsewhere;  ///< The ids that the other shards are to report.
 };
 
+struct Spending {
+  int processes = 0;  ///< Executions, accuracy checks and builds.
+  double seconds = 0;
+
+  void add(const Spending& other) {
+    *this = {processes + other.processes, seconds + other.seconds};
+  }
+};
+
+/// What a check took of the runner.
+struct JobCost {
+  Spending screening;
+  Spending confirming;
+  Spending building;
+
+  void add(const JobCost& other) {
+    screening.add(other.screening);
+    confirming.add(other.confirming);
+    building.add(other.building);
+  }
+};
+
 /// The verdicts with their evidence. Every other output is rendered from this alone.
 struct Report {
   Verdict verdict = Verdict::Inconclusive;
@@ -248,9 +272,11 @@ struct Report {
   std::vector<std::string> notes;
   std::string accept_command;           ///< What to run to accept the regressions.
   std::optional<int> baselines_behind;  ///< The commits from the oldest baseline to the base.
+  std::optional<JobCost> cost;
 };
 
-/// The job fails if any workload does. It passes if none is undecided and at least one has passed.
+/// The job fails if any workload does. It passes if none is undecided and at least one has passed
+/// or was skipped.
 Verdict verdict_of(const std::vector<WorkloadResult>& workloads);
 
 /// Whether some workload is undecided, and each undecided workload only because of noise.

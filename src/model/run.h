@@ -68,6 +68,7 @@ struct Baseline : Identity {
   /// How often the timed executions and the accuracy check failed, if any did.
   std::optional<Tally> timing_failures;
   std::optional<Tally> accuracy_failures;
+  std::map<std::string, double> profiled_noise;  ///< Of `typical.profiled_metrics`.
 
   /// How the executions of one kind went, as far as the baseline records.
   [[nodiscard]] Tally tally(Purpose purpose) const;

@@ -161,6 +161,9 @@ struct Sample {
   std::string borrowed;
   std::optional<Phases> phases;  ///< Only for a trace with a timeline, under the window `steady`.
   std::vector<Flaw> flaws;       ///< What was wrong with the capture.
+  /// The metrics under the profiler, for `profiling: auto`.
+  std::map<std::string, double> profiled_metrics;
+  bool estimated = false;        ///< No execution of its own: the metrics are from a profiled one.
   bool static_lds_only = false;  ///< The capture leaves out the LDS that a launch asks for.
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::Ok; }

@@ -27,9 +27,10 @@ enum class Profiling {
   Separate,  ///< One for the metrics and one for the kernels.
   Combined,  ///< One profiled execution for both.
   Suspects,  ///< As Separate, but kernels are only measured to explain a regression.
+  Auto,      ///< As Separate, but a check screens both with one profiled execution where it can.
 };
 constexpr auto names(Profiling) {
-  return std::array{"separate", "combined", "suspects"};
+  return std::array{"separate", "combined", "suspects", "auto"};
 }
 
 struct AccuracyCheck {
@@ -102,6 +103,9 @@ struct SuiteValues {
 struct Workload : Identity {
   std::vector<std::string> renamed_from;  ///< Earlier ids.
   std::vector<std::string> tags;
+  /// Globs of the files that can affect the workload, or empty for all; and of those that cannot.
+  std::vector<std::string> paths;
+  std::vector<std::string> paths_ignore;
 
   Command prepare;
   Command command;
@@ -140,6 +144,9 @@ enum class Growth { Calls, Scratch, Vgprs, Sgprs, Lds };
 constexpr auto names(Growth) {
   return std::array{"calls", "scratch", "vgprs", "sgprs", "lds"};
 }
+
+/// The `rate` or `kernel` of a rule that leaves the tolerance to the workload's own noise.
+inline constexpr double kAutomatic = -1;
 
 struct ToleranceRule {
   /// Each field is a glob, and an empty glob selects everything.
@@ -193,6 +200,7 @@ struct Budget {
   double time_s = std::numeric_limits<double>::infinity();  ///< For all suspects together.
   int retries = 2;
   double gpu_wait_s = 5 * 60;  ///< For the whole job.
+  std::optional<int> reds;     ///< Confirming stops once this many workloads are red.
 };
 
 /// How results are judged.

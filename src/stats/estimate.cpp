@@ -18,10 +18,6 @@ double Estimate::margin(double risk) const {
          boost::math::quantile(boost::math::students_t_distribution<double, Fast>(freedom), risk);
 }
 
-Estimate Estimate::widened(double extra_error) const {
-  return {value, std::hypot(error, extra_error), freedom};
-}
-
 Estimate trimmed_mean(std::span<const double> values) {
   std::vector sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
@@ -32,15 +28,6 @@ Estimate trimmed_mean(std::span<const double> values) {
   if (kept < 2) return {mean(middle)};
   for (double& value : sorted) value = std::clamp(value, middle.front(), middle.back());
   return {mean(middle), deviation(sorted) * std::sqrt((count - 1) / (kept * (kept - 1))), kept - 1};
-}
-
-Estimate difference(const Estimate& a, const Estimate& b) {
-  Estimate result{a.value - b.value, std::hypot(a.error, b.error), std::min(a.freedom, b.freedom)};
-  if (result.freedom > 0 && result.error > 0) {
-    result.freedom = 1 / (std::pow(a.error / result.error, 4) / a.freedom +
-                          std::pow(b.error / result.error, 4) / b.freedom);
-  }
-  return result;
 }
 
 }  // namespace kernelgate

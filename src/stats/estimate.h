@@ -16,14 +16,9 @@ struct Estimate {
   /// The one-sided margin: the truth lies more than this far above the value with chance `risk`,
   /// and likewise below. Infinite if the error is unknown.
   [[nodiscard]] double margin(double risk) const;
-  /// This estimate with an independent error added.
-  [[nodiscard]] Estimate widened(double extra_error) const;
 };
 
 /// The mean without the lowest and highest fifth, with Tukey and McLaughlin's error.
 Estimate trimmed_mean(std::span<const double> values);
-
-/// `a - b` for independent estimates, with Welch's degrees of freedom.
-Estimate difference(const Estimate& a, const Estimate& b);
 
 }  // namespace kernelgate

@@ -16,13 +16,17 @@ struct StoredMetric {
   Metric metric;
   std::optional<double> value;
   double noise = 0;
+  std::optional<double> profiled;
+  std::optional<double> profiled_noise;
 };
 
 void fields(auto& a, StoredMetric& stored) {
   fields(a, stored.metric);
   a("value", stored.value);
   a("noise", stored.noise);
-  a.check(stored.value.value_or(1) > 0 && stored.noise >= 0,
+  a("profiled", stored.profiled);
+  a("profiled_noise", stored.profiled_noise);
+  a.check(stored.value.value_or(1) > 0 && stored.profiled.value_or(1) > 0 && stored.noise >= 0,
           "the value must be above zero, and the noise not below");
 }
 
@@ -124,6 +128,9 @@ std::string baseline_yaml(const Baseline& baseline) {
       row.value = baseline.typical.metrics.at(metric.name);
     if (baseline.metric_noise.contains(metric.name))
       row.noise = baseline.metric_noise.at(metric.name);
+    if (!baseline.typical.profiled_metrics.contains(metric.name)) continue;
+    row.profiled = baseline.typical.profiled_metrics.at(metric.name);
+    row.profiled_noise = baseline.profiled_noise.at(metric.name);
   }
   std::string json = to_json(stored, JsonStyle::Stored);
   return "# A kernelgate baseline, written by `kernelgate baseline update`.\n" +
@@ -135,11 +142,14 @@ Baseline parse_baseline(const std::string& text, const std::string& file) {
   Baseline& baseline = stored.baseline;
   if (!stored.performance_level.empty())
     baseline.typical.machine = {.performance_level = stored.performance_level};
-  for (const auto& [metric, value, noise] : stored.metrics) {
+  for (const auto& [metric, value, noise, profiled, profiled_noise] : stored.metrics) {
     baseline.metrics.push_back(metric);
     if (!value) continue;
     baseline.typical.metrics[metric.name] = *value;
     baseline.metric_noise[metric.name] = noise;
+    if (!profiled) continue;
+    baseline.typical.profiled_metrics[metric.name] = *profiled;
+    baseline.profiled_noise[metric.name] = profiled_noise.value_or(0);
   }
   if (baseline.typical.ok() && baseline.typical.metrics.empty() && !baseline.typical.whole) {
     throw Error(

@@ -76,13 +76,42 @@ TEST_F(Check, APassingDisturbanceNeedsNoBaseBuild) {
   EXPECT_EQ(base_builds, 0);
 }
 
-TEST_F(Check, TheScreeningExecutionIsNoEvidence) {
+TEST_F(Check, ADisturbedScreeningExecutionDoesNotInflateTheLoss) {
   const WorkloadResult result = run([](const Request& request, size_t before) {
     return before == 0 ? 20 : request.side == Side::Base ? 100 : 90;
   });
   EXPECT_EQ(result.status, Status::Regressed);
-  EXPECT_THAT(result.metrics.at(0).new_values, testing::Each(testing::DoubleNear(90, 1e-9)));
-  EXPECT_EQ(result.new_executions, result.base_executions);
+  EXPECT_THAT(result.change, testing::Optional(testing::DoubleNear(-0.1, 1e-9)));
+}
+
+TEST_F(Check, ABlatantRedTakesAboutTenExecutions) {
+  for (job.seed = 0; job.seed < 20; ++job.seed) {
+    EXPECT_EQ(run(100, 80).status, Status::Regressed);
+    EXPECT_THAT(requests.size(), testing::AllOf(testing::Ge(9), testing::Le(11)));
+  }
+}
+
+TEST_F(Check, AGainTakesAtMostFourFurtherExecutionsUnlessMoreAreAskedFor) {
+  WorkloadResult result = run(100, 120);
+  EXPECT_EQ(result.status, Status::Improved);
+  EXPECT_EQ(result.flags, std::set{Flag::Unconfirmed});
+  EXPECT_LE(requests.size(), 5);
+  job.pairing = {.always = true, .least_rounds = 6};
+  result = run(100, 120);
+  EXPECT_EQ(result.status, Status::Improved);
+  EXPECT_THAT(result.flags, testing::IsEmpty());
+  EXPECT_EQ(std::pair(result.new_executions, result.base_executions), std::pair(6, 6));
+}
+
+TEST_F(Check, ASlowdownOfOneExecutionInThreeIsNoPassOnceItShows) {
+  job.pairing = {.always = true, .least_rounds = 30};
+  for (const auto state : {BaseBuild::State::Ready, BaseBuild::State::Absent}) {
+    base = state;
+    size_t taken = 0;
+    EXPECT_FALSE(run([&](const Request& request, size_t) {
+                   return request.side == Side::New && ++taken % 3 == 0 ? 50 : 100;
+                 }).passed());
+  }
 }
 
 TEST_F(Check, TheSeedAloneDecidesTheOrder) {

@@ -246,7 +246,7 @@ std::vector<Scenario> scenarios_of_a_check() {
        }},
       {"interrupted_at_once", [](ScriptedJob& s) { s.now = always(kInterruption); }},
       {"interrupted_later",
-       [](ScriptedJob& s) { s.now = switching(steady(90), 5, always(kInterruption)); }},
+       [](ScriptedJob& s) { s.now = switching(steady(90), 2, always(kInterruption)); }},
       {"kernels_explain",
        [](ScriptedJob& s) {
          profile_usual_kernels(s, Profiling::Suspects);

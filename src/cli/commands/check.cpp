@@ -27,10 +27,11 @@ Shard parse_shard(const std::string& text) {
 int show_plan(const CheckCommand& command) {
   if (command.format == OutputFormat::Junit)
     throw Error("--dry-run has no results to write as JUnit; choose another --format");
-  const auto [plan, baselines] = plan_check(command);
+  const auto [plan, baselines, screened_once] = plan_check(command);
   print(command.format == OutputFormat::Json
             ? workloads_json(plan.workloads)
-            : render(dry_run_document(plan.suite, plan.workloads, plan.target, baselines),
+            : render(dry_run_document(plan.suite, plan.workloads, plan.target, baselines,
+                                      screened_once),
                      command.format));
   return kPassed;
 }
@@ -59,13 +60,15 @@ void add_check_command(Options& program) {
                  "Take baselines and day-to-day noise from this history");
   options.option("--build SCRIPT", values.build, "Builds the base, in place of base.build");
   options.flag("--rules-from-base", values.rules_from_base,
-               "Take tolerances and budgets from the base's suite");
+               "Take tolerances, budgets and `gate` from the base's suite");
   options.parsed("--shard I/N", "Only this part of the suite; see `merge`",
                  [&shard = values.shard](const std::string& text) { shard = parse_shard(text); });
   options.number("--rounds N", values.rounds, 0,
-                 "The most rounds for a suspect, in place of budget.rounds");
+                 "Half of the most executions for a suspect, in place of budget.rounds");
   options.seconds("--time DURATION", values.time_s,
                   "The most time for all suspects, in place of budget.time");
+  options.flag("--fail-fast", values.fail_fast,
+               "Stop confirming at the first red, as budget.reds: 1 does");
   options.number("--executions N", values.executions, 1,
                  "Take at least N executions of each side, for a sharper interval");
   options.choice("--inspect PROBE", values.inspect, "Look inside the worst regressed kernel");

@@ -39,22 +39,23 @@ bool same_kernels(const Sample& a, const Sample& b) {
 
 std::string describe(const Tolerance& tolerance) {
   if (tolerance.ignore) return "ignored";
-  std::string text = format_percent(tolerance.slowdown);
+  std::string text =
+      (tolerance.automatic ? "auto, from " : "") + format_percent(tolerance.slowdown);
   if (tolerance.impact > 0) text += ", impact " + format_percent(tolerance.impact);
   for (const Growth growth : tolerance.no_more) text += ", no more " + name_of(growth);
   return text;
 }
 
 bool allow_alike(const Tolerance& a, const Tolerance& b) {
-  return std::tie(a.ignore, a.slowdown, a.impact, a.no_more) ==
-         std::tie(b.ignore, b.slowdown, b.impact, b.no_more);
+  return std::tie(a.ignore, a.slowdown, a.impact, a.no_more, a.automatic) ==
+         std::tie(b.ignore, b.slowdown, b.impact, b.no_more, b.automatic);
 }
 
 bool is_looser(const Tolerance& earlier, const Tolerance& now) {
   const auto dropped = [&](Growth growth) { return std::ranges::count(now.no_more, growth) == 0; };
   return !earlier.ignore &&
-         (now.ignore || now.slowdown > earlier.slowdown || now.impact > earlier.impact ||
-          std::ranges::any_of(earlier.no_more, dropped));
+         (now.ignore || (now.automatic && !earlier.automatic) || now.slowdown > earlier.slowdown ||
+          now.impact > earlier.impact || std::ranges::any_of(earlier.no_more, dropped));
 }
 
 void add_loosened(std::vector<GateChange>& changes, const Workload& workload, const Rules& earlier,
@@ -104,6 +105,13 @@ void add_dropped_checks(std::vector<GateChange>& changes, const Workload& before
   add_if(before.summary.window.kind == Window::Kind::Steady && !before.summary.only_window &&
              after.summary.only_window,
          "kernels outside the window");
+  const auto paths_text = [](const Workload& workload) {
+    const std::string only = workload.paths.empty() ? "all" : join(workload.paths, ", ");
+    return workload.paths_ignore.empty() ? only
+                                         : only + ", except " + join(workload.paths_ignore, ", ");
+  };
+  if (paths_text(after) != paths_text(before) && paths_text(after) != "all")
+    changes.push_back({after.id, "paths", paths_text(before), paths_text(after)});
   for (const Metric& metric : before.metrics)
     add_if(std::ranges::count(after.metrics, metric.name, &Metric::name) == 0,
            "metric " + metric.name);
@@ -153,7 +161,7 @@ Findings against_baseline_in_any_env(const Precedents& precedents, const Workloa
     return {};
   Findings findings;
   for (const ExecutionSeries& series : check.series) {
-    std::ranges::move(screen(quantities_of(*check.workload, check.rules, *stored, series.now)),
+    std::ranges::move(decide(quantities_of(*check.workload, check.rules, *stored, series.now), {}),
                       std::back_inserter(findings));
   }
   return findings;

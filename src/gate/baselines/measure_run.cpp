@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <random>
 
@@ -67,6 +68,21 @@ const Sample* lasting_unsoundness(const WorkloadRun& run) {
              : nullptr;
 }
 
+/// Adds the metric's value and noise under the profiler, if enough executions show them.
+void add_profiled(Baseline& baseline, const Metric& metric, std::span<const Sample> samples,
+                  const Rules& rules) {
+  std::vector<double> costs;
+  for (const Sample& sample : samples) {
+    if (sample.profiled_metrics.contains(metric.name))
+      costs.push_back(cost_of(sample.profiled_metrics.at(metric.name), metric.better));
+  }
+  if (costs.size() < kFewestForCluster) return;
+  const Cluster cluster =
+      undisturbed(costs, log_limit(rules.for_metric(metric.name).slowdown, metric.better));
+  baseline.typical.profiled_metrics[metric.name] = value_of(cluster.mean, metric.better);
+  baseline.profiled_noise[metric.name] = cluster.deviation;
+}
+
 struct Schedule {
   const Workload* workload;
   Purpose purpose;
@@ -96,8 +112,11 @@ Run measure_run(const Job& job, const RunLength& length, const Execute& execute)
       // The rate still gates if only the profiled executions fail.
       const auto failure = lasting_failure(*schedule.run);
       if (failure && (!failure->profiled || schedule.purpose == Purpose::Kernels)) continue;
-      const Attempt attempt = attempts.make({schedule.workload, Side::New, schedule.purpose,
-                                             std::min(round, length.preparations - 1)});
+      const Attempt attempt =
+          attempts.make({schedule.workload, Side::New, schedule.purpose,
+                         schedule.workload->prepare.empty()
+                             ? 0
+                             : std::min(round, length.preparations.value_or(INT_MAX) - 1)});
       if (attempts.interrupted()) break;
       auto& samples = schedule.run->samples;
       samples.insert(samples.end(), attempt.retried.begin(), attempt.retried.end());
@@ -113,7 +132,7 @@ Run measure_run(const Job& job, const RunLength& length, const Execute& execute)
   for (size_t i = 0; i < workloads.size(); ++i) {
     if (!workloads[i].accuracy) continue;
     const auto [retried, sample] =
-        attempts.make({&workloads[i], Side::New, Purpose::Accuracy, length.preparations - 1});
+        attempts.make({&workloads[i], Side::New, Purpose::Accuracy, Request::kAsPrepared});
     if (attempts.interrupted()) break;
     Tally& tally = run.workloads[i].accuracy_tally.emplace();
     for (const Sample& failure : retried) tally.add(failure);
@@ -169,6 +188,7 @@ Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& 
     typical.metrics[metric.name] = value_of(cluster.mean, metric.better);
     baseline.metric_noise[metric.name] = cluster.deviation;
     count(cluster.kept, cluster.count);
+    add_profiled(baseline, metric, run.samples, rules);
   }
   for (const auto kind : {&Sample::windowed, &Sample::whole}) {
     const Profiles profiles = profiles_of(run, kind);
@@ -181,7 +201,7 @@ Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& 
   if (const Sample* unsound = lasting_unsoundness(run)) typical.flaws = unsound->flaws;
   std::vector<double> seconds;
   for (const Sample& sample : run.samples) {
-    if (!sample.ok()) continue;
+    if (!sample.ok() || sample.estimated) continue;
     seconds.push_back(sample.seconds);
     if (!sample.rows.empty()) typical.losses = sample.losses;
     if (!sample.devices.empty()) typical.devices = sample.devices;
@@ -219,7 +239,7 @@ std::vector<std::string> baseline_warnings(const Baseline& baseline, const Rules
   if (const auto& profile = typical.measured()) noises[std::string(kKernelTime)] = profile->noise;
   for (const auto& [name, noise] : noises) {
     const Tolerance tolerance = rules.for_metric(name);
-    if (tolerance.ignore || baseline.id == kControlId ||
+    if (tolerance.ignore || tolerance.automatic || baseline.id == kControlId ||
         kTolerancePerNoise * noise <= tolerance.slowdown)
       continue;
     warnings.push_back(

@@ -10,8 +10,8 @@
 namespace kernelgate {
 
 struct RunLength {
-  std::optional<int> executions;  ///< Executions of each kind; by default, as noise calls for.
-  int preparations = 1;
+  std::optional<int> executions;    ///< Executions of each kind; by default, as noise calls for.
+  std::optional<int> preparations;  ///< The rounds that start with `prepare`; by default, all.
 };
 
 inline constexpr int kFewestRecorded = 5;

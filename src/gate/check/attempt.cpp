@@ -7,7 +7,7 @@ Attempt Attempts::make(const Request& request, Retry retry) {
   while (!interrupted_) {
     attempt.sample = execute_(request);
     attempt.sample.profiled = request.purpose == Purpose::Kernels;
-    seconds_ += attempt.sample.seconds;
+    spending_.add({1, attempt.sample.seconds});
     interrupted_ = attempt.sample.outcome == Outcome::Interrupted;
     if ((attempt.sample.ok() && !attempt.sample.unsound()) || interrupted_ ||
         attempt.sample.is_certainly_the_runners() || retry == Retry::No ||

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/sample.h"
+#include "model/report.h"
 
 namespace kernelgate {
 
@@ -25,13 +25,14 @@ class Attempts {
 
   void interrupt() { interrupted_ = true; }
   [[nodiscard]] bool interrupted() const { return interrupted_; }
-  [[nodiscard]] double seconds() const { return seconds_; }
+  [[nodiscard]] double seconds() const { return spending_.seconds; }
+  [[nodiscard]] const Spending& spending() const { return spending_; }
 
  private:
   Execute execute_;
   int retries_;
   bool interrupted_ = false;
-  double seconds_ = 0;
+  Spending spending_;
 };
 
 }  // namespace kernelgate

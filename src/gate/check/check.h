@@ -22,6 +22,7 @@ struct BaseBuild {
   std::string commit;
   std::string note;             ///< Why a base that was asked for is not ready, and the remedy.
   bool has_build_step = false;  ///< A command to build the base was given or guessed.
+  Spending building;
 };
 
 /// The gate's only contact with the world.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "gate/disturbance.h"
 #include "gate/verdict/wording.h"
@@ -24,6 +25,21 @@ void add_window_note(WorkloadResult& result, const WorkloadCheck& check) {
                     "on both sides.",
                     workload.summary.window.text()));
   }
+}
+
+/// Says what the figures of a workload that passed leave out.
+void add_correction_notes(WorkloadResult& result, const Findings& findings) {
+  if (result.status != Status::Pass || findings.empty() || !findings[0].quantity.overall()) return;
+  const Finding& first = findings[0];
+  if (const size_t slow = first.slow_executions(); slow > 1)
+    result.notes.push_back(fmt::format(
+        "{} of its {} executions were slow, and were put down to the machine. If the change may be "
+        "slow only at times, check it with --executions 15.",
+        slow, first.quantity.now.size()));
+  if (std::abs(first.shift.machine) > first.quantity.limit)
+    result.notes.push_back(
+        fmt::format("The machine's own speed changed by {}, which is taken out of the difference.",
+                    format_change(speed_change(first.shift.machine))));
 }
 
 /// What a red that rests on a stored baseline does not rule out.
@@ -87,6 +103,11 @@ void add_check_notes(WorkloadResult& result, const WorkloadCheck& check, const B
   if (check.profiling_failure)
     notes.push_back(
         fmt::format("Its kernels could not be profiled: {}.", check.profiling_failure->message));
+  if (check.series.front().estimated() > 0)
+    notes.emplace_back(
+        "Its rate is estimated from a profiled execution, less the profiler's cost in the "
+        "baseline.");
+  add_correction_notes(result, check.evidence.findings);
   add_window_note(result, check);
   if (const auto busy = std::ranges::count_if(check.run.samples, gpu_was_busy); busy > 0)
     notes.push_back(fmt::format("The GPU was in use by others before {}.",

@@ -4,6 +4,7 @@
 
 #include "gate/baselines/gate_changes.h"
 #include "gate/check/check_notes.h"
+#include "gate/decide/constants.h"
 #include "gate/verdict/missing_work.h"
 #include "gate/verdict/regression_wording.h"
 #include "gate/verdict/wording.h"
@@ -20,18 +21,16 @@ bool was_compared(const WorkloadCheck& check, const ExecutionSeries& series) {
 /// The executions that the series' findings rest on.
 SamplePair executions_of(const WorkloadCheck& check, const ExecutionSeries& series) {
   if (!was_compared(check, series)) return {.now = series.now};
-  const size_t count = std::min(series.findings.front().quantity.now.size(), series.now.size());
-  return {series.basis == Witness::Base ? std::span(series.witness)
-                                        : std::span(&check.baseline->typical, 1),
-          std::span(series.now).last(count)};
+  return {series.base.empty() ? std::span(&check.baseline->typical, 1) : std::span(series.base),
+          series.now};
 }
 
 /// A row is due if the baseline has it, unless the base shows that it was lost before this change.
 std::vector<LostRow> lost_in(const WorkloadCheck& check) {
   const ExecutionSeries& series = check.series.front();
-  const bool paired = check.witness == Witness::Base && !series.witness.empty();
+  const bool paired = !series.base.empty();
   if (check.baseline == nullptr && !paired) return {};
-  const auto base = paired ? std::span(series.witness) : std::span(&check.baseline->typical, 1);
+  const auto base = paired ? std::span(series.base) : std::span(&check.baseline->typical, 1);
   return lost_rows(check.baseline != nullptr ? check.baseline->metrics : metrics_of({}, base), base,
                    series.now, check.rules);
 }
@@ -55,11 +54,11 @@ Staleness staleness_of(const Precedents& precedents, const WorkloadCheck& check)
   if (own != nullptr && !own->edited_values().empty()) return Staleness::Current;
   for (const ExecutionSeries& series : check.series) {
     for (const Finding& finding : series.against_baseline) {
-      if (series.basis != Witness::Base || !finding.gates()) continue;
+      if (series.basis() != Witness::Base || !finding.gates()) continue;
       const double limit = finding.quantity.limit;
-      if (finding.shift.best_gap > limit) return Staleness::BaseIsSlower;
-      if (finding.quantity.overall() && finding.shift.size.value < -limit)
-        return Staleness::BaseIsFaster;
+      const double size = finding.shift.size.value + finding.shift.machine;
+      if (size > limit) return Staleness::BaseIsSlower;
+      if (finding.quantity.overall() && size < -limit) return Staleness::BaseIsFaster;
     }
   }
   return Staleness::Current;
@@ -68,8 +67,8 @@ Staleness staleness_of(const Precedents& precedents, const WorkloadCheck& check)
 /// No figure can be compared with that of a base that ran on another number of GPUs.
 void compare_gpus(WorkloadCheck& check) {
   for (const ExecutionSeries& series : check.series) {
-    if (series.basis != Witness::Base) continue;
-    for (const Difference& difference : gpu_differences(series.witness, series.fresh())) {
+    if (series.basis() != Witness::Base) continue;
+    for (const Difference& difference : gpu_differences(series.base, series.now)) {
       const bool in_number = difference.kind == Difference::Kind::GpuCount;
       (in_number ? check.evidence.differences : check.evidence.caveats).push_back(difference);
       check.abandoned = check.abandoned || in_number;
@@ -79,7 +78,7 @@ void compare_gpus(WorkloadCheck& check) {
 
 std::vector<Difference> doubts_about(const WorkloadCheck& check, const ExecutionSeries& series) {
   if (series.purpose != Purpose::Kernels) return {};
-  if (series.basis == Witness::Base) return capture_doubts(series.witness, series.fresh());
+  if (series.basis() == Witness::Base) return capture_doubts(series.base, series.now);
   if (check.baseline == nullptr) return {};
   return capture_doubts({&check.baseline->typical, 1}, series.now);
 }
@@ -114,6 +113,10 @@ void complete_evidence(const CheckJob& job, WorkloadCheck& check, Stop stop) {
     std::ranges::copy(series.findings, std::back_inserter(evidence.findings));
     std::ranges::copy(doubts_about(check, series), std::back_inserter(evidence.caveats));
   }
+  const Decision overall = overall_decision(evidence.findings);
+  evidence.unconfirmed = (overall == Decision::Faster &&
+                          2 * job.pairing.least_rounds <= decision::kExecutionsForGain) ||
+                         (overall == Decision::Undecided && evidence.stop == Stop::EnoughReds);
   evidence.lost_rows = lost_in(check);
   evidence.accepted = is_accepted(job, check);
   evidence.staleness = staleness_of(job.precedents, check);
@@ -130,12 +133,21 @@ const ExecutionSeries& deciding_series(const WorkloadCheck& check) {
 
 /// Says what each figure was compared with, and on how many executions the verdict rests.
 void add_provenance(WorkloadResult& result, const WorkloadCheck& check, const Sampler& sampler) {
+  // The control also speaks for a workload that passes on the machine's shift alone.
+  const auto witness_of = [&](const ExecutionSeries& series) {
+    const bool has_control = !sampler.control().shifts().empty();
+    const auto is_shifted = [](const Finding& finding) { return finding.shift.machine != 0; };
+    return series.base.empty() && has_control && std::ranges::any_of(series.findings, is_shifted)
+               ? Witness::Control
+               : series.basis();
+  };
   for (const ExecutionSeries& series : check.series) {
     for (const Finding& finding : series.findings) {
       const auto row =
           std::ranges::find(result.metrics, finding.quantity.name, &MetricResult::name);
       if (!check.abandoned && finding.quantity.overall() && row != result.metrics.end())
-        row->witness = series.basis;
+        std::tie(row->witness, row->profiled) =
+            std::pair(witness_of(series), series.estimated() > 0);
     }
   }
   const ExecutionSeries& series = deciding_series(check);
@@ -143,8 +155,8 @@ void add_provenance(WorkloadResult& result, const WorkloadCheck& check, const Sa
   result.executions = check.executions;
   result.new_executions = static_cast<int>(now.size());
   if (!was_compared(check, series)) return;
-  const bool paired = series.basis == Witness::Base;
-  result.witness = series.basis;
+  const bool paired = series.basis() == Witness::Base;
+  result.witness = witness_of(series);
   result.base_executions = paired ? static_cast<int>(base.size()) : check.baseline->executions;
   result.compared_with = paired ? sampler.base_build()->commit : check.baseline->origin.commit;
 }
@@ -189,6 +201,9 @@ CheckResult conclude(const CheckJob& job, std::vector<WorkloadCheck>& checks,
     if (check.baseline != nullptr && result.witness != Witness::Base)
       add_environment_notes(report, check.baseline->origin);
     check.run.inconclusive = result.status == Status::Inconclusive;
+    // A run needs rates too, for `compare` and for a baseline that is made from it.
+    if (const ExecutionSeries& rates = check.series.front(); rates.estimated() == rates.now.size())
+      check.run.samples.insert(check.run.samples.begin(), rates.now.begin(), rates.now.end());
     if (!check.run.samples.empty()) run.workloads.push_back(std::move(check.run));
   }
   if (!sampler.control().run().samples.empty()) run.workloads.push_back(sampler.control().run());

@@ -16,24 +16,19 @@ Control::Control(const CheckJob& job) : job_(job) {
   state_ = differences_.empty() ? State::Ready : State::BaselineDiffers;
 }
 
-std::optional<Sample> Control::execute(Attempts& attempts) {
+std::optional<double> Control::execute(Attempts& attempts) {
   if (state_ != State::Ready) return std::nullopt;
   const Workload& control = *job_.control;
   const Sample sample =
       attempts.make({&control, Side::New, screening_purposes(control).front()}).sample;
   if (attempts.interrupted()) return std::nullopt;
   run_.samples.push_back(sample);
-  if (shift(sample)) return sample;
-  state_ = State::Failed;
-  return std::nullopt;
-}
-
-std::optional<double> Control::shift(const Sample& sample) const {
-  if (!sample.ok()) return std::nullopt;
   const auto quantities =
       quantities_of(run_, Rules(), job_.precedents.baselines.at(run_.id), {&sample, 1});
-  if (quantities.empty()) return std::nullopt;
-  return quantities[0].now[0] - quantities[0].base[0];
+  if (sample.ok() && !quantities.empty())
+    return shifts_.emplace_back(quantities[0].now[0] - quantities[0].base[0]);
+  state_ = State::Failed;
+  return std::nullopt;
 }
 
 }  // namespace kernelgate

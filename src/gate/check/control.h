@@ -16,12 +16,11 @@ class Control {
 
   explicit Control(const CheckJob& job);
 
-  /// Executes the control once. Gives nothing if the control cannot serve, or has just failed.
-  std::optional<Sample> execute(Attempts& attempts);
+  /// Executes the control once, and returns how much slower it was than its baseline, in log cost.
+  /// Gives nothing if the control cannot serve, or has just failed.
+  std::optional<double> execute(Attempts& attempts);
 
-  /// How much slower the sample is than the control's baseline, as a difference in log cost.
-  [[nodiscard]] std::optional<double> shift(const Sample& sample) const;
-
+  [[nodiscard]] const std::vector<double>& shifts() const { return shifts_; }
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] const std::vector<Difference>& differences() const { return differences_; }
   [[nodiscard]] const WorkloadRun& run() const { return run_; }
@@ -31,6 +30,7 @@ class Control {
   State state_ = State::Absent;
   std::vector<Difference> differences_;
   WorkloadRun run_;
+  std::vector<double> shifts_;
 };
 
 }  // namespace kernelgate

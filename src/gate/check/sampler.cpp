@@ -1,8 +1,10 @@
 #include "gate/check/sampler.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "gate/baselines/gate_changes.h"
+#include "gate/check/estimated_rates.h"
 
 namespace kernelgate {
 namespace {
@@ -62,8 +64,23 @@ bool wants_round(const Outcomes& outcomes) {
 }
 
 bool agrees_with_baseline(const ExecutionSeries& series) {
-  return !series.open || (!series.against_baseline.empty() &&
-                          overall_decision(series.against_baseline) == Decision::Pass);
+  return !series.open ||
+         (!series.findings.empty() && overall_decision(series.findings) == Decision::Pass);
+}
+
+/// Estimated rates stand in until the change has run twice without the profiler.
+void add_execution(WorkloadCheck& check, ExecutionSeries& series, Sample sample) {
+  ExecutionSeries& rates = check.series.front();
+  if (check.estimates_rates && sample.profiled && rates.open && check.baseline != nullptr &&
+      rates.estimated() == rates.now.size()) {
+    if (auto estimate = estimated_rates(*check.workload, *check.baseline, sample)) {
+      check.evidence.timing.now.add(*estimate);
+      rates.now.push_back(std::move(*estimate));
+    }
+  }
+  series.now.push_back(std::move(sample));
+  if (rates.now.size() - rates.estimated() > 1)
+    std::erase_if(rates.now, [](const Sample& each) { return each.estimated; });
 }
 
 }  // namespace
@@ -97,7 +114,8 @@ Sample Sampler::attempt(WorkloadCheck& check, Side side, Purpose purpose, Retry 
     ++check.executions;
     // A run's last sample says whether the workload was given up, which a repeat must not alter.
     auto& samples = check.run.samples;
-    if (side == Side::New) samples.insert(samples.end() - (retry == Retry::No ? 1 : 0), sample);
+    if (side == Side::New)
+      samples.insert(samples.end() - (retry == Retry::No && !samples.empty() ? 1 : 0), sample);
   }
   if (!made.sample.borrowed.empty()) {
     outcomes.base = {};
@@ -143,7 +161,7 @@ bool Sampler::sample_change(WorkloadCheck& check, ExecutionSeries& series) {
   for (int tries = 1; true; ++tries) {
     Sample sample = attempt(check, Side::New, series.purpose, Retry::Yes);
     if (sample.ok()) {
-      series.now.push_back(std::move(sample));
+      add_execution(check, series, std::move(sample));
       return true;
     }
     attribute_failures(check, series.purpose);
@@ -156,20 +174,25 @@ bool Sampler::sample_change(WorkloadCheck& check, ExecutionSeries& series) {
   return false;
 }
 
-bool Sampler::sample_round(WorkloadCheck& check, ExecutionSeries& series, bool witness_first) {
-  if (check.witness == Witness::None) return sample_change(check, series);
-  if (!witness_first && !sample_change(check, series)) return false;
-  auto witness = check.witness == Witness::Base ? sample_base(check, series.purpose)
-                                                : control_.execute(attempts_);
-  if (!witness) {
-    series.now.resize(series.screened + series.witness.size() +
-                      (witness_first || attempts_.interrupted() ? 0 : 1));
-    if (!attempts_.interrupted()) replace_witness(check, series);
-    return false;
+void Sampler::try_profiled(WorkloadCheck& check) {
+  Sample sample = attempt(check, Side::New, Purpose::Kernels, Retry::No);
+  if (sample.ok() && !sample.unsound())
+    return add_execution(check, check.series.back(), std::move(sample));
+  check.estimates_rates = false;
+}
+
+bool Sampler::sample_witness(WorkloadCheck& check, ExecutionSeries& series) {
+  if (check.witness == Witness::Base) {
+    if (auto sample = sample_base(check, series.purpose)) {
+      series.base.push_back(std::move(*sample));
+      return true;
+    }
+  } else if (const auto shift = control_.execute(attempts_)) {
+    series.control.push_back(*shift);
+    return true;
   }
-  if (witness_first && !sample_change(check, series)) return false;
-  series.witness.push_back(std::move(*witness));
-  return true;
+  if (!attempts_.interrupted()) replace_witness(check, series);
+  return false;
 }
 
 std::optional<Sample> Sampler::sample_base(WorkloadCheck& check, Purpose purpose) {
@@ -194,11 +217,12 @@ void Sampler::replace_witness(WorkloadCheck& check, ExecutionSeries& series) {
 void Sampler::choose_witness(WorkloadCheck& check, Witness best) {
   for (ExecutionSeries& series : check.series) {
     if (!series.open) continue;
-    series.screened = series.now.size();
-    series.witness.clear();
-    series.findings = series.against_baseline;
-    series.basis = Witness::None;
+    series.control.clear();
+    if (series.base.empty()) continue;
+    series.base.clear();
+    series.findings = std::exchange(series.against_baseline, {});
   }
+  check.wealth = std::min(check.wealth, 1.0);
   const auto base = best == Witness::Base ? base_state() : BaseBuild::State::Absent;
   const bool has_control = best != Witness::None && control_.state() == Control::State::Ready;
   check.witness = has_control ? Witness::Control : Witness::None;
@@ -299,11 +323,6 @@ void Sampler::check_accuracy(WorkloadCheck& check) {
     check.run.accuracy = sample;
     check.run.accuracy_tally = outcomes.now;
   }
-}
-
-std::optional<double> Sampler::read_control() {
-  const auto sample = control_.execute(attempts_);
-  return sample ? control_.shift(*sample) : std::nullopt;
 }
 
 }  // namespace kernelgate

@@ -18,9 +18,12 @@ class Sampler {
   /// Adds an execution of the change. Returns false after a lasting failure or an interruption.
   bool sample_change(WorkloadCheck& check, ExecutionSeries& series);
 
-  /// Adds an execution of the change and one of the witness. If the witness fails, the workload
-  /// starts its rounds over with the next best witness.
-  bool sample_round(WorkloadCheck& check, ExecutionSeries& series, bool witness_first);
+  /// Adds an execution of the witness. If that fails, the workload gets the next best witness.
+  bool sample_witness(WorkloadCheck& check, ExecutionSeries& series);
+
+  /// Tries one profiled execution for both kernels and metrics. If it fails, the executions without
+  /// the profiler have to show whether the profiler is at fault.
+  void try_profiled(WorkloadCheck& check);
 
   void check_accuracy(WorkloadCheck& check);
 
@@ -32,9 +35,12 @@ class Sampler {
   /// compare it with.
   void choose_witness(WorkloadCheck& check, Witness best = Witness::Base);
 
-  /// Executes the control once, and returns its shift from its baseline.
-  std::optional<double> read_control();
+  void read_control() { control_.execute(attempts_); }
 
+  /// True until the base is known to be of no use.
+  [[nodiscard]] bool may_have_base() const {
+    return !base_ || base_->state == BaseBuild::State::Ready;
+  }
   [[nodiscard]] const Attempts& attempts() const { return attempts_; }
   [[nodiscard]] const Control& control() const { return control_; }
   /// Empty unless the check has needed the base.

@@ -113,6 +113,7 @@ Report merge(const std::vector<Report>& reports, const std::vector<std::string>&
     }
     merged.false_alarm_rate += report.false_alarm_rate;
     merged.baselines_behind = std::max(merged.baselines_behind, report.baselines_behind);
+    if (report.cost) (merged.cost = merged.cost.value_or(JobCost{}))->add(*report.cost);
     add_unless_known(merged.notes, report.notes);
     add_unless_known(merged.gate_changes, report.gate_changes);
     if (!report.accept_command.empty()) commands.push_back(report.accept_command);

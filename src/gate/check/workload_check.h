@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <set>
 #include <span>
@@ -14,17 +15,27 @@ namespace kernelgate {
 /// The executions of one kind for one workload, and what they show so far.
 struct ExecutionSeries {
   Purpose purpose = Purpose::Metrics;
-  std::vector<Sample> now;      ///< The screening executions, then one for each round.
-  size_t screened = 0;          ///< How many of `now` are screening executions.
-  std::vector<Sample> witness;  ///< One execution for each round, if there is a witness.
+  /// The change's executions. Rates that are estimated from profiled ones come first.
+  std::vector<Sample> now;
+  std::vector<Sample> base;
+  std::vector<double> control;  ///< The control's shifts, where it ran for this series.
+  int spent = 0;                ///< The executions since screening, the witness's included.
 
-  Findings against_baseline;      ///< All of `now` against the baseline, with no witness.
-  Findings findings;              ///< The findings that the verdict rests on.
-  Witness basis = Witness::None;  ///< The witness behind `findings`.
-  bool open = true;               ///< More executions could change the verdict.
+  Findings findings;          ///< Against the base if that has run, and else against the baseline.
+  Findings against_baseline;  ///< Empty unless `findings` are against the base.
+  bool open = true;           ///< More executions could change the verdict.
 
-  /// The screening executions chose the suspect, so they are no evidence against it.
-  [[nodiscard]] std::span<const Sample> fresh() const { return std::span(now).subspan(screened); }
+  [[nodiscard]] size_t estimated() const {
+    return static_cast<size_t>(std::ranges::count_if(now, &Sample::estimated));
+  }
+  [[nodiscard]] const Findings& baseline_findings() const {
+    return base.empty() ? findings : against_baseline;
+  }
+  /// The witness behind `findings`.
+  [[nodiscard]] Witness basis() const {
+    if (!base.empty()) return Witness::Base;
+    return control.empty() ? Witness::None : Witness::Control;
+  }
 };
 
 /// The state of one workload while a check runs.
@@ -35,7 +46,9 @@ struct WorkloadCheck {
   std::vector<Difference> baseline_differences;  ///< Why the stored baseline cannot.
 
   std::vector<ExecutionSeries> series;
-  Witness witness = Witness::None;
+  std::optional<Witness> witness;  ///< Chosen when it is first needed, since that builds the base.
+  double wealth = 1;               ///< The product of its bets.
+  bool estimates_rates = false;    ///< Its profiled executions also screen its metrics.
   int preparation = 0;
   bool abandoned = false;  ///< Measuring ended with nothing to compare.
 
@@ -51,6 +64,12 @@ struct WorkloadCheck {
 
   [[nodiscard]] const BaseDefinition* base_definition_for(Purpose purpose) const {
     return base_definitions.contains(purpose) ? base_definitions.at(purpose) : nullptr;
+  }
+
+  [[nodiscard]] bool is_red() const {
+    return std::ranges::any_of(series, [](const ExecutionSeries& each) {
+      return !each.open && overall_decision(each.findings) == Decision::Slower;
+    });
   }
 
   void abandon() {

@@ -78,8 +78,7 @@ int base_executions(const Quantity& quantity) {
 }
 
 /// Quantities that have a single execution on a side are decided by their tolerance alone.
-void add_findings(Evidence& evidence, std::vector<Quantity> quantities, const Measured& base,
-                  const RiskBudget& risk) {
+void add_findings(Evidence& evidence, std::vector<Quantity> quantities, double risk) {
   if (std::ranges::none_of(quantities, [](const Quantity& quantity) {
         return quantity.gates && quantity.overall();
       })) {
@@ -95,9 +94,8 @@ void add_findings(Evidence& evidence, std::vector<Quantity> quantities, const Me
   evidence.unconfirmed = !single.empty();
 
   Findings& findings = evidence.findings;
-  findings = base.stored != nullptr
-                 ? decide_against_baseline(std::move(repeated), risk, std::nullopt)
-                 : decide_against_base(std::move(repeated), Sampling::Separate, risk);
+  findings = decide(std::move(repeated),
+                    {.may_be_stale = false, .proof = Proof::TTest, .risk = risk, .spent = 1});
   Findings unconfirmed = decide_by_tolerance(std::move(single));
   findings.insert(findings.end(), std::move_iterator(unconfirmed.begin()),
                   std::move_iterator(unconfirmed.end()));
@@ -139,7 +137,7 @@ class Comparison {
       : base_(base),
         now_(now),
         policy_(policy),
-        risk_{policy.false_alarm_rate, workloads, workloads, true} {}
+        risk_(policy.false_alarm_rate / static_cast<double>(workloads)) {}
 
   [[nodiscard]] WorkloadResult result_of(const Measured* base, const Measured& now) const {
     const Rules rules(policy_, *now.identity, now_.origin.target);
@@ -187,7 +185,7 @@ class Comparison {
 
   void add_figures(Evidence& evidence, const Measured& base, const Identity& workload,
                    const Rules& rules, const ComparedSamples& compared) const {
-    add_findings(evidence, quantities_of(workload, rules, compared, base.stored), base, risk_);
+    add_findings(evidence, quantities_of(workload, rules, compared, base.stored), risk_);
     evidence.lost_rows =
         lost_rows(metrics_of(*base.identity, compared.base), compared.base, compared.now, rules);
     add_missing_work(evidence, rules, compared);
@@ -199,7 +197,7 @@ class Comparison {
   const Results& base_;
   const Results& now_;
   const Policy& policy_;
-  RiskBudget risk_;
+  double risk_;  ///< Each workload's share of the false-alarm rate.
 };
 
 /// The base's side of a workload, under its present id or else under an earlier one.

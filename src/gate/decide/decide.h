@@ -5,55 +5,78 @@
 #include <optional>
 #include <vector>
 
-#include "gate/decide/machine_shift.h"
-#include "gate/decide/quantity.h"
-#include "gate/decide/shift.h"
+#include "gate/decide/shift_model.h"
 
 namespace kernelgate {
 
 enum class Decision { Undecided, Pass, Faster, Slower };
 
 /// Why a quantity is undecided.
-enum class Doubt { Noise, Erratic, MachineMoved, GpuState };
+enum class Doubt {
+  Noise,
+  Hopeless,      ///< Only noisy, and too noisy for the rest of the budget to decide.
+  Intermittent,  ///< Slow in some executions, and more often than the base.
+  Erratic,       ///< Slow by amounts that vary, with no witness to say why.
+  MachineMoved,
+  GpuState,
+};
 
 struct Finding {
   Quantity quantity;
-  Shift shift;          ///< What is left after `machine` and `accepted` are taken out.
-  double machine = 0;   ///< The part of the shift that the control lays on the machine.
+  Shift shift;          ///< What is left after `accepted` is taken out.
   double accepted = 0;  ///< The part that a baseline brought along by the change allows.
   Decision decision = Decision::Undecided;
   Doubt doubt = Doubt::Noise;
-  /// The chance of passing a slowdown of twice the tolerance. It is small, because the evidence is
-  /// tested again after every round.
-  double pass_risk = 0.002;
+  bool widened = false;  ///< It passed at the tolerance that its own noise allows.
 
   [[nodiscard]] bool gates() const { return quantity.gates; }
-  /// Whether even the best executions look slower.
-  [[nodiscard]] bool leans_slower() const { return shift.best_gap > quantity.limit / 2; }
+  [[nodiscard]] bool leans_slower() const { return shift.size.value > quantity.limit / 2; }
+  /// Whether it is faster by more than its tolerance and its noise.
+  [[nodiscard]] bool looks_faster() const;
+  /// How many of the change's executions are far slower than the base's level.
+  [[nodiscard]] size_t slow_executions() const;
   /// For a pass: the smallest shift that would not have passed.
   [[nodiscard]] double detectable() const;
 };
 
 using Findings = std::vector<Finding>;
 
-/// How much risk of a false alarm one test of the evidence may take.
-struct RiskBudget {
-  double false_alarm_rate = 0.01;  ///< For the whole job.
-  size_t suspects = 1;             ///< The series that share the false-alarm rate.
-  size_t workloads =
-      1;              ///< They share the rate in tests against stored baselines, which may be off.
-  bool last = false;  ///< No more executions will come.
+/// What, beside the model, shows that a slowdown is no accident.
+enum class Proof {
+  None,
+  Bets,        ///< The bets on the coin have reached their goal.
+  Steadiness,  ///< There is no witness, so nearly every execution has to be slow.
+  TTest,       ///< The executions were handed in, so no coin chose them.
 };
 
-/// Passes what agrees with the stored baseline, and leaves the rest undecided.
-Findings screen(std::vector<Quantity> quantities);
+/// Of some executions, how many were slow.
+struct SlowCount {
+  size_t slow = 0;
+  size_t all = 0;
+};
 
-/// `accepted` are quantities from the old baseline to the one that the change brings along.
-Findings decide_against_base(std::vector<Quantity> quantities, Sampling sampling,
-                             const RiskBudget& risk, const std::vector<Quantity>& accepted = {});
+/// All that a decision depends on beyond the costs.
+struct Circumstances {
+  Machine machine;
+  bool may_be_stale = true;
+  std::vector<Quantity> accepted;  ///< From the old baseline to the one that the change brings.
 
-Findings decide_against_baseline(std::vector<Quantity> quantities, const RiskBudget& risk,
-                                 const std::optional<ControlReadings>& readings);
+  Proof proof = Proof::None;
+  double job_risk = 0.01;
+  double risk = 0.01;   ///< The workload's share of the false-alarm rate, for a proof without bets.
+  double suspects = 1;  ///< How many of the job's quantities looked slow at first.
+  /// How often something unchanged is slow, apart from the base's own executions.
+  SlowCount usually_slow;
+
+  double spent = 0;  ///< The share of the budget that is gone. At 1, no more executions will come.
+  bool has_seen_enough_of_gain = false;
+};
+
+Findings decide(std::vector<Quantity> quantities, const Circumstances& circumstances);
+
+/// From -1 to 1: how strongly a cost speaks for the change's side, if the finding is a regression.
+/// It depends on the side only through `accepted`, which counts against a red.
+double edge_of(const Finding& finding, const Circumstances& circumstances, double cost, Side side);
 
 /// Decides by the tolerance alone, for a single execution, which says nothing of noise.
 Findings decide_by_tolerance(std::vector<Quantity> quantities);

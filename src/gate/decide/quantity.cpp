@@ -186,6 +186,8 @@ void add_profile_quantities(std::vector<Quantity>& quantities, const Identity& w
 
 void add_stored_noise(std::vector<Quantity>& quantities, const Baseline& base) {
   for (Quantity& quantity : quantities) {
+    quantity.stored = quantity.base.front();
+    quantity.base_is_stored = true;
     quantity.stored_executions = std::max(base.executions, 1);
     const auto daily = base.daily_noise.find(
         quantity.kind == Quantity::Kind::Metric ? quantity.name : std::string(kKernelTime));

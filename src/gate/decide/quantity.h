@@ -34,7 +34,9 @@ struct Quantity {
 
   /// How much of a uniform slowdown shows in the cost; less than 1 for small kernels.
   double sensitivity = 1;
-  /// Where `base` is a stored baseline: its deviation, and the executions behind it.
+  /// A baseline's level, its deviation, and the executions behind it.
+  std::optional<double> stored;
+  bool base_is_stored = false;  ///< `base` holds just that level.
   double stored_noise = 0;
   int stored_executions = 0;
   double daily_noise = 0;  ///< Between runs, where a history shows it.
@@ -45,6 +47,9 @@ struct Quantity {
 
   /// Whether the quantity speaks for the workload as a whole.
   [[nodiscard]] bool overall() const { return kind == Kind::Metric || kind == Kind::KernelTime; }
+  [[nodiscard]] std::span<const double> base_executions() const {
+    return base_is_stored ? std::span<const double>() : base;
+  }
   [[nodiscard]] bool same_as(const Quantity& other) const {
     return kind == other.kind && name == other.name && growth == other.growth &&
            phase == other.phase;

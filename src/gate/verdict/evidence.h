@@ -28,6 +28,7 @@ enum class Stop {
   Interrupted,  ///< By a signal.
   OutOfRounds,
   OutOfTime,
+  EnoughReds,  ///< The job is red, and the suite asks for no more.
   OutOfInput,  ///< An offline comparison has only the executions that it was given.
 };
 
@@ -51,7 +52,7 @@ struct Evidence {
   bool did_less_work = false;  ///< The change ran fewer iterations or calls than the reference.
 
   Stop stop = Stop::Finished;
-  bool unconfirmed = false;  ///< Some finding rests on a single execution of a side.
+  bool unconfirmed = false;  ///< The decision rests on too few executions to rule out chance.
   bool accepted = false;     ///< A baseline that the change brings along allows a slowdown.
   Staleness staleness = Staleness::Current;
 };

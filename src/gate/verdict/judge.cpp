@@ -119,7 +119,8 @@ constexpr std::array kRules{
     Rule{timing_is<NotRun>, Status::Missing, Reason::NotMeasured},
     Rule{stopped<Stop::Interrupted>, Status::Inconclusive, Reason::Interrupted},
     Rule{decided<Decision::Undecided>, Status::Inconclusive, Reason::Undecided},
-    Rule{stopped<Stop::OutOfRounds, Stop::OutOfTime>, Status::Inconclusive, Reason::Unfinished},
+    Rule{stopped<Stop::OutOfRounds, Stop::OutOfTime, Stop::EnoughReds>, Status::Inconclusive,
+         Reason::Unfinished},
     Rule{nothing_gates, Status::New, Reason::NothingToCompare},
     // Every figure that gates was measured, and none is worse than its tolerance allows.
     Rule{gained_by_less_work, Status::Pass, Reason::LessWork},

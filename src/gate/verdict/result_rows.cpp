@@ -52,18 +52,21 @@ MetricResult metric_row(const Finding& finding, Status workload) {
       .better = quantity.better,
       .status = part_status(finding, workload),
       .base = value_of(finding.shift.base_cost, quantity.better),
-      .now = value_of(finding.shift.base_cost + shift + finding.machine, quantity.better),
+      .now = value_of(finding.shift.base_cost + shift + finding.shift.machine, quantity.better),
       .change = speed_change(shift),
-      .tolerance = quantity.tolerance.slowdown,
+      .tolerance = finding.widened ? std::max(quantity.tolerance.slowdown,
+                                              slowdown_of(finding.shift.bound / 2, quantity.better))
+                                   : quantity.tolerance.slowdown,
       .rule = quantity.tolerance.rule,
       .base_values = values_of(quantity.base, quantity.better),
       .new_values = values_of(quantity.now, quantity.better)};
-  if (finding.machine != 0) row.machine_change = speed_change(finding.machine);
+  if (finding.shift.machine != 0) row.machine_change = speed_change(finding.shift.machine);
   if (size.freedom > 0) {
     const double margin = size.margin(kIntervalRisk);
     row.interval = {speed_change(shift + margin), speed_change(shift - margin)};
-    if (finding.decision == Decision::Pass) row.detectable = -speed_change(finding.detectable());
   }
+  if (finding.decision == Decision::Pass && (size.freedom > 0 || finding.widened))
+    row.detectable = -speed_change(finding.detectable());
   return row;
 }
 

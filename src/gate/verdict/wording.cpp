@@ -13,6 +13,8 @@
 namespace kernelgate {
 namespace {
 
+constexpr std::string_view kEnoughReds = "confirming stopped, because the job is red already";
+
 std::string setting_text(const Difference& setting) {
   constexpr size_t kLongest = 160;
   const std::string& base = setting.base;
@@ -104,17 +106,22 @@ std::string doubt_text(const Finding& finding) {
     return fmt::format("{} is neither cleared nor confirmed after {}",
                        shorten(kernel_stem(quantity.name), 60), executions);
   const std::string name = metric_label(quantity.name);
-  if (size.freedom == 0)
-    return fmt::format("the speed by {} changed by {}, unconfirmed after {}", name,
-                       format_change(speed_change(size.value)), executions);
-  const double margin = size.margin(kIntervalRisk);
-  return fmt::format("the speed by {} changed by between {} and {} after {}", name,
-                     format_change(speed_change(size.value + margin)),
-                     format_change(speed_change(size.value - margin)), executions);
+  const double margin = size.freedom == 0 ? 0 : size.margin(kIntervalRisk);
+  const std::string least = format_change(speed_change(size.value + margin));
+  const std::string most = format_change(speed_change(size.value - margin));
+  if (least == most)
+    return fmt::format("the speed by {} changed by {}, unconfirmed after {}", name, least,
+                       executions);
+  return fmt::format("the speed by {} changed by between {} and {} after {}", name, least, most,
+                     executions);
 }
 
 std::string remedy_text(const Finding& finding, const Evidence& evidence) {
+  if (finding.doubt == Doubt::Intermittent)
+    return "some of its executions are slow, more often than chance explains. Look for what only "
+           "happens at times, or take more executions";
   if (evidence.stop == Stop::OutOfInput) return "give more executions";
+  if (evidence.stop == Stop::EnoughReds) return std::string(kEnoughReds);
   switch (finding.doubt) {
     case Doubt::Erratic:
       return "the slowdown is erratic, as when the GPU is shared. Run again on a quiet machine, or "
@@ -123,11 +130,11 @@ std::string remedy_text(const Finding& finding, const Evidence& evidence) {
       return fmt::format(
           "the machine itself changed speed by about {}, and only a base build can tell that "
           "from the change. Give a base build, or run again when the machine is as it was",
-          format_change(speed_change(finding.machine)));
+          format_change(speed_change(finding.shift.machine)));
     case Doubt::GpuState:
       return "the GPU was busy, or at another performance level than for the baseline. Free or "
              "reset the GPU, or give a base build";
-    case Doubt::Noise:
+    default:
       break;
   }
   if (evidence.stop == Stop::OutOfTime) return "the time budget ran out. Raise budget.time";
@@ -135,7 +142,8 @@ std::string remedy_text(const Finding& finding, const Evidence& evidence) {
   if (size.freedom == 0 || size.value - size.margin(kIntervalRisk) > finding.quantity.limit)
     return "the rounds ran out before that was confirmed. Raise budget.rounds";
   return fmt::format(
-      "too noisy for its tolerance. Raise budget.rounds or the tolerance, quiet the machine{}",
+      "too noisy for its tolerance. Raise budget.rounds, set the tolerance to auto, quiet the "
+      "machine{}",
       evidence.reference == Reference::Base ? "" : ", or give a base build");
 }
 
@@ -163,6 +171,19 @@ std::string nothing_to_compare_text(Reference reference) {
     default:
       return "the base has none of its figures that gate";
   }
+}
+
+/// The few findings whose tolerance was widened most.
+std::vector<const Finding*> widest_findings(const Findings& findings) {
+  constexpr size_t kMostListed = 3;
+  std::vector<const Finding*> widened;
+  for (const Finding& finding : findings) {
+    if (finding.widened && finding.gates() && finding.quantity.sensitivity > 0)
+      widened.push_back(&finding);
+  }
+  std::ranges::stable_sort(widened, std::greater(), [](auto* each) { return each->shift.bound; });
+  widened.resize(std::min(widened.size(), kMostListed));
+  return widened;
 }
 
 std::string pass_text(const Evidence& evidence, const std::set<Flag>& flags) {
@@ -251,6 +272,7 @@ std::string reason_text(Reason reason, const Evidence& evidence, const WorkloadR
     case Reason::Undecided:
       return undecided_text(evidence);
     case Reason::Unfinished:
+      if (evidence.stop == Stop::EnoughReds) return std::string(kEnoughReds);
       return "the budget ended before it was measured beside its witness. Raise budget.rounds or "
              "budget.time";
     case Reason::NothingToCompare:
@@ -281,6 +303,14 @@ std::vector<std::string> evidence_notes(const Evidence& evidence) {
   if (evidence.profiling.gave_up && overall_decision(evidence.findings) == Decision::Slower)
     notes.push_back(
         fmt::format("Its kernels could not be profiled: {}.", evidence.profiling.now.last.message));
+  for (const Finding* widest : widest_findings(evidence.findings))
+    notes.push_back(fmt::format(
+        "Its noise widened the tolerance of {} from {}. A slowdown of over {} is ruled out.",
+        widest->quantity.overall() ? metric_label(widest->quantity.name)
+                                   : "`" + shorten(kernel_stem(widest->quantity.name), 60) + "`",
+        format_percent(widest->quantity.tolerance.slowdown),
+        format_percent(slowdown_of(widest->shift.bound / widest->quantity.sensitivity,
+                                   widest->quantity.better))));
   if (condition_of(evidence.accuracy) == Condition::KnownFailure &&
       evidence.accuracy.baseline.worked > 0)
     notes.emplace_back(

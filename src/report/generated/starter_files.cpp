@@ -22,10 +22,14 @@ version: 1
 tolerances:
   - {{rate: 3%, kernel: 5%, impact: 1%}}
 
+budget: {{reds: 3}} # After three reds, the other suspects are listed without being confirmed.
+
 workloads:
   - name: {name}
     command: [{command}]
     profiler: {profiler} # rocprofv3, onednn, files or none. With none, no kernel is named.
+    profiling: {profiling} # With auto, one profiled execution screens both the kernels and the rate.
+    # paths_ignore: [docs, "**.md"] # A change to only these files skips the workload.
     {rate}
     # matrix: {{batch: [1, 64]}} # One workload for each value; write "{{batch}}" in the command.
     # accuracy: {{command: [python3, verify.py], pass: PASSED, fail: FAILED}}
@@ -73,11 +77,14 @@ std::string base_lines(const ProjectBuild& build) {
 std::string starter_suite(const Starter& starter) {
   std::vector<std::string> words;
   std::ranges::transform(starter.command, std::back_inserter(words), yaml_text);
-  return fmt::format(kStarterSuite, fmt::arg("base", base_lines(starter.build)),
-                     fmt::arg("name", yaml_text(starter.name)),
-                     fmt::arg("command", join(words, ", ")),
-                     fmt::arg("profiler", name_of(starter.profiler)),
-                     fmt::arg("rate", metric_lines(starter.metrics)));
+  return fmt::format(
+      kStarterSuite, fmt::arg("base", base_lines(starter.build)),
+      fmt::arg("name", yaml_text(starter.name)), fmt::arg("command", join(words, ", ")),
+      fmt::arg("profiler", name_of(starter.profiler)),
+      // A command that writes its own capture may not run without doing so.
+      fmt::arg("profiling", name_of(starter.profiler == Profiler::Files ? Profiling::Combined
+                                                                        : Profiling::Auto)),
+      fmt::arg("rate", metric_lines(starter.metrics)));
 }
 
 std::string starter_workflow(const Starter& starter, const StringMap& inputs) {

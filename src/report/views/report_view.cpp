@@ -21,6 +21,10 @@ const char* accuracy_mark(Accuracy accuracy) {
   return accuracy == Accuracy::KnownFailure ? "➖ known failure" : "✅";
 }
 
+bool is_skipped(const WorkloadResult& workload) {
+  return workload.status == Status::Skipped;
+}
+
 bool is_plain_pass(const WorkloadResult& workload) {
   const bool only_unconfirmed = workload.flags.size() == workload.flags.count(Flag::Unconfirmed);
   return workload.status == Status::Pass && only_unconfirmed;
@@ -54,6 +58,7 @@ std::vector<std::string> status_counts(const Report& report) {
     add_status(name_of(status), status);
   add_status("within tolerance", Status::Pass);
   add_status("new", Status::New);
+  add_status("skipped", Status::Skipped);
   add("with a known failure",
       [](const WorkloadResult& workload) { return workload.flags.contains(Flag::KnownFailure); });
   add("slower but accepted",
@@ -154,10 +159,14 @@ class Section {
     });
     const Workloads cleared = matching(
         [](const WorkloadResult& workload) { return workload.change && !has_section(workload); });
-    Document document = rate_table(matching(std::not_fn(is_plain_pass)));
+    const Workloads skipped = matching(is_skipped);
+    Document document = rate_table(matching([](const WorkloadResult& workload) {
+      return !is_plain_pass(workload) && !is_skipped(workload);
+    }));
     append(document, accuracy_table(matching(is_notable_accuracy)));
     append(document,
            {Fold{count_of(passed.size(), "workload") + " within tolerance", rate_table(passed)},
+            Fold{count_of(skipped.size(), "workload") + " skipped", rate_table(skipped)},
             Fold{count_of(accurate.size(), "accuracy check") + " passed", accuracy_table(accurate)},
             Fold{"Evidence", evidence_table(cleared)}, remarks()});
 
@@ -299,6 +308,20 @@ class Section {
   ReportScope scope_;
 };
 
+std::string cost_text(const JobCost& cost) {
+  std::vector<std::string> parts;
+  for (const auto& [stage, spending] :
+       {std::pair("screening", cost.screening), {"confirming", cost.confirming}}) {
+    if (spending.processes > 0)
+      parts.push_back(fmt::format("{} took {} and {}", stage,
+                                  count_of(static_cast<size_t>(spending.processes), "execution"),
+                                  format_duration(spending.seconds)));
+  }
+  if (cost.building.processes > 0)
+    parts.push_back("building the base took " + format_duration(cost.building.seconds));
+  return fmt::format("Cost: {}.", parts.empty() ? "nothing was executed" : join(parts, "; "));
+}
+
 Document gate_changes(const Report& report, size_t most) {
   if (report.gate_changes.empty()) return {};
   Table table{{"Test", "What", "Old", "New"}, "llrr"};
@@ -332,6 +355,7 @@ Document report_document(const Report& report, const ReportScope& scope) {
     if (by_target.size() > 1) document.emplace_back(Heading{2, "Target " + name_text(target)});
     append(document, Section(report, workloads, scope).document());
   }
+  if (report.cost && scope.rows > 0) document.emplace_back(Paragraph{cost_text(*report.cost)});
   if (!report.accept_command.empty() && scope.rows > 0) {
     append(document, {Paragraph{"If the slowdown is intended, accept it by running this on the "
                                 "same kind of runner and committing the baselines:"},

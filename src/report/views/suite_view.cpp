@@ -26,8 +26,9 @@ std::string commands_of(const Workload& workload, const StringMap& vars) {
 }
 
 std::string estimate(const Budget& budget, const std::vector<Workload>& workloads,
-                     const Baselines& baselines) {
-  constexpr int kRoundsForRed = 8;
+                     const Baselines& baselines, const std::set<std::string>& screened_once) {
+  constexpr int kExecutionsForRed = 10;  // On a calm runner.
+  int executions = 0;
   double screening = 0;
   double longest = 0;
   size_t unknown = 0;
@@ -35,21 +36,26 @@ std::string estimate(const Budget& budget, const std::vector<Workload>& workload
     const Baseline* baseline = find_baseline(baselines, workload.id);
     unknown += baseline == nullptr ? 1 : 0;
     const double each = baseline == nullptr ? 0 : baseline->typical.seconds;
-    const double round = each * static_cast<double>(screening_purposes(workload).size());
-    screening += round;
-    longest = std::max(longest, round);
+    const int kinds = screened_once.contains(workload.id)
+                          ? 1
+                          : static_cast<int>(screening_purposes(workload).size());
+    executions += kinds;
+    screening += each * kinds;
+    longest = std::max(longest, each);
   }
+  if (workloads.empty()) return "The change touches no workload's paths, so nothing would run.";
   if (unknown == workloads.size())
     return "No workload has a baseline, so there is no estimate of the time.";
-  const auto confirming = [&](int rounds) {
-    return format_duration(std::min(2 * longest * rounds, budget.time_s));
+  const auto confirming = [&](int more) {
+    return fmt::format("{} and {}", count_of(static_cast<size_t>(more), "execution"),
+                       format_duration(std::min(longest * more, budget.time_s)));
   };
   return fmt::format(
-      "Estimated time: {} if nothing is suspect{}, plus prepare and accuracy checks. Confirming a "
-      "regression in the longest workload would add about {}, and at most {}.",
-      format_duration(screening),
+      "Estimated time: {} for {} in a clean job{}, plus prepare and accuracy checks. A red in the "
+      "longest workload would add about {}, and at most {}.",
+      format_duration(screening), count_of(static_cast<size_t>(executions), "execution"),
       unknown == 0 ? "" : fmt::format(" (without {} that have no baseline)", unknown),
-      confirming(std::min(kRoundsForRed, budget.rounds)), confirming(budget.rounds));
+      confirming(std::min(kExecutionsForRed, 2 * budget.rounds)), confirming(2 * budget.rounds));
 }
 
 }  // namespace
@@ -67,7 +73,8 @@ Document list_document(const std::vector<Workload>& workloads) {
 }
 
 Document dry_run_document(const Suite& suite, const std::vector<Workload>& workloads,
-                          const Target& target, const Baselines& baselines) {
+                          const Target& target, const Baselines& baselines,
+                          const std::set<std::string>& screened_once) {
   Document document{
       Heading{2, fmt::format("Would check {} on ", count_of(workloads.size(), "workload")) +
                      name_text(target.name)}};
@@ -88,7 +95,8 @@ Document dry_run_document(const Suite& suite, const std::vector<Workload>& workl
   }
   std::ranges::for_each(workloads, add);
   if (suite.control) add(*suite.control);
-  document.emplace_back(Paragraph{estimate(suite.policy.budget, workloads, baselines)});
+  document.emplace_back(
+      Paragraph{estimate(suite.policy.budget, workloads, baselines, screened_once)});
   return document;
 }
 

@@ -47,8 +47,10 @@ Document bisection_document(const Bisection& bisection);
 Document baselines_document(const std::vector<Baseline>& baselines);
 
 /// The commands that a check would run, and the check's duration as estimated from the baselines.
+/// `screened_once` names the workloads for which one profiled execution also gives the metrics.
 Document dry_run_document(const Suite& suite, const std::vector<Workload>& workloads,
-                          const Target& target, const Baselines& baselines);
+                          const Target& target, const Baselines& baselines,
+                          const std::set<std::string>& screened_once);
 
 Document list_document(const std::vector<Workload>& workloads);
 

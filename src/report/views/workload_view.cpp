@@ -28,9 +28,10 @@ std::string per_what(const WorkloadResult& workload) {
 std::string evidence_phrase(const WorkloadResult& workload) {
   const auto now = count_of(static_cast<size_t>(workload.new_executions), "execution");
   if (workload.witness == Witness::Base)
-    return fmt::format("{}, each paired with an execution of the base build", now);
+    return fmt::format("{} against {} of the base build, in the same job", now,
+                       workload.base_executions);
   return fmt::format("{} against {} taken earlier{}", now, workload.base_executions,
-                     workload.witness == Witness::Control ? ", each paired with the control" : "");
+                     workload.witness == Witness::Control ? ", with the control as a witness" : "");
 }
 
 List facts(const WorkloadResult& workload, size_t most) {

@@ -123,6 +123,18 @@ std::vector<fs::path> Repository::changed_since(const std::string& commit) const
   return paths_in(git({"diff", "--name-only", "--relative", "-z", commit, "--"}));
 }
 
+std::vector<std::string> Repository::touched_since(const std::string& commit) const {
+  const auto edited = git({"diff", "--name-only", "--no-renames", "--no-relative",
+                           "--ignore-submodules=none", "-z", commit, "--"});
+  const auto added =
+      git({"ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", top_});
+  std::vector<std::string> files;
+  for (const fs::path& file :
+       paths_in(edited && added ? std::optional(*edited + *added) : std::nullopt))
+    files.push_back((top_ / file).lexically_relative(top_ / prefix_));
+  return files;
+}
+
 std::optional<std::vector<fs::path>> Repository::changed_between(const std::string& from,
                                                                  const std::string& to) const {
   if (!resolve(from) || !resolve(to)) return std::nullopt;

@@ -28,6 +28,9 @@ class Repository {
   [[nodiscard]] std::string uncommitted_changes() const;
   /// The tracked files below the folder that differ from a commit.
   [[nodiscard]] std::vector<fs::path> changed_since(const std::string& commit) const;
+  /// All files of the checkout that differ from a commit or are untracked, from the folder. A
+  /// renamed file is listed under both names. Empty if git cannot tell.
+  [[nodiscard]] std::vector<std::string> touched_since(const std::string& commit) const;
   /// The files in which two commits differ, from the top. Nothing if the clone lacks a commit.
   [[nodiscard]] std::optional<std::vector<fs::path>> changed_between(const std::string& from,
                                                                      const std::string& to) const;

@@ -135,6 +135,20 @@ void add_migraphx_operators(Sample& sample, const Workload& workload, const fs::
   if (sample.phases) std::ranges::for_each(sample.phases->loops, add_to);
 }
 
+/// A workload may print no rate under the profiler, and is then screened without it too.
+std::map<std::string, double> metrics_if_readable(const Workload& workload,
+                                                  const FinishedCommand& command,
+                                                  const fs::path& results) {
+  std::map<std::string, double> metrics;
+  try {
+    const Figures figures = read_figures(workload, Purpose::Kernels, command, results);
+    for (const Metric& metric : workload.metrics) metrics[metric.name] = figures.at(metric.name);
+  } catch (const Error&) {
+    metrics.clear();
+  }
+  return metrics;
+}
+
 std::vector<ResultRow> rows_in(const fs::path& results) {
   expect_results(results);
   auto rows = read_capture(results).rows;
@@ -176,7 +190,11 @@ Sample sample_of(const Workload& workload, Purpose purpose, const FinishedComman
   if (trace != nullptr) add_kernels(sample, workload, command, *trace);
   add_migraphx_operators(sample, workload, command.log_file->path());
   if (!workload.per.empty()) divide_by(sample, workload.per, figures.at(workload.per));
-  if (!gives_metrics) return sample;
+  if (!gives_metrics) {
+    if (workload.profiling == Profiling::Auto)
+      sample.profiled_metrics = metrics_if_readable(workload, command, results);
+    return sample;
+  }
   for (const Metric& metric : workload.metrics)
     sample.metrics[metric.name] = figures.at(metric.name);
   if (trace != nullptr) add_rows(sample, trace->rows);

@@ -64,6 +64,7 @@ void fields(auto& a, MetricResult& metric) {
   a("detectable", metric.detectable);
   a("base_values", metric.base_values);
   a("new_values", metric.new_values);
+  a("profiled", metric.profiled);
 }
 
 void time_change_fields(auto& a, TimeChange& change) {
@@ -176,6 +177,17 @@ void fields(auto& a, Shard& shard) {
           "there is no such shard");
 }
 
+void fields(auto& a, Spending& spending) {
+  a("processes", spending.processes);
+  a("seconds", spending.seconds);
+}
+
+void fields(auto& a, JobCost& cost) {
+  a("screening", cost.screening);
+  a("confirming", cost.confirming);
+  a("building", cost.building);
+}
+
 void fields(auto& a, Report& report) {
   a.required("verdict", report.verdict);
   fields(a, report.origin);
@@ -185,6 +197,7 @@ void fields(auto& a, Report& report) {
   a("seed", report.seed);
   a("false_alarm_rate", report.false_alarm_rate);
   a("baselines_behind", report.baselines_behind);
+  a("cost", report.cost);
   a("notes", report.notes);
   a("gate_changes", report.gate_changes);
   a.or_null("accept_command", report.accept_command);

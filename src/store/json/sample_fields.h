@@ -128,6 +128,8 @@ void fields(auto& a, Sample& sample) {
   a.or_null("log_tail", sample.log_tail);
   a("seconds", sample.seconds);
   a("metrics", sample.metrics);
+  a("profiled_metrics", sample.profiled_metrics);
+  a("estimated", sample.estimated);
   a("rows", sample.rows);
   a("losses", sample.losses);
   a("devices", sample.devices);
@@ -140,7 +142,9 @@ void fields(auto& a, Sample& sample) {
   a("suspect", sample.suspect);
   a("flaws", sample.flaws);
   a("static_lds_only", sample.static_lds_only);
-  a.check(std::ranges::all_of(sample.metrics, [](const auto& metric) { return metric.second > 0; }),
+  const auto is_positive = [](const auto& metric) { return metric.second > 0; };
+  a.check(std::ranges::all_of(sample.metrics, is_positive) &&
+              std::ranges::all_of(sample.profiled_metrics, is_positive),
           "a metric is not above zero");
 }
 
