@@ -26,6 +26,15 @@ class RuleTest(Case):
         self.gate("check", "--config", self.new / "kernelgate.yaml", "--base-dir", self.base,
                   "--rules-from-base", code=1)
 
+    def test_the_change_cannot_ungate_a_workload_under_the_bases_rules(self):
+        self.suite()
+        self.write(self.base / "kernelgate.yaml", (self.new / "kernelgate.yaml").read_text())
+        self.suite("name: w, command: [cat, rate.txt], gate: false")
+        self.build(self.base)
+        self.build(self.new, 50)
+        self.gate("check", "--base-dir", self.base, code=3)
+        self.gate("check", "--base-dir", self.base, "--rules-from-base", code=1)
+
     def test_the_change_cannot_ignore_a_region_under_the_bases_rules(self):
         self.install_profiler()
         self.suite("name: w, tags: pr, command: [cat, rate.txt]", profiler="rocprofv3")
