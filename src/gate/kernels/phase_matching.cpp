@@ -234,6 +234,14 @@ const Profile* in_iterations_of(const Profile& reference, const Profile* loop,
                                               : loop;
 }
 
+Profiles loops_at(size_t place, const ExecutionPhases& execution, const Places& places) {
+  Profiles loops;
+  for (size_t i = 0; i < places.size(); ++i) {
+    if (places[i] == place) loops.push_back(execution.loops[i]);
+  }
+  return loops;
+}
+
 }  // namespace
 
 ExecutionPhases window_and_rest(const Sample& sample, ProfileStore& store) {
@@ -295,10 +303,7 @@ CommonPhases common_phases(std::span<const ExecutionPhases> executions, ProfileS
     common.absent_before_last = common.absent.size();
     Profiles& loop = common.loops.emplace_back();
     for (size_t e = 0; e < executions.size(); ++e) {
-      Profiles pieces;
-      for (size_t i = 0; i < places[e].size(); ++i) {
-        if (places[e][i] == place) pieces.push_back(executions[e].loops[i]);
-      }
+      const Profiles pieces = loops_at(place, executions[e], places[e]);
       loop.push_back(in_iterations_of(*reference.loops[place], joined(pieces, store), store));
     }
   }
