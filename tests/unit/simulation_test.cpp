@@ -34,7 +34,9 @@ TEST(SimulatedGate, WithNoWitnessIsNeverFalselyRedOnACalmRunner) {
   const Score score =
       score_gate(*std::ranges::find(worlds(), "calm", &World::name), Witness::None, 200, 1);
   EXPECT_EQ(score.false_reds, 0);
-  EXPECT_GE(score.caught, 0.95 * score.regressions);
+  // One workload in ten drifts by so much from day to day that only a base can convict it.
+  EXPECT_GE(score.caught, 0.9 * score.regressions);
+  EXPECT_LE(score.waved_through, 0.02 * score.regressions);
 }
 
 TEST(SimulatedGate, CatchesNearlyEveryRegressionOnADisturbedRunner) {

@@ -129,7 +129,9 @@ class Decider {
     const double base_cost = base.empty() ? finding.shift.base_cost : mean(base);
     const auto count = static_cast<double>(quantity.now.size());
     const double size = mean(quantity.now) - base_cost - finding.shift.machine - finding.accepted;
-    if (size <= quantity.limit) return;
+    // If even the fastest execution is beyond the tolerance, the slowdown is a steady one.
+    const double least = size - mean(quantity.now) + std::ranges::min(quantity.now);
+    if (size <= quantity.limit || least > quantity.limit) return;
     finding.shift.base_cost = base_cost;
     finding.shift.size = {size, deviation(quantity.now) / std::sqrt(count), count - 1};
     finding.shift.chance = kSureAtEnd;
