@@ -78,12 +78,19 @@ std::optional<fs::path> Redirect::in_own_build(const fs::path& path) const {
   return (inside == "." ? *own : *own / inside).lexically_relative(checkouts_.other.top);
 }
 
+std::optional<fs::path> Redirect::place_in_change(std::string_view path) {
+  if (elsewhere_.contains(path)) return std::nullopt;
+  auto relative = checkouts_.change.locate(path);
+  if (!relative) relative = in_own_build(path);
+  if (!relative && is_present(path)) elsewhere_.emplace(path);
+  return relative;
+}
+
 std::optional<Redirect::Replacement> Redirect::moved_path(Scope& scope, std::string_view text,
                                                           const fs::path& top) {
   const std::string_view path = text.starts_with('/') ? leading_path(text) : "";
   if (path.size() < 2) return std::nullopt;
-  auto relative = checkouts_.change.locate(path);
-  if (!relative) relative = in_own_build(path);
+  const auto relative = place_in_change(path);
   if (!relative || !checkouts_.counterpart(*relative) || holds_shared_data(*relative))
     return Replacement{path.size(), std::string(path)};
   scope.moved.insert(*relative);

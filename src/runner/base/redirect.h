@@ -46,11 +46,16 @@ class Redirect {
                                                             std::string_view text) const;
   /// For a path into a CMake build outside the checkout, its like in the other checkout's build.
   [[nodiscard]] std::optional<fs::path> in_own_build(const fs::path& path) const;
+  /// The path from the top of the change's checkout, if an absolute path leads to the change's
+  /// files.
+  std::optional<fs::path> place_in_change(std::string_view path);
   bool holds_shared_data(const fs::path& relative);
 
   CheckoutPair checkouts_;
   std::map<std::string, Scope> scopes_;
   std::map<fs::path, bool> data_folders_;
+  /// Paths that lead to neither side. The environment has dozens, and each command inherits them.
+  std::set<std::string, std::less<>> elsewhere_;
 };
 
 }  // namespace kernelgate
