@@ -47,6 +47,8 @@ inline constexpr double kChangedChance = 0.1;
 /// The weight of a gain beyond T. A disturbed base looks just like a gain, and must not hide a
 /// loss.
 inline constexpr double kGainWeight = 0.001;
+/// How far a side's level may lie above its fastest execution, unless most executions agree on it.
+inline constexpr double kFurthestLevel = 0.25;
 /// A slowdown is ruled out where its likelihood is below this share of the peak.
 inline constexpr double kRuledOut = 0.04;
 
@@ -90,5 +92,7 @@ inline constexpr size_t kFewestPeersOfBase = 8;
 inline constexpr double kUnmovedShare = 0.2;
 /// The quantile of the workloads' gains that shows how far baselines hold today.
 inline constexpr double kScatterQuantile = 0.95;
+/// That quantile of normal noise. A workload's own noise explains a gain of so many deviations.
+inline constexpr double kScatterDeviations = 1.645;
 
 }  // namespace kernelgate::decision

@@ -68,6 +68,13 @@ bool is_fastest_yet(const Finding& finding) {
          std::ranges::min(quantity.now) < fastest - quantity.limit;
 }
 
+/// Whether the base's executions agree to within their usual noise. Disturbed ones do not.
+bool base_agrees(const Quantity& quantity) {
+  const auto base = quantity.base_executions();
+  return base.empty() || quantile(base, 0.75) - std::ranges::min(base) <
+                             std::max(quantity.limit, kOwnNoises * quantity.stored_noise);
+}
+
 class Decider {
  public:
   Decider(const std::vector<Quantity>& quantities, const Circumstances& circumstances)
@@ -146,7 +153,8 @@ class Decider {
         shift.size.value <= limit && shift.likeliest <= limit && shift.bound < 2 * limit;
     if (shift.size.value > limit && is_proven(finding)) {
       finding.decision = Decision::Slower;
-    } else if (finding.looks_faster() && (is_cleared || is_fastest_yet(finding))) {
+    } else if (finding.looks_faster() &&
+               ((is_cleared && base_agrees(finding.quantity)) || is_fastest_yet(finding))) {
       if (circumstances_.has_seen_enough_of_gain || is_last() || !finding.quantity.stored)
         finding.decision = Decision::Faster;
     } else if (is_steady && is_cleared) {

@@ -35,7 +35,7 @@ std::vector<double> each(std::span<const PeerReading> peers, Value value) {
 double scatter_around(double shift, std::span<const PeerReading> peers) {
   const auto excess = [&](const PeerReading& peer) {
     const double gain = std::min(std::max(peer.now, peer.base.value_or(peer.now)) - shift, 0.0);
-    return gain * gain - peer.usual * peer.usual;
+    return gain * gain - std::pow(kScatterDeviations * peer.usual, 2);
   };
   return std::sqrt(std::max(lower_quantile(each(peers, excess), kScatterQuantile), 0.0));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <utility>
 
@@ -55,6 +56,14 @@ std::vector<double> usual_among(std::span<const double> costs, double level, dou
   return usual;
 }
 
+/// The median, if most costs lie near it. Otherwise it only shows how busy the machine was.
+double agreed_level(std::span<const double> costs) {
+  const double middle = median(costs);
+  const auto near = std::ranges::count_if(
+      costs, [&](double cost) { return std::abs(cost - middle) < kFurthestLevel / 2; });
+  return 2 * near > std::ssize(costs) ? middle : -std::numeric_limits<double>::infinity();
+}
+
 }  // namespace
 
 double usual_drift(const Quantity& quantity, double noise) {
@@ -95,13 +104,12 @@ bool ShiftModel::is_plainly_unchanged() const {
 void ShiftModel::lay_out_grid() {
   constexpr double kStepsPerTolerance = 8;
   constexpr double kMostCells = 160;
-  constexpr double kFurthestLevel = 0.25;  // Above a side's fastest execution.
   double high = low_ = expected_.value_or(quantity_.now[0]);
   double noise = stored_noise_;
   for (const auto& costs : {std::span<const double>(base_), std::span(quantity_.now)}) {
     if (costs.empty()) continue;
     const auto [least, most] = std::ranges::minmax(costs);
-    const double top = std::min(most, std::max(least + kFurthestLevel, median(costs)));
+    const double top = std::min(most, std::max(least + kFurthestLevel, agreed_level(costs)));
     low_ = std::min(low_, least);
     high = std::max(high, top);
     if (!expected_) noise = std::max(noise, (top - least) / 4);
