@@ -12,6 +12,7 @@ files '*.py' | xargs -0 /usr/bin/flake8
 files '*.py' ':!tests' | xargs -0 /usr/bin/mypy --strict --ignore-missing-imports --cache-dir /dev/null
 files '*.js' | NODE_PATH=/usr/share/nodejs xargs -0 /usr/bin/eslint --format unix
 /usr/bin/tsc --project src/report/dashboard/site
+/usr/bin/tsc --project src/report/render/page
 if ! command -v actionlint >/dev/null; then # Debian and Ubuntu have no package.
   tools=$PWD/build-lint/actionlint
   [ -d "$tools/bin" ] || micromamba create -y -p "$tools" -c conda-forge actionlint

@@ -62,6 +62,7 @@ function(embed_files name)
   file(CONFIGURE OUTPUT include/report/${name}.inc CONTENT "@embedded@" @ONLY)
 endfunction()
 embed_files(site_files report/dashboard/site/*.html report/dashboard/site/*.css report/dashboard/site/*.js)
+embed_files(page_files report/render/page/*.css report/render/page/*.js)
 embed_files(workflow_files ${PROJECT_SOURCE_DIR}/examples/workflows/gate.yml)
 
 add_layer(jobs USES config github history runner store)

@@ -8,6 +8,7 @@
 #include "model/advice.h"
 #include "model/kernel_name.h"
 #include "util/parsing/numbers.h"
+#include "util/text.h"
 #include "util/unicode.h"
 
 namespace kernelgate {
@@ -61,9 +62,9 @@ std::vector<Advice> advise(const Summary& summary, const std::optional<MainRegio
   // Counters say nothing about a collective, which mostly waits.
   const auto top = std::ranges::find_if_not(summary.kernels, is_collective, &KernelSummary::name);
   if (top != summary.kernels.end() && top->timing.share >= kHotspotShare && !not_amd) {
-    const auto lead =
-        fmt::format("{} takes {} of the kernel time.", shorten(kernel_stem(top->name), 60),
-                    format_percent(top->timing.share));
+    const auto lead = fmt::format("{} takes {} of the kernel time.",
+                                  backticked(shorten(kernel_stem(top->name), 60)),
+                                  format_percent(top->timing.share));
     advice.push_back(hotspot_advice(lead, top->name, "./your-workload"));
   }
   return advice;

@@ -1,6 +1,5 @@
 #include "cli/flags.h"
 
-#include "report/render/document.h"
 #include "util/error.h"
 
 namespace kernelgate {
@@ -68,12 +67,13 @@ void declare_database(Options& options, std::string& database) {
   options.option("--db FILE", database, "The history's database");
 }
 
-void declare_top(Options& options, size_t& most_rows) {
+void declare(Options& options, Top& top) {
   const std::string usage = "--top N";
-  options.parsed(usage, fmt::format("Rows per table; 0 for all (default: {})", most_rows),
-                 [&most_rows, usage](const std::string& text) {
+  options.parsed(usage, fmt::format("Rows per table; 0 for all (default: {})", top.rows),
+                 [&top, usage](const std::string& text) {
                    const int rows = whole_number(usage, text, 0);
-                   most_rows = rows == 0 ? kEverything : static_cast<size_t>(rows);
+                   top.rows = top.rows_on_page =
+                       rows == 0 ? kEverything : static_cast<size_t>(rows);
                  });
 }
 

@@ -3,6 +3,7 @@
 // The flags that several commands share.
 
 #include "cli/options.h"
+#include "cli/output.h"
 #include "jobs/ad_hoc.h"
 #include "jobs/base_side.h"
 #include "jobs/change_finder.h"
@@ -22,8 +23,15 @@ void declare(Options& options, WindowOptions& window, const std::string& default
 
 void declare_database(Options& options, std::string& database);
 
-/// Declares `--top`. Zero becomes "every row".
-void declare_top(Options& options, size_t& most_rows);
-inline constexpr size_t kUsualTop = 20;
+/// The most rows of a table. A page holds all unless `--top` says otherwise.
+struct Top {
+  size_t rows = 20;
+  size_t rows_on_page = kEverything;
+
+  [[nodiscard]] size_t of(OutputFormat format) const {
+    return format == OutputFormat::Html ? rows_on_page : rows;
+  }
+};
+void declare(Options& options, Top& top);
 
 }  // namespace kernelgate

@@ -1,11 +1,14 @@
 #include "cli/output.h"
 
+#include <ctime>
+
 #include "github/workflow.h"
 #include "jobs/out_folder.h"
 #include "report/views/views.h"
 #include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/error.h"
+#include "util/parsing/dates.h"
 
 namespace kernelgate {
 namespace {
@@ -15,14 +18,12 @@ constexpr std::array kReportFiles{
     std::pair(OutputFormat::Html, "report.html"), std::pair(OutputFormat::Junit, "junit.xml")};
 
 std::string render(const Report& report, OutputFormat format) {
-  constexpr size_t kMostKernelsOnPage = 500;
   if (format == OutputFormat::Json) return report_json(report);
   if (format == OutputFormat::Junit) return junit_xml(report);
-  return render(report_document(
-                    report, format == OutputFormat::Html
-                                ? ReportScope{.kernels = kMostKernelsOnPage, .every_workload = true}
-                                : ReportScope{}),
-                format);
+  if (format == OutputFormat::Markdown) return render_markdown(report_document(report));
+  return render(
+      report_document(report, {format == OutputFormat::Html ? Medium::Page : Medium::Terminal}),
+      format);
 }
 
 /// The verdict stands even if the runner cannot be told.
@@ -43,8 +44,12 @@ void tell_actions(const Report& report, const fs::path& out) {
 
 }  // namespace
 
-std::string render(const Document& document, OutputFormat format) {
-  if (format == OutputFormat::Html) return render_html(document);
+std::string render(Document document, OutputFormat format) {
+  if (format == OutputFormat::Html) {
+    document.emplace_back(
+        Paragraph{"kernelgate made this page on " + format_day(std::time(nullptr)) + "."});
+    return render_html(document);
+  }
   return format == OutputFormat::Markdown ? render_markdown(document) : render_text(document);
 }
 

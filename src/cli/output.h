@@ -21,7 +21,7 @@ void declare_format(Options& options, OutputFormat& format,
 void declare_report_format(Options& options, OutputFormat& format);
 
 /// Renders as HTML or Markdown if the format is one of those, and as text otherwise.
-std::string render(const Document& document, OutputFormat format);
+std::string render(Document document, OutputFormat format);
 
 /// Removes an earlier job's reports, so that a job which cannot start leaves no verdict behind.
 /// Throws Error if a running job has the folder.

@@ -23,8 +23,8 @@ std::string suite_text(const fs::path& path) {
 
 void check_top_level(const Yaml& root) {
   root.allow_keys({"version", "vars", "targets", "defaults", "base", "control", "tolerances",
-                   "renames", "false_alarm_rate", "budget", "setup", "teardown", "parallel",
-                   "workloads"});
+                   "renames", "false_alarm_rate", "budget", "accept", "setup", "teardown",
+                   "parallel", "workloads"});
   const Yaml* version = root.find("version");
   if (version == nullptr) root.fail("the suite needs a line 'version: 1'");
   if (version->integer(1) != 1)

@@ -90,6 +90,11 @@ Policy read_policy(const Yaml& root, const std::string& file) {
     if (const Yaml* value = budget->find("retries")) policy.budget.retries = value->integer(0);
     if (const Yaml* value = budget->find("gpu_wait")) policy.budget.gpu_wait_s = value->seconds();
   }
+  if (const Yaml* accept = root.find("accept")) {
+    accept->allow_keys({"trailer", "label"});
+    if (const Yaml* value = accept->find("trailer")) policy.accept.trailer = value->boolean();
+    if (const Yaml* value = accept->find("label")) policy.accept.label = value->text();
+  }
   return policy;
 }
 

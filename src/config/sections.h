@@ -79,7 +79,8 @@ Server read_server(const Yaml& node, const Scope& scope);
 /// Reads a launcher: either its command, or a map with the command under `command`.
 Launcher read_launcher(const Yaml& node, const Scope& scope, bool has_server);
 
-/// Reads `tolerances`, `renames`, `false_alarm_rate` and `budget` from the top of a suite.
+/// Reads `tolerances`, `renames`, `false_alarm_rate`, `budget` and `accept` from the top of a
+/// suite.
 Policy read_policy(const Yaml& root, const std::string& file);
 
 /// One workload for each matrix cell of each entry.

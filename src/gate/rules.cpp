@@ -41,10 +41,22 @@ Rules::Rules(const Policy& policy, const Identity& workload, const std::string& 
     if (selects(rule.match.workload, workload) && selects(rule.match.target, target))
       rules_.push_back(rule);
   }
+  for (const Acceptance& each : policy.acceptances) {
+    if (each.covers(workload.id, workload.name) && (!acceptance_ || each.most > acceptance_->most))
+      acceptance_ = each;
+  }
+}
+
+double Tolerance::limit(Better better) const {
+  return std::max(log_limit(slowdown, better), log_limit(accepted, Better::Higher));
+}
+
+Tolerance Rules::usual(double slowdown, double impact) const {
+  return {.slowdown = slowdown, .impact = impact, .accepted = acceptance_ ? acceptance_->most : 0};
 }
 
 Tolerance Rules::for_metric(const std::string& name) const {
-  Tolerance tolerance{kDefaultRate};
+  Tolerance tolerance = usual(kDefaultRate);
   for (const ToleranceRule& rule : rules_) {
     if (rule.match.kernel.empty() && rule.match.region.empty() && selects(rule.match.metric, name))
       apply(tolerance, rule, rule.rate);
@@ -62,7 +74,7 @@ Tolerance Rules::for_iteration_time() const {
 }
 
 Tolerance Rules::for_kernel(const std::string& name) const {
-  Tolerance tolerance{kDefaultKernel, kDefaultImpact};
+  Tolerance tolerance = usual(kDefaultKernel, kDefaultImpact);
   for (const ToleranceRule& rule : rules_) {
     if (!rule.match.metric.empty() || !rule.match.region.empty() ||
         (!rule.match.kernel.empty() && !kernel_matches(rule.match.kernel, name)))
@@ -79,7 +91,7 @@ std::optional<Tolerance> Rules::for_region(const std::string& name) const {
   std::optional<Tolerance> tolerance;
   for (const ToleranceRule& rule : rules_) {
     if (rule.match.region.empty() || !selects(rule.match.region, name)) continue;
-    if (!tolerance) tolerance = {for_metric(std::string(kKernelTime)).slowdown};
+    if (!tolerance) tolerance = usual(for_metric(std::string(kKernelTime)).slowdown);
     apply(*tolerance, rule, rule.rate ? rule.rate : rule.kernel);
     tolerance->impact = rule.impact.value_or(tolerance->impact);
   }

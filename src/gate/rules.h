@@ -16,6 +16,11 @@ struct Tolerance {
   std::vector<Growth> no_more;
   std::string rule = "default";  ///< Where the last setting came from.
   bool automatic = false;        ///< `slowdown` is only the floor, and noise may widen it.
+  double accepted =
+      0;  ///< The share of the workload's speed that the change may lose all the same.
+
+  /// The rise in log cost that is allowed, with what is accepted.
+  [[nodiscard]] double limit(Better better) const;
 };
 
 /// The rules that hold for one workload on one target.
@@ -36,8 +41,13 @@ class Rules {
   [[nodiscard]] bool ignores_some_kernel() const;
   [[nodiscard]] bool skips_iterations() const { return skips_iterations_; }
   [[nodiscard]] const std::vector<RenameRule>& renames() const { return renames_; }
+  /// The trailer that lets the workload lose most, if any names it.
+  [[nodiscard]] const std::optional<Acceptance>& acceptance() const { return acceptance_; }
 
  private:
+  [[nodiscard]] Tolerance usual(double slowdown, double impact = 0) const;
+
+  std::optional<Acceptance> acceptance_;
   std::vector<ToleranceRule> rules_;
   std::vector<RenameRule> renames_;
   bool skips_iterations_ = false;

@@ -24,6 +24,14 @@ std::set<std::string> outdated_baselines(const Baselines& baselines, const fs::p
   return outdated;
 }
 
+std::string orphans_note(const std::vector<fs::path>& orphans) {
+  return fmt::format(
+      "No workload of the suite has the baseline {}{}. `kernelgate baseline prune` "
+      "removes such files.",
+      backticked(orphans.front()),
+      orphans.size() > 1 ? " or " + count_of(orphans.size() - 1, "other") : "");
+}
+
 void add_baseline_age(Report& report, const Baselines& baselines, const fs::path& folder,
                       const Repository& repository, const std::string& base) {
   std::set<std::string> commits;

@@ -15,4 +15,7 @@ std::set<std::string> outdated_baselines(const Baselines& baselines, const fs::p
 void add_baseline_age(Report& report, const Baselines& baselines, const fs::path& folder,
                       const Repository& repository, const std::string& base);
 
+/// Points out baseline files that belong to no workload. There must be some.
+std::string orphans_note(const std::vector<fs::path>& orphans);
+
 }  // namespace kernelgate

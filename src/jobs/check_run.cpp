@@ -6,9 +6,11 @@
 #include "gate/check/skipping.h"
 #include "gate/verdict/wording.h"
 #include "history/baseline_choice.h"
+#include "jobs/acceptances.h"
 #include "jobs/baseline_age.h"
 #include "jobs/console.h"
 #include "jobs/history_baselines.h"
+#include "jobs/next_steps.h"
 #include "jobs/probing.h"
 #include "jobs/side_by_side.h"
 #include "runner/base/rebuild.h"
@@ -21,24 +23,6 @@
 
 namespace kernelgate {
 namespace {
-
-/// The command that accepts the regressions. It leaves out the values of variables, because the
-/// report may become public.
-std::string accept_command(const SuiteOptions& options, const Report& report) {
-  std::vector<std::string> line{"kernelgate", "baseline", "update"};
-  for (const WorkloadResult& workload : report.workloads) {
-    if (workload.gate && workload.status == Status::Regressed)
-      line.insert(line.end(), {"--only", workload.id});
-  }
-  if (line.back() == "update") return "";
-  if (options.config) line.insert(line.end(), {"--config", *options.config});
-  if (options.target) line.insert(line.end(), {"--target", *options.target});
-  if (options.baselines != SuiteOptions().baselines)
-    line.insert(line.end(), {"--baselines", options.baselines});
-  for (const auto& setting : options.settings)
-    line.insert(line.end(), {"--set", setting.substr(0, setting.find('=')) + "=..."});
-  return shell_line(line);
-}
 
 /// All that the samples of an interrupted job must have in common with the job that resumes it.
 std::string job_fingerprint(const Job& job, const BaseSide& base, const JobContext& context) {
@@ -76,6 +60,8 @@ class CheckRun {
           load_baselines(options.job.baselines, plan_.target.name, plan_.with_control());
       if (shard_) keep_shard(plan_.workloads, precedents_.baselines, *shard_);
       read_earlier_gate();
+      read_acceptances();
+      note_orphans();
       skip_untouched();
     }
     if (options.base.database) {
@@ -120,7 +106,7 @@ class CheckRun {
     std::ranges::copy(loosened_, std::back_inserter(report.gate_changes));
     std::ranges::copy(notes_, std::back_inserter(report.notes));
     if (!from_history_.note.empty()) report.notes.push_back(from_history_.note);
-    if (!is_ad_hoc()) report.accept_command = accept_command(options_.job, report);
+    if (!is_ad_hoc()) add_next_steps(report, options_.job, plan_.suite, base_flag());
     if (!plan_.workloads.empty()) add_age_of_baselines(report);
     return report;
   }
@@ -272,12 +258,37 @@ class CheckRun {
           "The base's tolerances were applied. This change's tolerances hold once it is merged.");
   }
 
+  [[nodiscard]] std::vector<std::string> base_flag() const {
+    if (!base_.wanted()) return {};
+    if (!base_.dir().empty()) return {"--base-dir", fs::proximate(base_.dir())};
+    if (base_.commit().empty()) return {};
+    return {"--base-ref", base_.commit().substr(0, 12)};
+  }
+
+  void read_acceptances() {
+    if (!repository_ || base_.commit().empty()) return;
+    auto [granted, notes] = acceptances_of_change(plan_.suite, *repository_, base_.commit(), event_,
+                                                  options_.rules_from_base);
+    plan_.suite.policy.acceptances = std::move(granted);
+    std::ranges::move(notes, std::back_inserter(notes_));
+  }
+
+  void note_orphans() {
+    const auto orphans = orphaned_baselines(options_.job.baselines, plan_.target.name, plan_.suite);
+    if (!orphans.empty()) notes_.push_back(orphans_note(orphans));
+  }
+
   [[nodiscard]] Pairing pairing() const {
     Pairing pairing{.base_is_named = options_.base.dir || options_.base.ref,
                     .least_rounds = options_.executions.value_or(0)};
     if (!base_.wanted()) return pairing;
     pairing.always = plan_.suite.base.when == BaseWhen::Always || options_.executions;
     pairing.forced = from_history_.force_pairing;
+    // Only the base shows how much an accepted workload really loses.
+    for (const Workload& workload : plan_.workloads) {
+      if (Rules(plan_.suite.policy, workload, plan_.target.name).acceptance())
+        pairing.forced.insert(workload.id);
+    }
     return pairing;
   }
 

@@ -121,8 +121,9 @@ Report run_compare(const CompareOptions& options) {
     if (base.processes != now.processes && (base.spread_out || now.spread_out))
       now.results.differences.push_back({Difference::Kind::SeveralExecutions});
     for (const WorkloadRun& run : now.results.workloads) {
-      if (origin.target.empty() && !run.samples.empty() && !run.samples[0].devices.empty())
-        origin.target = run.samples[0].devices[0].arch;
+      if (run.samples.empty() || run.samples[0].devices.empty()) continue;
+      if (origin.gpu == Device{}) origin.gpu = run.samples[0].devices[0];
+      if (origin.target.empty()) origin.target = origin.gpu.arch;
     }
   }
   Report report = compare(base.results, now.results, policy);

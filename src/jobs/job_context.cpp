@@ -2,6 +2,7 @@
 
 #include <ctime>
 #include <random>
+#include "jobs/acceptances.h"
 
 #include "github/event.h"
 #include "jobs/console.h"
@@ -79,6 +80,7 @@ RunContext JobContext::run_context() const {
   if (!repository_) return context;
   context.commit_date = repository_->show(repository_->head(), "%cI");
   context.subject = repository_->show(repository_->head(), "%s");
+  context.acceptances = recent_acceptances(*repository_);
   if (context.repository.empty()) context.repository = repository_->web_address();
   return context;
 }

@@ -82,7 +82,9 @@ Inspection inspect_live(const Workload& workload, bool with_base, InspectionTopi
     fs::create_directories(path);
     // rocprofv3 searches the demangled name.
     topic.settings.kernel_regex =
-        replace_all(replace_all(regex_quote(kernel_stem(kernel)), "\\*", ".*"), "\\?", ".");
+        topic.is_exact
+            ? kernel_regex(kernel)
+            : replace_all(replace_all(regex_quote(kernel_stem(kernel)), "\\*", ".*"), "\\?", ".");
     tell(fmt::format("{}: {} on the {} side", workload.id, name_of(topic.settings.probe),
                      name_of(side)));
     const Sample sample = runner.probe({&workload, side, Purpose::Kernels, Request::kAsPrepared},
@@ -117,7 +119,7 @@ void inspect_worst(Report& report, const std::vector<Workload>& workloads, Probe
     if (share <= largest_share) continue;
     largest_share = share;
     worst = &result;
-    if (probe != Probe::Host) topic = {topic.settings, kernel->name, kernel->renamed_from};
+    if (probe != Probe::Host) topic = {topic.settings, kernel->name, kernel->renamed_from, true};
   }
   if (worst == nullptr) return;
   try {

@@ -12,6 +12,7 @@ struct InspectionTopic {
   ProbeSettings settings;
   std::string kernel;  ///< A name, a part of one or a glob; empty for the busiest.
   std::optional<std::string> base_kernel;
+  bool is_exact = false;  ///< `kernel` is a full name, and selects no other kernel.
 };
 
 /// Counters that every GPU has and that fit one pass.

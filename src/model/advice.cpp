@@ -3,21 +3,20 @@
 #include <fmt/format.h>
 
 #include "model/kernel_name.h"
-#include "util/parsing/regex.h"
 #include "util/text.h"
 
 namespace kernelgate {
 
 Advice hotspot_advice(const std::string& lead, const std::string& kernel,
                       const std::string& command) {
-  const std::string stem = kernel_stem(kernel);
+  const std::string pattern = shell_quote(kernel_regex(kernel));
   return {
       "kernel-hotspot", Severity::Note,
       fmt::format(
           "{0} To see what limits it:\n"
-          "rocprof-compute profile --name hotspot --kernel {1} -- {3}\n"
-          "rocprofv3 --pmc SQ_WAVES GRBM_GUI_ACTIVE FETCH_SIZE --kernel-include-regex {2} -- {3}",
-          lead, shell_quote(stem), shell_quote(regex_quote(stem)), command)};
+          "rocprof-compute profile --name hotspot --kernel {1} -- {2}\n"
+          "rocprofv3 --pmc SQ_WAVES GRBM_GUI_ACTIVE FETCH_SIZE --kernel-include-regex {1} -- {2}",
+          lead, pattern, command)};
 }
 
 Advice host_advice(const std::string& command) {

@@ -15,10 +15,6 @@
 namespace kernelgate {
 namespace {
 
-constexpr size_t kLongestLabel = 64;
-constexpr size_t kSharedLabel = 44;
-constexpr size_t kMostDistinguishingWords = 3;
-
 /// Removes a return type that is spelled as a template, such as "std::enable_if<A, void>::type ".
 std::string_view without_return_type(std::string_view name) {
   static const Regex kComputedType(R"(\A(typename )?([\w:]+<|decltype ?\())");
@@ -72,67 +68,98 @@ std::string as_shown(const std::string& whole) {
 struct Labelled {
   std::string name;
   std::string whole;  ///< The name as it is shown where there is room.
-  std::string label;
-  size_t extra_words = 0;
+  std::string start;
+  std::string differences;  ///< The words by which it differs from names with the same start.
+  size_t words = 0;
+
+  [[nodiscard]] std::string label() const {
+    return differences.empty() || start.ends_with("…") ? start + differences
+                                                       : start + "…" + differences;
+  }
 };
 
-/// Extends equal labels by the first word in which their names differ.
-void distinguish(const std::vector<Labelled*>& group) {
-  if (group.size() < 2 || group[0]->extra_words == kMostDistinguishingWords) return;
-  std::vector<std::vector<std::string_view>> spelled;
-  size_t common = std::string::npos;
-  for (const Labelled* kernel : group) {
-    spelled.push_back(words(kernel->name));
-    const auto parted = std::ranges::mismatch(spelled.front(), spelled.back());
-    common = std::min(common, static_cast<size_t>(parted.in1 - spelled.front().begin()));
+using Labels = std::vector<Labelled*>;
+
+/// Where the names' words first differ: the word's index, and the bytes that it has in common.
+std::pair<size_t, size_t> first_difference(
+    const std::vector<std::vector<std::string_view>>& names) {
+  std::pair first(std::string::npos, std::string::npos);
+  const auto& one = names.front();
+  for (const auto& other : names) {
+    const auto [a, b] = std::ranges::mismatch(one, other);
+    if (a == one.end() && b == other.end()) continue;
+    const bool in_both = a != one.end() && b != other.end();
+    first = std::min(
+        first, std::pair<size_t, size_t>(
+                   a - one.begin(), in_both ? std::ranges::mismatch(*a, *b).in1 - a->begin() : 0));
   }
-  std::map<std::string_view, std::vector<Labelled*>> by_word;
+  return first;
+}
+
+/// Extends equal labels by the first word in which their names differ, or by its part that does.
+void distinguish(const Labels& group, size_t longest_word) {
+  constexpr size_t kMostWords = 3;
+  if (group.size() < 2 || group[0]->words == kMostWords) return;
+  std::vector<std::vector<std::string_view>> spelled;
+  for (const Labelled* each : group) spelled.push_back(words(each->name));
+  const auto [index, common] = first_difference(spelled);
+  std::map<std::string_view, Labels> by_word;
   for (size_t i = 0; i < group.size(); ++i) {
-    by_word[common < spelled[i].size() ? spelled[i][common] : ""].push_back(group[i]);
+    const std::string_view word = index < spelled[i].size() ? spelled[i][index] : "";
+    const size_t skipped =
+        word.size() > longest_word ? std::min(common, word.size() - longest_word) : 0;
+    by_word[word.substr(skipped, longest_word)].push_back(group[i]);
   }
   if (by_word.size() == 1) return;
-  for (const auto& [word, kernels] : by_word) {
-    for (Labelled* kernel : kernels) {
-      if (!word.empty()) {
-        kernel->label += kernel->label.ends_with("…") ? "" : "…";
-        kernel->label += shorten(word, 24);
-        kernel->label += kernel->label.ends_with("…") ? "" : "…";
-      }
-      ++kernel->extra_words;
+  for (const auto& [word, alike] : by_word) {
+    for (Labelled* each : alike) {
+      if (!word.empty()) each->differences += std::string(word) + "…";
+      ++each->words;
     }
-    distinguish(kernels);
+    distinguish(alike, longest_word);
   }
 }
 
-std::map<std::string, std::vector<Labelled*>> by_label(std::vector<Labelled>& kernels) {
-  std::map<std::string, std::vector<Labelled*>> groups;
-  for (Labelled& kernel : kernels) groups[kernel.label].push_back(&kernel);
+std::map<std::string, Labels> by_label(std::vector<Labelled>& all) {
+  std::map<std::string, Labels> groups;
+  for (Labelled& each : all) groups[each.label()].push_back(&each);
   return groups;
 }
 
 std::map<std::string, std::string> short_labels(const std::vector<std::string>& names,
-                                                std::string (*shown)(const std::string&)) {
-  std::vector<Labelled> kernels;
+                                                std::string (*shown)(const std::string&),
+                                                size_t longest) {
+  const size_t longest_word = longest / 4;
+  std::vector<Labelled> all;
   for (const auto& name : std::set(names.begin(), names.end())) {
     const std::string whole = shown(name);
-    kernels.push_back({name, whole, shorten(whole, kSharedLabel)});
+    all.push_back({name, whole, shorten(whole, longest * 2 / 3)});
   }
   // Every name is cut at first, so that a long name's label also shows how it differs from the
   // names that fit.
-  for (const auto& [label, group] : by_label(kernels)) distinguish(group);
-  for (Labelled& kernel : kernels) {
-    if (kernel.whole.size() > kLongestLabel) continue;
-    kernel.label = kernel.whole;
-    kernel.extra_words = 0;
+  for (const auto& [label, group] : by_label(all)) distinguish(group, longest_word);
+  for (Labelled& each : all) {
+    if (each.whole.size() <= longest) each = {each.name, each.whole, each.whole};
   }
-  for (const auto& [label, group] : by_label(kernels)) distinguish(group);
+  for (const auto& [label, group] : by_label(all)) distinguish(group, longest_word);
+  for (Labelled& each : all) {
+    const size_t taken = std::min(display_width(each.differences), longest * 3 / 4);
+    if (each.whole.size() > longest) each.start = shorten(each.whole, longest - taken);
+  }
+  // A longer start may already show the difference.
+  std::map<std::string, int> starts;
+  for (const Labelled& each : all) ++starts[each.start];
+  for (Labelled& each : all) {
+    const auto shows = [&](std::string_view word) { return contains(each.start, word); };
+    if (starts[each.start] == 1 && std::ranges::all_of(words(each.differences), shows))
+      each.differences.clear();
+  }
 
   std::map<std::string, std::string> labels;
-  for (const auto& [label, group] : by_label(kernels)) {
-    for (const Labelled* kernel : group) {
-      labels[kernel->name] =
-          group.size() == 1 ? label : label + " ~" + fingerprint(kernel->name).substr(10);
-    }
+  for (const auto& [label, group] : by_label(all)) {
+    for (const Labelled* each : group)
+      labels[each->name] =
+          group.size() == 1 ? label : label + " ~" + fingerprint(each->name).substr(10);
   }
   return labels;
 }
@@ -176,6 +203,10 @@ std::string kernel_stem(std::string_view name) {
   return plain.substr(0, plain.find_first_of("<(", 1));
 }
 
+std::string kernel_regex(const std::string& name) {
+  return "^" + regex_quote(name) + R"((\.kd)?$)";
+}
+
 bool kernel_matches(const std::string& glob, const std::string& name) {
   if (glob_matches(glob, name)) return true;
   const std::string shown = as_shown(name);
@@ -183,11 +214,13 @@ bool kernel_matches(const std::string& glob, const std::string& name) {
 }
 
 std::map<std::string, std::string> short_kernel_names(const std::vector<std::string>& names) {
-  return short_labels(names, as_shown);
+  return short_labels(names, as_shown, kLongestLabel);
 }
 
-std::map<std::string, std::string> short_names(const std::vector<std::string>& names) {
-  return short_labels(names, [](const std::string& name) { return name; });
+std::map<std::string, std::string> short_names(const std::vector<std::string>& names,
+                                               size_t longest) {
+  return short_labels(
+      names, [](const std::string& name) { return name; }, longest);
 }
 
 }  // namespace kernelgate

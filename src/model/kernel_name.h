@@ -7,6 +7,8 @@
 
 namespace kernelgate {
 
+inline constexpr size_t kLongestLabel = 64;
+
 /// The demangled name, without the `.kd` ending that profilers leave on.
 std::string normalize_kernel_name(std::string_view name);
 
@@ -16,10 +18,15 @@ std::string kernel_stem(std::string_view name);
 /// Whether the glob matches the kernel's full name, its name in tables, or its stem.
 bool kernel_matches(const std::string& glob, const std::string& name);
 
+/// A pattern by which rocprofv3, which searches the demangled names, selects this kernel alone.
+std::string kernel_regex(const std::string& name);
+
 /// A short label for each kernel name. No two names get the same label.
 std::map<std::string, std::string> short_kernel_names(const std::vector<std::string>& names);
 
-/// A short, distinct label for each name that is not a function's, such as a region's.
-std::map<std::string, std::string> short_names(const std::vector<std::string>& names);
+/// A short, distinct label for each name that is not a function's, such as a region's. Names of
+/// up to `longest` bytes stay whole.
+std::map<std::string, std::string> short_names(const std::vector<std::string>& names,
+                                               size_t longest = kLongestLabel);
 
 }  // namespace kernelgate

@@ -21,6 +21,9 @@ inline std::string metric_label(const std::string& name) {
   return name == kKernelTime ? "kernel time" : name;
 }
 
+/// The label, in backticks unless it is made of plain words.
+std::string metric_subject(const std::string& name);
+
 enum class Better { Higher, Lower };
 constexpr auto names(Better) {
   return std::array{"higher", "lower"};
@@ -35,6 +38,24 @@ struct Metric {
   /// command's duration.
   std::string pointer;
 };
+
+/// What a metric's figure is, which decides the words for its change.
+enum class Measure { Rate, Time, Other };
+Measure measure_of(const Metric& metric);
+
+/// A change in speed as the change of the metric's own figure: half the speed is twice the time.
+double change_of_figure(double speed_change, Better better);
+
+/// "6% slower", "2.51× faster", "3.2% worse" or "unchanged", for a change in speed.
+std::string change_phrase(double speed_change, const Metric& metric);
+
+/// "5.1% to 6.9% slower" or "1.2% faster to 3% slower", for two changes in speed.
+std::string range_phrase(double one, double other, const Metric& metric);
+
+/// Stands for any time, such as a kernel's.
+inline Metric time_metric() {
+  return {"", "ns", Better::Lower};
+}
 
 /// Matches migraphx-driver's rate, whose unit changed with ROCm 6.0.
 inline constexpr std::string_view kMigraphxRate = R"(^Rate: (\S+?)(?: inferences)?/sec)";

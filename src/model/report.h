@@ -69,6 +69,9 @@ struct MetricResult {
   std::vector<double> base_values;
   std::vector<double> new_values;
   bool profiled = false;  ///< The new value is estimated from an execution under the profiler.
+  bool accepted = false;  ///< It is beyond its tolerance, and the change accepts that.
+
+  [[nodiscard]] Metric metric() const { return {name, unit, better}; }
 };
 
 /// How a kernel relates to those of the base.
@@ -109,8 +112,12 @@ struct KernelResult : TimeChange {
   std::optional<size_t> rank;  ///< The GPU that has most of the added time, if one stands out.
   std::vector<PropertyChange> changes;
   std::vector<ShapeResult> shapes;
-  std::string phase;  ///< Empty for a row of the main figures.
-  double weight = 1;  ///< Turns the row's times into the units of the main figures.
+  std::string phase;      ///< Empty for a row of the main figures.
+  double weight = 1;      ///< Turns the row's times into the units of the main figures.
+  bool accepted = false;  ///< It is beyond its tolerance, and the change accepts that.
+
+  /// Whether the kernel is to blame for a red, or for a slowdown that is accepted.
+  [[nodiscard]] bool is_blamed() const { return status == Status::Regressed || accepted; }
 };
 
 /// The phase of a kernel's sum over the phases that it runs in.
@@ -147,7 +154,8 @@ std::vector<const Row*> largest_changes(const std::vector<Row>& rows, size_t mos
   for (const Row& row : rows) chosen.push_back(&row);
   const auto last = chosen.begin() + static_cast<ptrdiff_t>(std::min(chosen.size(), most));
   std::ranges::nth_element(chosen, last, {}, [](const Row* row) {
-    return std::tuple(row->status != Status::Regressed, -std::abs(row->delta_ns), row);
+    return std::tuple(row->status != Status::Regressed, -std::abs(row->delta_ns), -row->new_ns,
+                      row);
   });
   chosen.erase(last, chosen.end());
   std::ranges::sort(chosen);
@@ -204,7 +212,14 @@ struct WorkloadResult {
   /// The workload is undecided, yet was measured, and no figure looks worse than its tolerance.
   bool only_noise = false;
   std::vector<PhaseResult> phases;
+  std::optional<Acceptance> acceptance;  ///< The trailer by which it is accepted.
 
+  /// The total that the main kernel rows are shares of. Nothing if no kernels were compared.
+  [[nodiscard]] std::optional<TimeChange> kernel_time() const;
+  /// Whether the first metric got worse while the kernel time rose by well under as much.
+  [[nodiscard]] bool host_is_cause() const;
+  /// Whether it looks slower than its tolerance, and was left undecided since the job was red.
+  [[nodiscard]] bool is_unconfirmed_loss() const;
   /// Whether the workload was measured and is no slower than its tolerance allows.
   [[nodiscard]] bool passed() const { return is_green(status); }
   /// Whether the workload failed to run, and the failure is not a known failure.
@@ -273,6 +288,8 @@ struct Report {
   std::string accept_command;           ///< What to run to accept the regressions.
   std::optional<int> baselines_behind;  ///< The commits from the oldest baseline to the base.
   std::optional<JobCost> cost;
+  std::string accept_trailer;  ///< The other way to accept them, where the suite allows it.
+  std::string reproduce_command;
 };
 
 /// The job fails if any workload does. It passes if none is undecided and at least one has passed

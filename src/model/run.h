@@ -28,7 +28,8 @@ struct RunContext {
   std::string repository;  ///< The repository's web address.
   std::string runner;
   std::string driver;
-  std::string environment;  ///< The machine, as an imported history describes it.
+  std::string environment;              ///< The machine, as an imported history describes it.
+  std::vector<Acceptance> acceptances;  ///< Those in the latest commits.
 };
 
 struct WorkloadRun : Identity {

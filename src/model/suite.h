@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "model/acceptance.h"
 #include "model/command.h"
 #include "model/metric.h"
 #include "model/summary.h"
@@ -203,12 +204,20 @@ struct Budget {
   std::optional<int> reds;     ///< Confirming stops once this many workloads are red.
 };
 
+/// How a change may accept a slowdown without bringing a baseline.
+struct AcceptSettings {
+  bool trailer = false;
+  std::string label = "accept-slowdown";  ///< Needed too, where the change is not trusted.
+};
+
 /// How results are judged.
 struct Policy {
   std::vector<ToleranceRule> tolerances;
   std::vector<RenameRule> renames;
   double false_alarm_rate = 0.01;
   Budget budget;
+  AcceptSettings accept;
+  std::vector<Acceptance> acceptances;  ///< Those of the change under test.
 };
 
 struct Suite {

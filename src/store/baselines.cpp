@@ -169,6 +169,25 @@ fs::path baseline_path(const std::string& target, const std::string& id) {
   return safe_relative_path(target) / safe_relative_path(id).concat(".yaml");
 }
 
+std::vector<fs::path> orphaned_baselines(const fs::path& folder, const std::string& target,
+                                         const Suite& suite) {
+  std::set<fs::path> owned;
+  if (suite.control) owned.insert(folder / baseline_path(target, suite.control->id));
+  for (const Workload& workload : suite.workloads) {
+    owned.insert(folder / baseline_path(target, workload.id));
+    for (const auto& id : workload.renamed_from) owned.insert(folder / baseline_path(target, id));
+  }
+  std::vector<fs::path> orphans;
+  std::error_code absent;
+  for (const fs::path& file :
+       fs::recursive_directory_iterator(folder / safe_relative_path(target), absent)) {
+    if (file.extension() == ".yaml" && !owned.contains(file) && is_baseline(file))
+      orphans.push_back(file);
+  }
+  std::ranges::sort(orphans);
+  return orphans;
+}
+
 Baselines load_baselines(const fs::path& folder, const std::string& target,
                          const std::vector<Workload>& workloads, const FileSource& source) {
   Baselines baselines;

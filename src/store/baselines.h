@@ -18,6 +18,10 @@ bool is_baseline(const fs::path& path);
 /// The path of a workload's baseline, relative to the baselines folder.
 fs::path baseline_path(const std::string& target, const std::string& id);
 
+/// The baseline files of a target that no workload has under its present or an earlier id.
+std::vector<fs::path> orphaned_baselines(const fs::path& folder, const std::string& target,
+                                         const Suite& suite);
+
 /// The text of a file, or nothing if there is no such file.
 using FileSource = std::function<std::optional<std::string>(const fs::path&)>;
 

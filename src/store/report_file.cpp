@@ -158,6 +158,7 @@ Report read_report(const fs::path& path) {
   auto report = stored.as<Report>("report");
   std::ranges::for_each(report.workloads, limit_texts);
   limit_lines(report.accept_command, kMostShards);
+  limit_lines(report.accept_trailer, kMostShards);
   return report;
 }
 

@@ -115,6 +115,11 @@ std::string percent_encoded(std::string_view text, std::string_view kept) {
   return result;
 }
 
+std::string backticked(std::string text) {
+  std::ranges::replace(text, '`', '\'');
+  return "`" + text + "`";
+}
+
 std::string count_of(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -33,6 +33,9 @@ std::string percent_encoded(std::string_view text, std::string_view kept);
 /// Returns "did you mean 'x'?" if the word is near a choice, and otherwise lists the choices.
 std::string spelling_hint(std::string_view word, const std::vector<std::string>& choices);
 
+/// The text in backticks, which mark code in a report's sentences.
+std::string backticked(std::string text);
+
 /// A count with its noun: "1 round", "2 rounds".
 std::string count_of(size_t count, std::string_view noun);
 

@@ -25,6 +25,11 @@ RATE = r"rate: {regex: 'Rate: (\S+)'}"
 KERNELS = [["gemm", 60_000], ["softmax", 30_000], ["add", 10_000]]
 
 
+def workload_in(folder):
+    """A workload of that name, for which `Case.build` writes into that folder of a side."""
+    return f"name: {folder}, command: [cat, {folder}/rate.txt], env: {{STAND_IN_FOLDER: {folder}}}"
+
+
 def is_running(pid):
     return Path(f"/proc/{int(pid)}").exists()
 

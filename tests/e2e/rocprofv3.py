@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """A stand-in for rocprofv3. It takes the command lines of the ROCm version in $STAND_IN_ROCM, runs
-the application, and then writes the capture that ./gpu.json describes:
+the application, and then writes the capture that gpu.json in $STAND_IN_FOLDER or . describes:
 
   kernels, iterations, regions   as captures.loop takes them
   replay                         a folder of real files to hand out instead
@@ -30,6 +30,7 @@ from pathlib import Path
 import captures
 
 ROCM = os.environ.get("STAND_IN_ROCM", "7.0")
+GPU_FILE = Path(os.environ.get("STAND_IN_FOLDER", "."), "gpu.json")
 TRACES = ["kernel", "marker", "memory-copy", "hip"] + (["runtime"] if ROCM >= "6.4" else [])
 
 
@@ -169,7 +170,7 @@ def main(arguments):
     if "STAND_IN_BROKEN" in os.environ:
         sys.exit(f"{application[0]}: error while loading shared libraries: libdw.so.1: "
                  "cannot open shared object file: No such file or directory")
-    if application == ["true"] and not Path("gpu.json").exists():
+    if application == ["true"] and not GPU_FILE.exists():
         return 0
     with open("profiler.log", "a") as calls:
         print(json.dumps({"arguments": arguments, "environment": dict(os.environ)}), file=calls)
@@ -181,7 +182,7 @@ def main(arguments):
         os.execvpe(application[0], application, environment)
     status = run(application, environment)
 
-    gpu = json.loads(Path("gpu.json").read_text())
+    gpu = json.loads(GPU_FILE.read_text())
     fault = gpu.get("fault")
     if fault in ("hang", "child"):
         child = subprocess.Popen(["sleep", "600"], start_new_session=fault == "child")

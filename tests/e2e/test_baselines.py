@@ -28,9 +28,9 @@ class BaselineTest(Case):
         self.gate("check", code=1)
         self.assert_has(
             self.output("report.md"), "## 🔴 kernelgate: fail (1 regressed)\n",
-            "| Test | Batch | New Rate | Old Rate | Diff | Status |",
-            "| w |  | 2,849.88 | 3,166.53 | -10.00% | 🔴 regressed |", "age is not ruled out",
-            "No witness", "kernelgate baseline update --only w")
+            "| Test | New Rate | Old Rate | Diff | Status |",
+            "| w | 2,849.88 | 3,166.53 | -10.00% | 🔴 regressed |", "age is not ruled out",
+            "No witness", "kernelgate baseline update kernelgate-out/run.json --only w")
 
     def record(self):
         """Returns the baseline's file and its text."""

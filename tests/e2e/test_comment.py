@@ -138,19 +138,20 @@ class EndToEndTest(GitHubCase):
         self.build(self.new, 950, **new)
         self.gate("check", code=1)
         self.gate("comment", "kernelgate-out/report.json", "--pr", 7)
-        return Rendered(self.github.comments[0]["body"]).cells
+        return self.github.comments[0]["body"]
 
-    def test_the_slower_kernel_arrives_under_its_row(self):
-        cells = self.replay({"kernels": [["a", 900], ["b", 100]]},
-                            {"kernels": [["a", 900], ["b", 150]]})
-        self.assertEqual(cells[:6], ["decode", "8", "950.00", "1,000.00", "-5.00%", "🔴 regressed"])
-        self.assertEqual(cells[12:17], ["↳ b", "", "150 ns", "100 ns", "+50 ns"])
+    def test_the_slower_kernel_is_named_first(self):
+        body = self.replay({"kernels": [["a", 900], ["b", 100]]},
+                           {"kernels": [["a", 900], ["b", 150]]})
+        self.assertEqual(Rendered(body).cells[:6],
+                         ["decode", "8", "950.00", "1,000.00", "-5.00%", "🔴 regressed"])
+        self.assertIn("`b` is 50% slower in decode (+50 ns", body.splitlines()[3])
 
 
 @needs_real_captures
 class RealEndToEndTest(EndToEndTest):
-    def test_the_slower_kernel_arrives_under_its_row(self):
+    def test_the_slower_kernel_is_named_first(self):
         folder = REAL_CAPTURES / "rocprofv3-csv/sllm-attn-decode"
-        cells = self.replay({"replay": str(folder / "default")},
-                            {"replay": str(folder / "shared-fallback")})
-        self.assertEqual(cells[12], "↳ ullm_paged_decode_attn_f32_kernel")
+        body = self.replay({"replay": str(folder / "default")},
+                           {"replay": str(folder / "shared-fallback")})
+        self.assertIn("`ullm_paged_decode_attn_f32_kernel` is", body.splitlines()[3])

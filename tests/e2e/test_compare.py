@@ -59,7 +59,7 @@ class CompareTest(Case):
         spilling = KERNELS[:2] + [("add", 10_000, {"scratch": 8})]
         self.compare(KERNELS, spilling, 0)
         rules = "tolerances: [{no_more: [scratch, calls]}]"
-        self.assertIn("scratch of kernel add rose from 0 to 8",
+        self.assertIn("scratch of kernel `add` rose from 0 to 8",
                       self.compare(KERNELS, spilling, 1, rules)["reason"])
         self.assertIn("calls", self.compare(KERNELS, KERNELS + [("add", 1)], 1, rules)["reason"])
 
@@ -76,7 +76,7 @@ class CompareTest(Case):
 
     def test_a_rule_for_a_region_covers_those_nested_in_it(self):
         rule = "tolerances: [{match: {region: decode}, rate: 2%}]"
-        self.assertIn("region decode is slower",
+        self.assertIn("region `decode` is slower",
                       self.compare(nested(10_000), nested(10_400), 1, rule)["reason"])
 
     def test_a_rule_for_an_absent_region_is_pointed_out(self):
@@ -106,7 +106,7 @@ class CompareTest(Case):
 
     def test_longer_iterations_are_red_unless_a_rule_allows_them(self):
         idle = loop(KERNELS, gap=50_000)
-        self.assertIn("iteration time rose", self.compare(KERNELS, idle, 1)["reason"])
+        self.assertIn("iteration time is 2.49× slower", self.compare(KERNELS, idle, 1)["reason"])
         self.compare(KERNELS, idle, 0, "tolerances: [{match: {metric: iteration_time}, rate: 200%}]")
 
     def test_ignored_kernels_alone_are_no_speed_up(self):

@@ -16,7 +16,7 @@ class ChangesTest(HistoryCase):
         self.assertAlmostEqual(loss["change"], 1000 / 1050 - 1, delta=0.004)
         self.assertEqual([loss["kernels"][0]["name"], gain["kernels"][0]["name"]], ["add", "gemm"])
         self.assertEqual(gain["environment"], ["ROCm 7.0 → ROCm 7.1"])
-        self.assertRegex(self.gate("history", "changes").stdout, r"↳ add .* slower calls")
+        self.assertRegex(self.gate("history", "changes").stdout, r"↳ add .* \+\d+ ns")
 
     def test_a_new_slowdown_fails_the_job_once(self):
         for night in range(20):

@@ -199,7 +199,7 @@ class Rocprofv3Test(Case):
         self.build(self.base)
         self.build(self.new, 80, kernels=slower("softmax", 2))
         row = self.result("check", "--base-dir", self.base, "--inspect", "pmc", code=1)
-        self.assertIn("led by softmax", row["reason"])
+        self.assertIn("led by `softmax`", row["reason"])
         self.assertEqual(row["inspection"]["kernel"], "softmax")
         self.assertEqual({(c["base"], c["new"]) for c in row["inspection"]["counters"]},
                          {(30_000, 60_000)})

@@ -32,7 +32,7 @@ class ShardTest(Case):
     def test_what_never_reported_is_inconclusive(self):
         self.shard("one", 1), self.shard("one", 2), self.shard("two", 1)
         self.assert_has(self.gate("merge", "parts", "--format", "markdown", code=3).stdout,
-                        "## Target one", "## Target two", "shard 2/2 never reported")
+                        "| Test | Target |", "| w/n=2 | two |", "shard 2/2 never reported")
         self.shard("two", 2)
         self.gate("merge", "parts")
         self.gate("merge", "parts", "--target", "three", code=3)

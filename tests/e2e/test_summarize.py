@@ -134,7 +134,7 @@ class SummarizeTest(Case):
         dispatches = [Dispatch("setup", 0, 10), Dispatch("hot", 9000, 9950, correlation=1)]
         write_csv(Trace(dispatches, [Span("fom", 9000, 10000, 1)]), self.new / "c/1")
         advice = self.json("summarize", "c")["advice"]
-        self.assertRegex(advice[-1]["text"], "rocprof-compute profile.* hot .*\nrocprofv3 --pmc")
+        self.assertRegex(advice[-1]["text"], "rocprof-compute profile.*hot.*\nrocprofv3 --pmc")
         self.assertIn("roctxProfilerPause", self.gate("summarize", "c", "--format=html").stdout)
 
     def test_throughput_comes_from_the_suites_work_per_call(self):

@@ -295,8 +295,8 @@ TEST(EnvEdit, ThatSlowsTheWorkloadIsRed) {
     const Report report = job.check().report;
     EXPECT_EQ(report.workloads[0].status, Status::Regressed);
     EXPECT_THAT(report.gate_changes,
-                testing::ElementsAre(GateChange{"w", "env.DEBUG", "none",
-                                                "1 (speed -50.00% against the baseline)"}));
+                testing::ElementsAre(
+                    GateChange{"w", "env.DEBUG", "none", "1 (50% slower than the baseline)"}));
   }
 }
 

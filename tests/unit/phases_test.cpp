@@ -238,7 +238,7 @@ TEST(Phases, LongerIterationsAreRedUnlessAMetricJudgesThem) {
       sample_of_trace(trace_of({{{{"gemm", 60'000}, {"", 400'000}, {"add", 10'000}}, 20}}));
   const auto result = verdict_on(base, now);
   EXPECT_EQ(result.status, Status::Regressed);
-  EXPECT_THAT(result.reason, HasSubstr("iteration time rose"));
+  EXPECT_THAT(result.reason, HasSubstr("iteration time is 4.69× slower"));
   base.rows = now.rows = {{"rate"}};
   base.metrics = now.metrics = {{"rate", 100}};
   EXPECT_TRUE(verdict_on(base, now).passed());

@@ -38,11 +38,23 @@ TEST(RenderHtml, TakesTheTitleFromTheFirstHeading) {
   EXPECT_TRUE(contains(render_html({Heading{2, "a < b"}}), "<title>a &#60; b</title>"));
 }
 
-TEST(RenderHtml, ASortableTableHasButtonsAndKeys) {
-  EXPECT_EQ(html_main({Table{{"Share"}, "r", {{number_cell(0.5, format_percent)}}, true}}),
+TEST(RenderHtml, ATableHasButtonsKeysAndItsTotalsApart) {
+  EXPECT_EQ(html_main({Table{{"Share"}, "r", {{number_cell(0.5, format_percent)}, {"all"}}, 1}}),
             "<div class=\"scroll\"><table><thead><tr><th "
             "class=\"r\"><button>Share</button></th></tr></thead><tbody>\n"
-            "<tr><td class=\"r\" data-key=\"0.5\">50%</td></tr>\n</tbody></table></div>\n");
+            "<tr><td class=\"r\" data-key=\"0.5\">50%</td></tr>\n</tbody><tfoot>\n"
+            "<tr><td class=\"r\">all</td></tr>\n</tfoot></table></div>\n");
+}
+
+TEST(RenderHtml, ALabelCarriesItsFullName) {
+  EXPECT_EQ(html_main({Paragraph{standing_for("f<\"a\">", code_text("f"))}}),
+            "<p><code data-full=\"f&#60;&#34;a&#34;&#62;\">f</code></p>\n");
+}
+
+TEST(RenderHtml, APlotHasARoundScaleThatHoldsTheTolerance) {
+  const std::string html = html_main({Executions{"rate", "", {100, 101}, {104}, 97}});
+  EXPECT_TRUE(contains(html, "<span>96.00</span><span>105.00</span>")) << html;
+  EXPECT_TRUE(contains(html, R"(class="limit" style="left:11.11%")")) << html;
 }
 
 TEST(RenderHtml, OpensOnlyEssentialFolds) {

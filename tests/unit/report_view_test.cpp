@@ -50,8 +50,9 @@ TEST(FitReport, KeepsTheVerdictWhateverTheSize) {
 }
 
 TEST(ReportView, CountsTheRowsThatItCuts) {
-  EXPECT_TRUE(contains(render_text(report_document(report_of_slowdowns(5), {.rows = 2})),
-                       "3 more rows left out"));
+  EXPECT_TRUE(contains(
+      render_text(report_document(report_of_slowdowns(5), {.medium = Medium::Terminal, .rows = 2})),
+      "3 more rows left out"));
 }
 
 TEST(ReportView, CountsAKnownFailureApartFromANewFailure) {

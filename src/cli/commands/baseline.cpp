@@ -1,12 +1,13 @@
-#include <memory>
-
 #include "cli/output.h"
 #include "cli/program.h"
 #include "cli/recording_command.h"
 #include "config/load.h"
+#include "gate/baselines/refresh.h"
+#include "jobs/baseline_age.h"
 #include "store/baselines.h"
 #include "store/documents.h"
 #include "util/text.h"
+#include "util/unicode.h"
 
 namespace kernelgate {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 struct BaselineOptions {
   RecordingCommand recording;
   std::optional<std::string> run;
+  bool rewrite = false;
 };
 
 /// A few workloads measured again must not move the control that the others are held against.
@@ -65,12 +67,66 @@ bool would_lose_results(const Baseline& baseline, const fs::path& folder) {
   return true;
 }
 
+/// What is to be written in the file's place. Nothing if the file still holds.
+std::optional<Baseline> worth_writing(const Baseline& fresh, const fs::path& file,
+                                      const Policy& policy) {
+  const auto text = text_on_disk(file);
+  if (!text) return fresh;
+  try {
+    return refreshed(parse_baseline(*text, file), fresh, Rules(policy, fresh, fresh.origin.target));
+  } catch (const Error&) {
+    return fresh;  // A damaged file, as after a conflict, is what a refresh mends.
+  }
+}
+
+void write_baselines(const BaselineOptions& options, const Run& run, const Plan& plan,
+                     const std::vector<Baseline>& baselines) {
+  const fs::path folder = options.recording.job.baselines;
+  size_t written = 0;
+  for (const Baseline& fresh : baselines) {
+    const fs::path file = folder / baseline_path(run.origin.target, fresh.id);
+    if (const auto baseline =
+            options.rewrite ? fresh : worth_writing(fresh, file, plan.suite.policy)) {
+      write_file(file, baseline_yaml(*baseline));
+      ++written;
+    }
+    remove_renamed(run, plan, fresh, folder);
+  }
+  tell(fmt::format("wrote {} to {}{}", count_of(written, "baseline"),
+                   (folder / safe_relative_path(run.origin.target)).string(),
+                   written < baselines.size() ? fmt::format("; {} moved no more than the noise",
+                                                            baselines.size() - written)
+                                              : ""));
+  if (options.run) return;
+  const auto orphans = orphaned_baselines(folder, run.origin.target, plan.suite);
+  if (!orphans.empty()) tell(orphans_note(orphans));
+}
+
+int prune_baselines(const SuiteOptions& options) {
+  const Suite suite = load_suite(options.config_path(), options.settings);
+  std::set<std::string> targets;
+  std::error_code absent;
+  for (const fs::path& folder : fs::directory_iterator(options.baselines, absent))
+    targets.insert(folder.filename());
+  if (options.target) targets = {*options.target};
+  size_t removed = 0;
+  for (const std::string& target : targets) {
+    for (const fs::path& file : orphaned_baselines(options.baselines, target, suite)) {
+      removed += fs::remove(file) ? 1 : 0;
+      print(printable(file.string()) + "\n");
+    }
+  }
+  tell("removed " + count_of(removed, "baseline"));
+  return kPassed;
+}
+
 int update_baselines(const BaselineOptions& options) {
   const JobOptions& suite = options.recording.job;
-  Plan plan = options.run ? Plan{{.policy = suite.policy()}} : load_plan(suite);
-  if (keeps_control(suite, plan.target.name)) plan.suite.control.reset();
+  const Plan plan = options.run ? Plan{{.policy = suite.policy()}} : load_plan(suite);
+  Plan measured = plan;
+  if (keeps_control(suite, plan.target.name)) measured.suite.control.reset();
   const Run run = options.run ? chosen_part(read_run(*options.run), suite)
-                              : record_run(options.recording, plan);
+                              : record_run(options.recording, measured);
   if (!run.complete) {
     tell("the run was interrupted, so the baselines are left as they were");
     return kInconclusive;
@@ -79,13 +135,7 @@ int update_baselines(const BaselineOptions& options) {
   std::erase_if(baselines, [&](const Baseline& baseline) {
     return would_lose_results(baseline, suite.baselines);
   });
-  for (const Baseline& baseline : baselines) {
-    write_file(suite.baselines / baseline_path(run.origin.target, baseline.id),
-               baseline_yaml(baseline));
-    remove_renamed(run, plan, baseline, suite.baselines);
-  }
-  tell(fmt::format("wrote {} to {}", count_of(baselines.size(), "baseline"),
-                   (suite.baselines / safe_relative_path(run.origin.target)).string()));
+  write_baselines(options, run, plan, baselines);
   const int code = show_recorded(run, baselines, options.recording.format);
   return baselines.size() == run.workloads.size() ? code : kInconclusive;
 }
@@ -93,15 +143,24 @@ int update_baselines(const BaselineOptions& options) {
 }  // namespace
 
 void add_baseline_command(Options& program) {
-  const auto values = std::make_shared<BaselineOptions>();
-  Options options = program
-                        .command("baseline", "Record the results that checks compare with",
-                                 "kernelgate baseline update")
-                        .command("update", "Write baselines from a run file, or measure afresh",
-                                 "kernelgate baseline update --only 'resnet50*'",
-                                 [values] { return update_baselines(*values); });
-  options.option("[RUN]", values->run, "A run.json");
-  declare(options, values->recording);
+  Options group = program.command("baseline", "Record the results that checks compare with",
+                                  "kernelgate baseline update");
+  auto [update, values] =
+      group.command("update", "Write baselines from a run file, or measure afresh",
+                    "kernelgate baseline update --only 'resnet50*'", update_baselines);
+  update.option("[RUN]", values.run, "A run.json");
+  declare(update, values.recording);
+  update.flag("--rewrite", values.rewrite,
+              "Also write the figures that moved no more than the noise");
+
+  auto [prune, suite] =
+      group.command("prune", "Remove the baselines of workloads that the suite lacks",
+                    "kernelgate baseline prune", prune_baselines);
+  prune.option("--config FILE", suite.config, "The suite (default: kernelgate.yaml)");
+  prune.option("--set VAR=VALUE", suite.settings, "Gives a variable its value; can be repeated");
+  prune.option("--target NAME", suite.target,
+               "Only this target's baselines (default: all targets')");
+  prune.option("--baselines DIR", suite.baselines, "The folder of the baselines");
 }
 
 }  // namespace kernelgate

@@ -95,7 +95,7 @@ int import_files(ImportOptions& options) {
 struct ChangesOptions {
   ChangeFinderOptions finder;
   bool fail_on_new = false;
-  size_t top = kUsualTop;
+  Top top;
   OutputFormat format = OutputFormat::Text;
 };
 
@@ -120,7 +120,8 @@ int show_changes(const ChangesOptions& options) {
     tell("slow drift shows only against a release; give --pin");
   print(options.format == OutputFormat::Json
             ? changes_json(changes, failing)
-            : render(changes_document(changes, failing, options.top), options.format));
+            : render(changes_document(changes, failing, options.top.of(options.format)),
+                     options.format));
   return options.fail_on_new && (old.size() < changes.size() || !failing.empty()) ? kFailed
                                                                                   : kPassed;
 }
@@ -190,7 +191,7 @@ void add_history_command(Options& program) {
   changes.date("--new-since DATE", finding.finder.new_since,
                "A change is new if the runs before this date do not show it (default: the date of "
                "the latest run)");
-  declare_top(changes, finding.top);
+  declare(changes, finding.top);
   declare_format(changes, finding.format);
 
   auto [exports, exporting] =

@@ -24,7 +24,7 @@ struct InspectOptions {
   std::optional<SamplingMethod> pc_sampling;
   bool thread_trace = false;
   bool host = false;
-  size_t top = kUsualTop;
+  Top top;
   OutputFormat format = OutputFormat::Text;
 };
 
@@ -73,7 +73,8 @@ int run_inspect(InspectOptions& options) {
                   captures.back(), topic_of(options));
     print(options.format == OutputFormat::Json
               ? inspection_json(inspection)
-              : render(inspection_document(inspection, options.top), options.format));
+              : render(inspection_document(inspection, options.top.of(options.format)),
+                       options.format));
     return kPassed;
   } catch (const RunnerFault& fault) {
     tell(std::string("error: ") + fault.what());
@@ -100,7 +101,7 @@ void add_inspect_command(Options& program) {
                  "Sample instructions; a ROCm beta that can hang the GPU");
   options.flag("--att", values.thread_trace, "Trace one compute unit's instructions");
   options.flag("--host", values.host, "Show time by HIP call");
-  declare_top(options, values.top);
+  declare(options, values.top);
   declare_format(options, values.format, {OutputFormat::Html});
   declare(options, values.job);
   declare(options, values.base);

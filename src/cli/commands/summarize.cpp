@@ -18,7 +18,7 @@ struct SummarizeOptions {
   WindowOptions window;
   SuiteOptions suite;
   bool group_regions = false;
-  size_t top = kUsualTop;
+  Top top;
   OutputFormat format = OutputFormat::Text;
 };
 
@@ -51,12 +51,15 @@ int run_summarize(const SummarizeOptions& options) {
   Summary summary = summarize(soundness.mended && !whole ? *soundness.mended : trace, how);
   summary.flaws = soundness.flaws;
   for (const Flaw& flaw : summary.flaws) summary.notes.push_back(flaw.text);
-  print(options.format == OutputFormat::Json
-            ? summary_json(summary)
-            : render(summary_document(summary, options.top), options.format));
-  for (const auto& note : summary.notes) {
-    if (options.format == OutputFormat::Json) tell("note: " + note);
+  if (options.format != OutputFormat::Json) {
+    Document document = summary_document(summary, options.top.of(options.format));
+    if (options.format == OutputFormat::Html)
+      document.insert(document.begin() + 1, Paragraph{"Capture: " + code_text(options.capture)});
+    print(render(std::move(document), options.format));
+    return kPassed;
   }
+  print(summary_json(summary));
+  for (const auto& note : summary.notes) tell("note: " + note);
   return kPassed;
 }
 
@@ -70,7 +73,7 @@ void add_summarize_command(Options& program) {
   declare(options, values.window, "all");
   options.flag("--group-regions", values.group_regions,
                "Join ranges that differ only by a number or an id");
-  declare_top(options, values.top);
+  declare(options, values.top);
   declare_format(options, values.format, {OutputFormat::Html});
   declare_config(options, values.suite);
 }

@@ -182,8 +182,9 @@ std::vector<GateChange> value_changes(const Precedents& precedents,
     const auto moved = std::ranges::find_if(findings, has_moved);
     const std::string effect =
         moved == findings.end() ? ""
-                                : fmt::format(" (speed {} against the baseline)",
-                                              format_change(speed_change(moved->shift.size.value)));
+                                : fmt::format(" ({} than the baseline)",
+                                              change_phrase(speed_change(moved->shift.size.value),
+                                                            moved->quantity.metric()));
     for (const Difference& edit : own->edited_values())
       changes.push_back(
           {check.workload->id, edit.subject, shown(edit.base), shown(edit.now) + effect});
@@ -233,6 +234,11 @@ std::vector<GateChange> suite_changes(const Suite& earlier, const Suite& now,
     add_loosened(changes, *after, Rules(earlier.policy, before, target),
                  Rules(now.policy, *after, target), known.value_or(Profile{}));
   }
+  const AcceptSettings& accept = now.policy.accept;
+  if (accept.trailer && !earlier.policy.accept.trailer)
+    changes.push_back({"all", "accept.trailer", "false", "true"});
+  if (accept.trailer && accept.label != earlier.policy.accept.label)
+    changes.push_back({"all", "accept.label", earlier.policy.accept.label, accept.label});
   const auto add_if_lower = [&](const char* what, double before, double after, auto format) {
     if (after < before) changes.push_back({"all", what, format(before), format(after)});
   };

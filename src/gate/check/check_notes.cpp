@@ -38,8 +38,8 @@ void add_correction_notes(WorkloadResult& result, const Findings& findings) {
         slow, first.quantity.now.size()));
   if (std::abs(first.shift.machine) > first.quantity.limit)
     result.notes.push_back(
-        fmt::format("The machine's own speed changed by {}, which is taken out of the difference.",
-                    format_change(speed_change(first.shift.machine))));
+        fmt::format("The machine itself is {}, which is taken out of the difference.",
+                    change_phrase(speed_change(first.shift.machine), first.quantity.metric())));
 }
 
 /// What a red that rests on a stored baseline does not rule out.

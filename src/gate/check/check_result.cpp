@@ -5,8 +5,10 @@
 #include "gate/baselines/gate_changes.h"
 #include "gate/check/check_notes.h"
 #include "gate/decide/constants.h"
+#include "gate/decide/quantity_index.h"
 #include "gate/verdict/missing_work.h"
 #include "gate/verdict/regression_wording.h"
+#include "gate/verdict/result_rows.h"
 #include "gate/verdict/wording.h"
 #include "gate/verdict/workload_result.h"
 #include "util/text.h"
@@ -21,8 +23,41 @@ bool was_compared(const WorkloadCheck& check, const ExecutionSeries& series) {
 /// The executions that the series' findings rest on.
 SamplePair executions_of(const WorkloadCheck& check, const ExecutionSeries& series) {
   if (!was_compared(check, series)) return {.now = series.now};
-  return {series.base.empty() ? std::span(&check.baseline->typical, 1) : std::span(series.base),
-          series.now};
+  return {
+      series.base.empty() ? std::span(&check.shown_baseline().typical, 1) : std::span(series.base),
+      series.now};
+}
+
+/// A workload that agrees with the baseline that accepts it is shown against the one before.
+void show_accepted_loss(const Precedents& precedents, WorkloadCheck& check) {
+  const auto rises = accepted_quantities(precedents, check);
+  if (!check.evidence.accepted || rises.empty()) return;
+  check.replaced_baseline = find_baseline(*precedents.earlier_baselines, check.workload->id);
+  QuantityIndex index;
+  for (const Quantity& rise : rises) index.add(rise);
+  for (Finding& finding : check.evidence.findings) {
+    const Quantity* rise = index.same_as(finding.quantity);
+    if (rise == nullptr || !finding.quantity.base_is_stored || rise->growth) continue;
+    finding.accepted = rise->now.front() - rise->base.front();
+    finding.shift.base_cost -= finding.accepted;
+    finding.quantity.base = rise->base;
+  }
+}
+
+/// Whether a trailer is what keeps the workload within its tolerances.
+bool needs_acceptance(const WorkloadCheck& check, std::span<const ComparedSamples> compared) {
+  const auto has_slow_kernel = [](const KernelComparison& sides) {
+    return std::ranges::any_of(sides.groups, [&](const ComparedGroup& group) {
+      return group.exceeds_tolerance(sides.total_ns);
+    });
+  };
+  const auto in_any_phase = [&](const ComparedSamples& each) {
+    return each.kernels && (has_slow_kernel(*each.kernels) ||
+                            std::ranges::any_of(each.kernels->others, has_slow_kernel));
+  };
+  return check.rules.acceptance() &&
+         (std::ranges::any_of(check.evidence.findings, exceeds_usual_tolerance) ||
+          std::ranges::any_of(compared, in_any_phase));
 }
 
 /// A row is due if the baseline has it, unless the base shows that it was lost before this change.
@@ -54,7 +89,7 @@ Staleness staleness_of(const Precedents& precedents, const WorkloadCheck& check)
   if (own != nullptr && !own->edited_values().empty()) return Staleness::Current;
   for (const ExecutionSeries& series : check.series) {
     for (const Finding& finding : series.against_baseline) {
-      if (series.basis() != Witness::Base || !finding.gates()) continue;
+      if (series.basis() != Witness::Base || !finding.gates() || check.rules.acceptance()) continue;
       const double limit = finding.quantity.limit;
       const double size = finding.shift.size.value + finding.shift.machine;
       if (size > limit) return Staleness::BaseIsSlower;
@@ -120,6 +155,7 @@ void complete_evidence(const CheckJob& job, WorkloadCheck& check, Stop stop) {
   evidence.lost_rows = lost_in(check);
   evidence.accepted = is_accepted(job, check);
   evidence.staleness = staleness_of(job.precedents, check);
+  show_accepted_loss(job.precedents, check);
 }
 
 /// The first series speaks for the workload, unless a later one decided it.
@@ -157,8 +193,10 @@ void add_provenance(WorkloadResult& result, const WorkloadCheck& check, const Sa
   if (!was_compared(check, series)) return;
   const bool paired = series.basis() == Witness::Base;
   result.witness = witness_of(series);
-  result.base_executions = paired ? static_cast<int>(base.size()) : check.baseline->executions;
-  result.compared_with = paired ? sampler.base_build()->commit : check.baseline->origin.commit;
+  result.base_executions =
+      paired ? static_cast<int>(base.size()) : check.shown_baseline().executions;
+  result.compared_with =
+      paired ? sampler.base_build()->commit : check.shown_baseline().origin.commit;
 }
 
 /// The workload's command as its author would type it in the checkout.
@@ -175,6 +213,7 @@ WorkloadResult result_of(const CheckJob& job, WorkloadCheck& check, const Sample
   for (const ExecutionSeries& series : check.series)
     add_missing_work(check.evidence, check.rules,
                      compared.emplace_back(check.rules, executions_of(check, series)));
+  check.evidence.accepted |= needs_acceptance(check, compared);
   WorkloadResult result =
       workload_result(workload, job.origin.target, check.rules, check.evidence, compared);
   add_provenance(result, check, sampler);

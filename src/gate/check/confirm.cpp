@@ -241,9 +241,11 @@ class Confirmation {
                             edge_of(finding, circumstances, cost, side);
   }
 
-  /// A red has to name the kernel and show the rate, even when the budget is spent.
+  /// A red or an accepted loss has to name the kernel and show the rate, even past the budget.
   void explain_if_red(WorkloadCheck& check) {
-    if (!check.is_red() || check.abandoned || check.evidence.profiling.gave_up) return;
+    const bool is_accepted = check.rules.acceptance() && check.witness == Witness::Base;
+    if ((!check.is_red() && !is_accepted) || check.abandoned || check.evidence.profiling.gave_up)
+      return;
     // Works on a copy: whatever goes wrong from here on must not undo the verdict.
     WorkloadCheck copy = check;
     if (copy.series.size() < timing_purposes(*check.workload).size())

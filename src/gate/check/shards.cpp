@@ -95,6 +95,7 @@ Report merge(const std::vector<Report>& reports, const std::vector<std::string>&
   std::set<std::pair<std::string, std::string>> seen;
   std::set<std::string> reported_targets;
   std::vector<std::string> commands;
+  std::vector<std::string> trailers;
   for (const Report& report : reports) {
     if (reported_targets.empty())
       merged = {.origin = report.origin,
@@ -117,6 +118,8 @@ Report merge(const std::vector<Report>& reports, const std::vector<std::string>&
     add_unless_known(merged.notes, report.notes);
     add_unless_known(merged.gate_changes, report.gate_changes);
     if (!report.accept_command.empty()) commands.push_back(report.accept_command);
+    if (!report.accept_trailer.empty()) add_unless_known(trailers, {report.accept_trailer});
+    if (merged.reproduce_command.empty()) merged.reproduce_command = report.reproduce_command;
   }
   for (const auto& target : reported_targets)
     add_owed_rows(merged.workloads, reports, target, seen);
@@ -128,6 +131,7 @@ Report merge(const std::vector<Report>& reports, const std::vector<std::string>&
     merged.origin = {merged.origin.commit, merged.origin.dirty, merged.origin.date};
   if (reported_targets.size() == 1) merged.origin.target = *reported_targets.begin();
   merged.accept_command = join(commands, "\n");
+  merged.accept_trailer = join(trailers, "\n");
   merged.verdict = verdict_of(merged.workloads);
   return merged;
 }

@@ -61,6 +61,12 @@ struct WorkloadCheck {
   std::map<Purpose, const BaseDefinition*> base_definitions;
   /// The kinds of execution for which the base failed under one definition, and took the other.
   std::set<Purpose> switched;
+  const Baseline* replaced_baseline = nullptr;  ///< Set if the change's own accepts a slowdown.
+
+  /// The baseline that the report compares with. There must be one.
+  [[nodiscard]] const Baseline& shown_baseline() const {
+    return replaced_baseline != nullptr ? *replaced_baseline : *baseline;
+  }
 
   [[nodiscard]] const BaseDefinition* base_definition_for(Purpose purpose) const {
     return base_definitions.contains(purpose) ? base_definitions.at(purpose) : nullptr;

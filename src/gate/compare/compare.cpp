@@ -146,8 +146,8 @@ class Comparison {
         base != nullptr && !base->evidence.timing.gave_up && !evidence.timing.gave_up;
     if (both_work) add_differences(evidence, *base, now);
     const bool comparable = both_work && evidence.differences.empty();
-    const ComparedSamples compared(
-        rules, {comparable ? base->samples : std::span<const Sample>(), now.samples});
+    ComparedSamples compared(rules,
+                             {comparable ? base->samples : std::span<const Sample>(), now.samples});
     if (comparable) add_figures(evidence, *base, *now.identity, rules, compared);
     WorkloadResult result =
         workload_result(*now.identity, now_.origin.target, rules, evidence, {&compared, 1});

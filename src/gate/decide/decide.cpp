@@ -141,6 +141,8 @@ class Decider {
     if (size <= quantity.limit || least > quantity.limit) return;
     finding.shift.base_cost = base_cost;
     finding.shift.size = {size, deviation(quantity.now) / std::sqrt(count), count - 1};
+    finding.shift.base_range = std::ranges::minmax(quantity.base);
+    finding.shift.new_range = std::ranges::minmax(quantity.now);
     finding.shift.chance = kSureAtEnd;
     finding.doubt = Doubt::Intermittent;
   }

@@ -7,7 +7,7 @@ namespace kernelgate {
 namespace {
 
 Quantity time_quantity(Quantity::Kind kind, const std::string& name, const Tolerance& tolerance) {
-  return {kind, name, "ns", Better::Lower, tolerance, log_limit(tolerance.slowdown, Better::Lower)};
+  return {kind, name, "ns", Better::Lower, tolerance, tolerance.limit(Better::Lower)};
 }
 
 /// Gives a kernel or region its costs. Such a part fails when it is slower by more than its
@@ -15,9 +15,12 @@ Quantity time_quantity(Quantity::Kind kind, const std::string& name, const Toler
 /// conditions into one ratio.
 Quantity with_part_costs(Quantity part, const KernelComparison& sides, double base_ns, double noise,
                          auto ns_in_base, auto ns_in_new) {
-  const double pad =
-      std::max(part.tolerance.impact * sides.total_ns / part.tolerance.slowdown - base_ns,
-               base_ns > 0 ? 0.0 : 1.0);
+  const double allowed = std::expm1(part.limit);
+  // One kernel may account for all that the workload is accepted to lose.
+  const bool takes_all = part.kind == Quantity::Kind::Kernel && part.tolerance.accepted > 0;
+  const double impact =
+      std::max(part.tolerance.impact, takes_all ? 1 / (1 - part.tolerance.accepted) - 1 : 0);
+  const double pad = std::max(impact * sides.total_ns / allowed - base_ns, base_ns > 0 ? 0.0 : 1.0);
   const auto cost = [&](double ns) { return std::log(std::max(ns + pad, 1e-3)); };
   for (const Profile* profile : sides.base_profiles)
     part.base.push_back(cost(ns_in_base(*profile)));
@@ -248,7 +251,7 @@ std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules
                       metric.unit,
                       metric.better,
                       tolerance,
-                      log_limit(tolerance.slowdown, metric.better),
+                      tolerance.limit(metric.better),
                       metric_costs(metric, compared.base),
                       metric_costs(metric, compared.now)};
     if (!tolerance.ignore && !quantity.base.empty() && !quantity.now.empty())

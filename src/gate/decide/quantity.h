@@ -47,6 +47,7 @@ struct Quantity {
 
   /// Whether the quantity speaks for the workload as a whole.
   [[nodiscard]] bool overall() const { return kind == Kind::Metric || kind == Kind::KernelTime; }
+  [[nodiscard]] Metric metric() const { return {name, unit, better}; }
   [[nodiscard]] std::span<const double> base_executions() const {
     return base_is_stored ? std::span<const double>() : base;
   }

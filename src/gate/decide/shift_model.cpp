@@ -194,6 +194,7 @@ Shift ShiftModel::shift() const {
 Shift ShiftModel::measured(double base_level, double new_level, double noise) const {
   const auto base = usual_among(base_, base_level, noise);
   auto now = usual_among(quantity_.now, new_level, noise);
+  const auto new_range = now.empty() ? std::nullopt : std::optional(std::ranges::minmax(now));
   if (now.empty()) now = {new_level};
   const auto count = [](const std::vector<double>& costs) {
     return static_cast<double>(costs.size());
@@ -207,11 +208,13 @@ Shift ShiftModel::measured(double base_level, double new_level, double noise) co
   pool(deviation(now), count(now) - 1);
   if (!base.empty()) pool(deviation(base), count(base) - 1);
   if (expected_) pool(stored_noise_, std::max(quantity_.stored_executions - 1, 2));
-  Shift shift{.noise = freedom > 0 ? std::sqrt(squares / freedom) : noise};
+  Shift shift{.noise = freedom > 0 ? std::sqrt(squares / freedom) : noise, .new_range = new_range};
 
   double base_error = 0;
   if (!base.empty()) {
     shift.base_cost = mean(base);
+    shift.base_range = {std::ranges::min(base) - expectation_.accepted,
+                        std::ranges::max(base) - expectation_.accepted};
     base_error = shift.noise / std::sqrt(count(base));
   } else {
     shift.base_cost = quantity_.stored.value_or(base_level);

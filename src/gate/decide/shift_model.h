@@ -2,6 +2,8 @@
 
 // The one model of how much slower a quantity is. docs/verdicts.md gives the formulas.
 
+#include <algorithm>
+
 #include "gate/decide/quantity.h"
 #include "stats/estimate.h"
 
@@ -29,6 +31,9 @@ struct Shift {
   double bound = 0;      ///< Any larger slowdown is ruled out.
   double chance = 0;     ///< That the slowdown is beyond the tolerance.
   double noise = 0;
+  /// The least and greatest cost that `size` rests on. Nothing for a level that no execution gave.
+  std::optional<std::ranges::minmax_result<double>> base_range;
+  std::optional<std::ranges::minmax_result<double>> new_range;
 };
 
 /// The likelihood of each level of the base and of the change, on a grid.

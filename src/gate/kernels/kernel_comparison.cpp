@@ -72,6 +72,20 @@ KernelCost combined_cost(const Profile& profile, const std::vector<std::string>&
   return sum;
 }
 
+void average_over(KernelComparison& sides, const Rules& rules, const Profiles& base,
+                  const Profiles& now) {
+  sides.base = average(base, rules);
+  sides.now = average(now, rules);
+  for (ComparedGroup& group : sides.groups) {
+    for (const auto& name : group.base) sides.base.kernels.try_emplace(name);
+    for (const auto& name : group.now) sides.now.kernels.try_emplace(name);
+    group.base_cost = combined_cost(sides.base, group.base);
+    group.new_cost = combined_cost(sides.now, group.now);
+    group.offset_ns = 0;
+  }
+  share_offsets(sides);
+}
+
 KernelComparison compare_profiles(const Rules& rules, Profiles base, Profiles now,
                                   ProfileStore& store, double other_ns) {
   KernelComparison sides{.base_profiles = std::move(base),

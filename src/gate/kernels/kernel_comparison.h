@@ -17,6 +17,9 @@ struct ComparedGroup : KernelGroup {
 
   /// The time that the group may gain, given the base's total kernel time.
   [[nodiscard]] double allowed_ns(double total_ns) const;
+  [[nodiscard]] bool exceeds_tolerance(double total_ns) const {
+    return !tolerance.ignore && new_cost.ns - base_cost.ns - offset_ns > allowed_ns(total_ns);
+  }
 };
 
 /// The profiled executions of two sides, in one window or phase, with their kernels matched.
@@ -34,6 +37,10 @@ struct KernelComparison {
 /// Each side needs a profile. The result points to the profiles, and into `store`.
 KernelComparison compare_profiles(const Rules& rules, Profiles base, Profiles now,
                                   ProfileStore& store, double other_ns = 0);
+
+/// Makes the sides' figures the averages of just these of their profiles. The matching stays.
+void average_over(KernelComparison& sides, const Rules& rules, const Profiles& base,
+                  const Profiles& now);
 
 /// The launch shape of `now` that needs more scratch than it did, or null.
 const ShapeCost* shape_with_more_scratch(const KernelCost& base, const KernelCost& now);

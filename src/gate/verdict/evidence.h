@@ -53,7 +53,7 @@ struct Evidence {
 
   Stop stop = Stop::Finished;
   bool unconfirmed = false;  ///< The decision rests on too few executions to rule out chance.
-  bool accepted = false;     ///< A baseline that the change brings along allows a slowdown.
+  bool accepted = false;     ///< A trailer or a baseline of the change allows a slowdown.
   Staleness staleness = Staleness::Current;
 };
 

@@ -7,6 +7,7 @@
 
 #include "model/kernel_name.h"
 #include "util/parsing/numbers.h"
+#include "util/text.h"
 #include "util/unicode.h"
 
 namespace kernelgate {
@@ -16,7 +17,7 @@ namespace {
 constexpr double kWorthTelling = 0.05;
 
 std::string label(const std::string& kernel) {
-  return "`" + shorten(kernel_stem(kernel), 60) + "`";
+  return backticked(shorten(kernel_stem(kernel), 60));
 }
 
 void add_iterations(std::vector<std::string>& notes, const std::string& subject,

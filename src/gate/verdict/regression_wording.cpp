@@ -15,44 +15,39 @@
 namespace kernelgate {
 namespace {
 
-/// Whether the first metric fell while kernel time rose by well under as much.
-bool host_is_cause(const WorkloadResult& result) {
-  const auto total = std::ranges::find(result.metrics, kKernelTime, &MetricResult::name);
-  if (total == result.metrics.end() || total == result.metrics.begin()) return false;
-  const MetricResult& first = result.metrics.front();
-  return first.status == Status::Regressed && total->status != Status::Regressed &&
-         total->change.value_or(0) > first.change.value_or(0) / 2 &&
-         std::ranges::count(result.kernels, Status::Regressed, &KernelResult::status) == 0;
-}
-
 std::string kernel_label(const WorkloadResult& result, const std::string& name) {
   std::vector<std::string> all{name};
   for (const KernelResult* kernel : largest_changes(result.kernels, kMostLabelled))
     all.push_back(kernel->name);
   const auto row = std::ranges::find(result.kernels, name, &KernelResult::name);
   const bool on_one = row != result.kernels.end() && row->rank;
-  return short_kernel_names(all).at(name) +
+  return backticked(short_kernel_names(all).at(name)) +
          (on_one ? fmt::format(" on rank {}", row->rank.value_or(0)) : "");
 }
 
 std::string describe(const Finding& finding, const WorkloadResult& result) {
   const Quantity& quantity = finding.quantity;
-  const double shift = finding.shift.size.value + finding.accepted;
-  const auto allowed = format_percent(quantity.tolerance.slowdown);
+  const Tolerance& tolerance = quantity.tolerance;
+  const auto allowed = format_percent(tolerance.slowdown);
+  const std::string accepted = format_percent(tolerance.accepted);
+  if (tolerance.accepted > 0 && quantity.kind == Quantity::Kind::Kernel)
+    return fmt::format("kernel {}{} costs more than the {} of the speed that is accepted",
+                       kernel_label(result, quantity.name), phase_suffix(quantity.phase), accepted);
   switch (quantity.kind) {
     case Quantity::Kind::Metric:
     case Quantity::Kind::KernelTime:
-    case Quantity::Kind::ProfileTime: {
-      const bool fell = quantity.better == Better::Higher;
-      return fmt::format("{}{} {} {} (tolerance {})", metric_label(quantity.name),
-                         phase_suffix(quantity.phase), fell ? "fell" : "rose",
-                         format_percent(fell ? -speed_change(shift) : std::expm1(shift)), allowed);
-    }
+    case Quantity::Kind::ProfileTime:
+      return fmt::format("{}{} is {} ({})", metric_subject(quantity.name),
+                         phase_suffix(quantity.phase),
+                         change_phrase(shown_change(finding, result), quantity.metric()),
+                         tolerance.accepted > 0
+                             ? fmt::format("only a loss of {} of the speed is accepted", accepted)
+                             : "tolerance " + allowed);
     case Quantity::Kind::Region:
       return fmt::format(
           "region {} is slower by more than {}",
-          shorten(quantity.name.substr(quantity.name.starts_with(kWithin) ? kWithin.size() : 0),
-                  60),
+          backticked(shorten(
+              quantity.name.substr(quantity.name.starts_with(kWithin) ? kWithin.size() : 0), 60)),
           allowed);
     case Quantity::Kind::Kernel:
       return fmt::format(
@@ -70,6 +65,13 @@ std::string describe(const Finding& finding, const WorkloadResult& result) {
 
 }  // namespace
 
+double shown_change(const Finding& finding, const WorkloadResult& result) {
+  const double own = speed_change(finding.shift.size.value + finding.accepted);
+  if (finding.quantity.kind != Quantity::Kind::KernelTime) return own;
+  const auto row = std::ranges::find(result.metrics, kKernelTime, &MetricResult::name);
+  return row == result.metrics.end() ? own : row->change.value_or(own);
+}
+
 void add_advice(WorkloadResult& result, const std::string& command) {
   if (result.status != Status::Regressed) return;
   const auto worst = std::ranges::find(result.kernels, Status::Regressed, &KernelResult::status);
@@ -77,7 +79,7 @@ void add_advice(WorkloadResult& result, const std::string& command) {
     result.advice.push_back(
         hotspot_advice(fmt::format("{} added the most time.", kernel_label(result, worst->name)),
                        worst->name, command));
-  } else if (host_is_cause(result)) {
+  } else if (result.host_is_cause()) {
     result.advice.push_back(host_advice(command));
   }
 }
@@ -119,7 +121,7 @@ std::string regression_reason(const WorkloadResult& result, const Findings& find
   const auto worst = std::ranges::find(result.kernels, Status::Regressed, &KernelResult::status);
   if (overall && worst != result.kernels.end())
     reason += "; led by " + kernel_label(result, worst->name) + phase_suffix(worst->phase);
-  if (host_is_cause(result))
+  if (result.host_is_cause())
     reason += "; the kernels did not slow down with it, so the host or the launches are the cause";
   return reason;
 }

@@ -9,6 +9,9 @@
 
 namespace kernelgate {
 
+/// The finding's change in speed, as the workload's rows give it.
+double shown_change(const Finding& finding, const WorkloadResult& result);
+
 /// Says what turned the workload red, in one sentence.
 std::string regression_reason(const WorkloadResult& result, const Findings& findings);
 

@@ -42,7 +42,7 @@ std::vector<double> values_of(std::vector<double> costs, Better better) {
   return costs;
 }
 
-MetricResult metric_row(const Finding& finding, Status workload) {
+MetricResult metric_row(const Finding& finding, const WorkloadResult& workload) {
   const Quantity& quantity = finding.quantity;
   const Estimate& size = finding.shift.size;
   const double shift = size.value + finding.accepted;
@@ -50,7 +50,7 @@ MetricResult metric_row(const Finding& finding, Status workload) {
       .name = quantity.name,
       .unit = quantity.unit,
       .better = quantity.better,
-      .status = part_status(finding, workload),
+      .status = part_status(finding, workload.status),
       .base = value_of(finding.shift.base_cost, quantity.better),
       .now = value_of(finding.shift.base_cost + shift + finding.shift.machine, quantity.better),
       .change = speed_change(shift),
@@ -59,7 +59,8 @@ MetricResult metric_row(const Finding& finding, Status workload) {
                                    : quantity.tolerance.slowdown,
       .rule = quantity.tolerance.rule,
       .base_values = values_of(quantity.base, quantity.better),
-      .new_values = values_of(quantity.now, quantity.better)};
+      .new_values = values_of(quantity.now, quantity.better),
+      .accepted = workload.flags.contains(Flag::Accepted) && exceeds_usual_tolerance(finding)};
   if (finding.shift.machine != 0) row.machine_change = speed_change(finding.shift.machine);
   if (size.freedom > 0) {
     const double margin = size.margin(kIntervalRisk);
@@ -82,18 +83,25 @@ Status kernel_status(const ComparedGroup& group, const KernelComparison& sides,
              : Status::Pass;
 }
 
+bool is_accepted(const ComparedGroup& group, const KernelComparison& sides,
+                 const WorkloadResult& result) {
+  return result.flags.contains(Flag::Accepted) && group.exceeds_tolerance(sides.total_ns);
+}
+
 /// Lists the kernels of the other phases that matter. A sum over the phases is listed only if no
 /// phase blames the kernel.
 void add_other_phases(WorkloadResult& result, const TraceComparison& sides,
                       const PartStatuses& statuses) {
   std::set<std::string> blamed;
   for (const KernelResult& row : result.kernels) {
-    if (row.status == Status::Regressed) blamed.insert(row.name);
+    if (row.is_blamed()) blamed.insert(row.name);
   }
   for (const PhaseComparison& phase : sides.others) {
     for (const ComparedGroup& group : phase.groups) {
       const Status status = kernel_status(group, phase, statuses, phase.name);
-      const bool is_loud = status == Status::Regressed || status == Status::Inconclusive;
+      const bool accepted = is_accepted(group, phase, result);
+      const bool is_loud =
+          status == Status::Regressed || status == Status::Inconclusive || accepted;
       const bool has_impact = std::abs(group.new_cost.ns - group.base_cost.ns) >
                               group.tolerance.impact * phase.total_ns;
       const bool is_sum = phase.name == kAllPhases || sides.now.window.is_whole();
@@ -101,6 +109,7 @@ void add_other_phases(WorkloadResult& result, const TraceComparison& sides,
       if (is_loud) blamed.insert(group.name());
       for (KernelResult& row : kernel_rows(group, phase.now)) {
         row.status = status;
+        row.accepted = accepted;
         row.phase = phase.name;
         row.weight = phase.weight;
         result.kernels.push_back(std::move(row));
@@ -115,6 +124,7 @@ void add_kernel_rows(WorkloadResult& result, const TraceComparison& sides,
   for (const ComparedGroup& group : sides.groups) {
     for (KernelResult& row : kernel_rows(group, sides.now)) {
       row.status = kernel_status(group, sides, statuses, "");
+      row.accepted = is_accepted(group, sides, result);
       result.kernels.push_back(std::move(row));
     }
   }
@@ -123,7 +133,7 @@ void add_kernel_rows(WorkloadResult& result, const TraceComparison& sides,
   std::vector<KernelResult*> order;
   for (KernelResult& row : result.kernels) order.push_back(&row);
   std::ranges::stable_sort(order, std::greater(), [](const KernelResult* row) {
-    return std::pair(row->status == Status::Regressed, row->delta_ns * row->weight);
+    return std::pair(row->is_blamed(), row->delta_ns * row->weight);
   });
   std::vector<KernelResult> sorted;
   sorted.reserve(order.size());
@@ -172,7 +182,57 @@ std::optional<Breakdown> breakdown_of(const Profile& base, const Profile& now) {
   return parts;
 }
 
+/// The finding has a geometric mean, and the row must be the sum of the kernels' plain means.
+void restate_kernel_time(WorkloadResult& result, const Rules& rules,
+                         const KernelComparison& sides) {
+  const auto row = std::ranges::find(result.metrics, kKernelTime, &MetricResult::name);
+  const double base_ns = kernel_time_ns(sides.base, rules);
+  const double new_ns = kernel_time_ns(sides.now, rules);
+  if (row == result.metrics.end() || !row->base || !row->now || !row->change || base_ns <= 0 ||
+      new_ns <= 0)
+    return;
+  const double correction = (base_ns / new_ns) / (*row->base / *row->now);
+  const auto correct = [&](double& change) { change = (1 + change) * correction - 1; };
+  correct(*row->change);
+  if (row->interval) std::ranges::for_each(*row->interval, correct);
+  row->base = base_ns;
+  row->now = new_ns;
+  result.change = result.metrics.front().change;
+}
+
+/// The profiles whose costs lie in the range, or else the undisturbed ones.
+Profiles within(const std::optional<std::ranges::minmax_result<double>>& range,
+                const Profiles& profiles, const Rules& rules) {
+  constexpr double kRoundingOfCosts = 1e-9;
+  const auto costs = kernel_time_costs(profiles, rules);
+  Profiles kept;
+  for (size_t i = 0; range && i < profiles.size(); ++i) {
+    if (std::abs(costs[i] - std::clamp(costs[i], range->min, range->max)) < kRoundingOfCosts)
+      kept.push_back(profiles[i]);
+  }
+  return kept.empty() ? undisturbed(profiles, rules) : kept;
+}
+
 }  // namespace
+
+void average_as_decided(ComparedSamples& compared, const Rules& rules, const Findings& findings) {
+  const auto time = std::ranges::find(findings, Quantity::Kind::KernelTime,
+                                      [](const Finding& each) { return each.quantity.kind; });
+  if (!compared.kernels || time == findings.end()) return;
+  KernelComparison& sides = *compared.kernels;
+  const Profiles base = within(time->shift.base_range, sides.base_profiles, rules);
+  const Profiles now = within(time->shift.new_range, sides.new_profiles, rules);
+  if (base != undisturbed(sides.base_profiles, rules) ||
+      now != undisturbed(sides.new_profiles, rules))
+    average_over(sides, rules, base, now);
+}
+
+bool exceeds_usual_tolerance(const Finding& finding) {
+  const Quantity& quantity = finding.quantity;
+  return finding.gates() && quantity.kind != Quantity::Kind::Kernel && !quantity.growth &&
+         finding.shift.size.value + finding.accepted >
+             log_limit(quantity.tolerance.slowdown, quantity.better);
+}
 
 Status part_status(const Finding& finding, Status workload) {
   if (!finding.quantity.gates && workload != Status::Regressed)
@@ -189,19 +249,22 @@ Status part_status(const Finding& finding, Status workload) {
 bool is_notable_profile_time(const Finding& finding, const Findings& findings, Status workload) {
   const auto explains = [&](const Finding& other) {
     return other.quantity.kind == Quantity::Kind::KernelTime &&
-           part_status(other, workload) == part_status(finding, workload);
+           part_status(other, workload) == part_status(finding, workload) &&
+           (part_status(other, workload) != Status::Pass || exceeds_usual_tolerance(other));
   };
   return finding.quantity.kind == Quantity::Kind::ProfileTime && finding.gates() &&
-         part_status(finding, workload) != Status::Pass && std::ranges::none_of(findings, explains);
+         (part_status(finding, workload) != Status::Pass ||
+          (finding.quantity.tolerance.accepted > 0 && exceeds_usual_tolerance(finding))) &&
+         std::ranges::none_of(findings, explains);
 }
 
 void add_metrics(WorkloadResult& result, const Findings& findings) {
   for (const Finding& finding : findings) {
-    if (finding.quantity.overall()) result.metrics.push_back(metric_row(finding, result.status));
+    if (finding.quantity.overall()) result.metrics.push_back(metric_row(finding, result));
   }
   for (const Finding& finding : findings) {
     if (is_notable_profile_time(finding, findings, result.status))
-      result.metrics.push_back(metric_row(finding, result.status));
+      result.metrics.push_back(metric_row(finding, result));
   }
   if (!result.metrics.empty()) result.change = result.metrics.front().change;
 }
@@ -240,6 +303,7 @@ void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& fin
     return add_kernel_rows(result, *alone, statuses);
   }
   add_kernel_rows(result, *sides, statuses);
+  restate_kernel_time(result, rules, *sides);
   result.breakdown = breakdown_of(sides->base, sides->now);
   add_regions(result, rules, statuses, *sides);
   result.phases = sides->phases;

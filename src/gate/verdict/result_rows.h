@@ -25,6 +25,12 @@ void add_metrics(WorkloadResult& result, const Findings& findings);
 void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, const Rules& rules,
                            std::span<const Sample> now);
 
+/// Has the kernels' figures rest on the executions that the finding on the kernel time rests on.
+void average_as_decided(ComparedSamples& compared, const Rules& rules, const Findings& findings);
+
+/// Whether an overall figure or a region is beyond the tolerance that holds with nothing accepted.
+bool exceeds_usual_tolerance(const Finding& finding);
+
 /// Says where the time went: kernels, regions and the split of an iteration.
 /// With no base, every kernel is new.
 void add_kernels(WorkloadResult& result, const Rules& rules, const Findings& findings,

@@ -43,7 +43,7 @@ std::string difference_text(const Difference& difference) {
       return fmt::format(
           "the new side has {} of the base's {} dispatches in the loop of {}, as if it was cut "
           "short",
-          now, base, shorten(kernel_stem(subject), 60));
+          now, base, backticked(shorten(kernel_stem(subject), 60)));
     case Difference::Kind::UnsoundCapture:
       return fmt::format("the {} side's capture is unsound: {}", base, subject);
     case Difference::Kind::BaseUnavailable:
@@ -93,27 +93,25 @@ std::string lost_rows_text(const std::vector<LostRow>& rows) {
   const auto failed = std::ranges::find_if(rows, &LostRow::failed);
   const LostRow& row = failed == rows.end() ? rows.front() : *failed;
   return fmt::format(
-      "{} {}{}", row.metric.name, row.loss ? row.loss->reason : "is not among the new results",
+      "{} {}{}", metric_subject(row.metric.name),
+      row.loss ? row.loss->reason : "is not among the new results",
       rows.size() > 1 ? fmt::format(", and {} more have no result", rows.size() - 1) : "");
 }
 
 /// Which quantity is undecided, and how far its interval reaches.
-std::string doubt_text(const Finding& finding) {
+std::string doubt_text(const Finding& finding, const WorkloadResult& result) {
   const Quantity& quantity = finding.quantity;
   const Estimate& size = finding.shift.size;
   const auto executions = count_of(quantity.now.size(), "execution");
   if (!quantity.overall() && quantity.kind != Quantity::Kind::ProfileTime)
     return fmt::format("{} is neither cleared nor confirmed after {}",
-                       shorten(kernel_stem(quantity.name), 60), executions);
-  const std::string name = metric_label(quantity.name);
+                       backticked(shorten(kernel_stem(quantity.name), 60)), executions);
   const double margin = size.freedom == 0 ? 0 : size.margin(kIntervalRisk);
-  const std::string least = format_change(speed_change(size.value + margin));
-  const std::string most = format_change(speed_change(size.value - margin));
-  if (least == most)
-    return fmt::format("the speed by {} changed by {}, unconfirmed after {}", name, least,
-                       executions);
-  return fmt::format("the speed by {} changed by between {} and {} after {}", name, least, most,
-                     executions);
+  const double speed = 1 + shown_change(finding, result);
+  return fmt::format(
+      "{} is {}{} after {}", metric_subject(quantity.name),
+      range_phrase(speed * std::exp(-margin) - 1, speed * std::exp(margin) - 1, quantity.metric()),
+      margin == 0 ? ", unconfirmed" : "", executions);
 }
 
 std::string remedy_text(const Finding& finding, const Evidence& evidence) {
@@ -128,9 +126,9 @@ std::string remedy_text(const Finding& finding, const Evidence& evidence) {
              "give a base build";
     case Doubt::MachineMoved:
       return fmt::format(
-          "the machine itself changed speed by about {}, and only a base build can tell that "
+          "the machine itself is about {}, and only a base build can tell that "
           "from the change. Give a base build, or run again when the machine is as it was",
-          format_change(speed_change(finding.shift.machine)));
+          change_phrase(speed_change(finding.shift.machine), finding.quantity.metric()));
     case Doubt::GpuState:
       return "the GPU was busy, or at another performance level than for the baseline. Free or "
              "reset the GPU, or give a base build";
@@ -141,6 +139,9 @@ std::string remedy_text(const Finding& finding, const Evidence& evidence) {
   const Estimate& size = finding.shift.size;
   if (size.freedom == 0 || size.value - size.margin(kIntervalRisk) > finding.quantity.limit)
     return "the rounds ran out before that was confirmed. Raise budget.rounds";
+  if (size.value + size.margin(kIntervalRisk) < finding.quantity.limit)
+    return "the executions that agree are within the tolerance, but too many others do not agree "
+           "with them. Raise budget.rounds, or quiet the machine";
   return fmt::format(
       "too noisy for its tolerance. Raise budget.rounds, set the tolerance to auto, quiet the "
       "machine{}",
@@ -148,14 +149,14 @@ std::string remedy_text(const Finding& finding, const Evidence& evidence) {
 }
 
 /// Speaks of the undecided finding that comes closest to a regression.
-std::string undecided_text(const Evidence& evidence) {
+std::string undecided_text(const Evidence& evidence, const WorkloadResult& result) {
   const Finding& closest =
       *std::ranges::max_element(evidence.findings, {}, [](const Finding& finding) {
         return std::tuple(finding.decision == Decision::Undecided, finding.gates(),
                           finding.quantity.overall(),
                           finding.shift.size.value - finding.quantity.limit);
       });
-  return doubt_text(closest) + ": " + remedy_text(closest, evidence);
+  return doubt_text(closest, result) + ": " + remedy_text(closest, evidence);
 }
 
 std::string nothing_to_compare_text(Reference reference) {
@@ -186,7 +187,12 @@ std::vector<const Finding*> widest_findings(const Findings& findings) {
   return widened;
 }
 
-std::string pass_text(const Evidence& evidence, const std::set<Flag>& flags) {
+std::string pass_text(const Evidence& evidence, const WorkloadResult& result) {
+  const std::set<Flag>& flags = result.flags;
+  if (const auto& trailer = result.acceptance)
+    return fmt::format("slower than before, and accepted up to {} by {}: {}",
+                       format_percent(trailer->most), trailer->commit.substr(0, 7),
+                       trailer->reason);
   if (flags.contains(Flag::Accepted))
     return "slower than before, and accepted by the baseline that this change brings";
   if (!flags.contains(Flag::StaleBaseline)) return "";
@@ -270,7 +276,7 @@ std::string reason_text(Reason reason, const Evidence& evidence, const WorkloadR
     case Reason::Interrupted:
       return std::string(kInterruptedReason);
     case Reason::Undecided:
-      return undecided_text(evidence);
+      return undecided_text(evidence, result);
     case Reason::Unfinished:
       if (evidence.stop == Stop::EnoughReds) return std::string(kEnoughReds);
       return "the budget ended before it was measured beside its witness. Raise budget.rounds or "
@@ -281,7 +287,7 @@ std::string reason_text(Reason reason, const Evidence& evidence, const WorkloadR
       return "faster, but that is no gain, because it ran fewer iterations or calls";
     case Reason::Faster:
     case Reason::WithinTolerance:
-      return pass_text(evidence, result.flags);
+      return pass_text(evidence, result);
     case Reason::NoEvidence:
       break;
   }
@@ -307,7 +313,7 @@ std::vector<std::string> evidence_notes(const Evidence& evidence) {
     notes.push_back(fmt::format(
         "Its noise widened the tolerance of {} from {}. A slowdown of over {} is ruled out.",
         widest->quantity.overall() ? metric_label(widest->quantity.name)
-                                   : "`" + shorten(kernel_stem(widest->quantity.name), 60) + "`",
+                                   : backticked(shorten(kernel_stem(widest->quantity.name), 60)),
         format_percent(widest->quantity.tolerance.slowdown),
         format_percent(slowdown_of(widest->shift.bound / widest->quantity.sensitivity,
                                    widest->quantity.better))));

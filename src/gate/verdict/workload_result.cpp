@@ -52,7 +52,7 @@ std::string log_tail_for(Reason reason, const Evidence& evidence) {
 
 WorkloadResult workload_result(const Identity& workload, const std::string& target,
                                const Rules& rules, const Evidence& evidence,
-                               std::span<const ComparedSamples> compared) {
+                               std::span<ComparedSamples> compared) {
   const Judgement judgement = judge(evidence);
   WorkloadResult result{.id = workload.id,
                         .name = workload.name,
@@ -69,7 +69,9 @@ WorkloadResult workload_result(const Identity& workload, const std::string& targ
   result.accuracy_log_tail = evidence.accuracy.now.last.log_tail;
 
   add_metrics(result, evidence.findings);
-  for (const ComparedSamples& sides : compared) {
+  if (result.flags.contains(Flag::Accepted)) result.acceptance = rules.acceptance();
+  for (ComparedSamples& sides : compared) {
+    average_as_decided(sides, rules, evidence.findings);
     const auto [base, now] = SamplePair(sides);
     add_unmatched_metrics(result, workload, rules, now);
     if (const auto doubts = capture_doubts(base, now); doubts.empty()) {

@@ -13,6 +13,6 @@ namespace kernelgate {
 /// report.
 WorkloadResult workload_result(const Identity& workload, const std::string& target,
                                const Rules& rules, const Evidence& evidence,
-                               std::span<const ComparedSamples> compared);
+                               std::span<ComparedSamples> compared);
 
 }  // namespace kernelgate

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <span>
 
-#include "report/render/html_assets.h"
+#include "report/render/page_files.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -55,7 +55,7 @@ std::map<std::string, std::string> site_files() {
   std::map<std::string, std::string> files{
 #include "site_files.inc"
   };
-  files["style.css"].insert(0, kPageStyle);
+  files["style.css"].insert(0, page_file("base.css"));
   return files;
 }
 

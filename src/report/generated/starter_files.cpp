@@ -23,6 +23,7 @@ tolerances:
   - {{rate: 3%, kernel: 5%, impact: 1%}}
 
 budget: {{reds: 3}} # After three reds, the other suspects are listed without being confirmed.
+accept: {{trailer: true}} # A line in a commit message can accept an intended slowdown.
 
 workloads:
   - name: {name}

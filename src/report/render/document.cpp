@@ -12,7 +12,7 @@ constexpr size_t kLongestProse = 1500;
 Text styled(std::string_view text, Span::Style style) {
   Text result;
   if (!text.empty()) result.spans.push_back({shorten(printable(text), kLongestName), style});
-  return result;
+  return text.size() > kLongestName ? standing_for(text, std::move(result)) : result;
 }
 
 bool is_blank(const Block& block) {
@@ -43,6 +43,11 @@ Text code_text(std::string_view code) {
   return styled(code, Span::Style::Code);
 }
 
+Text standing_for(std::string_view full, Text label) {
+  for (Span& span : label.spans) span.full = full;
+  return label;
+}
+
 Text number_cell(std::optional<double> value, std::string (*format)(double)) {
   Text text = value ? format(*value) : Text();
   text.sort_key = value;
@@ -52,8 +57,10 @@ Text number_cell(std::optional<double> value, std::string (*format)(double)) {
 Table without_empty_columns(Table table) {
   auto& rows = table.rows;
   for (auto column = std::ssize(table.header) - 1; column >= 0; --column) {
-    if (std::ranges::any_of(rows,
-                            [&](const auto& row) { return !row.begin()[column].plain().empty(); }))
+    if (std::ranges::any_of(rows, [&](const auto& row) {
+          return std::ranges::any_of(row.begin()[column].spans,
+                                     [](const Span& span) { return !span.text.empty(); });
+        }))
       continue;
     table.header.erase(table.header.begin() + column);
     table.alignment.erase(table.alignment.begin() + column);
@@ -73,7 +80,7 @@ std::vector<Span> resolved_spans(const Text& text) {
     const std::string clean = shorten(printable(span.text), kLongestProse);
     const auto parts = split(clean, '`');
     if (span.style != Span::Style::Prose || parts.size() % 2 == 0 || contains(clean, "``")) {
-      spans.push_back({clean, span.style});
+      spans.push_back({clean, span.style, span.full});
       continue;
     }
     for (size_t i = 0; i < parts.size(); ++i) {

@@ -26,11 +26,12 @@ struct Span {
 
   std::string text;
   Style style = Style::Prose;
+  std::string full;  ///< The name that `text` stands for, which a page shows, searches and copies.
 };
 
 struct Text {
   std::vector<Span> spans;
-  std::optional<double> sort_key;  ///< The cell's value in a sortable table.
+  std::optional<double> sort_key;  ///< The value by which a page sorts the cell.
 
   Text() = default;
   Text(std::string prose) : spans{{std::move(prose)}} {}  // NOLINT(*-explicit-*)
@@ -42,6 +43,8 @@ struct Text {
 Text operator+(Text left, const Text& right);
 Text name_text(std::string_view name);
 Text code_text(std::string_view code);
+/// A label of a name or of code, which stands for `full`.
+Text standing_for(std::string_view full, Text label);
 /// A table cell that sorts by its value. Without a value, the cell is empty.
 Text number_cell(std::optional<double> value, std::string (*format)(double));
 
@@ -65,8 +68,9 @@ struct CodeBlock {
 struct Table {
   std::vector<std::string> header;
   std::string alignment;  ///< `l` or `r` for each column.
+  /// When a page sorts them, a row that starts with "↳" stays under the row before it.
   std::vector<std::vector<Text>> rows;
-  bool sortable = false;
+  size_t totals = 0;  ///< The last rows, which stay last.
 };
 
 /// The table without the columns in which every cell is empty.
@@ -75,7 +79,7 @@ Table without_empty_columns(Table table);
 /// A chart of steps that add up to a total. Only HTML draws charts.
 struct Waterfall {
   struct Step {
-    std::string label;
+    Text label;
     double ns = 0;
   };
   std::vector<Step> steps;
@@ -87,6 +91,7 @@ struct Executions {
   std::string unit;
   std::vector<double> base;
   std::vector<double> now;
+  std::optional<double> limit;  ///< The value at which the tolerance ends.
 };
 
 struct Fold;
@@ -128,7 +133,7 @@ std::string render_blocks(const Document& document, const Renderer& renderer) {
 std::string render_text(const Document& document);
 /// GitHub's Markdown. Nothing in a text becomes markup, a link or a mention.
 std::string render_markdown(const Document& document);
-/// One HTML file that needs no network.
+/// One HTML file that needs no network. Its tables can be searched and sorted.
 std::string render_html(const Document& document);
 
 }  // namespace kernelgate

@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "report/render/document.h"
-#include "report/render/html_assets.h"
+#include "report/render/page_files.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 #include "util/unicode.h"
@@ -18,8 +19,14 @@ std::string escaped(std::string_view text) {
 std::string inline_html(const Text& text) {
   std::string html;
   for (const Span& span : resolved_spans(text)) {
-    html += span.style == Span::Style::Code ? "<code>" + escaped(span.text) + "</code>"
-                                            : escaped(span.text);
+    const char* tag = span.style == Span::Style::Code ? "code" : "span";
+    if (!span.full.empty()) {
+      html += fmt::format(R"(<{0} data-full="{1}">{2}</{0}>)", tag, escaped(printable(span.full)),
+                          escaped(span.text));
+    } else {
+      html += span.style == Span::Style::Code ? "<code>" + escaped(span.text) + "</code>"
+                                              : escaped(span.text);
+    }
   }
   return html;
 }
@@ -38,11 +45,19 @@ struct Axis {
   }
 };
 
-std::string chart_row(std::string_view label, const std::string& marks, std::string_view value) {
+/// The axis widened to round numbers, with room around its values.
+Axis rounded(const Axis& axis) {
+  const double span = std::max(axis.high - axis.low, std::abs(axis.high) / 50);
+  const double step = span > 0 ? std::pow(10, std::floor(std::log10(span / 2))) : 1;
+  const double low = std::floor(axis.low / step - 0.25) * step;
+  return {axis.low < 0 ? low : std::max(low, 0.0), std::ceil(axis.high / step + 0.25) * step};
+}
+
+std::string chart_row(const Text& label, const std::string& marks, std::string_view value) {
   return fmt::format(
-      R"(<span class="label" title="{0}">{0}</span><span class="track">{1}</span><span class="value">{2}</span>)"
+      R"(<span class="label">{}</span><span class="track">{}</span><span class="value">{}</span>)"
       "\n",
-      escaped(label), marks, escaped(value));
+      inline_html(label), marks, escaped(value));
 }
 
 struct HtmlRenderer {
@@ -67,13 +82,12 @@ struct HtmlRenderer {
       return table.alignment[column] == 'r' ? R"( class="r")" : "";
     };
     std::string html = R"(<div class="scroll"><table><thead><tr>)";
-    for (size_t i = 0; i < table.header.size(); ++i) {
-      html += fmt::format(
-          fmt::runtime(table.sortable ? "<th{}><button>{}</button></th>" : "<th{}>{}</th>"),
-          side(i), escaped(table.header[i]));
-    }
+    for (size_t i = 0; i < table.header.size(); ++i)
+      html += fmt::format("<th{}><button>{}</button></th>", side(i), escaped(table.header[i]));
     html += "</tr></thead><tbody>\n";
+    size_t left = table.rows.size();
     for (const auto& row : table.rows) {
+      if (left-- == table.totals) html += "</tbody><tfoot>\n";
       html += "<tr>";
       for (size_t i = 0; i < row.size(); ++i) {
         const auto key = row[i].sort_key;
@@ -82,14 +96,14 @@ struct HtmlRenderer {
       }
       html += "</tr>\n";
     }
-    return html + "</tbody></table></div>\n";
+    return html + (table.totals > 0 ? "</tfoot>" : "</tbody>") + "</table></div>\n";
   }
 
   std::string operator()(const Waterfall& chart) const {
     Axis axis;
     double total = 0;
     for (const auto& step : chart.steps) axis.include(total += step.ns);
-    const auto bar = [&](std::string_view label, double from, double ns, const char* kind) {
+    const auto bar = [&](const Text& label, double from, double ns, const char* kind) {
       const double left = axis.percent(std::min(from, from + ns));
       return chart_row(label,
                        fmt::format(R"(<i class="bar {}" style="left:{:.2f}%;width:{:.2f}%"></i>)",
@@ -111,10 +125,14 @@ struct HtmlRenderer {
     for (const auto* side : {&chart.base, &chart.now}) {
       for (const double value : *side) axis.include(value);
     }
+    if (chart.limit) axis.include(*chart.limit);
+    axis = rounded(axis);
     const auto shown = [&](double value) { return format_quantity(value, chart.unit); };
     const auto dots = [&](const char* label, const std::vector<double>& values) {
       if (values.empty()) return std::string();
-      std::string marks;
+      std::string marks = chart.limit ? fmt::format(R"(<i class="limit" style="left:{:.2f}%"></i>)",
+                                                    axis.percent(*chart.limit))
+                                      : "";
       for (const double value : values)
         marks += fmt::format(R"(<i class="dot {}" style="left:{:.2f}%" title="{}"></i>)",
                              lowercase(label), axis.percent(value), escaped(shown(value)));
@@ -123,9 +141,13 @@ struct HtmlRenderer {
                        low == high ? shown(low) : shown(low) + " – " + shown(high));
     };
     return fmt::format(
-        R"(<figure><figcaption>{}</figcaption><div class="chart">{}{}</div></figure>)"
+        R"(<figure><figcaption>{}{}</figcaption><div class="chart">{}{})"
+        R"(<span class="scale"><span>{}</span><span>{}</span></span></div></figure>)"
         "\n",
-        escaped(chart.title), dots("Old", chart.base), dots("New", chart.now));
+        escaped(chart.title),
+        chart.limit ? escaped(". The dashed line is the tolerance, " + shown(*chart.limit)) : "",
+        dots("Old", chart.base), dots("New", chart.now), escaped(shown(axis.low)),
+        escaped(shown(axis.high)));
   }
 
   std::string operator()(const Fold& fold) const {
@@ -150,14 +172,17 @@ std::string render_html(const Document& document) {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>{}</title>
-<style>{}</style>
+<style>{}{}</style>
+<div class="tools"><input id="search" type="search" placeholder="Search kernels, regions and workloads" aria-label="Search">
+<label><input id="full-names" type="checkbox"> Full names</label><output id="matches"></output></div>
 <main>
 {}</main>
 <script>{}</script>
 </html>
 )",
-                     escaped(heading == nullptr ? "kernelgate" : heading->text.plain()), kPageStyle,
-                     HtmlRenderer()(document), kSortScript);
+                     escaped(heading == nullptr ? "kernelgate" : heading->text.plain()),
+                     page_file("base.css"), page_file("page.css"), HtmlRenderer()(document),
+                     page_file("page.js"));
 }
 
 }  // namespace kernelgate

@@ -41,9 +41,9 @@ void add_rows(Table& table, const Change& change, bool with_target) {
        remarks(change)});
   const auto labels = kernel_labels({.kernels = change.kernels});
   for (const KernelResult& kernel : change.kernels) {
-    table.rows.push_back({"", "", "↳ " + code_text(labels.at(kernel.name)), "", "",
-                          format_ns(kernel.base_ns), format_ns(kernel.new_ns),
-                          format_signed_ns(kernel.delta_ns), kernel_cause(kernel)});
+    table.rows.push_back({"", "", "↳ " + labels.at(kernel.name), "", "", format_ns(kernel.base_ns),
+                          format_ns(kernel.new_ns), format_signed_ns(kernel.delta_ns),
+                          kernel_differences(kernel, labels)});
   }
 }
 
@@ -106,7 +106,6 @@ Document changes_document(const std::vector<Change>& changes,
 }
 
 Document bisection_document(const Bisection& bisection) {
-  constexpr size_t kMostKernels = 10;
   Document document{Heading{2, "kernelgate bisect: " + outcome_line(bisection)}};
   List suspects;
   for (const auto& [commit, subject] : bisection.suspects)
@@ -121,7 +120,8 @@ Document bisection_document(const Bisection& bisection) {
                           name_text(judged ? "" : shorten(result.reason, 120))});
   }
   append(document, {without_empty_columns(std::move(table))});
-  if (bisection.evidence) append(document, workload_document(*bisection.evidence, kMostKernels));
+  if (bisection.evidence)
+    append(document, workload_document(*bisection.evidence, Medium::Terminal));
   return document;
 }
 

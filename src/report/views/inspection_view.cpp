@@ -12,13 +12,14 @@ namespace kernelgate {
 namespace {
 
 Table counter_table(const std::vector<ComparedValue>& counters) {
-  Table table{{"Counter, per dispatch", "Old", "New", "Change", "Dispatches"}, "lrrrr", {}, true};
+  Table table{{"Counter, per dispatch", "Old", "New", "Change", "Dispatches"}, "lrrrr"};
   for (const ComparedValue& counter : counters) {
     Text change;
     if (counter.base && counter.now)
       change = *counter.base != 0  ? format_change(*counter.now / *counter.base - 1)
                : *counter.now != 0 ? "from zero"
                                    : format_change(0);
+    if (counter.base > 0 && counter.now) change.sort_key = *counter.now / *counter.base - 1;
     table.rows.push_back({code_text(counter.name), number_cell(counter.base, format_count),
                           number_cell(counter.now, format_count), change,
                           number_cell(counter.new_calls, format_count)});
@@ -27,8 +28,7 @@ Table counter_table(const std::vector<ComparedValue>& counters) {
 }
 
 Table api_table(const std::vector<ComparedValue>& calls, size_t most) {
-  Table table{
-      {"HIP call", "Old time", "New time", "Change", "Old calls", "New calls"}, "lrrrrr", {}, true};
+  Table table{{"HIP call", "Old time", "New time", "Change", "Old calls", "New calls"}, "lrrrrr"};
   for (const ComparedValue& call : at_most(most, calls)) {
     const auto change =
         call.base && call.now ? std::optional(*call.now - *call.base) : std::nullopt;
@@ -73,9 +73,7 @@ Fold instruction_fold(const char* side, std::vector<Instruction> instructions, P
 
   Table table{{"Offset", "Instruction", "Share", traced ? "Hits" : "Samples", "Latency", "Stall",
                "Idle", "Stall reasons", "Source"},
-              "rlrrrrrll",
-              {},
-              true};
+              "rlrrrrrll"};
   for (const Instruction& instruction : instructions) {
     std::string place = instruction.offset ? fmt::format("{:#x}", *instruction.offset) : "";
     if (several_objects && instruction.code_object)
@@ -113,7 +111,7 @@ Table operation_table(const Listing& listing, size_t most) {
   std::ranges::stable_sort(rows, std::greater(),
                            [](const auto& row) { return std::abs(row.second[1] - row.second[0]); });
   const std::string what = listing.probe == Probe::ThreadTrace ? " latency" : " samples";
-  Table table{{"Operation", "Old" + what, "New" + what, "Change"}, "lrrr", {}, true};
+  Table table{{"Operation", "Old" + what, "New" + what, "Change"}, "lrrr"};
   for (const auto& [name, sides] : at_most(most, rows))
     table.rows.push_back({code_text(name), number_cell(sides[0], format_count),
                           number_cell(sides[1], format_count),
@@ -126,8 +124,10 @@ Table operation_table(const Listing& listing, size_t most) {
 Document inspection_document(const Inspection& inspection, size_t most) {
   const auto labels =
       short_kernel_names({inspection.kernel, inspection.base_kernel.value_or(inspection.kernel)});
-  Text title = inspection.kernel.empty() ? "Inside the kernels"
-                                         : "Inside " + code_text(labels.at(inspection.kernel));
+  Text title =
+      inspection.kernel.empty()
+          ? "Inside the kernels"
+          : "Inside " + standing_for(inspection.kernel, code_text(labels.at(inspection.kernel)));
   if (inspection.base_kernel && !inspection.kernel.empty())
     title = title + ", which was " + code_text(labels.at(*inspection.base_kernel));
   Document document{Heading{2, inspection.api_calls.empty() ? title : "Time on the host"}};

@@ -9,8 +9,6 @@
 namespace kernelgate {
 namespace {
 
-constexpr size_t kKernelsShown = 10;
-
 /// What JUnit calls the result of a case. Each name but "pass" is also an XML element.
 enum class CaseResult { Pass, Failure, Error, Skipped };
 constexpr auto names(CaseResult) {
@@ -36,7 +34,7 @@ Case timing_case(const WorkloadResult& workload) {
   if (workload.gate && workload.has_new_failure()) result = CaseResult::Error;
   if (workload.gate && workload.status == Status::Regressed) result = CaseResult::Failure;
   return {workload.id, result, fmt::format("{}: {}", name_of(workload.status), workload.reason),
-          render_text(workload_document(workload, kKernelsShown))};
+          render_text(workload_document(workload, Medium::Terminal))};
 }
 
 Case accuracy_case(const WorkloadResult& workload) {

@@ -24,6 +24,8 @@ std::string status_mark(Status status) {
 
 std::string workload_mark(const WorkloadResult& workload) {
   const bool known_failure = workload.status == Status::Error && !workload.has_new_failure();
+  if (workload.is_inaccurate() && workload.status != Status::Error) return "🔴";
+  if (workload.passed() && workload.flags.contains(Flag::Accepted)) return "☑️";
   return known_failure ? "➖" : status_mark(workload.status);
 }
 
@@ -32,7 +34,16 @@ std::string status_phrase(const WorkloadResult& workload) {
   for (const Flag flag : workload.flags) remarks.push_back(replace_all(name_of(flag), "-", " "));
   if (!workload.gate) remarks.emplace_back("not gated");
   std::string phrase = workload_mark(workload);
-  if (workload.status != Status::Pass) phrase += " " + name_of(workload.status);
+  if (workload.is_unconfirmed_loss() && remarks.size() == 1 && !workload.is_inaccurate())
+    return phrase + " unconfirmed";
+  if (workload.is_inaccurate()) {
+    phrase += " failed accuracy";
+    if (!workload.passed()) remarks.insert(remarks.begin(), name_of(workload.status));
+  } else if (workload.status != Status::Pass) {
+    phrase += " " + name_of(workload.status);
+  } else if (remarks.size() == 1 && workload.flags.contains(Flag::Accepted)) {
+    return phrase + " accepted";
+  }
   return remarks.empty() ? phrase : fmt::format("{} ({})", phrase, join(remarks, ", "));
 }
 
@@ -43,7 +54,7 @@ std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> m
   for (const MetricResult& metric : metrics) chosen.push_back(&metric);
   if (chosen.size() <= most) return chosen;
   const auto is_quiet = [](const MetricResult* metric) {
-    return metric->status == Status::Pass || metric->status == Status::New ||
+    return (metric->status == Status::Pass && !metric->accepted) || metric->status == Status::New ||
            metric->status == Status::Ignored;
   };
   std::ranges::stable_sort(chosen, {}, [&](const MetricResult* metric) {
@@ -62,8 +73,54 @@ Text time_cell(std::optional<double> ns) {
   return number_cell(ns, format_ns);
 }
 
-std::string KernelLabels::at(const std::string& name) const {
-  return known.contains(name) ? known.at(name) : short_kernel_names({name}).at(name);
+Text quantity_cell(std::optional<double> value, const std::string& unit) {
+  Text cell = value ? name_text(format_quantity(*value, unit)) : Text();
+  if (value) cell.sort_key = *value * in_seconds(unit).first;
+  return cell;
+}
+
+Text change_cell(std::optional<double> change, const Metric& metric) {
+  Text cell = change ? change_phrase(*change, metric) : Text();
+  if (change) cell.sort_key = -*change;
+  return cell;
+}
+
+std::optional<double> speed_change_of(double base_ns, double new_ns) {
+  return base_ns > 0 && new_ns > 0 ? std::optional(base_ns / new_ns - 1) : std::nullopt;
+}
+
+std::string with_full_stop(std::string sentence) {
+  if (!sentence.ends_with('.') && !sentence.ends_with('?')) sentence += '.';
+  return sentence;
+}
+
+const MetricResult* deciding_metric(const WorkloadResult& workload) {
+  const bool is_accepted = workload.passed() && workload.flags.contains(Flag::Accepted);
+  const MetricResult* chosen = nullptr;
+  for (const MetricResult& metric : workload.metrics) {
+    if (is_accepted ? !metric.accepted : metric.status != workload.status) continue;
+    // A workload's own rate speaks for it. The rows of a benchmark are equals.
+    if (metric.name == "rate" ||
+        (&metric == workload.metrics.data() && workload.status == Status::Pass && !is_accepted))
+      return &metric;
+    const auto weight = [](const MetricResult& each) {
+      return std::pair(metric_label(each.name) == each.name,
+                       std::abs(std::log1p(each.change.value_or(0))));
+    };
+    if (chosen == nullptr || weight(metric) > weight(*chosen)) chosen = &metric;
+  }
+  const bool is_red = workload.status == Status::Regressed;
+  return chosen != nullptr || is_red || workload.metrics.empty() ? chosen : workload.metrics.data();
+}
+
+double deciding_change(const WorkloadResult& workload) {
+  const MetricResult* metric = deciding_metric(workload);
+  return (metric == nullptr ? workload.change : metric->change).value_or(0);
+}
+
+Text KernelLabels::at(const std::string& name) const {
+  return standing_for(
+      name, code_text(known.contains(name) ? known.at(name) : short_kernel_names({name}).at(name)));
 }
 
 KernelLabels kernel_labels(const WorkloadResult& workload) {
@@ -77,33 +134,27 @@ KernelLabels kernel_labels(const WorkloadResult& workload) {
   return {short_kernel_names(all)};
 }
 
-std::string kernel_cause(const KernelResult& kernel) {
-  constexpr double kMainCause = 0.8;
-  if (kernel.lineage == Lineage::New || kernel.lineage == Lineage::Removed)
-    return name_of(kernel.lineage);
-  std::string calls = fmt::format("{} calls ({} → {})", kernel.more_calls_ns > 0 ? "more" : "fewer",
-                                  format_count(kernel.base_calls), format_count(kernel.new_calls));
-  if (kernel.base_calls == kernel.new_calls) calls = "other launch shapes";
-  std::string speed = kernel.slower_calls_ns > 0 ? "slower calls" : "faster calls";
-  const double both = std::abs(kernel.more_calls_ns) + std::abs(kernel.slower_calls_ns);
-  if (both == 0) return "";
-  if (std::abs(kernel.slower_calls_ns) >= kMainCause * both) return speed;
-  return std::abs(kernel.more_calls_ns) >= kMainCause * both
-             ? calls
-             : fmt::format("{} and {}", calls, speed);
-}
-
 Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels) {
   Text text;
   const auto add = [&](const Text& part) { text = text + (text.spans.empty() ? "" : "; ") + part; };
+  constexpr double kNotableShare = 0.2;
+  if (kernel.lineage == Lineage::New || kernel.lineage == Lineage::Removed) {
+    add(name_of(kernel.lineage));
+  } else if (std::abs(kernel.more_calls_ns) >
+             kNotableShare * std::abs(kernel.slower_calls_ns) + 0.5) {
+    const auto [base, now] =
+        std::pair(format_count(kernel.base_calls), format_count(kernel.new_calls));
+    add(base == now ? "other launch shapes" : fmt::format("{} → {} calls", base, now));
+  }
+  if (kernel.rank && kernel.is_blamed()) add(fmt::format("on rank {}", *kernel.rank));
   if (kernel.lineage == Lineage::Fused || kernel.lineage == Lineage::Split) {
     add(name_of(kernel.lineage) + " from ");
     for (size_t i = 0; i < std::min(kernel.related.size(), kMostRelated); ++i)
-      text = text + (i == 0 ? "" : " + ") + code_text(labels.at(kernel.related[i]));
+      text = text + (i == 0 ? "" : " + ") + labels.at(kernel.related[i]);
     if (kernel.related.size() > kMostRelated)
       text = text + fmt::format(" and {} more", kernel.related.size() - kMostRelated);
   } else if (kernel.renamed_from) {
-    add("was " + code_text(labels.at(*kernel.renamed_from)));
+    add("was " + labels.at(*kernel.renamed_from));
   }
   const StringMap titles{{"scratch_bytes", "scratch"},
                          {"vgprs", "VGPRs"},
@@ -122,9 +173,9 @@ Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels) 
 }
 
 std::string interval_phrase(const MetricResult& metric) {
-  return metric.interval ? fmt::format("{} to {}", format_change((*metric.interval)[0]),
-                                       format_change((*metric.interval)[1]))
-                         : "";
+  return metric.interval
+             ? range_phrase((*metric.interval)[0], (*metric.interval)[1], metric.metric())
+             : "";
 }
 
 std::string rule_phrase(const MetricResult& metric) {

@@ -8,7 +8,7 @@
 namespace kernelgate {
 
 std::string status_mark(Status status);
-/// The mark of the workload's status, except that a known failure gets a neutral one.
+/// The mark of the workload's status, or of its wrong results, known failure or acceptance.
 std::string workload_mark(const WorkloadResult& workload);
 
 /// A workload's mark, its status unless the status is pass, and its flags.
@@ -22,20 +22,31 @@ std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> m
 std::string short_commit(const std::string& commit);
 
 Text time_cell(std::optional<double> ns);
+Text quantity_cell(std::optional<double> value, const std::string& unit);
+/// A change in speed in words, which sorts with the worst as the largest.
+Text change_cell(std::optional<double> change, const Metric& metric);
+/// The change in speed from one time to another, if there are both.
+std::optional<double> speed_change_of(double base_ns, double new_ns);
+
+/// A sentence with one full stop at its end.
+std::string with_full_stop(std::string sentence);
+
+/// The metric that decides the workload's status, or else its first. Null if there is none, or if
+/// only a kernel or a region made the workload red.
+const MetricResult* deciding_metric(const WorkloadResult& workload);
+/// The change in speed by that metric, or else by the first, or else zero.
+double deciding_change(const WorkloadResult& workload);
 
 /// Labels for a workload's kernels and for the base's kernels that they came from.
 struct KernelLabels {
   StringMap known;
 
   /// A kernel that changed too little to be known gets the label that it would have alone.
-  [[nodiscard]] std::string at(const std::string& name) const;
+  [[nodiscard]] Text at(const std::string& name) const;
 };
 KernelLabels kernel_labels(const WorkloadResult& workload);
 
-/// Why a kernel's time changed, such as "slower calls", "more calls (2 → 4)" or "new".
-std::string kernel_cause(const KernelResult& kernel);
-
-/// A kernel's lineage and its changed properties; empty if nothing changed.
+/// A kernel's calls, lineage and properties as far as they changed, or else empty.
 Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels);
 
 std::string interval_phrase(const MetricResult& metric);

@@ -104,7 +104,7 @@ Document kernel_tables(const Summary& summary, size_t most) {
                  "llrrrrrrrrr"};
   const size_t most_shapes = most == kEverything ? most : kShapesPerKernel;
   for (const KernelSummary& kernel : at_most(most, summary.kernels)) {
-    const Text label = code_text(labels.at(kernel.name));
+    const Text label = standing_for(kernel.name, code_text(labels.at(kernel.name)));
     const auto& shapes = kernel.shapes;
     std::string shape = shapes.size() > 1 ? count_of(shapes.size(), "shape") : "";
     if (shapes.size() == 1 && shapes[0].launch.grid[0] > 0) shape = shape_label(shapes[0].launch);
@@ -121,7 +121,6 @@ Document kernel_tables(const Summary& summary, size_t most) {
           .resize(launches.header.size());
     }
   }
-  times.sortable = launches.sortable = times.rows.size() <= std::min(most, summary.kernels.size());
   Document document{without_empty_columns(std::move(times))};
   if (summary.kernels.size() > most)
     document.emplace_back(Paragraph{count_of(summary.kernels.size() - most, "smaller kernel") +
@@ -134,7 +133,7 @@ Document kernel_tables(const Summary& summary, size_t most) {
 Document device_table(const Summary& summary) {
   if (!summary.balance) return {};
   const Balance& balance = *summary.balance;
-  Table table{{"Rank", "Kernels", "Work", "Waiting", "Others wait for it"}, "rrrrr", {}, true};
+  Table table{{"Rank", "Kernels", "Work", "Waiting", "Others wait for it"}, "rrrrr"};
   const auto if_waiting = [&](int64_t ns) { return balance.wait_ns > 0 ? time_cell(ns) : Text(); };
   for (const DeviceSummary& device : summary.devices) {
     table.rows.push_back({std::to_string(device.rank), time_cell(device.kernel_ns.value_or(0)),
@@ -160,10 +159,12 @@ Document result_table(const Summary& summary, size_t most) {
   for (const auto& [metric, values, loss] : at_most(most, summary.rows)) {
     const auto [low, high] =
         values.empty() ? std::ranges::minmax_result<double>{} : std::ranges::minmax(values);
-    table.rows.push_back({name_text(metric.name), loss ? "" : format_quantity(low, metric.unit),
-                          low == high ? "" : format_quantity(high, metric.unit),
-                          std::to_string(values.size()), name_of(metric.better),
-                          name_text(loss.value_or(Loss{}).reason)});
+    table.rows.push_back(
+        {name_text(metric.name),
+         quantity_cell(loss ? std::nullopt : std::optional(low), metric.unit),
+         quantity_cell(low == high ? std::nullopt : std::optional(high), metric.unit),
+         std::to_string(values.size()), name_of(metric.better),
+         name_text(loss.value_or(Loss{}).reason)});
   }
   if (std::ranges::all_of(summary.rows, [](const ResultRow& row) { return row.values.size() < 2; }))
     table.header[1] = "Value";
@@ -178,24 +179,23 @@ Document region_table(const Summary& summary, size_t most) {
   if (summary.regions.empty()) return {};
   Table table{{"Region", "Ranges", "Wall", "Exclusive", "Kernels", "Copies", "Kernels / exclusive",
                "Copies / exclusive"},
-              "lrrrrrrr",
-              {},
-              true};
+              "lrrrrrrr"};
   std::vector<std::string> names;
   for (const RegionSummary& region : at_most(most, summary.regions)) names.push_back(region.name);
   const auto labels = short_names(names);
   const auto if_any = [](int64_t ns) { return ns > 0 ? time_cell(ns) : Text(); };
   for (const RegionSummary& region : at_most(most, summary.regions)) {
     table.rows.push_back(
-        {code_text(labels.at(region.name)), number_cell(region.count, format_count),
-         time_cell(region.wall_ns), time_cell(region.exclusive_wall_ns),
-         time_cell(region.gpu.kernel_ns), if_any(region.gpu.copy_ns),
-         share_cell(region.gpu.kernel_ns, region.exclusive_wall_ns),
+        {standing_for(region.name, code_text(labels.at(region.name))),
+         number_cell(region.count, format_count), time_cell(region.wall_ns),
+         time_cell(region.exclusive_wall_ns), time_cell(region.gpu.kernel_ns),
+         if_any(region.gpu.copy_ns), share_cell(region.gpu.kernel_ns, region.exclusive_wall_ns),
          region.gpu.copy_ns > 0 ? share_cell(region.gpu.copy_ns, region.exclusive_wall_ns)
                                 : Text()});
   }
   table.rows.push_back({"(in no region)", "", "", "", time_cell(summary.unranged.kernel_ns),
                         if_any(summary.unranged.copy_ns), "", ""});
+  table.totals = 1;
   Document document{
       Heading{3, fmt::format("{} by {}, covering {} of the time",
                              count_of(summary.regions.size(), "region"),

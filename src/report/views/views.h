@@ -9,15 +9,21 @@
 
 namespace kernelgate {
 
-/// How much of a report is shown. The document says how many rows and sections were cut.
-struct ReportScope {
-  size_t rows = kEverything;     ///< The most workloads in each table.
-  size_t details = kEverything;  ///< The most workloads that get a section of their own.
-  size_t kernels = 10;           ///< The most rows in each table of kernels or regions.
-  bool every_workload = false;   ///< Whether workloads that passed get a section too.
+/// Where a report is read.
+enum class Medium {
+  Comment,   ///< All but the causes, their workloads and the next steps is folded.
+  Terminal,  ///< Only the few worst workloads are explained.
+  Page,      ///< Every workload is explained, with all its rows.
 };
 
-/// The verdict with its counts, such as "fail (1 regressed, 41 within tolerance)".
+/// How much of a report is shown. The document says how many rows and sections were cut.
+struct ReportScope {
+  Medium medium = Medium::Comment;
+  size_t rows = kEverything;     ///< The most workloads in each table.
+  size_t details = kEverything;  ///< The most workloads that get a section of their own.
+};
+
+/// The verdict, such as "fail (1 regressed, 41 within tolerance)". Each workload is counted once.
 std::string verdict_line(const Report& report);
 
 Document report_document(const Report& report, const ReportScope& scope = {});
@@ -25,9 +31,8 @@ Document report_document(const Report& report, const ReportScope& scope = {});
 /// The report as Markdown of at most `bytes`, leaving out what matters least. The verdict stays.
 std::string report_markdown(const Report& report, size_t bytes);
 
-/// Why one workload got its status: the evidence, where the time went, and what to do next. `most`
-/// bounds the rows of each table.
-Document workload_document(const WorkloadResult& workload, size_t most);
+/// Why one workload got its status: the evidence, where the time went, and what to do next.
+Document workload_document(const WorkloadResult& workload, Medium medium);
 
 /// `most` bounds the rows of each table.
 Document inspection_document(const Inspection& inspection, size_t most);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/kernel_name.h"
 #include "report/views/phrases.h"
 #include "report/views/views.h"
 #include "util/parsing/numbers.h"
@@ -11,6 +12,7 @@
 namespace kernelgate {
 namespace {
 
+constexpr size_t kRowsShown = 10;
 constexpr size_t kWaterfallKernels = 12;
 constexpr size_t kShapesShown = 3;
 
@@ -34,29 +36,60 @@ std::string evidence_phrase(const WorkloadResult& workload) {
                      workload.witness == Witness::Control ? ", with the control as a witness" : "");
 }
 
-List facts(const WorkloadResult& workload, size_t most) {
+/// The change in wall time that is not the change of the kernels' total.
+std::vector<std::pair<std::string, double>> other_parts(const WorkloadResult& workload) {
+  if (!workload.breakdown) return {};
+  const Breakdown& parts = *workload.breakdown;
+  const double uncounted_ns =
+      parts.kernel_ns - workload.kernel_time().value_or(TimeChange{}).delta_ns;
+  return {{"copies", parts.copy_ns},
+          {"waiting for other ranks", parts.wait_ns},
+          {"idle gaps", parts.idle_ns},
+          {std::abs(uncounted_ns) < 1 ? "overlap" : "the rest", parts.overlap_ns + uncounted_ns}};
+}
+
+Text marked(Status status, bool accepted, const Text& name) {
+  if (accepted) return "☑️ " + name;
+  return status == Status::Pass ? name : status_mark(status) + " " + name;
+}
+
+Document metric_table(const WorkloadResult& workload, size_t most) {
+  Table table{{"Metric", "Old", "New", "Change", "95% interval", "Tolerance"}, "lrrrll"};
+  const auto shown = notable_metrics(workload.metrics, most);
+  std::vector<std::string> names;
+  for (const MetricResult* metric : shown) names.push_back(metric_label(metric->name));
+  const auto labels = short_names(names);
+  for (const MetricResult* metric : shown) {
+    const std::string name = metric_label(metric->name);
+    const Text label =
+        labels.at(name) == name ? name_text(name) : standing_for(name, name_text(labels.at(name)));
+    table.rows.push_back(
+        {marked(metric->status, metric->accepted, label), quantity_cell(metric->base, metric->unit),
+         quantity_cell(metric->now, metric->unit), change_cell(metric->change, metric->metric()),
+         interval_phrase(*metric), rule_phrase(*metric)});
+  }
+  Document document;
+  append(document, {without_empty_columns(std::move(table))});
+  if (shown.size() < workload.metrics.size())
+    document.emplace_back(Paragraph{fmt::format(
+        "The HTML report has {}.", count_of(workload.metrics.size() - shown.size(), "more row"))});
+  return document;
+}
+
+List facts(const WorkloadResult& workload) {
   List list;
   if (workload.change)
     list.items.emplace_back(fmt::format("Evidence: {}.", evidence_phrase(workload)));
-  for (const MetricResult* notable : notable_metrics(workload.metrics, most)) {
-    const MetricResult& metric = *notable;
-    if (!metric.change) continue;
-    std::string fact =
-        fmt::format("Speed by {}: {}", metric_label(metric.name), format_change(*metric.change));
-    if (metric.interval) fact += fmt::format(", 95% interval {}", interval_phrase(metric));
-    if (metric.machine_change)
-      fact +=
-          fmt::format(", after taking out the machine's {}", format_change(*metric.machine_change));
-    if (metric.tolerance) fact += fmt::format("; tolerance {}", rule_phrase(metric));
-    list.items.emplace_back(fact + ".");
-  }
+  if (const MetricResult* metric = deciding_metric(workload);
+      metric != nullptr && metric->machine_change)
+    list.items.emplace_back(
+        fmt::format("The machine itself was {}, which is taken out of the change.",
+                    change_phrase(*metric->machine_change, metric->metric())));
   if (const auto& parts = workload.breakdown) {
+    auto sizes = other_parts(workload);
+    sizes.emplace(sizes.begin(), "kernels", workload.kernel_time().value_or(TimeChange{}).delta_ns);
     std::vector<std::string> terms;
-    for (const auto& [label, ns] : {std::pair("kernels", parts->kernel_ns),
-                                    {"copies", parts->copy_ns},
-                                    {"waiting for other ranks", parts->wait_ns},
-                                    {"idle gaps", parts->idle_ns},
-                                    {"overlap", parts->overlap_ns}}) {
+    for (const auto& [label, ns] : sizes) {
       if (std::abs(ns) >= 1) terms.push_back(fmt::format("{} {}", label, format_signed_ns(ns)));
     }
     list.items.emplace_back(fmt::format("Profiled time {}: {} → {}{}{}.", per_what(workload),
@@ -75,33 +108,32 @@ List facts(const WorkloadResult& workload, size_t most) {
   return list;
 }
 
-Waterfall waterfall(const WorkloadResult& workload, const KernelLabels& labels) {
+bool is_in_total(const KernelResult& kernel) {
+  return kernel.phase.empty() && kernel.status != Status::Ignored;
+}
+
+Waterfall waterfall(const WorkloadResult& workload, const TimeChange& total,
+                    const KernelLabels& labels) {
   Waterfall chart;
-  double rest = 0;
-  for (const KernelResult& kernel : workload.kernels)
-    rest += kernel.phase.empty() ? kernel.delta_ns : 0;
+  double rest = total.delta_ns;
   for (const KernelResult* kernel : largest_changes(workload.kernels, kWaterfallKernels)) {
-    if (!kernel->phase.empty()) continue;
+    if (!is_in_total(*kernel)) continue;
     chart.steps.push_back({labels.at(kernel->name), kernel->delta_ns});
     rest -= kernel->delta_ns;
   }
-  const Breakdown parts = workload.breakdown.value_or(Breakdown{});
-  chart.steps.insert(chart.steps.end(), {{"Other kernels", rest},
-                                         {"Copies", parts.copy_ns},
-                                         {"Waiting for other ranks", parts.wait_ns},
-                                         {"Idle gaps", parts.idle_ns},
-                                         {"Overlap", parts.overlap_ns}});
+  chart.steps.push_back({"other kernels", rest});
+  for (const auto& [label, ns] : other_parts(workload)) chart.steps.push_back({label, ns});
   std::erase_if(chart.steps, [](const Waterfall::Step& step) { return std::abs(step.ns) < 1; });
   return chart;
 }
 
-std::vector<Text> time_row(Text name, const TimeChange& change) {
-  return {std::move(name),
-          time_cell(change.base_ns),
-          time_cell(change.new_ns),
-          delta_cell(change.delta_ns),
-          delta_cell(change.more_calls_ns),
-          delta_cell(change.slower_calls_ns)};
+Executions executions_chart(const MetricResult& metric) {
+  Executions chart{"Executions by " + metric_label(metric.name), metric.unit, metric.base_values,
+                   metric.new_values};
+  if (metric.base && metric.tolerance)
+    chart.limit = *metric.base *
+                  (metric.better == Better::Higher ? 1 - *metric.tolerance : 1 + *metric.tolerance);
+  return chart;
 }
 
 std::string counted(size_t shown, size_t all, const char* noun) {
@@ -109,39 +141,111 @@ std::string counted(size_t shown, size_t all, const char* noun) {
                       : fmt::format("The {} of {} that changed most", shown, count_of(all, noun));
 }
 
-Fold kernel_fold(const WorkloadResult& workload, const KernelLabels& labels, size_t most) {
-  const std::vector<std::string> header{"Kernel", "Old",        "New",
-                                        "Change", "More calls", "Slower calls"};
-  Table kernels{header, "lrrrrrll", {}, true};
-  kernels.header.insert(kernels.header.end(), {"Status", "What changed"});
-  Table shapes{header, "lrrrrr"};
-  shapes.header[0] = "Launch shape (grid / workgroup)";
-  for (const KernelResult* kernel : largest_changes(workload.kernels, most)) {
-    const Text label = code_text(labels.at(kernel->name)) + phase_suffix(kernel->phase);
-    auto& row = kernels.rows.emplace_back(time_row(label, *kernel));
-    row.insert(row.end(), {kernel->status == Status::Pass ? "" : name_of(kernel->status),
-                           kernel_differences(*kernel, labels)});
-    if (kernel->status != Status::Regressed || kernel->shapes.size() < 2) continue;
-    shapes.rows.push_back({label, "", "", "", "", ""});
-    for (const ShapeResult& shape : at_most(kShapesShown, kernel->shapes))
-      shapes.rows.push_back(time_row("↳ " + shape.shape, shape));
+bool has_moved(const WorkloadResult& workload) {
+  return workload.status == Status::Regressed || workload.status == Status::Improved ||
+         workload.flags.contains(Flag::Accepted);
+}
+
+/// A table of kernels whose shares are of one change in time, unless that is zero.
+class KernelTable {
+ public:
+  KernelTable(const KernelLabels& labels, double delta_ns, Medium medium)
+      : labels_(labels), delta_ns_(delta_ns), is_on_page_(medium == Medium::Page) {}
+
+  void add_kernel(const KernelResult& kernel) {
+    const bool is_loud = kernel.status != Status::New && kernel.status != Status::Removed;
+    add_row(marked(is_loud ? kernel.status : Status::Pass, kernel.accepted,
+                   labels_.at(kernel.name) + phase_suffix(kernel.phase)),
+            kernel, share_cell(kernel), kernel_differences(kernel, labels_));
+    if (!kernel.is_blamed() || kernel.shapes.size() < 2) return;
+    for (const ShapeResult& shape :
+         at_most(is_on_page_ ? kEverything : kShapesShown, kernel.shapes))
+      add_row("↳ " + shape.shape, shape, {}, {});
   }
-  const std::string summary =
-      fmt::format("{}, {}", counted(kernels.rows.size(), workload.kernels.size(), "kernel"),
-                  per_what(workload));
-  Fold fold{summary,
-            {without_empty_columns(std::move(kernels))},
-            workload.status == Status::Regressed || workload.status == Status::Improved};
-  append(fold.content, {without_empty_columns(std::move(shapes))});
+
+  void add_sum(const Text& name, double base_ns, double new_ns) {
+    const TimeChange sum{.base_ns = base_ns, .new_ns = new_ns, .delta_ns = new_ns - base_ns};
+    add_row(name, sum, share_cell(sum), {});
+    ++table_.totals;
+  }
+
+  [[nodiscard]] Table finished() && { return without_empty_columns(std::move(table_)); }
+
+ private:
+  [[nodiscard]] Text share_cell(const TimeChange& change) const {
+    if (delta_ns_ == 0) return {};
+    return number_cell(change.delta_ns / delta_ns_, [](double share) {
+      const auto percent = std::lround(100 * share);
+      return percent == 0 ? "" : fmt::format("{}%", percent);
+    });
+  }
+
+  void add_row(Text name, const TimeChange& change, Text share, Text differences) {
+    const bool is_split = is_on_page_ && change.more_calls_ns != 0;
+    table_.rows.push_back({std::move(name), time_cell(change.base_ns), time_cell(change.new_ns),
+                           delta_cell(change.delta_ns), std::move(share),
+                           is_split ? delta_cell(change.more_calls_ns) : Text(),
+                           std::move(differences)});
+  }
+
+  const KernelLabels& labels_;
+  double delta_ns_;
+  bool is_on_page_;
+  Table table_{
+      {"Kernel", "Old", "New", "Change", "Share of change", "By number of calls", "What changed"},
+      "lrrrrrl"};
+};
+
+Fold kernel_fold(const WorkloadResult& workload, const TimeChange& total,
+                 const KernelLabels& labels, Medium medium, size_t most) {
+  // Shares of a change that is mere noise would be wild.
+  constexpr double kLeastChange = 0.01;
+  const bool has_shares = std::abs(total.delta_ns) >= kLeastChange * total.base_ns;
+  KernelTable table(labels, has_shares ? total.delta_ns : 0, medium);
+  KernelTable apart(labels, 0, medium);
+  const auto shown = largest_changes(workload.kernels, most);
+  for (const KernelResult* kernel : shown)
+    (is_in_total(*kernel) ? table : apart).add_kernel(*kernel);
+
+  TimeChange hidden;
+  TimeChange rest = total;
+  size_t count = 0;
+  for (const KernelResult& kernel : workload.kernels) {
+    if (!is_in_total(kernel)) continue;
+    rest.base_ns -= kernel.base_ns;
+    rest.new_ns -= kernel.new_ns;
+    if (std::ranges::binary_search(shown, &kernel)) continue;
+    hidden.base_ns += kernel.base_ns;
+    hidden.new_ns += kernel.new_ns;
+    ++count;
+  }
+  if (count > 0) table.add_sum(count_of(count, "other kernel"), hidden.base_ns, hidden.new_ns);
+  if (std::abs(rest.base_ns) + std::abs(rest.new_ns) >= 1)
+    table.add_sum("Waiting for the slowest GPU", rest.base_ns, rest.new_ns);
+  table.add_sum("Total", total.base_ns, total.new_ns);
+
+  Fold fold{fmt::format("{}, {}", counted(shown.size(), workload.kernels.size(), "kernel"),
+                        per_what(workload)),
+            {std::move(table).finished()},
+            has_moved(workload)};
+  if (Table others = std::move(apart).finished(); !others.rows.empty())
+    append(fold.content,
+           {Paragraph{"These are ignored or run in another phase, and are not in the total:"},
+            std::move(others)});
   return fold;
 }
 
 Fold region_fold(const WorkloadResult& workload, size_t most) {
-  Table table{{"Region", "Old", "New", "Change", "Status"}, "lrrrl", {}, true};
-  for (const RegionResult* region : largest_changes(workload.regions, most)) {
-    table.rows.push_back({code_text(region->name), time_cell(region->base_ns),
-                          time_cell(region->new_ns), delta_cell(region->delta_ns),
-                          region->status == Status::Pass ? "" : name_of(region->status)});
+  Table table{{"Region", "Old", "New", "Change"}, "lrrr"};
+  const auto shown = largest_changes(workload.regions, most);
+  std::vector<std::string> names;
+  for (const RegionResult* region : shown) names.push_back(region->name);
+  const auto labels = short_names(names);
+  for (const RegionResult* region : shown) {
+    table.rows.push_back({marked(region->status, false,
+                                 standing_for(region->name, code_text(labels.at(region->name)))),
+                          time_cell(region->base_ns), time_cell(region->new_ns),
+                          delta_cell(region->delta_ns)});
   }
   return {counted(table.rows.size(), workload.regions.size(), "region") + ", by kernel time",
           {without_empty_columns(std::move(table))},
@@ -150,27 +254,28 @@ Fold region_fold(const WorkloadResult& workload, size_t most) {
 
 }  // namespace
 
-Document workload_document(const WorkloadResult& workload, size_t most) {
+Document workload_document(const WorkloadResult& workload, Medium medium) {
+  const size_t most = medium == Medium::Page ? kEverything : kRowsShown;
   Document document{Heading{3, workload_mark(workload) + " " + name_text(workload.id)}};
   if (!workload.reason.empty())
     document.emplace_back(
-        Paragraph{fmt::format("{}: {}.", name_of(workload.status), workload.reason)});
-  append(document, {facts(workload, most)});
+        Paragraph{name_of(workload.status) + ": " + with_full_stop(workload.reason)});
+  append(document, metric_table(workload, most));
+  append(document, {facts(workload)});
   if (!workload.log_tail.empty())
     document.emplace_back(Fold{"End of the log", {CodeBlock{workload.log_tail}}});
 
-  const KernelLabels labels = kernel_labels(workload);
-  if (Waterfall chart = waterfall(workload, labels); workload.change && !chart.steps.empty())
-    document.emplace_back(std::move(chart));
-  for (const MetricResult& metric : workload.metrics) {
-    document.emplace_back(Executions{"Executions by " + metric_label(metric.name), metric.unit,
-                                     metric.base_values, metric.new_values});
+  for (const MetricResult* metric : notable_metrics(workload.metrics, kRowsShown))
+    document.emplace_back(executions_chart(*metric));
+  if (const auto total = workload.kernel_time()) {
+    const KernelLabels labels = kernel_labels(workload);
+    if (Waterfall chart = waterfall(workload, *total, labels); !chart.steps.empty())
+      document.emplace_back(std::move(chart));
+    document.emplace_back(kernel_fold(workload, *total, labels, medium, most));
   }
-  if (workload.change && !workload.kernels.empty())
-    document.emplace_back(kernel_fold(workload, labels, most));
   if (!workload.regions.empty()) document.emplace_back(region_fold(workload, most));
   if (workload.inspection) {
-    Document inside = inspection_document(*workload.inspection, std::min<size_t>(most, 40));
+    Document inside = inspection_document(*workload.inspection, most);
     std::get<Heading>(inside.front()).level = 4;
     document.emplace_back(Fold{"A closer look", std::move(inside)});
   }

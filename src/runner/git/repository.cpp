@@ -187,6 +187,30 @@ std::vector<std::string> Repository::commits_between(const std::string& from,
   return commits_in(git({"rev-list", "--first-parent", "--reverse", from + ".." + to, "--"}));
 }
 
+bool Repository::deepen_to(const std::string& base) const {
+  // The commits at which a shallow clone is cut off appear to have no parents.
+  const auto is_whole = [&] {
+    return !is_shallow() || git({"rev-list", "--max-parents=0", base + "..HEAD", "--"}) == "";
+  };
+  if (is_whole()) return true;
+  git({"fetch", "--quiet", "--no-tags", "--depth=1000", "origin", head_, base});
+  return is_whole();
+}
+
+std::vector<std::pair<std::string, std::string>> Repository::messages_with(
+    std::string_view text, const std::string& base) const {
+  const std::string log =
+      git({"log", "-z", "--no-show-signature", "--format=%H %B", "--max-count=200", "-i", "-F",
+           "--grep=" + std::string(text), base.empty() ? "HEAD" : base + "..HEAD", "--"})
+          .value_or("");
+  std::vector<std::pair<std::string, std::string>> messages;
+  for (const std::string_view entry : split(log, '\0')) {
+    if (const size_t end = entry.find(' '); end != std::string::npos)
+      messages.emplace_back(entry.substr(0, end), entry.substr(end + 1));
+  }
+  return messages;
+}
+
 std::optional<size_t> Repository::count_since(const std::string& from,
                                               const std::string& to) const {
   // In a shallow clone, the commits in between may be missing.

@@ -50,6 +50,11 @@ class Repository {
   /// ancestor of `to`.
   [[nodiscard]] std::vector<std::string> commits_between(const std::string& from,
                                                          const std::string& to) const;
+  /// Has a shallow clone fetch the commits from `base` to HEAD. Returns whether it has them all.
+  [[nodiscard]] bool deepen_to(const std::string& base) const;
+  /// The latest commits that mention a text, with their messages, back to `base` if one is given.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> messages_with(
+      std::string_view text, const std::string& base = "") const;
   /// How many commits `to` has that `from` lacks. Nothing if the clone cannot tell.
   [[nodiscard]] std::optional<size_t> count_since(const std::string& from,
                                                   const std::string& to) const;

@@ -65,6 +65,7 @@ void fields(auto& a, MetricResult& metric) {
   a("base_values", metric.base_values);
   a("new_values", metric.new_values);
   a("profiled", metric.profiled);
+  a("accepted", metric.accepted);
 }
 
 void time_change_fields(auto& a, TimeChange& change) {
@@ -101,6 +102,7 @@ void fields(auto& a, KernelResult& kernel) {
   a("shapes", kernel.shapes);
   a.or_null("phase", kernel.phase);
   a("weight", kernel.weight);
+  a("accepted", kernel.accepted);
 }
 
 void fields(auto& a, PhaseResult& phase) {
@@ -160,6 +162,7 @@ void fields(auto& a, WorkloadResult& workload) {
   a("inspection", workload.inspection);
   a("only_noise", workload.only_noise);
   a("phases", workload.phases);
+  a("acceptance", workload.acceptance);
 }
 
 void fields(auto& a, GateChange& change) {
@@ -201,6 +204,8 @@ void fields(auto& a, Report& report) {
   a("notes", report.notes);
   a("gate_changes", report.gate_changes);
   a.or_null("accept_command", report.accept_command);
+  a.or_null("accept_trailer", report.accept_trailer);
+  a.or_null("reproduce_command", report.reproduce_command);
   a.required("workloads", report.workloads);
 }
 

@@ -166,6 +166,13 @@ void fields(auto& a, WorkloadRun& workload) {
   a("inconclusive", workload.inconclusive);
 }
 
+void fields(auto& a, Acceptance& acceptance) {
+  a.required("workloads", acceptance.workloads);
+  a.required("most", acceptance.most);
+  a("reason", acceptance.reason);
+  a.or_null("commit", acceptance.commit);
+}
+
 void fields(auto& a, RunContext& context) {
   a("pull_request", context.pull_request);
   a.or_null("commit_date", context.commit_date);
@@ -174,6 +181,7 @@ void fields(auto& a, RunContext& context) {
   a.or_null("runner", context.runner);
   a.or_null("driver", context.driver);
   a.or_null("environment", context.environment);
+  a("acceptances", context.acceptances);
 }
 
 void fields(auto& a, Run& run) {

@@ -77,7 +77,11 @@ std::string format_grouped(double value, int decimals) {
 }
 
 std::string format_value(double value) {
-  return std::abs(value) < 1 ? fmt::format("{:.3g}", value) : format_grouped(value, 2);
+  constexpr double kTiny = 1e-6;
+  const double size = std::abs(value);
+  if (size >= 1) return format_grouped(value, 2);
+  if (size < kTiny) return fmt::format("{:.3g}", value);
+  return format_grouped(value, 2 - static_cast<int>(std::floor(std::log10(size))));
 }
 
 std::string format_count(double count) {
@@ -89,7 +93,7 @@ std::string format_ns(double ns) {
   if (size >= 1e9) return format_grouped(ns / 1e9, 3) + " s";
   if (size >= 1e6) return format_grouped(ns / 1e6, 2) + " ms";
   if (size >= 1e3) return format_grouped(ns / 1e3, 2) + " µs";
-  return format_grouped(std::round(ns), 0) + " ns";
+  return (size < 100 ? fmt::format("{:.3g}", ns) : format_grouped(ns, 0)) + " ns";
 }
 
 std::string format_signed_ns(double ns) {
