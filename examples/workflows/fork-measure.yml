@@ -1,6 +1,6 @@
 # Stage one for forks: runs a pull request's code, with no secrets and a read-only token, when a
-# maintainer adds the label `ok-to-test`. A fork can edit this file, so also require approval for
-# workflows from forks, and use runners that are thrown away after each job.
+# maintainer adds the label `ok-to-test` or `accept-slowdown`. A fork can edit this file, so also
+# require approval for workflows from forks, and use runners that are thrown away after each job.
 name: Measure
 on:
   pull_request:
@@ -13,7 +13,7 @@ jobs:
   measure:
     # Run only when the label is added. Testing whether the label is present would also approve
     # every later push.
-    if: github.event.label.name == 'ok-to-test'
+    if: github.event.label.name == 'ok-to-test' || github.event.label.name == 'accept-slowdown'
     concurrency:
       group: measure-${{ github.event.pull_request.number }}
       cancel-in-progress: true

@@ -42,7 +42,8 @@ Rules::Rules(const Policy& policy, const Identity& workload, const std::string& 
       rules_.push_back(rule);
   }
   for (const Acceptance& each : policy.acceptances) {
-    if (each.covers(workload.id, workload.name) && (!acceptance_ || each.most > acceptance_->most))
+    if (each.covers(workload.id, workload.name) &&
+        (!acceptance_ || each.commit == acceptance_->commit))
       acceptance_ = each;
   }
 }

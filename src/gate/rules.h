@@ -41,7 +41,7 @@ class Rules {
   [[nodiscard]] bool ignores_some_kernel() const;
   [[nodiscard]] bool skips_iterations() const { return skips_iterations_; }
   [[nodiscard]] const std::vector<RenameRule>& renames() const { return renames_; }
-  /// The trailer that lets the workload lose most, if any names it.
+  /// The latest trailer that names the workload.
   [[nodiscard]] const std::optional<Acceptance>& acceptance() const { return acceptance_; }
 
  private:

@@ -19,9 +19,7 @@ ActionsEvent read_event(const StringMap& environment) {
                      .head_commit = payload.text("/pull_request/head/sha"),
                      .base_branch = payload.text("/pull_request/base/ref"),
                      .default_branch = payload.text("/repository/default_branch")};
-  event.action = payload.text("/action");
-  for (const JsonDocument& label : payload.items("/pull_request/labels"))
-    event.labels.push_back(label.text("/name"));
+  if (payload.text("/action") == "labeled") event.added_label = payload.text("/label/name");
   event.on_default_branch = variable("GITHUB_REF") == "refs/heads/" + event.default_branch;
   if (!event.pull_request)
     event.pull_request = parse_unsigned(

@@ -23,8 +23,7 @@ struct ActionsEvent {
   /// For `workflow_run`, the repository and the branch that the measured code came from.
   std::string head_repository;
   std::string head_branch;
-  std::string action;               ///< What happened to the pull request, such as "labeled".
-  std::vector<std::string> labels;  ///< The pull request's.
+  std::string added_label;  ///< The label whose adding started the job, or empty.
 };
 
 /// Throws Error if the event's file is named but cannot be read.

@@ -13,10 +13,22 @@ bool has_failed(const HistoryPoint& point) {
 
 }  // namespace
 
+std::string accepted_reason(const Change& change, const Timeline& timeline) {
+  if (change.kind != ChangeKind::Step || change.change >= 0 ||
+      measure_of(change.metric) == Measure::Other)
+    return "";
+  for (size_t i = change.range_points[0] + 1; i <= change.range_points[1]; ++i) {
+    for (const Acceptance& acceptance : timeline.points[i].acceptances) {
+      if (-change.change <= acceptance.most) return acceptance.reason;
+    }
+  }
+  return "";
+}
+
 bool matters(const Change& change, const Identity& workload, const Rules& rules) {
   constexpr double kLeastSlowdown = 0.005;  // Very quiet series show steps that no one cares about.
-  return change.change < -kLeastSlowdown && !change.undone && workload.gate &&
-         workload.id != kControlId && !rules.for_metric(change.metric.name).ignore;
+  return change.change < -kLeastSlowdown && !change.undone && change.accepted.empty() &&
+         workload.gate && workload.id != kControlId && !rules.for_metric(change.metric.name).ignore;
 }
 
 bool is_failing(const Timeline& timeline) {

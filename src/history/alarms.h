@@ -7,8 +7,11 @@
 
 namespace kernelgate {
 
-/// Whether a change is a slowdown that matters: it still holds, it is large enough for someone to
-/// care, and a check would gate its workload and its metric.
+/// The reason of a trailer in the step's range that accepts a loss of this size, or empty.
+std::string accepted_reason(const Change& change, const Timeline& timeline);
+
+/// Whether a change is a slowdown that matters: it still holds and was not accepted, it is large
+/// enough for someone to care, and a check would gate its workload and its metric.
 bool matters(const Change& change, const Identity& workload, const Rules& rules);
 
 /// Whether the latest run crashed or did not pass its accuracy check. A run that the runner could

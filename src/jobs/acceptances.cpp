@@ -16,13 +16,35 @@ std::string refusal(const AcceptSettings& settings, const ActionsEvent& event,
     return fmt::format("the {}suite does not have `accept: {{trailer: true}}`",
                        needs_maintainer ? "base's " : "");
   const bool is_approved = event.name == "push" || event.name == "merge_group";
-  if (!needs_maintainer || is_approved) return "";
-  if (std::ranges::count(event.labels, settings.label) == 0)
-    return fmt::format("it needs a maintainer to add the label `{}`", settings.label);
-  if (event.action != "labeled")
-    return fmt::format(
-        "the label `{}` may be older than the last push, so a maintainer must add it again",
-        settings.label);
+  if (!needs_maintainer || is_approved || event.added_label == settings.label) return "";
+  return fmt::format("a maintainer must add the label `{}` after the last push", settings.label);
+}
+
+/// The commits after `base` that may have a trailer and were not reverted, the newest first.
+std::vector<std::pair<std::string, std::string>> standing_messages(const Repository& repository,
+                                                                   const std::string& base) {
+  const std::string revert = "This reverts commit ";
+  const auto reverts = repository.messages_with(revert, base);
+  auto messages = repository.messages_with(kAcceptTrailer, base);
+  std::erase_if(messages, [&](const auto& entry) {
+    return std::ranges::any_of(
+        reverts, [&](const auto& other) { return contains(other.second, revert + entry.first); });
+  });
+  return messages;
+}
+
+/// What is wrong with a trailer itself, or empty.
+std::string fault_of(const std::optional<Acceptance>& acceptance, const Suite& suite) {
+  if (!acceptance || acceptance->reason == kReasonPlaceholder)
+    return "it needs workloads, the most that they may lose and a reason, as in `resnet50 8% exact "
+           "GELU`";
+  for (const std::string& glob : acceptance->workloads) {
+    const Acceptance alone{{glob}};
+    if (std::ranges::none_of(suite.workloads, [&](const Workload& each) {
+          return alone.covers(each.id, each.name);
+        }))
+      return backticked(glob) + " names no workload of the suite; `kernelgate list` shows them";
+  }
   return "";
 }
 
@@ -37,21 +59,12 @@ ChangeAcceptances acceptances_of_change(const Suite& suite, const Repository& re
                       "slowdown. Check out with fetch-depth: 0."}};
   const std::string refused = refusal(settings, event, needs_maintainer);
   ChangeAcceptances found;
-  for (const auto& [commit, message] : repository.messages_with(kAcceptTrailer, base)) {
+  for (const auto& [commit, message] : standing_messages(repository, base)) {
     for (const std::string& value : accept_trailers(message)) {
       const auto acceptance = parse_acceptance(value, commit);
-      const auto is_covered = [&](const Workload& each) {
-        return acceptance->covers(each.id, each.name);
-      };
-      std::string fault = refused;
-      if (!acceptance) {
-        fault =
-            "it needs workloads, the most that they may lose and a reason, as in `resnet50 8% "
-            "exact GELU`";
-      } else if (std::ranges::none_of(suite.workloads, is_covered)) {
-        fault = "it names no workload of the suite";
-      }
-      if (fault.empty()) {
+      std::string fault = fault_of(acceptance, suite);
+      if (fault.empty()) fault = refused;
+      if (acceptance && fault.empty()) {
         found.granted.push_back(*acceptance);
       } else {
         found.notes.push_back(fmt::format("⚠️ The {} trailer of {} does not count: {}.",
@@ -64,7 +77,7 @@ ChangeAcceptances acceptances_of_change(const Suite& suite, const Repository& re
 
 std::vector<Acceptance> recent_acceptances(const Repository& repository) {
   std::vector<Acceptance> found;
-  for (const auto& [commit, message] : repository.messages_with(kAcceptTrailer)) {
+  for (const auto& [commit, message] : standing_messages(repository, "")) {
     for (const std::string& value : accept_trailers(message)) {
       if (auto acceptance = parse_acceptance(value, commit))
         found.push_back(std::move(*acceptance));

@@ -26,7 +26,8 @@ std::set<std::string> outdated_baselines(const Baselines& baselines, const fs::p
 
 std::string orphans_note(const std::vector<fs::path>& orphans) {
   return fmt::format(
-      "No workload of the suite has the baseline {}{}. `kernelgate baseline prune` "
+      "No workload of the suite has the baseline {}{}. Unless another suite shares the folder, "
+      "`kernelgate baseline prune` "
       "removes such files.",
       backticked(orphans.front()),
       orphans.size() > 1 ? " or " + count_of(orphans.size() - 1, "other") : "");

@@ -89,6 +89,7 @@ WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
   for (const Series& series : timeline.series) {
     for (Change& change :
          page.trends.emplace_back(trend_of(timeline, series, rules, settings)).changes) {
+      change.accepted = accepted_reason(change, timeline);
       change.matters = matters(change, identity, rules);
       add_moved_kernels(change, timeline, rules, details);
       add_control_steps(change, timeline, control_steps(workload.target));

@@ -107,6 +107,7 @@ class CheckRun {
     std::ranges::copy(notes_, std::back_inserter(report.notes));
     if (!from_history_.note.empty()) report.notes.push_back(from_history_.note);
     if (!is_ad_hoc()) add_next_steps(report, options_.job, plan_.suite, base_flag());
+    if (options_.rules_from_base) report.accept_label = plan_.suite.policy.accept.label;
     if (!plan_.workloads.empty()) add_age_of_baselines(report);
     return report;
   }
@@ -286,7 +287,8 @@ class CheckRun {
     pairing.forced = from_history_.force_pairing;
     // Only the base shows how much an accepted workload really loses.
     for (const Workload& workload : plan_.workloads) {
-      if (Rules(plan_.suite.policy, workload, plan_.target.name).acceptance())
+      if (Rules(plan_.suite.policy, workload, plan_.target.name).acceptance() ||
+          brings_baseline(precedents_, workload.id))
         pairing.forced.insert(workload.id);
     }
     return pairing;

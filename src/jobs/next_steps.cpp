@@ -41,7 +41,8 @@ std::string command_for(std::vector<std::string> line, const std::vector<std::st
 double worst_loss(const WorkloadResult& workload) {
   double loss = 0;
   for (const MetricResult& metric : workload.metrics) {
-    if (metric.status != Status::Ignored) loss = std::max(loss, -metric.change.value_or(0));
+    if (metric.status != Status::Ignored && measure_of(metric.metric()) != Measure::Other)
+      loss = std::max(loss, -metric.change.value_or(0));
   }
   for (const RegionResult& region : workload.regions) {
     if (region.status == Status::Regressed) loss = std::max(loss, region.delta_ns / region.new_ns);
@@ -55,16 +56,26 @@ double worst_loss(const WorkloadResult& workload) {
   return loss;
 }
 
+bool lost_only_speed(const WorkloadResult* workload) {
+  return !workload->count_rose &&
+         std::ranges::none_of(workload->metrics, [](const MetricResult& metric) {
+           return metric.status == Status::Regressed &&
+                  measure_of(metric.metric()) == Measure::Other;
+         });
+}
+
 std::string trailer_for(const std::vector<const WorkloadResult*>& slower,
                         std::vector<std::string> globs) {
   double loss = 0;
   for (const WorkloadResult* workload : slower) loss = std::max(loss, worst_loss(*workload));
   // The next job's noise must fit as well.
-  constexpr double kMargin = 1.25;
+  constexpr double kMargin = 1.1;
   const double percent = std::ceil(100 * (1 - std::pow(1 - loss, kMargin))) + 1;
-  for (std::string& glob : globs) glob = replace_all(glob, " ", "?");
-  return fmt::format("{}: {} {}% REASON", kAcceptTrailer, join(globs, " "),
-                     std::min(percent, 99.0));
+  for (std::string& glob : globs) {
+    if (contains(glob, " ")) glob = fmt::format("'{}'", replace_all(glob, "'", "?"));
+  }
+  return fmt::format("{}: {} {}% {}", kAcceptTrailer, join(globs, " "), std::min(percent, 99.0),
+                     kReasonPlaceholder);
 }
 
 }  // namespace
@@ -88,7 +99,8 @@ void add_next_steps(Report& report, const JobOptions& options, const Suite& suit
   report.accept_command =
       command_for({"kernelgate", "baseline", "update", fs::proximate(options.out) / "run.json"},
                   globs, options);
-  if (suite.policy.accept.trailer) report.accept_trailer = trailer_for(slower, globs);
+  if (suite.policy.accept.trailer && !base.empty() && std::ranges::all_of(slower, lost_only_speed))
+    report.accept_trailer = trailer_for(slower, globs);
 }
 
 }  // namespace kernelgate

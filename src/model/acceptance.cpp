@@ -9,19 +9,25 @@
 namespace kernelgate {
 
 bool Acceptance::covers(const std::string& id, const std::string& name) const {
+  const auto selects = [&](std::string_view glob) {
+    return glob == id || glob_matches(std::string(glob), id) ||
+           glob_matches(std::string(glob), name);
+  };
+  // A comma may be part of an id, or stand between two.
   return std::ranges::any_of(workloads, [&](const std::string& glob) {
-    return glob == id || glob_matches(glob, id) || glob_matches(glob, name);
+    return selects(glob) || std::ranges::any_of(split(glob, ','), selects);
   });
 }
 
 std::vector<std::string> accept_trailers(std::string_view message) {
-  const std::string start = lowercase(kAcceptTrailer) + ":";
+  static const Regex kTrailer(R"((?i)\A(?:[-*] +)?)" + std::string(kAcceptTrailer) +
+                              R"(\s*:\s*(.*))");
   std::vector<std::string> values;
   bool is_open = false;
   for (const std::string_view line : split(message, '\n')) {
     const std::string_view text = trim(line);
-    if (lowercase(text).starts_with(start)) {
-      values.emplace_back(trim(text.substr(start.size())));
+    if (const auto value = kTrailer.last_capture(text)) {
+      values.push_back(*value);
       is_open = true;
     } else if (is_open && !text.empty() && text.data() != line.data()) {
       values.back() += " " + std::string(text);  // Git continues a trailer on an indented line.

@@ -8,6 +8,8 @@
 namespace kernelgate {
 
 inline constexpr std::string_view kAcceptTrailer = "Kernelgate-Accept";
+/// Stands for the reason in the trailer that a report suggests.
+inline constexpr std::string_view kReasonPlaceholder = "REASON";
 
 /// A slowdown that a commit message declares to be intended.
 struct Acceptance {

@@ -52,7 +52,8 @@ struct HistoryPoint {
   std::optional<Outcome> accuracy;
   bool disturbed = false;
   bool dirty = false;
-  bool has_details = false;  ///< The history keeps enough of the run to make a baseline.
+  bool has_details = false;             ///< The history keeps enough of the run to make a baseline.
+  std::vector<Acceptance> acceptances;  ///< Those of the commits since the run before.
 };
 
 struct Series {
@@ -100,6 +101,7 @@ struct Change {
   bool matters = false;  ///< A slowdown that deserves attention; see history/alarms.h.
   std::vector<std::string> environment;  ///< What changed at the same time, as "old → new".
   std::vector<KernelResult> kernels;     ///< The kernels that moved most in the same direction.
+  std::string accepted;  ///< The reason of the trailer that accepts this slowdown, or empty.
 };
 
 /// A stretch of a series between two steps.

@@ -213,6 +213,7 @@ struct WorkloadResult {
   bool only_noise = false;
   std::vector<PhaseResult> phases;
   std::optional<Acceptance> acceptance;  ///< The trailer by which it is accepted.
+  bool count_rose = false;               ///< A `no_more` rule is broken.
 
   /// The total that the main kernel rows are shares of. Nothing if no kernels were compared.
   [[nodiscard]] std::optional<TimeChange> kernel_time() const;
@@ -290,6 +291,7 @@ struct Report {
   std::optional<JobCost> cost;
   std::string accept_trailer;  ///< The other way to accept them, where the suite allows it.
   std::string reproduce_command;
+  std::string accept_label;  ///< The label that the trailer needs, if any.
 };
 
 /// The job fails if any workload does. It passes if none is undecided and at least one has passed

@@ -217,7 +217,8 @@ struct Policy {
   double false_alarm_rate = 0.01;
   Budget budget;
   AcceptSettings accept;
-  std::vector<Acceptance> acceptances;  ///< Those of the change under test.
+  std::vector<Acceptance>
+      acceptances;  ///< Those of the change under test, the newest commit first.
 };
 
 struct Suite {

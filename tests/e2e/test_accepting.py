@@ -44,7 +44,8 @@ class TrailerTest(AcceptCase):
 
     def test_a_trailer_that_does_not_count_says_why(self):
         for trailer, why in [("v 20% exact GELU", "names no workload"), ("w 20%", "and a reason"),
-                             ("w because", "the most that they may lose")]:
+                             ("w because", "the most that they may lose"), ("w 20% REASON", "and a reason"),
+                             ("w is slower but v gets 30% faster", "`is` names no workload")]:
             self.commit(f"Slow\n\nKernelgate-Accept: {trailer}")
             with self.subTest(trailer):
                 self.check(code=1)
@@ -63,6 +64,29 @@ class TrailerTest(AcceptCase):
         self.assertIsNone(report["accept_trailer"])
         self.assertIn("accept: {trailer: true}", "".join(report["notes"]))
 
+    def test_the_latest_trailer_holds(self):
+        self.commit("Slow\n\nKernelgate-Accept: w 20% exact GELU")
+        self.commit("Less\n\n* Kernelgate-Accept : w 5% only a little")
+        self.check(code=1)
+
+    def test_a_reverted_trailer_accepts_nothing(self):
+        self.git("revert", "--no-edit", self.commit("Slow\n\nKernelgate-Accept: w 20% exact GELU"))
+        self.build(self.new, 91, kernels=SLOW_GEMM)
+        self.commit()
+        self.check(code=1)
+
+    def test_a_worse_score_is_not_accepted_and_a_worse_latency_is_told(self):
+        self.suite(r"name: w, command: [cat, rate.txt], metrics: {top1: {regex: 'top1 (\S+)', better: higher}, "
+                   r"p99: {regex: 'p99 (\S+)', unit: ms}}", top="accept: {trailer: true}")
+        self.write("rate.txt", "Rate: 100 top1 0.76 p99 10")
+        self.main = self.commit()
+        self.write("rate.txt", "Rate: 80 top1 0.76 p99 12")
+        self.commit("Slow\n\nKernelgate-Accept: w 30% exact GELU")
+        self.check()
+        self.assertIn("Also accepted in w: p99 is 20% slower", self.output("report.md").split("<details>")[0])
+        self.write("rate.txt", "Rate: 80 top1 0.66 p99 12")
+        self.assertIsNone(self.check(code=1)["accept_trailer"])
+
     def test_a_crash_is_never_accepted(self):
         (self.new / "rate.txt").unlink()
         self.commit("Break\n\nKernelgate-Accept: * 99% all of it")
@@ -70,10 +94,11 @@ class TrailerTest(AcceptCase):
 
     def test_under_the_bases_rules_it_takes_a_label_that_is_newer_than_the_push(self):
         head = self.commit("Slow\n\nKernelgate-Accept: w 20% exact GELU")
-        for action, label, code in [("opened", "bug", 1), ("labeled", "accept-slowdown", 0),
-                                    ("synchronize", "accept-slowdown", 1), ("reopened", "accept-slowdown", 1)]:
-            event = {"action": action, "pull_request": {
-                "number": 7, "labels": [{"name": label}], "base": {"sha": self.main}, "head": {"sha": head}}}
+        for action, label, code in [("labeled", "bug", 1), ("labeled", "accept-slowdown", 0),
+                                    ("synchronize", None, 1), ("reopened", None, 1)]:
+            event = {"action": action, "label": {"name": label}, "pull_request": {
+                "number": 7, "labels": [{"name": "accept-slowdown"}],
+                "base": {"sha": self.main}, "head": {"sha": head}}}
             self.env.update(GITHUB_EVENT_NAME="pull_request",
                             GITHUB_EVENT_PATH=str(self.write(self.root / "event", json.dumps(event))))
             with self.subTest(action):
@@ -97,6 +122,25 @@ class AcceptingBaselineTest(AcceptCase):
         self.assertIn("accepted", row["flags"])
         self.assertAlmostEqual(row["change"], -0.09)
         self.assertIn("☑️ `gemm` is 16.7% slower in w", self.output("report.md"))
+
+    def accept_by_baseline(self):
+        self.commit()
+        self.gate(*shlex.split(self.check("--executions", 2, code=1)["accept_command"])[1:])
+        self.commit()
+        row = self.check()["workloads"][0]
+        self.assertEqual(row["flags"], ["accepted"])
+        return row
+
+    def test_the_loss_of_a_gain_that_the_baseline_lacks_is_shown(self):
+        self.build(self.new, 200)
+        self.main = self.commit()
+        self.build(self.new, 110)
+        self.assertAlmostEqual(self.accept_by_baseline()["change"], -0.45)
+
+    def test_more_calls_are_accepted(self):
+        self.start_from("tolerances: [{no_more: [calls]}]")
+        self.build(self.new, kernels=[*KERNELS[:2], ["add", 5000], ["add", 5000]])
+        self.accept_by_baseline()
 
     def test_the_printed_command_reproduces_the_red(self):
         self.commit()
@@ -124,6 +168,16 @@ class RefreshTest(Case):
         self.assertEqual(self.git("status", "--short"), "")
         self.refresh(1.004, "--rewrite")
         self.assertEqual(len(self.git("status", "--short").splitlines()), 2)
+
+    def test_uncommitted_edits_rewrite_no_other_baseline(self):
+        self.write(".gitignore", (self.new / ".gitignore").read_text() + "edited\n")
+        self.refresh(1, slower="a")
+        self.assertEqual(self.git("diff", "--name-only", "baselines"), "baselines/cpu/a.yaml")
+
+    def test_a_suite_without_workloads_prunes_nothing(self):
+        self.write("kernelgate.yaml", "version: 1\ntolerances: [{rate: 5%}]\n")
+        self.gate("baseline", "prune", code=2)
+        self.assertEqual(self.git("diff", "baselines"), "")
 
     def test_only_the_kernel_that_moved_is_rewritten(self):
         self.refresh(1.004, slower="a")

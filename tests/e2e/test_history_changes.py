@@ -4,6 +4,15 @@ from runs import HistoryCase, commit_of, date_of
 
 
 class ChangesTest(HistoryCase):
+    def test_a_step_keeps_the_reason_of_the_trailer_that_came_with_it(self):
+        trailer = {"workloads": ["w"], "most": 0.12, "reason": "exact GELU", "commit": "abc"}
+        for night in reversed(range(40, 70)):
+            self.night(night, self.workload(gemm=600 + 100 * (night >= 50) + 100 * (night >= 60)),
+                       acceptances=[trailer] * (night >= 50))
+            self.add("--db", "own.db", f"nights/{night:04}")
+        self.assertEqual([change["accepted"] for change in self.changes("--db", "own.db")], [None, "exact GELU"])
+        self.assertIn("accepted: exact GELU", self.gate("history", "changes", "--db", "own.db").stdout)
+
     def test_a_step_is_explained(self):
         for night in range(45):
             self.night(night, self.workload(add=400 if night < 15 else 450, gemm=900 if night == 7
@@ -16,7 +25,7 @@ class ChangesTest(HistoryCase):
         self.assertAlmostEqual(loss["change"], 1000 / 1050 - 1, delta=0.004)
         self.assertEqual([loss["kernels"][0]["name"], gain["kernels"][0]["name"]], ["add", "gemm"])
         self.assertEqual(gain["environment"], ["ROCm 7.0 → ROCm 7.1"])
-        self.assertRegex(self.gate("history", "changes").stdout, r"↳ add .* \+\d+ ns")
+        self.assertRegex(self.gate("history", "changes").stdout, r"↳ add .* \+[\d.]+ ns")
 
     def test_a_new_slowdown_fails_the_job_once(self):
         for night in range(20):

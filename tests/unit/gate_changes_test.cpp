@@ -35,7 +35,7 @@ TEST(Acceptance, CoversNoMoreThanTheNewBaselineRecords) {
 
 TEST(Acceptance, ListsTheFigureThatWasEdited) {
   EXPECT_EQ(check_with_new_baseline(80, steady(80)).gate_changes,
-            (GateChanges{{"w", "baseline rate", "100.00", "80.00"}}));
+            (GateChanges{{"w", "baseline rate", "100.00 items/s", "80.00 items/s"}}));
 }
 
 TEST(Acceptance, IsNotClaimedForAnUntouchedBaseline) {

@@ -102,8 +102,15 @@ void write_baselines(const BaselineOptions& options, const Run& run, const Plan&
   if (!orphans.empty()) tell(orphans_note(orphans));
 }
 
-int prune_baselines(const SuiteOptions& options) {
+struct BaselinePruneOptions : SuiteOptions {
+  bool dry_run = false;
+};
+
+int prune_baselines(const BaselinePruneOptions& options) {
   const Suite suite = load_suite(options.config_path(), options.settings);
+  if (suite.workloads.empty())
+    throw Error("{} has no workloads, so every baseline would go; name the whole suite",
+                options.config_path().string());
   std::set<std::string> targets;
   std::error_code absent;
   for (const fs::path& folder : fs::directory_iterator(options.baselines, absent))
@@ -112,11 +119,11 @@ int prune_baselines(const SuiteOptions& options) {
   size_t removed = 0;
   for (const std::string& target : targets) {
     for (const fs::path& file : orphaned_baselines(options.baselines, target, suite)) {
-      removed += fs::remove(file) ? 1 : 0;
+      removed += options.dry_run || fs::remove(file) ? 1 : 0;
       print(printable(file.string()) + "\n");
     }
   }
-  tell("removed " + count_of(removed, "baseline"));
+  tell((options.dry_run ? "would remove " : "removed ") + count_of(removed, "baseline"));
   return kPassed;
 }
 
@@ -161,6 +168,7 @@ void add_baseline_command(Options& program) {
   prune.option("--target NAME", suite.target,
                "Only this target's baselines (default: all targets')");
   prune.option("--baselines DIR", suite.baselines, "The folder of the baselines");
+  prune.flag("--dry-run", suite.dry_run, "Only list the files");
 }
 
 }  // namespace kernelgate

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gate/decide/quantity_index.h"
 #include "gate/kernels/kernel_time.h"
 #include "gate/verdict/comparable.h"
 #include "model/kernel_name.h"
+#include "stats/descriptive.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 
@@ -19,7 +21,10 @@ StringMap headline_figures(const Baseline& baseline, const Rules& rules) {
   const Sample& typical = baseline.typical;
   if (!typical.ok()) return {{"outcome", name_of(typical.outcome)}};
   StringMap figures;
-  for (const auto& [name, value] : typical.metrics) figures[name] = format_value(value);
+  for (const Metric& metric : baseline.metrics) {
+    if (typical.metrics.contains(metric.name))
+      figures[metric.name] = format_quantity(typical.metrics.at(metric.name), metric.unit);
+  }
   if (const auto& profile = typical.measured())
     figures["kernel time"] = format_ns(kernel_time_ns(*profile, rules));
   if (baseline.accuracy) figures["accuracy"] = name_of(*baseline.accuracy);
@@ -28,7 +33,7 @@ StringMap headline_figures(const Baseline& baseline, const Rules& rules) {
 
 bool same_kernels(const Sample& a, const Sample& b) {
   const auto same = [](const auto& x, const auto& y) {
-    return x.first == y.first && x.second.ns == y.second.ns &&
+    return x.first == y.first && x.second.ns == y.second.ns && x.second.calls == y.second.calls &&
            x.second.resources == y.second.resources;
   };
   const auto same_in = [&](const std::optional<Profile>& x, const std::optional<Profile>& y) {
@@ -144,14 +149,34 @@ bool same_figures(const Baseline& a, const Baseline& b) {
          a.typical.metrics == b.typical.metrics && same_kernels(a.typical, b.typical);
 }
 
+bool brings_baseline(const Precedents& precedents, const std::string& id) {
+  const Baseline* own = find_baseline(precedents.baselines, id);
+  if (!precedents.earlier_baselines || own == nullptr) return false;
+  const Baseline* earlier = find_baseline(*precedents.earlier_baselines, id);
+  return earlier != nullptr && !same_figures(*earlier, *own);
+}
+
 std::vector<Quantity> accepted_quantities(const Precedents& precedents, const WorkloadCheck& check,
                                           std::span<const Sample> base) {
   if (!precedents.earlier_baselines || check.baseline == nullptr) return {};
-  if (const Baseline* earlier = find_baseline(*precedents.earlier_baselines, check.workload->id)) {
-    if (same_figures(*earlier, *check.baseline)) return {};
-    if (definition_differences(*earlier, *check.baseline).empty()) base = {&earlier->typical, 1};
+  const auto rises_from = [&](std::span<const Sample> before) {
+    return quantities_of(*check.workload, check.rules, before, {&check.baseline->typical, 1});
+  };
+  const Baseline* earlier = find_baseline(*precedents.earlier_baselines, check.workload->id);
+  if (earlier != nullptr && same_figures(*earlier, *check.baseline)) return {};
+  if (earlier == nullptr || !definition_differences(*earlier, *check.baseline).empty())
+    return rises_from(base);
+  // If the main branch gained since the old baseline, the change accepts the loss of that gain too.
+  std::vector<Quantity> rises = rises_from({&earlier->typical, 1});
+  const std::vector<Quantity> from_base = rises_from(base);
+  QuantityIndex index;
+  for (const Quantity& quantity : from_base) index.add(quantity);
+  const auto size = [](const Quantity& rise) { return rise.now.front() - median(rise.base); };
+  for (Quantity& rise : rises) {
+    const Quantity* same = index.same_as(rise);
+    if (same != nullptr && size(*same) > size(rise) + rise.limit) rise = *same;
   }
-  return quantities_of(*check.workload, check.rules, base, {&check.baseline->typical, 1});
+  return rises;
 }
 
 Findings against_baseline_in_any_env(const Precedents& precedents, const WorkloadCheck& check) {

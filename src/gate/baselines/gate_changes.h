@@ -36,4 +36,7 @@ std::vector<GateChange> baseline_changes(const CheckJob& job);
 std::vector<GateChange> suite_changes(const Suite& earlier, const Suite& now,
                                       const std::string& target, const Baselines& baselines);
 
+/// Whether the change replaces the workload's baseline by one with other figures.
+bool brings_baseline(const Precedents& precedents, const std::string& id);
+
 }  // namespace kernelgate

@@ -228,9 +228,10 @@ std::vector<std::string> baseline_warnings(const Baseline& baseline, const Rules
   for (const auto& [row, loss] : typical.losses)
     warnings.push_back(fmt::format("{} has no result: {}", row, loss.reason));
   if (baseline.executions < static_cast<int>(kFewestForCluster)) {
-    warnings.push_back(fmt::format(
-        "rests on {}, too few to tell whether one was disturbed; measure the workload afresh",
-        count_of(static_cast<size_t>(baseline.executions), "execution")));
+    warnings.push_back(
+        fmt::format("rests on {}, too few to tell whether one was disturbed; the next refresh on a "
+                    "runner replaces it",
+                    count_of(static_cast<size_t>(baseline.executions), "execution")));
   } else if (too_disturbed(baseline.disturbed, baseline.disturbed + baseline.executions)) {
     warnings.push_back(fmt::format("{} of {} executions were disturbed; is the machine shared?",
                                    baseline.disturbed, baseline.disturbed + baseline.executions));

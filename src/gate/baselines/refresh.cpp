@@ -135,9 +135,9 @@ class Refresh {
 auto facts_of(const Baseline& baseline) {
   const Sample& typical = baseline.typical;
   return std::tuple(baseline.id, baseline.definition, baseline.batch, baseline.gate,
-                    baseline.origin.rocm, baseline.origin.gpu, baseline.origin.dirty,
-                    baseline.accuracy, baseline.accuracy_failures.has_value(),
-                    baseline.timing_failures.has_value(), typical.devices, typical.flaws.size(),
+                    baseline.origin.rocm, baseline.origin.gpu, baseline.accuracy,
+                    baseline.accuracy_failures.has_value(), baseline.timing_failures.has_value(),
+                    typical.devices, typical.flaws.size(),
                     typical.machine.value_or(MachineState{}).performance_level);
 }
 

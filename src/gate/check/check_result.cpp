@@ -154,7 +154,7 @@ void complete_evidence(const CheckJob& job, WorkloadCheck& check, Stop stop) {
                          (overall == Decision::Undecided && evidence.stop == Stop::EnoughReds);
   evidence.lost_rows = lost_in(check);
   evidence.accepted = is_accepted(job, check);
-  evidence.staleness = staleness_of(job.precedents, check);
+  if (!evidence.accepted) evidence.staleness = staleness_of(job.precedents, check);
   show_accepted_loss(job.precedents, check);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "gate/baselines/gate_changes.h"
 #include "gate/check/assessor.h"
 #include "gate/decide/constants.h"
 
@@ -243,7 +244,9 @@ class Confirmation {
 
   /// A red or an accepted loss has to name the kernel and show the rate, even past the budget.
   void explain_if_red(WorkloadCheck& check) {
-    const bool is_accepted = check.rules.acceptance() && check.witness == Witness::Base;
+    const bool is_accepted =
+        check.witness == Witness::Base &&
+        (check.rules.acceptance() || brings_baseline(job_.precedents, check.workload->id));
     if ((!check.is_red() && !is_accepted) || check.abandoned || check.evidence.profiling.gave_up)
       return;
     // Works on a copy: whatever goes wrong from here on must not undo the verdict.

@@ -245,7 +245,9 @@ std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules
                                     const ComparedSamples& compared, const Baseline* stored) {
   std::vector<Quantity> quantities;
   for (const Metric& metric : metrics_of(workload, compared.now)) {
-    const Tolerance tolerance = rules.for_metric(metric.name);
+    Tolerance tolerance = rules.for_metric(metric.name);
+    // A trailer accepts a loss of speed, and no worse score or size.
+    if (measure_of(metric) == Measure::Other) tolerance.accepted = 0;
     Quantity quantity{Quantity::Kind::Metric,
                       metric.name,
                       metric.unit,

@@ -69,7 +69,14 @@ WorkloadResult workload_result(const Identity& workload, const std::string& targ
   result.accuracy_log_tail = evidence.accuracy.now.last.log_tail;
 
   add_metrics(result, evidence.findings);
-  if (result.flags.contains(Flag::Accepted)) result.acceptance = rules.acceptance();
+  const auto by_baseline = [](const Finding& finding) {
+    return finding.accepted > finding.quantity.limit;
+  };
+  if (result.flags.contains(Flag::Accepted) && std::ranges::none_of(evidence.findings, by_baseline))
+    result.acceptance = rules.acceptance();
+  result.count_rose = std::ranges::any_of(evidence.findings, [](const Finding& finding) {
+    return finding.quantity.growth && finding.decision == Decision::Slower;
+  });
   for (ComparedSamples& sides : compared) {
     average_as_decided(sides, rules, evidence.findings);
     const auto [base, now] = SamplePair(sides);

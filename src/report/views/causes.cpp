@@ -16,11 +16,22 @@ namespace {
 /// In the order in which causes are told.
 enum class Gravity { Red, Undecided, Accepted, Remark };
 
-enum class Kind { Failure, Accuracy, Kernel, Spread, Host, Metric, Unconfirmed, Reason };
+enum class Kind {
+  Failure,
+  Accuracy,
+  Kernel,
+  Spread,
+  Host,
+  Metric,
+  Unconfirmed,
+  AlsoAccepted,
+  Reason
+};
 
 struct Symptom {
   const WorkloadResult* workload = nullptr;
   const KernelResult* kernel = nullptr;
+  const MetricResult* metric = nullptr;
 };
 
 /// The symptoms that one sentence speaks of.
@@ -73,7 +84,8 @@ class Causes {
     });
     for (const WorkloadResult* workload : gated) add_symptoms(*workload, report.verdict);
     std::ranges::stable_sort(causes_, {}, [](const Cause& cause) {
-      return std::pair(cause.gravity, std::min(cause.kind, Kind::Kernel));
+      return std::tuple(cause.gravity, std::min(cause.kind, Kind::Kernel),
+                        -std::ssize(cause.symptoms) - std::ssize(cause.unconfirmed));
     });
   }
 
@@ -115,7 +127,9 @@ class Causes {
   }
 
   void add_slowdown(Gravity gravity, const WorkloadResult& workload) {
+    if (workload.count_rose) return add(gravity, Kind::Reason, workload.reason, {&workload});
     const auto leading = leading_kernels(workload);
+    if (gravity == Gravity::Accepted) add_further_metrics(workload);
     for (const KernelResult* kernel : leading)
       add(gravity, Kind::Kernel, kernel_stem(kernel->name), {&workload, kernel});
     if (!leading.empty()) return;
@@ -131,6 +145,15 @@ class Causes {
       add(gravity, Kind::Spread, metric->name, {&workload, most});
     } else {
       add(gravity, workload.host_is_cause() ? Kind::Host : Kind::Metric, metric->name, {&workload});
+    }
+  }
+
+  /// The table shows one metric of a workload, and nothing else that is accepted may stay folded.
+  void add_further_metrics(const WorkloadResult& workload) {
+    const MetricResult* shown = deciding_metric(workload);
+    for (const MetricResult& metric : workload.metrics) {
+      if (metric.accepted && &metric != shown && metric_label(metric.name) == metric.name)
+        add(Gravity::Remark, Kind::AlsoAccepted, "", {.workload = &workload, .metric = &metric});
     }
   }
 
@@ -158,10 +181,15 @@ Text workloads_text(const Cause& cause) {
   return name_text(first) + " and " + name_text(last);
 }
 
-/// "92% of the added kernel time", or empty for a kernel that has no part in a total that grew.
+/// "92% of the added kernel time", or empty if gains elsewhere make a share hard to read.
 std::string share_text(const Symptom& symptom) {
   const double total_ns = symptom.workload->kernel_time().value_or(TimeChange{}).delta_ns;
-  if (total_ns <= 0 || !symptom.kernel->phase.empty()) return "";
+  constexpr double kLittleMore = 1.1;
+  double blamed_ns = 0;
+  for (const KernelResult& kernel : symptom.workload->kernels)
+    blamed_ns += kernel.is_blamed() && kernel.phase.empty() ? kernel.delta_ns : 0;
+  if (total_ns <= 0 || blamed_ns > kLittleMore * total_ns || !symptom.kernel->phase.empty())
+    return "";
   const double percent = std::round(100 * symptom.kernel->delta_ns / total_ns);
   return fmt::format("{} of the added kernel time",
                      percent >= 100 ? "all" : fmt::format("{}%", percent));
@@ -226,6 +254,19 @@ Text reason_sentence(const Cause& cause) {
          with_full_stop(first.reason);
 }
 
+Text also_accepted_sentence(const Cause& cause) {
+  const MetricResult& worst = *std::ranges::min(cause.symptoms, {}, [](const Symptom& each) {
+                                 return each.metric->change;
+                               }).metric;
+  return "Also accepted in " + workloads_text(cause) +
+         fmt::format(
+             ": {} is {}{}.", metric_subject(worst.name),
+             change_phrase(worst.change.value_or(0), worst.metric()),
+             cause.symptoms.size() > 1
+                 ? ", and " + count_of(cause.symptoms.size() - 1, "other figure") + " lost less"
+                 : "");
+}
+
 /// A failure's message, and the last line of its log if that adds something.
 Text failure_text(const std::string& message, const std::string& log_tail) {
   const std::string_view log = trim(log_tail);
@@ -259,6 +300,8 @@ Text sentence(const Cause& cause) {
     case Kind::Unconfirmed:
       return workloads_text(cause) + (is_one ? " looks" : " look") +
              " slower too. That was not confirmed, because the job was red already.";
+    case Kind::AlsoAccepted:
+      return also_accepted_sentence(cause);
     case Kind::Reason:
       break;
   }

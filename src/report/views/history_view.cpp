@@ -21,6 +21,7 @@ std::string commit_label(const std::string& commit) {
 Text remarks(const Change& change) {
   std::vector<std::string> parts;
   if (change.is_new) parts.emplace_back("new");
+  if (!change.accepted.empty()) parts.push_back("accepted: " + shorten(change.accepted, 90));
   if (change.undone) parts.emplace_back("undone since");
   if (change.kind == ChangeKind::Drift) parts.emplace_back("drift");
   if (!change.environment.empty())

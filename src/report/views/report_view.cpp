@@ -92,7 +92,8 @@ class ReportLayout {
     for (const WorkloadResult& workload : report.workloads) workloads_.push_back(&workload);
     std::ranges::stable_sort(workloads_, {}, [](const WorkloadResult* workload) {
       const bool is_loss = workload->status == Status::Regressed || workload->undecided();
-      return std::pair(standing(*workload).first, is_loss ? deciding_change(*workload) : 0);
+      return std::pair(standing(*workload).first,
+                       is_loss ? std::round(1e4 * deciding_change(*workload)) : 0);
     });
     if (scope.medium == Medium::Terminal)
       scope_.details = std::min(scope.details, kDetailsInTerminal);
@@ -208,13 +209,17 @@ class ReportLayout {
   /// In a comment, a command stands in its sentence unless it is very long.
   [[nodiscard]] Document next_steps() const {
     constexpr size_t kLongestInline = 600;
+    const std::string trailer_lead = fmt::format(
+        "If the slowdown is intended, add this line to a commit message{}",
+        report_.accept_label.empty()
+            ? ""
+            : ", and have a maintainer add the label " + backticked(report_.accept_label));
     const bool has_trailer = !report_.accept_trailer.empty();
     List list;
     Document blocks;
     for (const auto& [lead, line] :
          {std::pair("Reproduce it", report_.reproduce_command),
-          {"If the slowdown is intended, add this line to a commit message",
-           report_.accept_trailer},
+          {trailer_lead.c_str(), report_.accept_trailer},
           {has_trailer ? "Or accept it with this job's results, and commit the baselines"
                        : "If the slowdown is intended, accept it with this job's results, and "
                          "commit the baselines",

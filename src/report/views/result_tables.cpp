@@ -14,7 +14,7 @@ namespace {
 
 /// Two such names and the figures fit the width of a comment on GitHub.
 constexpr size_t kLongestTestName = 32;
-constexpr size_t kLongestFigureName = 24;
+constexpr size_t kLongestFigureName = 32;
 
 /// A workload's name with its parameters, except the batch, which has a column of its own.
 std::string test_name(const WorkloadResult& workload) {
@@ -55,6 +55,7 @@ std::optional<Figure> figure_of(const WorkloadResult& workload) {
       names.push_back(metric_label(other->name));
     return Figure{shortened(names[0], label(names[0], names)), *metric};
   }
+  if (workload.count_rose) return std::nullopt;
   const auto kernel = std::ranges::find(workload.kernels, Status::Regressed, &KernelResult::status);
   if (kernel != workload.kernels.end()) {
     const std::string name = kernel_labels(workload).at(kernel->name).plain();
@@ -103,7 +104,7 @@ Text ResultTables::target(const WorkloadResult& workload) const {
 std::vector<Text> ResultTables::row(const WorkloadResult& workload, std::vector<Text> rest) const {
   const std::string name = test_name(workload);
   rest.insert(rest.begin(),
-              {shortened(name, labels_.at(name)), target(workload),
+              {shortened(workload.id, labels_.at(name)), target(workload),
                name_text(workload.batch.value_or(value_in(workload.params, "batch")))});
   return rest;
 }

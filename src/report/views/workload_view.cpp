@@ -201,7 +201,7 @@ Fold kernel_fold(const WorkloadResult& workload, const TimeChange& total,
   // Shares of a change that is mere noise would be wild.
   constexpr double kLeastChange = 0.01;
   const bool has_shares = std::abs(total.delta_ns) >= kLeastChange * total.base_ns;
-  KernelTable table(labels, has_shares ? total.delta_ns : 0, medium);
+  KernelTable table(labels, has_shares ? std::abs(total.delta_ns) : 0, medium);
   KernelTable apart(labels, 0, medium);
   const auto shown = largest_changes(workload.kernels, most);
   for (const KernelResult* kernel : shown)

@@ -105,6 +105,13 @@ Timeline History::timeline(const WorkloadKey& workload, int64_t since) const {
       "SELECT run, metric, unit, better, value FROM reading WHERE workload = ? AND run >= ? ORDER "
       "BY run DESC, place");
   if (places.empty()) return timeline;
+  Query accepted =
+      database_.query("SELECT run, most, reason, sha FROM acceptance WHERE workload = ?");
+  for (accepted.with(workload.row); accepted.next();) {
+    if (const auto place = places.find(accepted.integer(0)); place != places.end())
+      timeline.points[place->second].acceptances.push_back(
+          {{}, accepted.number(1), accepted.string(2), accepted.string(3)});
+  }
   for (readings.with(workload.row, std::ranges::min_element(places)->first); readings.next();) {
     const auto place = places.find(readings.integer(0));
     if (place == places.end()) continue;

@@ -52,6 +52,11 @@ CREATE VIEW kernels AS
     workload.target, workload.name AS workload, kernel.name AS kernel, calls, ns, pull_request
   FROM kernel_time JOIN kernel ON kernel.id = kernel_time.kernel
     JOIN run ON run.id = kernel_time.run JOIN workload ON workload.id = kernel_time.workload;
+)",
+                                 R"(
+CREATE TABLE acceptance (
+  workload INTEGER NOT NULL, run INTEGER NOT NULL, sha TEXT NOT NULL, most REAL NOT NULL,
+  reason TEXT NOT NULL, PRIMARY KEY (workload, sha)) WITHOUT ROWID;
 )"};
 
 /// Refuses another program's file by its header, since SQLite may write to a file that it opens.

@@ -12,7 +12,7 @@ namespace kernelgate {
 namespace {
 
 /// The tables with rows for a workload in a run. The first two hold the kernels.
-constexpr std::array kWorkloadTables{"detail", "kernel_time", "reading", "result"};
+constexpr std::array kWorkloadTables{"detail", "kernel_time", "reading", "result", "acceptance"};
 
 /// Describes a run's machine as "GPU|ROCm|driver|runner". A part that is not known stays empty.
 std::string environment_of(const HistoryRun& run) {
@@ -65,6 +65,10 @@ class RunWriter {
       const int64_t workload = row_of(find_workload_, add_workload_, run.origin.target, result.id);
       if (!run.context.pull_request) take_over_earlier_ids(run, result, workload);
       add_workload_result(result, workload, run_row);
+      for (const Acceptance& each : context.acceptances) {
+        if (!context.pull_request && each.covers(result.id, result.name))
+          add_acceptance_.with(workload, run_row, each.commit, each.most, each.reason).run();
+      }
       if (const auto& bytes = packed[i]) add_detail_.with(workload, run_row, Blob{*bytes}).run();
     }
     return true;
@@ -144,6 +148,11 @@ class RunWriter {
   Query add_reading_ = database_.query("INSERT INTO reading VALUES (?,?,?,?,?,?,?,?)");
   Query add_time_ = database_.query("INSERT INTO kernel_time VALUES (?,?,?,?,?)");
   Query add_detail_ = database_.query("INSERT INTO detail VALUES (?,?,?)");
+  /// Every later run knows of an acceptance too, and the earliest run is the one that it explains.
+  Query add_acceptance_ = database_.query(R"(
+      INSERT INTO acceptance VALUES (?,?,?,?,?) ON CONFLICT DO UPDATE SET run = excluded.run
+      WHERE (SELECT position, date FROM run WHERE id = excluded.run)
+          < (SELECT position, date FROM run WHERE id = acceptance.run))");
   Query redirect_ = database_.query(
       "UPDATE reading SET better = ?1 WHERE workload = ? AND run = ? AND metric = ? AND better != "
       "?1");

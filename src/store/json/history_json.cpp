@@ -25,6 +25,7 @@ void fields(auto& a, Change& change) {
   a("undone", change.undone);
   a("environment", change.environment);
   a("kernels", change.kernels);
+  a.or_null("accepted", change.accepted);
 }
 
 void fields(auto& a, Bisection::Suspect& suspect) {

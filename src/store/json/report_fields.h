@@ -163,6 +163,7 @@ void fields(auto& a, WorkloadResult& workload) {
   a("only_noise", workload.only_noise);
   a("phases", workload.phases);
   a("acceptance", workload.acceptance);
+  a("count_rose", workload.count_rose);
 }
 
 void fields(auto& a, GateChange& change) {
@@ -205,6 +206,7 @@ void fields(auto& a, Report& report) {
   a("gate_changes", report.gate_changes);
   a.or_null("accept_command", report.accept_command);
   a.or_null("accept_trailer", report.accept_trailer);
+  a.or_null("accept_label", report.accept_label);
   a.or_null("reproduce_command", report.reproduce_command);
   a.required("workloads", report.workloads);
 }

@@ -14,6 +14,7 @@ interface Change {
   after: number;
   change: number;
   undone: boolean;
+  accepted: string | null;
   visit: number;
   environment?: string[];
   moved?: { label: string; ns: number }[];

@@ -52,6 +52,7 @@ function stepTable(page, series, keys) {
       speedChange(change.change), quantity(change.before, series.unit),
       quantity(change.after, series.unit), rangeLink(change.range),
       [change.kind === "drift" && "drift", movedKernels(change), tags(change.environment),
+        change.accepted && html("span", { class: "faint" }, ` accepted: ${change.accepted}`),
         change.undone && html("span", { class: "faint" }, " undone since")]])));
 }
 
