@@ -11,7 +11,7 @@ for group in "$@"; do
     demo) packages="$packages libdnnl-dev ocl-icd-opencl-dev" ;;
     tests) packages="$packages cmark-gfm curl libbenchmark-dev libgmock-dev libgtest-dev
       librapidcheck-dev python3 python3-selenium python3-yaml python3-jsonschema make zstd
-      python3-dev python3-pip python3-setuptools python3-venv python3-wheel"
+      python3-dev python3-pip python3-setuptools python3-venv python3-wheel python3-pytest-benchmark"
       # On Ubuntu it is a snap. Without it, the browser tests are skipped.
       if grep -qx ID=debian /etc/os-release; then packages="$packages chromium-driver"; fi ;;
     lint) packages="$packages clang-format-16 clang-tidy-16 eslint flake8 mypy node-typescript

@@ -24,16 +24,10 @@ bool FileHead::has_json_key(std::string_view key) const {
 }
 
 const Format* format_of(const fs::path& file, bool required) {
-  static const std::vector kFormats{rocpd_formats(),
-                                    rpd_formats(),
-                                    rocprofv3_json_formats(),
-                                    chrome_formats(),
-                                    google_benchmark_formats(),
-                                    llama_bench_formats(),
-                                    csv_trace_formats(),
-                                    stats_csv_formats(),
-                                    migraphx_formats(),
-                                    onednn_formats()};
+  static const std::vector kFormats{
+      rocpd_formats(),     rpd_formats(),       rocprofv3_json_formats(), chrome_formats(),
+      csv_trace_formats(), stats_csv_formats(), migraphx_formats(),       onednn_formats(),
+      result_formats(),    unread_formats()};
   const FileHead head(file);
   std::vector<std::string> expected;
   for (const auto& formats : kFormats) {
@@ -44,7 +38,11 @@ const Format* format_of(const fs::path& file, bool required) {
   }
   if (!required) return nullptr;
   if (fs::is_empty(file)) throw Error("{}: the file is empty", file.string());
-  throw Error("{}:1: unknown format; expected one of: {}", file.string(), join(expected, ", "));
+  if (const Format* format = format_of_any_rows(file)) return format;
+  throw Error(
+      "{}:1: unknown format; expected one of: {}. For a table whose titles show no time or rate, "
+      "give compare --key, --value and --better",
+      file.string(), join(expected, ", "));
 }
 
 }  // namespace kernelgate

@@ -74,13 +74,16 @@ const Format* format_of(const fs::path& file, bool required = false);
 
 std::vector<Format> chrome_formats();
 std::vector<Format> csv_trace_formats();
-std::vector<Format> google_benchmark_formats();
-std::vector<Format> llama_bench_formats();
 std::vector<Format> migraphx_formats();
 std::vector<Format> onednn_formats();
+std::vector<Format> result_formats();
 std::vector<Format> rocpd_formats();
 std::vector<Format> rocprofv3_json_formats();
 std::vector<Format> rpd_formats();
 std::vector<Format> stats_csv_formats();
+std::vector<Format> unread_formats();
+
+/// For a file that the user named, and that has rows anywhere in it. Otherwise null.
+const Format* format_of_any_rows(const fs::path& file);
 
 }  // namespace kernelgate

@@ -26,6 +26,9 @@ void declare(Options& options, JobOptions& job) {
   options.number("--seed N", job.seed, 0, "Makes the order of executions repeatable");
   options.flag("--keep-captures", job.keep_captures,
                "Keep the profiler's files in --out, scrubbed of secrets");
+  options.choice("--profiler NAME", job.profiler,
+                 "The profiler of every workload. For -- COMMAND, the default is rocprofv3 where "
+                 "there is a GPU");
   options.flag("-v,--verbose", job.verbose, "Show every command and its environment");
 }
 
@@ -40,8 +43,6 @@ void declare(Options& options, AdHocOptions& ad_hoc) {
   options.option("--rate REGEX", ad_hoc.rate,
                  "With -- COMMAND: a pattern around a rate, or around a time with its unit, or "
                  "'wall' (default: guessed)");
-  options.choice("--profiler NAME", ad_hoc.profiler,
-                 "With -- COMMAND: the profiler, by default rocprofv3 where there is a GPU");
 }
 
 void declare(Options& options, ChangeFinderOptions& finder) {

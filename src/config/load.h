@@ -20,6 +20,10 @@ Suite parse_other_suite(const std::string& text, const std::string& file, const 
 /// Reads only how a suite judges results, so the suite's variables need no values.
 Policy load_policy(const fs::path& path);
 
+/// Gives every workload this profiler. One that then has nothing to measure is judged by its
+/// duration.
+void override_profiler(Suite& suite, Profiler profiler);
+
 /// The settings that decide whether two results of a workload are comparable.
 StringMap definition_of(const Workload& workload);
 

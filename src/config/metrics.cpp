@@ -41,6 +41,47 @@ std::pair<Metric, bool> read_metric(const Yaml& node, const std::string& name) {
   return {metric, better.has_value()};
 }
 
+ValueColumn read_value_column(const std::string& name, const Yaml& node) {
+  ValueColumn column{name};
+  if (node.is_null()) return column;
+  node.allow_keys({"unit", "better"});
+  if (const Yaml* value = node.find("unit")) column.unit = value->text();
+  if (const Yaml* value = node.find("better")) column.better = value->choice<Better>();
+  return column;
+}
+
+void read_results_key(Workload& workload, const Yaml& node, const Scope& scope) {
+  if (!node.is_map()) {
+    workload.results = scope.text(node);
+    return;
+  }
+  node.allow_keys({"file", "keys", "values", "better", "regex"});
+  const Yaml* file = node.find("file");
+  workload.results = file == nullptr ? std::string(kWholeOutput) : scope.text(*file);
+  RowFormat& format = workload.row_format;
+  if (const Yaml* value = node.find("keys")) format.keys = value->texts();
+  if (const Yaml* value = node.find("better")) format.better = value->choice<Better>();
+  if (const Yaml* values = node.find("values"); values != nullptr && values->is_map()) {
+    for (const Yaml& entry : values->entries())
+      format.values.push_back(read_value_column(entry.key(), entry));
+  } else if (values != nullptr) {
+    for (const std::string& name : values->texts()) format.values.push_back({name});
+  }
+  const Yaml* regex = node.find("regex");
+  if (regex == nullptr) return;
+  format.regex = pattern_of(*regex, 1);
+  if (format.values.empty())
+    regex->fail(
+        "needs 'values': the names of the groups, such as (?P<time>...), that hold measurements");
+  std::vector<std::string> groups;
+  for (const auto& [number, name] : Regex(format.regex).group_names()) groups.push_back(name);
+  std::vector<std::string> used = format.keys;
+  for (const ValueColumn& value : format.values) used.push_back(value.name);
+  for (const std::string& name : used) {
+    if (std::ranges::count(groups, name) == 0) regex->fail_unknown("group", name, groups);
+  }
+}
+
 Requirement read_requirement(const Yaml& node, const Scope& scope) {
   static const Regex kCondition(R"(\A\s*(\S.*?)\s*(==|!=|<=|>=|<|>)\s*(\S.*?)\s*\z)");
   if (node.is_map()) node.fail("expected conditions, such as [completed == 100]");
@@ -58,7 +99,8 @@ std::vector<std::string> add_declared(Workload& workload, const WorkloadKeys& ke
     const auto [metric, directed] = read_metric(node, name);
     if (metric.name == kKernelTime || std::ranges::count(names, metric.name) > 0)
       node.fail(fmt::format("the metric name '{}' is taken", metric.name));
-    if (!metric.pointer.empty() && workload.results.empty())
+    if (!metric.pointer.empty() && (workload.results.empty() || workload.results == kWholeOutput ||
+                                    !workload.row_format.empty()))
       node.fail("a JSON pointer needs 'results': the file that the command writes, or stdout");
     const bool judged = directed || &node == rate;
     // A metric that only says how much was done is no measure of speed.
@@ -81,7 +123,7 @@ std::vector<std::string> add_declared(Workload& workload, const WorkloadKeys& ke
 }  // namespace
 
 void read_metric_keys(Workload& workload, const WorkloadKeys& keys, const Scope& scope) {
-  if (const Yaml* value = keys.find("results")) workload.results = scope.text(*value);
+  if (const Yaml* value = keys.find("results")) read_results_key(workload, *value, scope);
   if (const Yaml* value = keys.find("per")) workload.per = value->text();
   const Yaml* require = keys.find("require");
   const auto conditions =

@@ -230,6 +230,19 @@ Workload read_control(const Yaml& node, const Scope& scope) {
   return control;
 }
 
+void override_profiler(Suite& suite, Profiler profiler) {
+  const auto change = [&](Workload& workload) {
+    if (workload.profiler == profiler) return;
+    workload.profiler = profiler;
+    if (profiler == Profiler::Files) workload.profiling = Profiling::Combined;
+    if (profiler == Profiler::None && workload.metrics.empty() && workload.results.empty())
+      workload.metrics = {{"time", "s", Better::Lower}};
+    workload.definition = definition_of(workload);
+  };
+  std::ranges::for_each(suite.workloads, change);
+  if (suite.control) change(*suite.control);
+}
+
 StringMap definition_of(const Workload& workload) {
   StringMap definition{{"command", workload.command.text()},
                        {"profiler", name_of(workload.profiler)}};
@@ -238,6 +251,13 @@ StringMap definition_of(const Workload& workload) {
   if (!workload.launcher.command.empty()) definition["launcher"] = workload.launcher.command.text();
   if (workload.gpus) definition["gpus"] = std::to_string(*workload.gpus);
   if (!workload.results.empty()) definition["results"] = workload.results;
+  const RowFormat& format = workload.row_format;
+  if (!format.keys.empty()) definition["results.keys"] = shell_line(format.keys);
+  if (!format.regex.empty()) definition["results.regex"] = format.regex;
+  for (const ValueColumn& value : format.values) {
+    std::string& values = definition["results.values"];
+    values += (values.empty() ? "" : " ") + shell_quote(value.name);
+  }
   for (const auto& [name, value] : workload.env) definition["env." + name] = value;
   for (const Metric& metric : workload.metrics) {
     const std::string source =

@@ -16,6 +16,8 @@ constexpr double kDefaultKernel = 0.05;
 constexpr double kDefaultImpact = 0.01;
 /// The gaps between kernels vary much more under a profiler than the kernels do.
 constexpr double kLeastForIterations = 0.1;
+/// A few requests decide a 99th percentile.
+constexpr double kLeastForTails = 0.15;
 
 bool selects(const std::string& glob, const std::string& name) {
   return glob.empty() || glob_matches(glob, name);
@@ -36,7 +38,11 @@ void apply(Tolerance& tolerance, const ToleranceRule& rule, std::optional<double
 }  // namespace
 
 Rules::Rules(const Policy& policy, const Identity& workload, const std::string& target)
-    : renames_(policy.renames), skips_iterations_(workload.definition.contains("skip_iterations")) {
+    : renames_(policy.renames),
+      skips_iterations_(workload.definition.contains("skip_iterations")),
+      has_results_(std::ranges::none_of(workload.definition, [](const auto& entry) {
+        return entry.first.starts_with("metric.P99");
+      })) {
   for (const ToleranceRule& rule : policy.tolerances) {
     if (selects(rule.match.workload, workload) && selects(rule.match.target, target))
       rules_.push_back(rule);
@@ -62,7 +68,20 @@ Tolerance Rules::for_metric(const std::string& name) const {
     if (rule.match.kernel.empty() && rule.match.region.empty() && selects(rule.match.metric, name))
       apply(tolerance, rule, rule.rate);
   }
+  const auto is_tail = [&](std::string_view tail) { return name.starts_with(tail); };
+  const auto names_it = [&](const ToleranceRule& rule) {
+    return rule.rate && !rule.match.metric.empty() && selects(rule.match.metric, name);
+  };
+  if (std::ranges::any_of(kTailLatencies, is_tail) && has_results_ &&
+      std::ranges::none_of(rules_, names_it))
+    tolerance.slowdown = std::max(tolerance.slowdown, kLeastForTails);
   return tolerance;
+}
+
+bool Rules::asks_for(std::string_view name) const {
+  return std::ranges::any_of(
+             rules_, [&](const ToleranceRule& rule) { return rule.match.metric == name; }) &&
+         !for_metric(std::string(name)).ignore;
 }
 
 Tolerance Rules::for_iteration_time() const {

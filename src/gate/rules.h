@@ -31,6 +31,8 @@ class Rules {
   Rules(const Policy& policy, const Identity& workload, const std::string& target);
 
   [[nodiscard]] Tolerance for_metric(const std::string& name) const;
+  /// Whether a rule names exactly this figure, and does not ignore it.
+  [[nodiscard]] bool asks_for(std::string_view name) const;
   /// The length of an iteration follows the rules for kernel time, unless a rule names it.
   [[nodiscard]] Tolerance for_iteration_time() const;
   [[nodiscard]] Tolerance for_kernel(const std::string& name) const;
@@ -51,6 +53,7 @@ class Rules {
   std::vector<ToleranceRule> rules_;
   std::vector<RenameRule> renames_;
   bool skips_iterations_ = false;
+  bool has_results_ = false;  ///< A benchmark names the metrics, and not the suite.
 };
 
 /// A note for each rule that selects none of the suite's workloads or targets, as after a rename.

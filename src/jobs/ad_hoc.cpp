@@ -1,6 +1,7 @@
 #include "jobs/ad_hoc.h"
 
 #include "config/load.h"
+#include "jobs/console.h"
 #include "runner/process/environment.h"
 #include "runner/setup/guess.h"
 #include "runner/setup/project.h"
@@ -14,8 +15,8 @@ Suite ad_hoc_suite(const AdHocOptions& options, const SuiteOptions& suite_option
   Workload workload;
   workload.id = workload.name = fs::path(options.command.front()).filename();
   workload.command = literal_command(options.command);
-  workload.profiler =
-      options.profiler.value_or(detected_arch().empty() ? Profiler::None : Profiler::Rocprofv3);
+  workload.profiler = suite_options.profiler.value_or(
+      detected_arch().empty() ? Profiler::None : Profiler::Rocprofv3);
   if (workload.profiler == Profiler::Files) workload.profiling = Profiling::Combined;
   workload.metrics = {{"time", "s", Better::Lower, ""}};
   if (options.rate && *options.rate != "wall") {
@@ -38,8 +39,7 @@ Suite ad_hoc_suite(const AdHocOptions& options, const SuiteOptions& suite_option
 
 Plan plan_for(const AdHocOptions& options, const SuiteOptions& suite) {
   if (!options.command.empty()) return make_plan(ad_hoc_suite(options, suite), suite);
-  if (options.rate || options.profiler)
-    throw Error("--rate and --profiler go with -- COMMAND; a suite has its own keys for them");
+  if (options.rate) throw Error("--rate goes with -- COMMAND; a suite has its own key for it");
   return load_plan(suite);
 }
 
@@ -60,12 +60,16 @@ std::optional<std::string> guess_base_build(const AdHocOptions& options, BaseSet
 }
 
 std::optional<std::string> guess_rate(Workload& workload, Runner& runner) {
-  constexpr size_t kSearched = size_t{1} << 20U;
+  constexpr size_t kSearched = size_t{16} << 20U;
   if (!runner.execute({&workload, Side::New, timing_purposes(workload).front()}).ok())
     return std::nullopt;
-  workload.metrics = guess_metrics(read_tail(runner.last_log()->path(), kSearched));
-  return fmt::format("Judged by {}. `--rate REGEX` chooses another figure.",
-                     describe_guess(workload.metrics));
+  const Guess guess = guess_figures(read_tail(runner.last_log()->path(), kSearched));
+  workload.metrics = guess.metrics;
+  if (guess.metrics.empty()) workload.results = kWholeOutput;
+  const std::string note = fmt::format("{} Judged by {}. `--rate REGEX` chooses another figure.",
+                                       guess.is_duration() ? "⚠️" : "ℹ️", guess.description);
+  if (guess.is_duration()) tell(note);
+  return note;
 }
 
 }  // namespace kernelgate

@@ -12,7 +12,6 @@ namespace kernelgate {
 struct AdHocOptions {
   std::vector<std::string> command;
   std::optional<std::string> rate;
-  std::optional<Profiler> profiler;
 };
 
 /// The suite's plan, or a plan with the command as its only workload if there is a command. A
@@ -24,7 +23,7 @@ Plan plan_for(const AdHocOptions& options, const SuiteOptions& suite);
 std::optional<std::string> guess_base_build(const AdHocOptions& options, BaseSettings& base,
                                             const Repository& repository);
 
-/// Executes the workload once, and takes what looks like a rate in its output as its metrics.
+/// Executes the workload once, and takes what looks like results in its output as its metrics.
 /// Returns a note that says so, or nothing if the workload failed.
 std::optional<std::string> guess_rate(Workload& workload, Runner& runner);
 

@@ -219,7 +219,9 @@ std::optional<Suite> BaseSide::suite(const SuiteOptions& options) const {
   const auto text = file(options.config_path());
   if (!text) return std::nullopt;
   try {
-    return parse_other_suite(*text, options.config_path(), vars_, options.settings);
+    Suite suite = parse_other_suite(*text, options.config_path(), vars_, options.settings);
+    if (options.profiler) override_profiler(suite, *options.profiler);
+    return suite;
   } catch (const Error& error) {
     tell(fmt::format("warning: the base's suite is not compared with this one: {}", error.what()));
     return std::nullopt;

@@ -70,6 +70,7 @@ class CheckRun {
                                  plan_.with_control(), plan_.target.name, plan_.suite.policy);
       prefer_history(precedents_, from_history_.baselines);
     }
+    if (options.job.profiler == Profiler::None && !is_ad_hoc()) do_without_kernels();
     if (repository_ && base_.wanted())
       precedents_.outdated = outdated_baselines(precedents_.baselines, options.job.baselines,
                                                 *repository_, base_.commit());
@@ -90,7 +91,7 @@ class CheckRun {
                              : std::nullopt;
     Report report = runs_side_by_side(plan_, context) ? check_side_by_side(context)
                                                       : check_part(plan_, context, 1);
-    if (guessed) report.notes.push_back(*guessed);
+    if (guessed) report.notes.insert(report.notes.begin(), *guessed);
     deliver(completed(std::move(report)));
   }
 
@@ -264,6 +265,23 @@ class CheckRun {
     if (!base_.dir().empty()) return {"--base-dir", fs::proximate(base_.dir())};
     if (base_.commit().empty()) return {};
     return {"--base-ref", base_.commit().substr(0, 12)};
+  }
+
+  /// Rates that a baseline took without the profiler still hold.
+  void do_without_kernels() {
+    notes_.emplace_back(
+        "ℹ️ `--profiler none` judges no kernels. A workload that has no metric is judged by its "
+        "duration.");
+    const auto strip = [](Baselines& baselines) {
+      for (auto& [id, baseline] : baselines) {
+        if (baseline.definition.contains("profiling") || baseline.metrics.empty()) continue;
+        for (const char* key : {"profiler_args", "window", "skip_iterations", "ignored_regions"})
+          baseline.definition.erase(key);
+        baseline.definition["profiler"] = name_of(Profiler::None);
+      }
+    };
+    strip(precedents_.baselines);
+    if (precedents_.earlier_baselines) strip(*precedents_.earlier_baselines);
   }
 
   void read_acceptances() {

@@ -3,10 +3,12 @@
 #include "analysis/profiles.h"
 #include "analysis/soundness.h"
 #include "capture/read.h"
+#include "capture/results/results.h"
 #include "gate/compare/compare.h"
 #include "gate/rules.h"
 #include "store/baselines.h"
 #include "store/documents.h"
+#include "util/io/input.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -73,11 +75,17 @@ Identity identity_for_captures(const Inputs& base, const Inputs& now,
 }
 
 void add_captures(Inputs& side, const Identity& identity, const SummaryOptions& how,
-                  bool window_is_chosen, std::vector<std::string>& notes) {
+                  const CompareOptions& options, std::vector<std::string>& notes) {
+  const bool window_is_chosen = options.window.window || options.window.skip;
   if (side.captures.empty()) return;
   side.results.from_captures = true;
   WorkloadRun& run = side.results.workloads.emplace_back(WorkloadRun{identity});
   for (const fs::path& capture : side.captures) {
+    if (!options.rows.empty()) {
+      add_rows(run.samples.emplace_back(),
+               required_rows({read_whole_text(capture, kLargestResults), capture}, options.rows));
+      continue;
+    }
     const Trace trace = read_capture(capture);
     const Soundness soundness = check_soundness(trace, how.window);
     const Trace* believed = believable_part(run.samples.emplace_back(), trace, soundness);
@@ -116,8 +124,7 @@ Report run_compare(const CompareOptions& options) {
     how.window = identity.recorded_window().value_or(how.window);
     how = Rules(policy, identity, origin.target).with_regions(how);
     for (Inputs* side : {&base, &now})
-      add_captures(*side, identity, options.window.applied_to(how),
-                   options.window.window || options.window.skip, notes);
+      add_captures(*side, identity, options.window.applied_to(how), options, notes);
     if (base.processes != now.processes && (base.spread_out || now.spread_out))
       now.results.differences.push_back({Difference::Kind::SeveralExecutions});
     for (const WorkloadRun& run : now.results.workloads) {

@@ -13,6 +13,7 @@ struct CompareOptions {
   std::vector<std::string> now;
   WindowOptions window;
   SuiteOptions suite;
+  RowFormat rows;  ///< Unless it is empty, each file is a table with these columns.
 };
 
 /// Throws Error if a side cannot be read, or if neither side has a selected workload.

@@ -29,6 +29,8 @@ std::string command_for(std::vector<std::string> line, const std::vector<std::st
                         const SuiteOptions& options) {
   for (const std::string& glob : globs) line.insert(line.end(), {"--only", glob});
   if (options.config) line.insert(line.end(), {"--config", *options.config});
+  if (options.profiler && line[1] == "check")
+    line.insert(line.end(), {"--profiler", name_of(*options.profiler)});
   if (options.target) line.insert(line.end(), {"--target", *options.target});
   if (options.baselines != SuiteOptions().baselines)
     line.insert(line.end(), {"--baselines", options.baselines});

@@ -31,6 +31,7 @@ void set_region_rules(std::vector<Workload>& workloads, const Policy& policy,
 
 Plan make_plan(Suite suite, const SuiteOptions& options) {
   for (const auto& warning : matrix_secret_warnings(suite)) tell(warning);
+  if (options.profiler) override_profiler(suite, *options.profiler);
   Plan plan{.target = select_target(suite, options.target, detected_arch()),
             .workloads = select_workloads(suite, options.filter)};
   set_region_rules(plan.workloads, suite.policy, plan.target);

@@ -17,6 +17,7 @@ struct SuiteOptions {
   std::optional<std::string> target;
   std::vector<std::string> settings;
   std::string baselines = "baselines";
+  std::optional<Profiler> profiler;  ///< In place of every workload's own.
 
   [[nodiscard]] fs::path config_path() const { return config.value_or("kernelgate.yaml"); }
   /// Whether a suite was named, or lies in the usual place.

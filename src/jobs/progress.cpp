@@ -20,8 +20,13 @@ std::string subject(const Request& request) {
 std::string outcome(const Sample& sample) {
   if (!sample.ok()) return sample.message.empty() ? name_of(sample.outcome) : sample.message;
   std::vector<std::string> figures;
-  for (const auto& [name, value] : sample.metrics)
-    figures.push_back(name + " " + format_value(value));
+  constexpr size_t kMostShown = 3;
+  if (sample.metrics.size() > kMostShown) {
+    figures.push_back(count_of(sample.metrics.size(), "row"));
+  } else {
+    for (const auto& [name, value] : sample.metrics)
+      figures.push_back(name + " " + format_value(value));
+  }
   if (const auto& profile = sample.measured())
     figures.push_back("kernel time " + format_ns(profile->kernel_ns()));
   return figures.empty() ? "ok" : join(figures, ", ");

@@ -30,7 +30,40 @@ std::pair<std::string, std::string> worded(double speed_change, const Metric& me
   return {size, speed_change < 0 ? "slower" : "faster"};
 }
 
+/// "ms" as 0.001 "s", and "MiB" as 1,048,576 "B".
+std::pair<double, std::string> without_prefix(std::string_view unit) {
+  static const Regex kTime(R"(\A([nuµμm]|nano|micro|milli)?(?:s|secs?|seconds?)\z)");
+  static const Regex kAmount(
+      R"(\A([kKMGTP]?)(i?)(B|bytes?|(?i:flops?|ops?|items?|elem|tok(?:ens)?))\z)");
+  static const std::map<std::string, double> kFractions{
+      {"", 1}, {"n", 1e-9}, {"nano", 1e-9}, {"m", 1e-3}, {"milli", 1e-3}};
+  if (const auto parts = kTime.captures(unit); !parts.empty())
+    return {kFractions.contains(parts[0]) ? kFractions.at(parts[0]) : 1e-6, "s"};
+  if (unit.starts_with("min")) return {60, "s"};
+  const auto parts = kAmount.captures(unit);
+  if (parts.empty()) return {1, lowercase(unit)};
+  const size_t power =
+      parts[0].empty() ? 0 : std::string_view("kmgtp").find(lowercase(parts[0])) + 1;
+  const bool is_size = parts[2] == "B" || parts[2].starts_with("byte");
+  return {std::pow(parts[1].empty() ? 1000 : 1024, power),
+          is_size ? "B" : lowercase(parts[2].substr(0, 2))};
+}
+
 }  // namespace
+
+std::optional<double> unit_factor(const std::string& from, const std::string& to) {
+  if (from == to) return 1;
+  const auto in_base_units = [](const std::string& unit) {
+    const size_t cut = unit.find('/');
+    auto [factor, base] = without_prefix(trim(std::string_view(unit).substr(0, cut)));
+    if (cut == std::string::npos) return std::pair(factor, base == "fl" ? "fl/s" : base);
+    const auto [divisor, per] = without_prefix(trim(std::string_view(unit).substr(cut + 1)));
+    return std::pair(factor / divisor, base + "/" + per);
+  };
+  const auto one = in_base_units(from);
+  const auto other = in_base_units(to);
+  return one.second == other.second ? std::optional(one.first / other.first) : std::nullopt;
+}
 
 std::string metric_subject(const std::string& name) {
   static const Regex kPlain(R"(\A\w+\z)");
@@ -44,6 +77,7 @@ Measure measure_of(const Metric& metric) {
       R"((?i)\Arate\z|time|latency|duration|ttft|tpot|itl|e2el|_[num]?s\z)");
   static const Regex kTimeUnit(R"((?i)\A()" + time_units() + R"(|cycles)\s*(\z|/|per ))");
   const bool has_unit = direction_of(metric.unit).has_value();
+  if (metric.name == kGeomean && !has_unit) return Measure::Time;
   if (metric.better == Better::Higher)
     return (has_unit ? direction_of(metric.unit) == Better::Higher
                      : kRateName.found_in(metric.name))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,20 @@ inline constexpr std::string_view kKernelTime = "kernel_time";
 /// Two more figures of a profile, which a report lists only if they did not pass.
 inline constexpr std::string_view kIterationTime = "iteration_time";
 inline constexpr std::string_view kTotalKernelTime = "total_kernel_time";
+
+/// Figures that gate only if a rule names them.
+inline constexpr std::string_view kGeomean = "geomean";
+inline constexpr std::string_view kHostMemory = "peak_host_memory";
+inline constexpr std::string_view kGpuMemory = "peak_gpu_memory";
+
+/// The rows of a serving benchmark that rest on its few slowest requests.
+inline constexpr std::array<std::string_view, 4> kTailLatencies{"P99 TTFT", "P99 TPOT", "P99 ITL",
+                                                                "P99 E2E latency"};
+
+/// Settings of a metric with a meaning of their own.
+inline constexpr const char* kPrintedUnit = "unit";     ///< Of a metric that declares no unit.
+inline constexpr const char* kCompleted = "completed";  ///< From a tool that counts no failures.
+inline constexpr const char* kGpuSetting = "GPU";
 
 /// A metric's name as sentences and tables give it.
 inline std::string metric_label(const std::string& name) {
@@ -37,6 +52,8 @@ struct Metric {
   /// Finds the value in the JSON results. A metric with neither a regex nor a pointer is the
   /// command's duration.
   std::string pointer;
+  std::map<std::string, std::string>
+      settings;  ///< What a benchmark says that it measured a row with.
 };
 
 /// What a metric's figure is, which decides the words for its change.
@@ -75,6 +92,29 @@ struct ResultRow {
   std::vector<double> values;  ///< One value above zero for each repetition.
   std::optional<Loss> loss;
 };
+
+/// A column of a table, or a group of a pattern, that holds measurements.
+struct ValueColumn {
+  std::string name;
+  std::string unit;
+  std::optional<Better> better;
+};
+
+/// Says where a benchmark's output has its rows. What is left empty is guessed.
+struct RowFormat {
+  std::vector<std::string> keys;
+  std::vector<ValueColumn> values;
+  std::optional<Better> better;  ///< For each value that has no direction of its own.
+  std::string regex;             ///< Each match is a row, and its named groups are the columns.
+
+  [[nodiscard]] bool empty() const {
+    return keys.empty() && values.empty() && !better && regex.empty();
+  }
+};
+
+/// What a value in one unit is multiplied by to give it in the other. Nothing unless the two
+/// measure the same thing.
+std::optional<double> unit_factor(const std::string& from, const std::string& to);
 
 /// The direction that a unit implies: lower for times and sizes, higher for rates, otherwise
 /// nothing.

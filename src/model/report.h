@@ -72,6 +72,11 @@ struct MetricResult {
   bool accepted = false;  ///< It is beyond its tolerance, and the change accepts that.
 
   [[nodiscard]] Metric metric() const { return {name, unit, better}; }
+  /// Whether the workload reported it, and kernelgate did not measure or derive it.
+  [[nodiscard]] bool is_reported() const {
+    return metric_label(name) == name && name != kGeomean && name != kHostMemory &&
+           name != kGpuMemory;
+  }
 };
 
 /// How a kernel relates to those of the base.
@@ -177,6 +182,15 @@ struct Breakdown {
   double overlap_ns = 0;  ///< Positive when less work runs side by side than before.
 };
 
+/// Many rows of one benchmark, as one result.
+struct Sweep {
+  size_t rows = 0;  ///< Those that both sides have.
+  size_t slower = 0;
+  size_t faster = 0;
+  double change = 0;   ///< The geometric mean of the rows' changes in speed.
+  std::string shared;  ///< What sets the slower rows apart, such as "all 40 with M=16", or empty.
+};
+
 struct WorkloadResult {
   std::string id;
   std::string name;
@@ -214,6 +228,8 @@ struct WorkloadResult {
   std::vector<PhaseResult> phases;
   std::optional<Acceptance> acceptance;  ///< The trailer by which it is accepted.
   bool count_rose = false;               ///< A `no_more` rule is broken.
+  std::optional<Sweep> sweep;
+  std::vector<MetricResult> memory;  ///< The peaks that were recorded, whether or not they gate.
 
   /// The total that the main kernel rows are shares of. Nothing if no kernels were compared.
   [[nodiscard]] std::optional<TimeChange> kernel_time() const;

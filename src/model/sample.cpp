@@ -76,11 +76,14 @@ KernelCost KernelCost::unshared() const {
 
 std::vector<Metric> metrics_of(const Identity& workload, std::span<const Sample> samples) {
   std::vector<Metric> metrics = workload.metrics;
-  std::set<std::string> names;
-  for (const Metric& metric : metrics) names.insert(metric.name);
+  std::map<std::string, size_t> places;
+  for (const Metric& metric : metrics) places.emplace(metric.name, places.size());
   for (const Sample& sample : samples) {
-    std::ranges::copy_if(sample.rows, std::back_inserter(metrics),
-                         [&](const Metric& row) { return names.insert(row.name).second; });
+    for (const Metric& row : sample.rows) {
+      const auto [place, is_new] = places.emplace(row.name, metrics.size());
+      if (is_new) metrics.push_back(row);
+      if (metrics[place->second].settings.empty()) metrics[place->second].settings = row.settings;
+    }
   }
   return metrics;
 }

@@ -165,6 +165,8 @@ struct Sample {
   std::map<std::string, double> profiled_metrics;
   bool estimated = false;        ///< No execution of its own: the metrics are from a profiled one.
   bool static_lds_only = false;  ///< The capture leaves out the LDS that a launch asks for.
+  std::map<std::string, double> memory;  ///< Peak bytes, under kHostMemory and kGpuMemory.
+  std::vector<std::string> notes;        ///< How the output was read, where that is not obvious.
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::Ok; }
   /// The capture has a flaw that could not be left out. Such a sample has no profiles.

@@ -15,13 +15,21 @@ struct ProjectBuild {
   std::string install;  ///< A script that sets the change up in a workflow, if `script` does not.
 };
 
+/// What a command's output suggests to judge the command by.
+struct Guess {
+  std::vector<Metric> metrics;  ///< Empty if the command prints a benchmark's rows.
+  std::string description;      ///< Lets the user check the guess.
+
+  [[nodiscard]] bool is_duration() const { return !metrics.empty() && metrics[0].regex.empty(); }
+};
+
 /// What a trial run of a command shows about how to gate the command.
 struct Starter {
   std::string name;
   std::vector<std::string> command;  ///< The command as a suite spells it.
   Profiler profiler = Profiler::None;
   std::string why_not_rocprofv3;
-  std::vector<Metric> metrics;  ///< Empty if the command prints a benchmark's rows.
+  Guess guess;
   ProjectBuild build;
 };
 

@@ -78,6 +78,8 @@ struct Requirement {
 
 /// The value of `results` for a command that prints its results.
 inline constexpr std::string_view kStandardOutput = "stdout";
+/// The value of `results` for rows that may stand in either of the command's output streams.
+inline constexpr std::string_view kWholeOutput = "(output)";
 
 /// Says which workload a stored result belongs to.
 struct Identity {
@@ -118,7 +120,8 @@ struct Workload : Identity {
   std::optional<AccuracyCheck> accuracy;
   std::optional<SuiteValues> suite_values;  ///< Set if the workload is from the base's suite.
 
-  std::string results;         ///< The file that the command writes its results to.
+  std::string results;  ///< The file that the command writes its results to.
+  RowFormat row_format;
   std::vector<Metric> counts;  ///< Read like metrics, but only for `requirements` and `per`.
   std::vector<Requirement> requirements;
   std::string per;
@@ -134,6 +137,9 @@ struct Workload : Identity {
   [[nodiscard]] Command command_of(Stage stage) const;
   /// Whether the workload picks values from its results, rather than taking all their rows.
   [[nodiscard]] bool reads_json() const;
+  [[nodiscard]] bool prints_results() const {
+    return results == kStandardOutput || results == kWholeOutput;
+  }
   /// Whether the workload has this id, or was renamed from it.
   [[nodiscard]] bool continues(const std::string& earlier_id) const {
     return id == earlier_id || std::ranges::count(renamed_from, earlier_id) > 0;

@@ -54,7 +54,7 @@ FinishedCommand LoggedRunner::run(Stage stage, const Request& request, const std
       has_results ? results_file(workload, invocations_.values(request.side, &workload))
                   : fs::path();
   if (has_results) fs::remove(results);
-  if (has_results && workload.results == kStandardOutput)
+  if (has_results && workload.prints_results())
     invocation.errors = std::exchange(invocation.output, results);
   {
     finished.boot_time.start = clock_ns(CLOCK_BOOTTIME);
@@ -63,6 +63,7 @@ FinishedCommand LoggedRunner::run(Stage stage, const Request& request, const std
     finished.exit = child.wait(server);
     finished.boot_time.end = clock_ns(CLOCK_BOOTTIME);
     finished.epoch_time.end = clock_ns(CLOCK_REALTIME);
+    finished.peak_bytes = child.peak_bytes();
   }
   if (invocation.output != running) append_file(running, read_tail(results, kSearchedLog));
   finished.log = publish(*finished.log_file);
@@ -88,6 +89,7 @@ void LoggedRunner::serve(Execution& execution, const Request& request, const std
   }
   // Only a server that did its work has a capture worth waiting for.
   const bool graceful = server.stop(exit ? 1 : settings.stop_grace_s);
+  for (FinishedCommand& client : execution.commands) client.peak_bytes = server.peak_bytes();
   const std::string log = publish(*execution.profiled_log);
   if (interrupted()) exit = Exit::interruption();
   if (exit) {

@@ -12,9 +12,10 @@ namespace kernelgate {
 struct FinishedCommand {
   Exit exit;
   std::shared_ptr<const RawLog> log_file;
-  std::string log;      ///< The end of the log, as the command wrote it.
-  Interval boot_time;   ///< When the command ran, by rocprofv3's clock.
-  Interval epoch_time;  ///< When the command ran, by the clock of other profilers.
+  std::string log;                   ///< The end of the log, as the command wrote it.
+  Interval boot_time;                ///< When the command ran, by rocprofv3's clock.
+  Interval epoch_time;               ///< When the command ran, by the clock of other profilers.
+  std::optional<double> peak_bytes;  ///< Of the command, or of its server.
 };
 
 /// One start of a workload's server, if there is a server, and of each command that ran against the

@@ -1,6 +1,7 @@
 #include "runner/runner.h"
 
 #include "runner/gpu/diagnosis.h"
+#include "runner/gpu/memory_watch.h"
 #include "runner/output/results.h"
 #include "runner/output/sampling.h"
 #include "util/secrets.h"
@@ -29,6 +30,11 @@ std::vector<std::string> server_identity(const Workload& workload) {
   if (contains(join(parts, " "), "{scratch}"))
     parts.push_back(expand(workload.prepare.text(), workload.params));
   return parts;
+}
+
+void add_memory(Sample& sample, std::optional<double> host_bytes, std::optional<double> gpu_bytes) {
+  if (host_bytes) sample.memory[std::string(kHostMemory)] = *host_bytes;
+  if (gpu_bytes) sample.memory[std::string(kGpuMemory)] = *gpu_bytes;
 }
 
 }  // namespace
@@ -217,6 +223,7 @@ Sample Runner::measure(const Request& request) {
   const auto workloads = server_group(request);
   std::optional<TempDir> folder;
   if (request.purpose == Purpose::Kernels) folder.emplace(work());
+  const GpuMemoryWatch gpu_memory(invocations_.gpus(request.side, request.workload));
   const Execution execution = folder ? capture(request, workloads, folder->path(), std::nullopt)
                                      : logged_runner_.execute(request, workloads, nullptr);
   if (execution.failure && workloads.size() > 1 && !interrupted()) {
@@ -239,8 +246,13 @@ Sample Runner::measure(const Request& request) {
     try {
       if (folder && !trace)
         trace = recorded_trace(workload, folder->path(), *execution.profiled_log);
-      return sample_of(workload, request.purpose, command, trace ? &*trace : nullptr,
-                       results_file(workload, invocations_.values(request.side, &workload)));
+      Sample sample =
+          sample_of(workload, request.purpose, command, trace ? &*trace : nullptr,
+                    results_file(workload, invocations_.values(request.side, &workload)));
+      if (request.purpose == timing_purposes(workload).front())
+        add_memory(sample, workload.launcher.command.empty() ? command.peak_bytes : std::nullopt,
+                   gpu_memory.peak_bytes());
+      return sample;
     } catch (const BadResult& error) {
       return failed_sample(Outcome::Error, error.what(), command.log);
     } catch (const Error& error) {

@@ -57,6 +57,9 @@ void fields(auto& a, StoredBaseline& stored) {
   a("disturbed", baseline.disturbed);
   a("seconds", typical.seconds);
   a("metrics", stored.metrics);
+  a.unless_empty("memory", typical.memory);
+  a.check(std::ranges::all_of(typical.memory, [](const auto& peak) { return peak.second > 0; }),
+          "memory must be above zero");
   a("flaws", typical.flaws);
   a("windowed", typical.windowed);
   a("phases", typical.phases);

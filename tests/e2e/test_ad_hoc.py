@@ -21,9 +21,20 @@ class AdHocTest(Case):
                          {"target rate": "pass", "read": "regressed", "write": "pass"})
         self.assertIn("`read: N MB/s` (higher is better)", report["notes"][0])
 
-    def test_another_unit_is_not_compared(self):
-        report = self.check("Throughput: 1.0 GB/s", "Throughput: 834 MB/s", 3)
-        self.assertIn("the base did not run it", report["workloads"][0]["reason"])
+    def test_another_unit_is_converted(self):
+        report = self.check("Throughput: 1.0 GB/s", "Throughput: 800 MB/s", 1)
+        self.assertAlmostEqual(report["workloads"][0]["change"], -0.2)
+
+    def test_every_line_of_a_sweep_is_judged(self):
+        lines = "".join(f"M={16 * n}: %d us\\n" for n in range(1, 7))
+        report = self.check(lines % (1, 2, 3, 4, 5, 6), lines % (2, 3, 3, 4, 5, 6), 1)
+        self.assertIn("all 2 with M from 16 to 32", report["workloads"][0]["reason"])
+
+    def test_the_duration_as_a_last_resort_is_said_first(self):
+        self.write("bench", "#!/bin/sh\necho Up in 600 seconds")
+        done = self.start("check", "--base-dir", self.base, "--", "./bench").communicate()
+        self.assertIn("Judged by the command's duration", done[1].splitlines()[0])
+        self.assertIn("Judged by the command's duration", self.output("report.md").split("<details>")[0])
 
     def test_a_path_into_the_checkout_leads_to_each_sides_own(self):
         self.check("Rate: 100", "Rate: 80", 1, program=self.new / "bench")

@@ -50,14 +50,13 @@ class InitTest(Case):
         for command, key, value in [(["true"], "rate", "wall"),
                                     (["cat", SAMPLES / "text/migraphx"], "rate", "migraphx"),
                                     (["cat", SAMPLES / "text/onednn"], "profiler", "onednn"),
-                                    (["cat", SAMPLES / "json/llama-bench"], "results", "stdout"),
+                                    (["cat", SAMPLES / "json/llama-bench"], "results", {}),
                                     (["sh", "-c", "touch $KERNELGATE_CAPTURE_DIR/t"], "profiler", "files")]:
             with self.subTest(value):
                 self.assertEqual(self.init(*command)[key], value)
 
-    def test_google_benchmark_is_asked_for_json(self):
-        benchmark = self.init(Path(PROGRAM).with_name("sample_benchmark"))
-        self.assertEqual(benchmark["command"][-1], "--benchmark_format=json")
+    def test_google_benchmarks_console_gives_rows(self):
+        self.assertEqual(self.init(Path(PROGRAM).with_name("sample_benchmark"))["results"], {})
 
     def test_any_word_reaches_the_command_again(self):
         words = ["a b", "it's", "{x}", "${HOME}", "null", "~", "#", "a: b", "two\nlines", "ü", "", "-"]

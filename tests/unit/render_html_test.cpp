@@ -29,7 +29,7 @@ TEST(RenderHtml, EscapesTheTextOfEveryKindOfBlock) {
   const std::string page =
       render_html({Heading{2, text}, Paragraph{code_text(text)}, List{{text}}, CodeBlock{text},
                    Table{{text}, "l", {{text}}}, Waterfall{{{text, 1}}},
-                   Executions{text, text, {1}, {2}}, Fold{text, {Paragraph{text}}}});
+                   DotPlot{text, text, {{text, {1}}}}, Fold{text, {Paragraph{text}}}});
   EXPECT_FALSE(contains(page, text));
   EXPECT_TRUE(contains(page, "&#60;blink&#62;"));
 }
@@ -52,7 +52,8 @@ TEST(RenderHtml, ALabelCarriesItsFullName) {
 }
 
 TEST(RenderHtml, APlotHasARoundScaleThatHoldsTheTolerance) {
-  const std::string html = html_main({Executions{"rate", "", {100, 101}, {104}, 97}});
+  const std::string html =
+      html_main({DotPlot{"rate", "", {{"Old", {100, 101}}, {"New", {104}}}, 97}});
   EXPECT_TRUE(contains(html, "<span>96.00</span><span>105.00</span>")) << html;
   EXPECT_TRUE(contains(html, R"(class="limit" style="left:11.11%")")) << html;
 }
@@ -71,8 +72,8 @@ TEST(RenderHtml, EachBarOfAWaterfallStartsWhereTheLastEnded) {
 }
 
 TEST(RenderHtml, EqualExecutionsAreDrawnInTheMiddle) {
-  EXPECT_TRUE(
-      contains(html_main({Executions{"rate", "", {7}, {7}}}), R"(dot new" style="left:50.00%")"));
+  EXPECT_TRUE(contains(html_main({DotPlot{"rate", "", {{"New", {7, 7}}}}}),
+                       R"(dot new" style="left:50.00%")"));
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ TEST(RenderText, HidesOtherFolds) {
 }
 
 TEST(RenderText, LeavesOutCharts) {
-  EXPECT_EQ(render_text({Waterfall{{{"gemm", 5}}}, Executions{"rate", "", {1}, {2}}}), "");
+  EXPECT_EQ(render_text({Waterfall{{{"gemm", 5}}}, DotPlot{"rate", "", {{"New", {2}}}}}), "");
 }
 
 TEST(RenderText, RemovesColourCodesFromNames) {

@@ -1,90 +1,91 @@
-// llama-bench's `-o json` and `-o jsonl`. Its rows have no name, so names are made of settings.
+// llama-bench's table, CSV, JSON and JSON lines. Its rows have no name, so names are made of
+// settings.
 
-#include <array>
-#include <set>
+#include <algorithm>
+#include <filesystem>
 
-#include "capture/format.h"
-#include "capture/parsing/json_records.h"
-#include "util/error.h"
+#include "capture/results/tables.h"
+#include "capture/results/tools.h"
 #include "util/parsing/numbers.h"
-#include "util/unicode.h"
+#include "util/text.h"
 
 namespace kernelgate {
 namespace {
 
-/// A setting that differs between the rows of a file becomes part of the rows' names.
-constexpr std::array kSweptSettings{
-    "model_filename", "n_batch",       "n_ubatch",     "n_threads",
-    "n_gpu_layers",   "n_cpu_moe",     "type_k",       "type_v",
-    "flash_attn",     "split_mode",    "tensor_split", "main_gpu",
-    "devices",        "no_kv_offload", "use_mmap",     "embeddings",
-    "model_size",     "no_op_offload", "no_host",      "use_direct_io",
-    "poll",           "cpu_mask",      "cpu_strict",   "tensor_buft_overrides"};
-
-struct LlamaRow {
-  std::string test;
-  std::vector<std::string> settings;
-  std::vector<double> rates;
-};
-
-void declare_llama_rows(JsonRecords& records, std::vector<LlamaRow>& rows) {
-  std::vector<const JsonField*> settings;
-  for (const char* key : kSweptSettings) settings.push_back(records.field(key));
-  records.each([&rows, settings, model = records.field("model_type"),
-                prompt = records.field("n_prompt"), generated = records.field("n_gen"),
-                depth = records.field("n_depth"), samples = records.field("samples_ts[]"),
-                mean = records.field("avg_ts")] {
-    if (!prompt->present() && !mean->present()) return;  // The list around the rows.
-    LlamaRow& row = rows.emplace_back(LlamaRow{valid_utf8(model->text()) + " "});
-    if (prompt->integer() > 0) row.test += "pp" + prompt->string();
-    if (generated->integer() > 0)
-      row.test += (prompt->integer() > 0 ? "+tg" : "tg") + generated->string();
-    if (depth->optional_integer() > 0U) row.test += " @ d" + depth->string();
-    for (const JsonField* setting : settings) row.settings.push_back(valid_utf8(setting->text()));
-    // The model's folder is dropped, since it may differ between runners.
-    row.settings.front() = fs::path(row.settings.front()).filename();
-    for (const auto& text : mean->present() ? mean->texts() : samples->texts())
-      row.rates.push_back(parse_number(text).value_or(0));
-  });
+const std::vector<std::string>& llama_settings() {
+  static const std::vector<std::string> kSettings{
+      "model_filename", "n_batch",       "n_ubatch",     "n_threads",
+      "n_gpu_layers",   "n_cpu_moe",     "type_k",       "type_v",
+      "flash_attn",     "split_mode",    "tensor_split", "main_gpu",
+      "devices",        "no_kv_offload", "use_mmap",     "embeddings",
+      "model_size",     "no_op_offload", "no_host",      "use_direct_io",
+      "poll",           "cpu_mask",      "cpu_strict",   "tensor_buft_overrides"};
+  return kSettings;
 }
 
-void read_llama_bench(const fs::path& path, TraceBuilder& builder) {
-  std::vector<LlamaRow> rows;
-  JsonRecords layout;
-  declare_llama_rows(layout.records("[]"), rows);
-  declare_llama_rows(layout, rows);
-  layout.read(path);
-  std::map<std::string, std::set<std::vector<std::string>>> by_test;
-  for (const LlamaRow& row : rows) {
-    if (!by_test[row.test].insert(row.settings).second) {
-      throw Error("{}: two rows are '{}' with the same settings; give each run a file of its own",
-                  path.string(), row.test);
+/// The row's cells under the names that the JSON has for them.
+StringMap llama_fields(const TextTable& table, const TextTable::Row& row) {
+  static const StringMap kNames{
+      {"model", "model_type"}, {"t/s", "avg_ts"},        {"threads", "n_threads"},
+      {"ngl", "n_gpu_layers"}, {"fa", "flash_attn"},     {"sm", "split_mode"},
+      {"ts", "tensor_split"},  {"dev", "devices"},       {"nkvo", "no_kv_offload"},
+      {"mmap", "use_mmap"},    {"embd", "embeddings"},   {"nopo", "no_op_offload"},
+      {"noh", "no_host"},      {"dio", "use_direct_io"}, {"ot", "tensor_buft_overrides"}};
+  StringMap fields;
+  for (size_t i = 0; i < row.cells.size(); ++i) {
+    const std::string& cell = row.cells[i];
+    fields[value_in(kNames, table.titles[i], table.titles[i])] = cell == "true"    ? "1"
+                                                                 : cell == "false" ? "0"
+                                                                                   : cell;
+  }
+  return fields;
+}
+
+std::string llama_test(const StringMap& fields) {
+  if (fields.contains("test"))
+    return replace_all(replace_all(fields.at("test"), "pp ", "pp"), "tg ", "tg");
+  const auto part = [&](const char* prefix, const char* field) {
+    const std::string count = value_in(fields, field, "0");
+    return count == "0" ? "" : prefix + count;
+  };
+  const std::string prompt = part("pp", "n_prompt");
+  return prompt + part(prompt.empty() ? "tg" : "+tg", "n_gen") + part(" @ d", "n_depth");
+}
+
+Rows read_llama_bench(const ResultText& text) {
+  const auto rate_column = [](const Cells& titles) {
+    const auto rate = std::ranges::find_if(
+        titles, [](const auto& title) { return title == "t/s" || title == "avg_ts"; });
+    return std::vector<size_t>(rate == titles.end() ? 0 : 1,
+                               static_cast<size_t>(rate - titles.begin()));
+  };
+  Rows rows;
+  for (const TextTable& table : find_tables(text, rate_column)) {
+    for (const TextTable::Row& row : table.rows) {
+      StringMap fields = llama_fields(table, row);
+      // The model's folder may differ between runners.
+      fields["model_filename"] = std::filesystem::path(fields["model_filename"]).filename();
+      Metric metric{fields["model_type"] + " " + llama_test(fields), "tokens/s", Better::Higher};
+      for (const std::string& key : llama_settings()) {
+        if (!fields[key].empty()) metric.settings[key] = fields[key];
+      }
+      if (!fields["gpu_info"].empty()) metric.settings[kGpuSetting] = fields["gpu_info"];
+      rows.push_back(
+          row_with(std::move(metric),
+                   parse_number(cell_figure(fields["avg_ts"]).value_or(CellFigure{}).number)));
     }
   }
-  for (const LlamaRow& row : rows) {
-    std::string name = row.test;
-    for (size_t i = 0; i < kSweptSettings.size(); ++i) {
-      const auto differs = [&](const auto& other) { return other[i] != row.settings[i]; };
-      if (std::ranges::any_of(by_test.at(row.test), differs))
-        name += fmt::format(" {}={}", kSweptSettings.at(i), row.settings[i]);
-    }
-    ResultRow& result = builder.row({name, "tokens/s", Better::Higher});
-    if (row.rates.empty() || std::ranges::min(row.rates) <= 0) {
-      result.loss = {true, "its rate is not a number above zero"};
-    } else {
-      result.values.insert(result.values.end(), row.rates.begin(), row.rates.end());
-    }
-  }
+  name_by_settings(rows, llama_settings());
+  return rows;
 }
 
 }  // namespace
 
-std::vector<Format> llama_bench_formats() {
-  return {{"llama-bench's results", Role::Results,
-           [](const FileHead& head) {
-             return head.has_json_key("n_prompt") && head.has_json_key("model_type");
-           },
-           read_llama_bench, Naming::ByStem}};
+KnownTool llama_bench() {
+  return {"llama-bench's results",
+          R"re("model_type"(?s:.*)"n_prompt"|"n_prompt"(?s:.*)"model_type"|)re"
+          R"(,model_type,.*,n_prompt,|\| *model *\|.*\| *test *\| *t/s *\|)",
+          read_llama_bench};
 }
 
 }  // namespace kernelgate

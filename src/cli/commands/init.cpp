@@ -5,7 +5,6 @@
 #include "jobs/plan.h"
 #include "report/generated/starter_files.h"
 #include "runner/git/repository.h"
-#include "runner/setup/guess.h"
 #include "runner/setup/trial_run.h"
 #include "util/error.h"
 #include "util/secrets.h"
@@ -30,11 +29,10 @@ std::string build_text(const std::string& script) {
 }
 
 std::string findings(const Starter& starter) {
-  const std::string rate =
-      starter.metrics.empty() ? "each row of the benchmark" : describe_guess(starter.metrics);
   return fmt::format(
-      "Profiler: {}{}\nGated on: {}\nBuild:    {}\n", name_of(starter.profiler),
-      starter.profiler == Profiler::None ? " (" + starter.why_not_rocprofv3 + ")" : "", rate,
+      "Gated on: {}\nProfiler: {}{}\nBuild:    {}\n", starter.guess.description,
+      name_of(starter.profiler),
+      starter.profiler == Profiler::None ? " (" + starter.why_not_rocprofv3 + ")" : "",
       build_text(starter.build.script));
 }
 

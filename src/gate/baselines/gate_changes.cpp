@@ -25,6 +25,9 @@ StringMap headline_figures(const Baseline& baseline, const Rules& rules) {
     if (typical.metrics.contains(metric.name))
       figures[metric.name] = format_quantity(typical.metrics.at(metric.name), metric.unit);
   }
+  for (const auto& [name, bytes] : typical.memory) {
+    if (rules.asks_for(name)) figures[name] = format_quantity(bytes, "bytes");
+  }
   if (const auto& profile = typical.measured())
     figures["kernel time"] = format_ns(kernel_time_ns(*profile, rules));
   if (baseline.accuracy) figures["accuracy"] = name_of(*baseline.accuracy);
@@ -72,6 +75,13 @@ void add_loosened(std::vector<GateChange>& changes, const Workload& workload, co
   };
   for (const Metric& metric : workload.metrics)
     compare(metric.name, earlier.for_metric(metric.name), now.for_metric(metric.name));
+  for (const std::string_view name : {kGeomean, kHostMemory, kGpuMemory}) {
+    if (earlier.asks_for(name))
+      compare(std::string(name), earlier.for_metric(std::string(name)),
+              now.asks_for(name) ? now.for_metric(std::string(name)) : Tolerance{.ignore = true});
+  }
+  if (!workload.results.empty() && !workload.reads_json())
+    compare("rows", earlier.for_metric(""), now.for_metric(""));
   if (workload.profiler == Profiler::None) return;
   const std::string total(kKernelTime);
   compare("kernel time", earlier.for_metric(total), now.for_metric(total));
@@ -146,7 +156,8 @@ std::vector<GateChange> merge_alike(const std::vector<GateChange>& changes) {
 
 bool same_figures(const Baseline& a, const Baseline& b) {
   return a.typical.outcome == b.typical.outcome && a.accuracy == b.accuracy &&
-         a.typical.metrics == b.typical.metrics && same_kernels(a.typical, b.typical);
+         a.typical.metrics == b.typical.metrics && a.typical.memory == b.typical.memory &&
+         same_kernels(a.typical, b.typical);
 }
 
 bool brings_baseline(const Precedents& precedents, const std::string& id) {

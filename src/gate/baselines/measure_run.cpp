@@ -197,6 +197,10 @@ Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& 
     typical.*kind = average(kept, rules);
     count(kept.size(), profiles.size());
   }
+  for (const std::string_view name : {kHostMemory, kGpuMemory}) {
+    if (const auto costs = memory_costs(name, run.samples); !costs.empty())
+      typical.memory[std::string(name)] = std::round(std::exp(median(costs)));
+  }
   typical.phases = average_phases(run.samples, rules);
   if (const Sample* unsound = lasting_unsoundness(run)) typical.flaws = unsound->flaws;
   std::vector<double> seconds;
@@ -248,6 +252,12 @@ std::vector<std::string> baseline_warnings(const Baseline& baseline, const Rules
                     "would hold, or a smaller one beside a base build",
                     name, format_percent(tolerance.slowdown), format_percent(noise),
                     format_percent(std::ceil(100 * kTolerancePerNoise * noise) / 100)));
+  }
+  constexpr size_t kMostWarnings = 6;
+  if (warnings.size() > kMostWarnings + 1) {
+    warnings[kMostWarnings] = fmt::format("{} more rows are too noisy or have no result",
+                                          warnings.size() - kMostWarnings);
+    warnings.resize(kMostWarnings + 1);
   }
   return warnings;
 }

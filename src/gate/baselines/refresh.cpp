@@ -54,6 +54,14 @@ class Refresh {
     };
     keep(&Sample::metrics, &Baseline::metric_noise);
     keep(&Sample::profiled_metrics, &Baseline::profiled_noise);
+    // Memory that does not gate is no reason to rewrite a file.
+    const auto& old = stored.typical.memory;
+    for (auto& [name, bytes] : fresh.typical.memory) {
+      const bool is_alike =
+          old.contains(name) && is_near(old.at(name), bytes, 0, rules_.for_metric(name).slowdown);
+      if (is_alike) bytes = old.at(name);
+      has_moved_ |= !is_alike && rules_.asks_for(name);
+    }
   }
 
   /// `gates` is false for a profile that holds loading and tuning, which never repeat.

@@ -133,6 +133,8 @@ bool Assessor::needs_witness(const WorkloadCheck& check, const ExecutionSeries& 
     return true;
   const std::span stored(&check.baseline->typical, 1);
   return (series.purpose == Purpose::Kernels && !capture_doubts(stored, series.now).empty()) ||
+         (&series == check.series.data() &&
+          !unmeasured_memory(check.rules, stored, series.now).empty()) ||
          !lost_rows(metrics_of(*check.baseline, {}), stored, series.now, check.rules).empty();
 }
 

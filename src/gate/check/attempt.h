@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "gate/row_names.h"
 #include "model/report.h"
 
 namespace kernelgate {
@@ -23,6 +24,11 @@ class Attempts {
   /// Executes nothing more once a request has been interrupted.
   Attempt make(const Request& request, Retry retry = Retry::Yes);
 
+  /// Has the workload's samples name their rows as its baseline does.
+  void expect_rows(const std::string& id, const std::vector<Metric>& rows) {
+    row_names_[id].expect(rows);
+  }
+
   void interrupt() { interrupted_ = true; }
   [[nodiscard]] bool interrupted() const { return interrupted_; }
   [[nodiscard]] double seconds() const { return spending_.seconds; }
@@ -33,6 +39,7 @@ class Attempts {
   int retries_;
   bool interrupted_ = false;
   Spending spending_;
+  std::map<std::string, RowNames> row_names_;
 };
 
 }  // namespace kernelgate

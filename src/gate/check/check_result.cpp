@@ -60,14 +60,22 @@ bool needs_acceptance(const WorkloadCheck& check, std::span<const ComparedSample
           std::ranges::any_of(compared, in_any_phase));
 }
 
-/// A row is due if the baseline has it, unless the base shows that it was lost before this change.
-std::vector<LostRow> lost_in(const WorkloadCheck& check) {
+/// A row is due if the base has it, or the baseline where no base ran.
+void compare_rows(WorkloadCheck& check) {
   const ExecutionSeries& series = check.series.front();
   const bool paired = !series.base.empty();
-  if (check.baseline == nullptr && !paired) return {};
+  if (check.baseline == nullptr && !paired) return;
   const auto base = paired ? std::span(series.base) : std::span(&check.baseline->typical, 1);
-  return lost_rows(check.baseline != nullptr ? check.baseline->metrics : metrics_of({}, base), base,
-                   series.now, check.rules);
+  const auto rows = paired ? metrics_of({}, base) : check.baseline->metrics;
+  Evidence& evidence = check.evidence;
+  const bool has_own_metrics = check.baseline != nullptr && !check.workload->metrics.empty();
+  evidence.lost_rows =
+      lost_rows(has_own_metrics ? check.baseline->metrics : rows, base, series.now, check.rules);
+  for (const Difference& difference : row_differences(rows, series.now))
+    (difference.subject == kGpuSetting ? evidence.caveats : evidence.row_settings)
+        .push_back(difference);
+  std::ranges::copy(unmeasured_memory(check.rules, base, series.now),
+                    std::back_inserter(evidence.caveats));
 }
 
 /// Whether the workload would be slower than its tolerance but for a baseline of the change's own.
@@ -152,7 +160,7 @@ void complete_evidence(const CheckJob& job, WorkloadCheck& check, Stop stop) {
   evidence.unconfirmed = (overall == Decision::Faster &&
                           2 * job.pairing.least_rounds <= decision::kExecutionsForGain) ||
                          (overall == Decision::Undecided && evidence.stop == Stop::EnoughReds);
-  evidence.lost_rows = lost_in(check);
+  compare_rows(check);
   evidence.accepted = is_accepted(job, check);
   if (!evidence.accepted) evidence.staleness = staleness_of(job.precedents, check);
   show_accepted_loss(job.precedents, check);
@@ -177,13 +185,14 @@ void add_provenance(WorkloadResult& result, const WorkloadCheck& check, const Sa
                ? Witness::Control
                : series.basis();
   };
+  std::map<std::string_view, MetricResult*> rows;
+  for (MetricResult& row : result.metrics) rows.emplace(row.name, &row);
   for (const ExecutionSeries& series : check.series) {
+    const auto provenance = std::pair(witness_of(series), series.estimated() > 0);
     for (const Finding& finding : series.findings) {
-      const auto row =
-          std::ranges::find(result.metrics, finding.quantity.name, &MetricResult::name);
-      if (!check.abandoned && finding.quantity.overall() && row != result.metrics.end())
-        std::tie(row->witness, row->profiled) =
-            std::pair(witness_of(series), series.estimated() > 0);
+      const auto row = rows.find(finding.quantity.name);
+      if (!check.abandoned && finding.quantity.overall() && row != rows.end())
+        std::tie(row->second->witness, row->second->profiled) = provenance;
     }
   }
   const ExecutionSeries& series = deciding_series(check);

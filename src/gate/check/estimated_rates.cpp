@@ -30,8 +30,8 @@ bool can_estimate_rates(const Workload& workload, const Baseline* baseline, cons
                          kMostExtraNoise * baseline->metric_noise.at(metric.name)));
   };
   return workload.profiling == Profiling::Auto && timing_purposes(workload).size() > 1 &&
-         baseline != nullptr && !workload.metrics.empty() &&
-         baseline->metrics.size() == workload.metrics.size() &&
+         baseline != nullptr && !workload.metrics.empty() && !rules.asks_for(kHostMemory) &&
+         !rules.asks_for(kGpuMemory) && baseline->metrics.size() == workload.metrics.size() &&
          std::ranges::all_of(workload.metrics, is_clear);
 }
 

@@ -90,7 +90,13 @@ Sampler::Sampler(const CheckJob& job, const CheckHooks& hooks)
       hooks_(hooks),
       attempts_(hooks.execute, job.policy.budget.retries),
       control_(job),
-      random_(job.seed) {}
+      random_(job.seed) {
+  for (const Workload& workload : job.workloads) {
+    const Baseline* baseline = find_baseline(job.precedents.baselines, workload.id);
+    if (baseline != nullptr && definition_differences(*baseline, workload).empty())
+      attempts_.expect_rows(workload.id, baseline->metrics);
+  }
+}
 
 BaseBuild::State Sampler::base_state() {
   if (!base_)

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gate/kernels/trace_comparison.h"
+#include "gate/row_names.h"
 #include "gate/verdict/missing_work.h"
 #include "gate/verdict/regression_wording.h"
 #include "gate/verdict/wording.h"
@@ -121,7 +122,9 @@ bool share_few_kernels(const KernelComparison& sides) {
 
 /// Unlike a check, a comparison of captures may have been handed the wrong files.
 void doubt_captures(Evidence& evidence, const std::optional<TraceComparison>& sides) {
-  if (evidence.findings.empty() && evidence.caveats.empty())
+  const auto has_reason = [](const LostRow& row) { return row.loss.has_value(); };
+  if (evidence.findings.empty() && evidence.caveats.empty() &&
+      std::ranges::none_of(evidence.lost_rows, has_reason))
     evidence.differences.push_back({Difference::Kind::NoFigureInCommon});
   if (sides && share_few_kernels(*sides))
     evidence.differences.push_back({Difference::Kind::NoKernelInCommon});
@@ -179,6 +182,12 @@ class Comparison {
   void add_differences(Evidence& evidence, const Measured& base, const Measured& now) const {
     evidence.differences = differences_between({*base.identity, base_.origin, base.samples},
                                                {*now.identity, now_.origin, now.samples});
+    const bool may_be_the_change = !base_.from_captures && !now_.from_captures;
+    for (const Difference& difference :
+         row_differences(metrics_of(*base.identity, base.samples), now.samples))
+      (may_be_the_change && difference.subject != kGpuSetting ? evidence.row_settings
+                                                              : evidence.differences)
+          .push_back(difference);
     for (const Results* side : {&base_, &now_})
       std::ranges::copy(side->differences, std::back_inserter(evidence.differences));
   }
@@ -191,7 +200,10 @@ class Comparison {
     add_missing_work(evidence, rules, compared);
     std::ranges::copy(capture_doubts(compared.base, compared.now),
                       std::back_inserter(evidence.caveats));
-    if (base_.from_captures || now_.from_captures) doubt_captures(evidence, compared.kernels);
+    if (base_.from_captures || now_.from_captures)
+      return doubt_captures(evidence, compared.kernels);
+    std::ranges::copy(unmeasured_memory(rules, compared.base, compared.now),
+                      std::back_inserter(evidence.caveats));
   }
 
   const Results& base_;
@@ -201,7 +213,7 @@ class Comparison {
 };
 
 /// The base's side of a workload, under its present id or else under an earlier one.
-const Measured* counterpart(const std::vector<Measured>& before, const Measured& now) {
+Measured* counterpart(std::vector<Measured>& before, const Measured& now) {
   auto ids = now.renamed_from;
   ids.insert(ids.begin(), now.identity->id);
   for (const auto& id : ids) {
@@ -210,6 +222,15 @@ const Measured* counterpart(const std::vector<Measured>& before, const Measured&
     if (found != before.end()) return &*found;
   }
   return nullptr;
+}
+
+void align_rows(Measured* base, Measured& now) {
+  RowNames names;
+  for (Measured* side : {base, &now}) {
+    if (side == nullptr) continue;
+    if (side->stored != nullptr) names.expect(side->stored->metrics);
+    for (Sample& sample : side->samples) names.align(sample);
+  }
 }
 
 /// A failure of the workload weighs more than a fault of the runner, and that more than a success.
@@ -247,15 +268,16 @@ void Results::add(const Run& run) {
 }
 
 Report compare(const Results& base, const Results& now, const Policy& policy) {
-  const auto before = measured_in(base);
-  const auto after = measured_in(now);
+  auto before = measured_in(base);
+  auto after = measured_in(now);
   const Comparison comparison(base, now, policy, std::max<size_t>(after.size(), 1));
   Report report{.origin = now.origin, .false_alarm_rate = policy.false_alarm_rate};
   add_environment_notes(report, base.origin);
   std::set<const Measured*> joined;
-  for (const Measured& side : after) {
-    const Measured* old = counterpart(before, side);
+  for (Measured& side : after) {
+    Measured* old = counterpart(before, side);
     joined.insert(old);
+    align_rows(old, side);
     report.workloads.push_back(comparison.result_of(old, side));
   }
   for (const Measured& side : before) {

@@ -187,7 +187,59 @@ void add_profile_quantities(std::vector<Quantity>& quantities, const Identity& w
     quantity.gates = gates || quantity.growth.value_or(Growth::Calls) != Growth::Calls;
 }
 
+Quantity geomean_quantity(const std::vector<Quantity>& rows, const ComparedSamples& compared,
+                          const Tolerance& tolerance) {
+  Quantity mean{Quantity::Kind::Metric, std::string(kGeomean), rows[0].unit, rows[0].better,
+                tolerance};
+  mean.base.resize(compared.base.size());
+  mean.now.resize(compared.now.size());
+  std::ranges::for_each(rows, [&](const Quantity& row) {
+    mean.base.resize(std::min(mean.base.size(), row.base.size()));
+    mean.now.resize(std::min(mean.now.size(), row.now.size()));
+  });
+  for (const Quantity& row : rows) {
+    if (row.unit != mean.unit || row.better != mean.better)
+      std::tie(mean.unit, mean.better) = std::pair("", Better::Lower);
+    // The latest executions are lined up, since a bet is about the last.
+    for (const auto side : {&Quantity::base, &Quantity::now}) {
+      const auto costs = std::span(row.*side).last((mean.*side).size());
+      for (size_t i = 0; i < costs.size(); ++i)
+        (mean.*side)[i] += costs[i] / static_cast<double>(rows.size());
+    }
+  }
+  mean.limit = tolerance.limit(mean.better);
+  return mean;
+}
+
+/// A metric of the workload's own keeps its name.
+void add_requested_quantities(std::vector<Quantity>& quantities, const Rules& rules,
+                              const ComparedSamples& compared) {
+  const auto is_wanted = [&](std::string_view name) {
+    return rules.asks_for(name) && std::ranges::count(quantities, name, &Quantity::name) == 0;
+  };
+  if (quantities.size() > 1 && is_wanted(kGeomean))
+    quantities.push_back(
+        geomean_quantity(quantities, compared, rules.for_metric(std::string(kGeomean))));
+  for (const std::string_view name : {kHostMemory, kGpuMemory}) {
+    if (!is_wanted(name)) continue;
+    Tolerance tolerance = rules.for_metric(std::string(name));
+    tolerance.accepted = 0;
+    Quantity peak{Quantity::Kind::Metric,
+                  std::string(name),
+                  "bytes",
+                  Better::Lower,
+                  tolerance,
+                  tolerance.limit(Better::Lower),
+                  memory_costs(name, compared.base),
+                  memory_costs(name, compared.now)};
+    if (!peak.base.empty() && !peak.now.empty()) quantities.push_back(std::move(peak));
+  }
+}
+
 void add_stored_noise(std::vector<Quantity>& quantities, const Baseline& base) {
+  double row_noise = 0;
+  for (const auto& [name, noise] : base.metric_noise)
+    row_noise += noise / static_cast<double>(base.metric_noise.size());
   for (Quantity& quantity : quantities) {
     quantity.stored = quantity.base.front();
     quantity.base_is_stored = true;
@@ -196,6 +248,7 @@ void add_stored_noise(std::vector<Quantity>& quantities, const Baseline& base) {
         quantity.kind == Quantity::Kind::Metric ? quantity.name : std::string(kKernelTime));
     if (daily != base.daily_noise.end())
       quantity.daily_noise = daily->second * quantity.sensitivity;
+    if (quantity.name == kGeomean) quantity.stored_noise = row_noise;
     const auto noise = base.metric_noise.find(quantity.name);
     if (quantity.kind == Quantity::Kind::Metric && noise != base.metric_noise.end())
       quantity.stored_noise = noise->second;
@@ -241,6 +294,15 @@ std::vector<double> metric_costs(const Metric& metric, std::span<const Sample> s
   return costs;
 }
 
+std::vector<double> memory_costs(std::string_view name, std::span<const Sample> samples) {
+  std::vector<double> costs;
+  for (const Sample& sample : samples) {
+    if (const auto peak = sample.memory.find(std::string(name)); peak != sample.memory.end())
+      costs.push_back(std::log(peak->second));
+  }
+  return costs;
+}
+
 std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,
                                     const ComparedSamples& compared, const Baseline* stored) {
   std::vector<Quantity> quantities;
@@ -259,6 +321,7 @@ std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules
     if (!tolerance.ignore && !quantity.base.empty() && !quantity.now.empty())
       quantities.push_back(std::move(quantity));
   }
+  add_requested_quantities(quantities, rules, compared);
   if (compared.kernels && compared.kernels->trace_ns() > 0)
     add_profile_quantities(quantities, workload, rules, compared);
   if (stored != nullptr) add_stored_noise(quantities, *stored);

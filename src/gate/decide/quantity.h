@@ -65,6 +65,9 @@ double speed_change(double shift);
 /// The metric's cost in each sample that has the metric.
 std::vector<double> metric_costs(const Metric& metric, std::span<const Sample> samples);
 
+/// The cost of one kind of peak memory in each sample that has it.
+std::vector<double> memory_costs(std::string_view name, std::span<const Sample> samples);
+
 /// Everything that both sides have and the rules don't ignore: metrics first, then kernel time.
 /// `stored` is the baseline, if the base's sample is a baseline's.
 std::vector<Quantity> quantities_of(const Identity& workload, const Rules& rules,

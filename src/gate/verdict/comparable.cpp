@@ -65,14 +65,47 @@ std::vector<Difference> definition_differences(const Identity& base, const Ident
         found.push_back(setting(key, values.first, values.second));
     }
   }
+  std::map<std::string_view, const Metric*> by_name;
+  for (const Metric& metric : base.metrics) by_name[metric.name] = &metric;
   for (const Metric& metric : now.metrics) {
-    const auto old = std::ranges::find(base.metrics, metric.name, &Metric::name);
-    if (old == base.metrics.end()) continue;
+    if (!by_name.contains(metric.name)) continue;
+    const Metric* old = by_name.at(metric.name);
     if (old->unit != metric.unit)
       found.push_back(setting("the unit of " + metric.name, old->unit, metric.unit));
     if (old->better != metric.better)
       found.push_back(setting("the better direction of " + metric.name, name_of(old->better),
                               name_of(metric.better)));
+  }
+  return found;
+}
+
+std::vector<Difference> row_differences(const std::vector<Metric>& base,
+                                        std::span<const Sample> now) {
+  std::map<std::string_view, const Metric*> by_name;
+  for (const Metric& row : base) by_name[row.name] = &row;
+  std::set<std::string> told{kPrintedUnit, kCompleted};
+  std::vector<Difference> found;
+  for (const Metric& row : metrics_of({}, now)) {
+    const auto old = by_name.find(row.name);
+    if (old == by_name.end()) continue;
+    for (const auto& [key, value] : row.settings) {
+      const std::string before = value_in(old->second->settings, key, value);
+      if (before != value && told.insert(key).second) found.push_back(setting(key, before, value));
+    }
+  }
+  return found;
+}
+
+std::vector<Difference> unmeasured_memory(const Rules& rules, std::span<const Sample> base,
+                                          std::span<const Sample> now) {
+  std::vector<Difference> found;
+  for (const std::string& name : {std::string(kHostMemory), std::string(kGpuMemory)}) {
+    const auto has_it = [&](const Sample& sample) {
+      return sample.memory.contains(name) || sample.metrics.contains(name);
+    };
+    if (rules.asks_for(name) && !base.empty() &&
+        (std::ranges::none_of(base, has_it) || std::ranges::none_of(now, has_it)))
+      found.push_back({Difference::Kind::NotMeasured, name});
   }
   return found;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "gate/rules.h"
 #include "model/run.h"
 
 namespace kernelgate {
@@ -22,6 +23,7 @@ struct Difference {
     SeveralExecutions,  ///< One side's capture seems to hold several executions.
     NoFigureInCommon,
     NoKernelInCommon,
+    NotMeasured,  ///< A rule asks for the figure `subject`, and a side lacks it.
   };
 
   Kind kind = Kind::Setting;
@@ -41,6 +43,14 @@ struct Provenance {
 std::vector<Difference> differences_between(const Provenance& base, const Provenance& now);
 
 std::vector<Difference> definition_differences(const Identity& base, const Identity& now);
+
+/// Each setting that differs between two rows of one name, once.
+std::vector<Difference> row_differences(const std::vector<Metric>& base,
+                                        std::span<const Sample> now);
+
+/// The kinds of memory that a rule asks for, and that a side has no figure of.
+std::vector<Difference> unmeasured_memory(const Rules& rules, std::span<const Sample> base,
+                                          std::span<const Sample> now);
 
 /// A flaw of the first unsound capture on each side. Kernels are compared only if there are none.
 std::vector<Difference> capture_doubts(std::span<const Sample> base, std::span<const Sample> now);

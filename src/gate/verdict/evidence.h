@@ -44,8 +44,9 @@ struct Evidence {
   Reference reference = Reference::Baseline;
   std::string base_fault;  ///< Why the base proves nothing, or empty.
   bool base_has_build_step = false;
-  std::vector<Difference> differences;  ///< Forbid any comparison with the reference.
-  std::vector<Difference> caveats;      ///< Leave a slowdown standing, but forbid a pass.
+  std::vector<Difference> differences;   ///< Forbid any comparison with the reference.
+  std::vector<Difference> caveats;       ///< Leave a slowdown standing, but forbid a pass.
+  std::vector<Difference> row_settings;  ///< May be the very change, so they are only told.
   Findings findings;
   std::vector<LostRow> lost_rows;
   bool only_ignored_kernels = false;  ///< The reference ran kernels that count; the change, none.

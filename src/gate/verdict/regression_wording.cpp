@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "gate/verdict/result_rows.h"
+#include "gate/verdict/sweep.h"
 #include "model/advice.h"
 #include "model/kernel_name.h"
 #include "util/parsing/numbers.h"
@@ -108,6 +109,12 @@ std::string regression_reason(const WorkloadResult& result, const Findings& find
     return (overall && finding->quantity.kind == Quantity::Kind::Kernel) ||
            (one_region && finding->quantity.name.starts_with(kWithin));
   });
+  // A sweep's own sentence speaks for its rows.
+  const bool has_sweep =
+      result.sweep && std::erase_if(slower, [](const Finding* finding) {
+                        return finding->quantity.kind == Quantity::Kind::Metric &&
+                               MetricResult{finding->quantity.name}.is_reported();
+                      }) > 0;
   if (slower.size() > kMostNamed)
     std::ranges::stable_sort(slower, std::greater(),
                              [](const Finding* finding) { return finding->shift.size.value; });
@@ -117,6 +124,7 @@ std::string regression_reason(const WorkloadResult& result, const Findings& find
   }
   if (slower.size() > kMostNamed)
     causes.push_back(fmt::format("{} more", slower.size() - kMostNamed));
+  if (has_sweep) causes.insert(causes.begin(), sweep_text(result));
   std::string reason = join(causes, "; ");
   const auto worst = std::ranges::find(result.kernels, Status::Regressed, &KernelResult::status);
   if (overall && worst != result.kernels.end())

@@ -271,9 +271,10 @@ void add_metrics(WorkloadResult& result, const Findings& findings) {
 
 void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, const Rules& rules,
                            std::span<const Sample> now) {
+  std::set<std::string> listed;
+  for (const MetricResult& row : result.metrics) listed.insert(row.name);
   const auto add = [&](const Metric& metric, const std::vector<double>& costs) {
-    if (costs.empty() || std::ranges::count(result.metrics, metric.name, &MetricResult::name) > 0)
-      return;
+    if (costs.empty() || !listed.insert(metric.name).second) return;
     result.metrics.push_back(
         {.name = metric.name,
          .unit = metric.unit,
@@ -287,6 +288,24 @@ void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, con
   if (const auto sides = ComparedSamples(rules, {now, now}).kernels; sides && sides->total_ns > 0) {
     add({std::string(kKernelTime), "ns", Better::Lower},
         {std::log(kernel_time_ns(sides->now, rules))});
+  }
+}
+
+void add_memory_rows(WorkloadResult& result, const SamplePair& samples) {
+  for (const std::string_view name : {kHostMemory, kGpuMemory}) {
+    const auto base = memory_costs(name, samples.base);
+    const auto now = memory_costs(name, samples.now);
+    if (now.empty()) continue;
+    MetricResult row{.name = std::string(name),
+                     .unit = "bytes",
+                     .better = Better::Lower,
+                     .status = Status::Ignored,
+                     .now = std::exp(median(now))};
+    if (!base.empty())
+      std::tie(row.base, row.change) =
+          std::pair(std::exp(median(base)), speed_change(median(now) - median(base)));
+    const auto gating = std::ranges::find(result.metrics, name, &MetricResult::name);
+    result.memory.push_back(gating == result.metrics.end() ? row : *gating);
   }
 }
 

@@ -25,6 +25,9 @@ void add_metrics(WorkloadResult& result, const Findings& findings);
 void add_unmatched_metrics(WorkloadResult& result, const Identity& workload, const Rules& rules,
                            std::span<const Sample> now);
 
+/// Adds the peaks of memory. One that gates has the figures of its metric.
+void add_memory_rows(WorkloadResult& result, const SamplePair& samples);
+
 /// Has the kernels' figures rest on the executions that the finding on the kernel time rests on.
 void average_as_decided(ComparedSamples& compared, const Rules& rules, const Findings& findings);
 

@@ -55,6 +55,12 @@ std::string difference_text(const Difference& difference) {
              "with its own --base or --new";
     case Difference::Kind::NoFigureInCommon:
       return "the two sides have no figure in common";
+    case Difference::Kind::NotMeasured:
+      return fmt::format("a rule asks for {}, which was not measured on both sides. {}", subject,
+                         subject == kGpuMemory
+                             ? "Only AMD's driver shows it, for a process on this host"
+                             : "It is not known behind a launcher, or for a process that is "
+                               "smaller than kernelgate");
     case Difference::Kind::NoKernelInCommon:
       return "the two sides have next to no kernel in common, as if they were not of one workload";
   }
@@ -302,6 +308,9 @@ std::string differences_text(const std::vector<Difference>& differences) {
 
 std::vector<std::string> evidence_notes(const Evidence& evidence) {
   std::vector<std::string> notes;
+  if (!evidence.row_settings.empty())
+    notes.push_back(fmt::format("⚠️ The benchmark reports other settings: {}.",
+                                differences_text(evidence.row_settings)));
   for (const Outcomes* outcomes : {&evidence.timing, &evidence.profiling}) {
     if (condition_of(*outcomes) == Condition::Flaky)
       notes.push_back(fmt::format("Worked on a retry. {}.", frequency_text(*outcomes)));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gate/verdict/result_rows.h"
+#include "gate/verdict/sweep.h"
 #include "gate/verdict/wording.h"
 #include "util/text.h"
 
@@ -14,6 +15,9 @@ void add_lost_rows(WorkloadResult& result, const std::vector<LostRow>& lost,
                    std::span<const Sample> now) {
   if (now.empty()) return;
   auto others = now.back().losses;
+  std::set<std::string_view> names;
+  for (const LostRow& row : lost) names.insert(row.metric.name);
+  std::erase_if(result.metrics, [&](const MetricResult& row) { return names.contains(row.name); });
   for (const LostRow& row : lost) {
     others.erase(row.metric.name);
     result.metrics.push_back({row.metric.name, row.metric.unit, row.metric.better,
@@ -94,7 +98,16 @@ WorkloadResult workload_result(const Identity& workload, const std::string& targ
     result.change.reset();
     result.metrics.clear();
   }
-  if (!compared.empty()) add_lost_rows(result, evidence.lost_rows, compared.front().now);
+  if (!compared.empty()) {
+    const SamplePair timed = compared.front();
+    add_lost_rows(result, evidence.lost_rows, timed.now);
+    add_memory_rows(result, timed);
+    if (!timed.now.empty())
+      std::ranges::copy(timed.now.back().notes, std::back_inserter(result.notes));
+  }
+  result.sweep = sweep_of(result);
+  if (result.sweep && result.status != Status::Regressed)
+    result.notes.push_back(sweep_text(result) + ".");
   result.only_noise = judgement.reason == Reason::Undecided &&
                       std::ranges::none_of(evidence.findings, looks_slower);
   result.reason = reason_text(judgement.reason, evidence, result);

@@ -50,7 +50,9 @@ std::string metric_text(const Metric& metric) {
 }
 
 std::string metric_lines(const std::vector<Metric>& metrics) {
-  if (metrics.empty()) return "results: stdout # Each row of the benchmark is judged by itself.";
+  if (metrics.empty())
+    return "results: {} # Each row of the output is judged by itself. docs/results.md names the "
+           "columns.";
   if (metrics[0].regex == kMigraphxRate) return "rate: migraphx";
   if (metrics[0].regex.empty())
     return R"(rate: wall # The command's duration. For a printed rate, use {regex: 'Rate: (\S+)'}.)";
@@ -85,7 +87,7 @@ std::string starter_suite(const Starter& starter) {
       // A command that writes its own capture may not run without doing so.
       fmt::arg("profiling", name_of(starter.profiler == Profiler::Files ? Profiling::Combined
                                                                         : Profiling::Auto)),
-      fmt::arg("rate", metric_lines(starter.metrics)));
+      fmt::arg("rate", metric_lines(starter.guess.metrics)));
 }
 
 std::string starter_workflow(const Starter& starter, const StringMap& inputs) {

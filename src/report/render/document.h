@@ -85,17 +85,21 @@ struct Waterfall {
   std::vector<Step> steps;
 };
 
-/// A chart of both sides' executions on one axis. Only HTML draws charts.
-struct Executions {
+/// A chart of groups of values on one axis. Only HTML draws charts.
+struct DotPlot {
+  struct Group {
+    std::string label;
+    std::vector<double> values;
+    bool is_reference = false;
+  };
   std::string title;
   std::string unit;
-  std::vector<double> base;
-  std::vector<double> now;
+  std::vector<Group> groups;
   std::optional<double> limit;  ///< The value at which the tolerance ends.
 };
 
 struct Fold;
-using Block = std::variant<Heading, Paragraph, List, CodeBlock, Table, Waterfall, Executions, Fold>;
+using Block = std::variant<Heading, Paragraph, List, CodeBlock, Table, Waterfall, DotPlot, Fold>;
 using Document = std::vector<Block>;
 
 /// A section that readers can open and close. A terminal shows only `essential` folds.

@@ -119,35 +119,36 @@ struct HtmlRenderer {
            bar("Total", 0, total, "total") + "</div></figure>\n";
   }
 
-  std::string operator()(const Executions& chart) const {
-    if (chart.now.empty()) return "";
-    Axis axis{chart.now[0], chart.now[0]};
-    for (const auto* side : {&chart.base, &chart.now}) {
-      for (const double value : *side) axis.include(value);
+  std::string operator()(const DotPlot& chart) const {
+    Axis axis{INFINITY, -INFINITY};
+    for (const DotPlot::Group& group : chart.groups) {
+      for (const double value : group.values) axis.include(value);
     }
+    if (axis.low > axis.high) return "";
     if (chart.limit) axis.include(*chart.limit);
     axis = rounded(axis);
     const auto shown = [&](double value) { return format_quantity(value, chart.unit); };
-    const auto dots = [&](const char* label, const std::vector<double>& values) {
-      if (values.empty()) return std::string();
+    std::string rows;
+    for (const auto& [label, values, is_reference] : chart.groups) {
+      if (values.empty()) continue;
       std::string marks = chart.limit ? fmt::format(R"(<i class="limit" style="left:{:.2f}%"></i>)",
                                                     axis.percent(*chart.limit))
                                       : "";
       for (const double value : values)
-        marks += fmt::format(R"(<i class="dot {}" style="left:{:.2f}%" title="{}"></i>)",
-                             lowercase(label), axis.percent(value), escaped(shown(value)));
+        marks +=
+            fmt::format(R"(<i class="dot {}" style="left:{:.2f}%" title="{}"></i>)",
+                        is_reference ? "old" : "new", axis.percent(value), escaped(shown(value)));
       const auto [low, high] = std::ranges::minmax(values);
-      return chart_row(fmt::format("{} ({})", label, values.size()), marks,
-                       low == high ? shown(low) : shown(low) + " – " + shown(high));
-    };
+      rows += chart_row(name_text(fmt::format("{} ({})", label, values.size())), marks,
+                        shown(low) == shown(high) ? shown(low) : shown(low) + " to " + shown(high));
+    }
     return fmt::format(
-        R"(<figure><figcaption>{}{}</figcaption><div class="chart">{}{})"
+        R"(<figure><figcaption>{}{}</figcaption><div class="chart">{})"
         R"(<span class="scale"><span>{}</span><span>{}</span></span></div></figure>)"
         "\n",
         escaped(chart.title),
         chart.limit ? escaped(". The dashed line is the tolerance, " + shown(*chart.limit)) : "",
-        dots("Old", chart.base), dots("New", chart.now), escaped(shown(axis.low)),
-        escaped(shown(axis.high)));
+        rows, escaped(shown(axis.low)), escaped(shown(axis.high)));
   }
 
   std::string operator()(const Fold& fold) const {

@@ -78,7 +78,7 @@ struct MarkdownRenderer {
     return line_markdown(paragraph.text) + "\n";
   }
   std::string operator()(const Waterfall& /*chart*/) const { return ""; }
-  std::string operator()(const Executions& /*chart*/) const { return ""; }
+  std::string operator()(const DotPlot& /*chart*/) const { return ""; }
 
   std::string operator()(const CodeBlock& code) const {
     const std::string text = log_safe(code.text);

@@ -64,7 +64,7 @@ struct TextRenderer {
     return "    " + replace_all(code.text, "\n", "\n    ") + "\n";
   }
   std::string operator()(const Waterfall& /*chart*/) const { return ""; }
-  std::string operator()(const Executions& /*chart*/) const { return ""; }
+  std::string operator()(const DotPlot& /*chart*/) const { return ""; }
 
   std::string operator()(const List& list) const {
     std::string text;

@@ -14,7 +14,7 @@ namespace kernelgate {
 namespace {
 
 /// In the order in which causes are told.
-enum class Gravity { Red, Undecided, Accepted, Remark };
+enum class Gravity { Red, Undecided, Accepted, Warning, Remark };
 
 enum class Kind {
   Failure,
@@ -25,6 +25,7 @@ enum class Kind {
   Metric,
   Unconfirmed,
   AlsoAccepted,
+  Note,
   Reason
 };
 
@@ -32,6 +33,7 @@ struct Symptom {
   const WorkloadResult* workload = nullptr;
   const KernelResult* kernel = nullptr;
   const MetricResult* metric = nullptr;
+  const std::string* note = nullptr;
 };
 
 /// The symptoms that one sentence speaks of.
@@ -102,6 +104,10 @@ class Causes {
   }
 
   void add_symptoms(const WorkloadResult& workload, Verdict verdict) {
+    for (const std::string& note : workload.notes) {
+      if (note.starts_with("⚠️ "))
+        add(Gravity::Warning, Kind::Note, note, {.workload = &workload, .note = &note});
+    }
     if (workload.is_inaccurate())
       add(Gravity::Red, Kind::Accuracy,
           failure_cause(workload.accuracy_message, workload.accuracy_log_tail), {&workload});
@@ -138,7 +144,7 @@ class Causes {
       return (each.name == kKernelTime || each.name == kTotalKernelTime) &&
              (each.status == Status::Regressed || each.accepted);
     };
-    if (metric == nullptr || !metric->change) {
+    if (metric == nullptr || !metric->change || (workload.sweep && gravity == Gravity::Red)) {
       add(gravity, Kind::Reason, workload.reason, {&workload});
     } else if (const KernelResult* most = most_added(workload);
                most != nullptr && std::ranges::any_of(workload.metrics, is_slow_total)) {
@@ -302,6 +308,8 @@ Text sentence(const Cause& cause) {
              " slower too. That was not confirmed, because the job was red already.";
     case Kind::AlsoAccepted:
       return also_accepted_sentence(cause);
+    case Kind::Note:
+      return workloads_text(cause) + ":" + first.note->substr(first.note->find(' '));
     case Kind::Reason:
       break;
   }
@@ -322,8 +330,10 @@ std::vector<Text> cause_sentences(const Report& report) {
   const Causes causes(report);
   for (const Cause& cause : causes.all()) {
     const WorkloadResult& first = *cause.symptoms.front().workload;
-    Text text =
-        (cause.gravity == Gravity::Remark ? "➖" : workload_mark(first)) + " " + sentence(cause);
+    Text text = (cause.gravity == Gravity::Remark    ? "➖"
+                 : cause.gravity == Gravity::Warning ? "⚠️"
+                                                     : workload_mark(first)) +
+                " " + sentence(cause);
     if (cause.gravity == Gravity::Accepted && cause.kind != Kind::Reason)
       text = text + acceptance_text(first);
     sentences.push_back(std::move(text));

@@ -122,12 +122,15 @@ class ReportLayout {
     Document evidence;
     append(evidence, {tables_.evidence(at_most(scope_.rows, cleared), kMostMetricsInEvidence)});
 
+    Document memory;
+    append(memory, {tables_.memory(at_most(scope_.rows, cleared))});
+
     Document others;
     append(others,
            {remarks({shown.begin(), shown.end()}),
             Fold{count_of(passed.size(), "workload") + " within tolerance", results(passed)},
             Fold{count_of(skipped.size(), "workload") + " skipped", results(skipped)}, accuracy(),
-            Fold{"Evidence", std::move(evidence)}});
+            Fold{"Peak memory", std::move(memory)}, Fold{"Evidence", std::move(evidence)}});
 
     Document document;
     append(document, {notes(false)});
@@ -174,11 +177,12 @@ class ReportLayout {
     return document;
   }
 
-  /// A note is urgent if it is a warning, or if it may tell why the job has no verdict.
+  /// A note is urgent if it has a mark, or if it may tell why the job has no verdict.
   [[nodiscard]] List notes(bool urgent) const {
     List list;
     for (const std::string& note : at_most(scope_.rows, report_.notes)) {
-      if (urgent == (note.starts_with("⚠️") || report_.verdict == Verdict::Inconclusive))
+      if (urgent == (note.starts_with("⚠️") || note.starts_with("ℹ️") ||
+                     report_.verdict == Verdict::Inconclusive))
         list.items.emplace_back(note);
     }
     const std::string origin = origin_text(report_.origin);

@@ -49,6 +49,12 @@ std::optional<Figure> figure_of(const WorkloadResult& workload) {
   const auto label = [](const std::string& name, const std::vector<std::string>& among) {
     return short_names(among, kLongestFigureName).at(name);
   };
+  if (const auto& sweep = workload.sweep;
+      sweep && sweep->slower == 0 && workload.passed() && !workload.metrics.empty())
+    return Figure{count_of(sweep->rows, "row"),
+                  {.unit = workload.metrics[0].unit,
+                   .better = workload.metrics[0].better,
+                   .change = sweep->change}};
   if (const MetricResult* metric = deciding_metric(workload)) {
     std::vector names{metric_label(metric->name)};
     for (const MetricResult* other : notable_metrics(workload.metrics, kMostLabelled / 10))
@@ -150,12 +156,25 @@ Table ResultTables::accuracy(std::span<const WorkloadResult* const> workloads) c
   return without_empty_columns(std::move(table));
 }
 
+Table ResultTables::memory(std::span<const WorkloadResult* const> workloads) const {
+  Table table{{"Test", "Target", "Batch", "Memory", "New", "Old", "Change"}, "llrlrrr"};
+  for (const WorkloadResult* workload : workloads) {
+    for (const MetricResult& peak : workload->memory)
+      table.rows.push_back(
+          row(*workload,
+              {peak.name == kGpuMemory ? "GPU" : "host", quantity_cell(peak.now, peak.unit),
+               quantity_cell(peak.base, peak.unit), change_cell(peak.change, peak.metric())}));
+  }
+  return without_empty_columns(std::move(table));
+}
+
 Table ResultTables::evidence(std::span<const WorkloadResult* const> workloads, size_t most) const {
   Table table{{"Test", "Target", "Batch", "Metric", "95% interval", "Executions (new / old)",
                "Witness", "Tolerance", "Would catch"},
               "llrllrllr"};
   for (const WorkloadResult* workload : workloads) {
-    for (const MetricResult* notable : notable_metrics(workload->metrics, most)) {
+    for (const MetricResult* notable :
+         notable_metrics(workload->metrics, workload->sweep ? 1 : most)) {
       const MetricResult& metric = *notable;
       if (!metric.change) continue;
       const size_t old = metric.base_values.size() > 1

@@ -19,6 +19,7 @@ class ResultTables {
   /// Each workload with the figure that decided it: a table of rates, and one of other figures.
   [[nodiscard]] Document results(std::span<const WorkloadResult* const> workloads) const;
   [[nodiscard]] Table accuracy(std::span<const WorkloadResult* const> workloads) const;
+  [[nodiscard]] Table memory(std::span<const WorkloadResult* const> workloads) const;
   /// `most` bounds the metrics of each workload.
   [[nodiscard]] Table evidence(std::span<const WorkloadResult* const> workloads, size_t most) const;
 

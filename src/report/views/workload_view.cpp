@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/kernel_name.h"
+#include "model/row_keys.h"
 #include "report/views/phrases.h"
 #include "report/views/views.h"
 #include "util/parsing/numbers.h"
@@ -55,7 +56,14 @@ Text marked(Status status, bool accepted, const Text& name) {
 
 Document metric_table(const WorkloadResult& workload, size_t most) {
   Table table{{"Metric", "Old", "New", "Change", "95% interval", "Tolerance"}, "lrrrll"};
-  const auto shown = notable_metrics(workload.metrics, most);
+  // A sweep's worst rows come first, and a few stand for the others.
+  auto shown = notable_metrics(workload.metrics, most);
+  if (workload.sweep) {
+    std::ranges::stable_sort(shown, {}, [](const MetricResult* row) {
+      return row->change.value_or(row->status == Status::New ? INFINITY : -1);
+    });
+    shown.resize(std::min(shown.size(), most));
+  }
   std::vector<std::string> names;
   for (const MetricResult* metric : shown) names.push_back(metric_label(metric->name));
   const auto labels = short_names(names);
@@ -96,6 +104,13 @@ List facts(const WorkloadResult& workload) {
                                         format_ns(parts->base_ns), format_ns(parts->new_ns),
                                         terms.empty() ? "" : "; ", join(terms, ", ")));
   }
+  for (const MetricResult& peak : workload.memory) {
+    if (peak.status != Status::Ignored) continue;
+    list.items.emplace_back(
+        fmt::format("Peak {} memory: {}{}.", peak.name == kGpuMemory ? "GPU" : "host",
+                    peak.base ? format_quantity(*peak.base, peak.unit) + " → " : "",
+                    format_quantity(peak.now.value_or(0), peak.unit)));
+  }
   if (workload.phases.size() > 1) {
     std::vector<std::string> terms;
     for (const PhaseResult& phase : workload.phases)
@@ -127,9 +142,42 @@ Waterfall waterfall(const WorkloadResult& workload, const TimeChange& total,
   return chart;
 }
 
-Executions executions_chart(const MetricResult& metric) {
-  Executions chart{"Executions by " + metric_label(metric.name), metric.unit, metric.base_values,
-                   metric.new_values};
+/// The rows' changes by each key. Many numbers are put into a few ranges.
+Document sweep_charts(const WorkloadResult& workload) {
+  constexpr size_t kMostKeys = 6;
+  constexpr size_t kMostGroups = 20;
+  Document charts;
+  const auto rows = compared_rows(workload);
+  for (const auto& [key, values, is_numeric] : swept_keys(rows)) {
+    if (charts.size() == kMostKeys || (!is_numeric && values.size() > 2 * kMostGroups)) continue;
+    DotPlot chart{"Change in speed by " + key, "%"};
+    const MetricResult& first = *rows.front();
+    const auto same_limit = [&](const MetricResult* row) {
+      return row->tolerance == first.tolerance && row->better == first.better;
+    };
+    if (first.tolerance && std::ranges::all_of(rows, same_limit))
+      chart.limit = 100 * (first.better == Better::Higher
+                               ? -*first.tolerance
+                               : change_of_figure(*first.tolerance, Better::Lower));
+    const size_t step = is_numeric ? (values.size() + kMostGroups - 1) / kMostGroups : 1;
+    for (size_t i = 0; i < values.size(); i += step) {
+      const auto some = std::span(values).subspan(i, std::min(step, values.size() - i));
+      auto& group = chart.groups.emplace_back(
+          DotPlot::Group{some.front().value + (some.size() > 1 ? " to " + some.back().value : "")});
+      for (const KeyValue& value : some) {
+        for (const MetricResult* row : value.rows)
+          group.values.push_back(100 * row->change.value_or(0));
+      }
+    }
+    charts.emplace_back(std::move(chart));
+  }
+  return charts;
+}
+
+DotPlot executions_chart(const MetricResult& metric) {
+  DotPlot chart{"Executions by " + metric_label(metric.name),
+                metric.unit,
+                {{"Old", metric.base_values, true}, {"New", metric.new_values}}};
   if (metric.base && metric.tolerance)
     chart.limit = *metric.base *
                   (metric.better == Better::Higher ? 1 - *metric.tolerance : 1 + *metric.tolerance);
@@ -260,12 +308,14 @@ Document workload_document(const WorkloadResult& workload, Medium medium) {
   if (!workload.reason.empty())
     document.emplace_back(
         Paragraph{name_of(workload.status) + ": " + with_full_stop(workload.reason)});
+  if (workload.sweep && medium == Medium::Page) append(document, sweep_charts(workload));
   append(document, metric_table(workload, most));
   append(document, {facts(workload)});
   if (!workload.log_tail.empty())
     document.emplace_back(Fold{"End of the log", {CodeBlock{workload.log_tail}}});
 
-  for (const MetricResult* metric : notable_metrics(workload.metrics, kRowsShown))
+  const auto plotted = notable_metrics(workload.metrics, kRowsShown);
+  for (const MetricResult* metric : at_most(workload.sweep ? kShapesShown : kEverything, plotted))
     document.emplace_back(executions_chart(*metric));
   if (const auto total = workload.kernel_time()) {
     const KernelLabels labels = kernel_labels(workload);

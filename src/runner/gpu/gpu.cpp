@@ -227,4 +227,14 @@ MachineState read_state(const Gpu& gpu) {
   return state;
 }
 
+std::map<std::string, uint64_t> gpu_memory_by_process(const std::vector<Gpu>& gpus) {
+  std::map<std::string, uint64_t> bytes;
+  for (const Gpu& gpu : gpus) {
+    for (const fs::path& process : entries_of(gpu.processes))
+      bytes[process.filename()] +=
+          parse_unsigned(sensor_text(process / ("vram_" + std::to_string(gpu.id)))).value_or(0);
+  }
+  return bytes;
+}
+
 }  // namespace kernelgate

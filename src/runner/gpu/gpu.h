@@ -42,6 +42,9 @@ std::vector<Gpu> visible_gpus(std::vector<Gpu> gpus, const StringMap& environmen
 /// Hides every one of `all` but `gpus`. Does nothing if `gpus` is empty, or is all that is visible.
 void show_only(StringMap& environment, const std::vector<Gpu>& gpus, const std::vector<Gpu>& all);
 
+/// The bytes that each process holds on these GPUs, by the driver's name for the process.
+std::map<std::string, uint64_t> gpu_memory_by_process(const std::vector<Gpu>& gpus);
+
 /// Reads the GPU's sensors. Call this while no workload runs: in a container, the gate's processes
 /// cannot be told from other processes.
 MachineState read_state(const Gpu& gpu);

@@ -78,25 +78,35 @@ void note_missing_input(Sample& failure, const fs::path& checkout) {
 }
 
 fs::path results_file(const Workload& workload, const StringMap& values) {
-  if (workload.results == kStandardOutput) return fs::path(values.at("scratch")) / kStandardOutput;
+  if (workload.prints_results()) return fs::path(values.at("scratch")) / kStandardOutput;
   return fs::path(values.at("root")) / expand(workload.results, values);
 }
 
-double read_metric(const Metric& metric, std::string_view log, const Exit& exit,
-                   const std::optional<JsonDocument>& results) {
+MetricReading read_metric(const Metric& metric, std::string_view log, const Exit& exit,
+                          const std::optional<JsonDocument>& results) {
+  static const Regex kUnit(R"(\A(?:\x1b\[[\d;]*m| )*([\pL/]+))");
   if (results && !metric.pointer.empty()) {
     const auto value = results->number(metric.pointer);
     if (!value) throw Error("{}: the results have no number at {}", metric.name, metric.pointer);
-    return *value;
+    return {*value};
   }
-  if (metric.regex.empty()) return exit.seconds;
-  const auto text = Regex(metric.regex).last_capture(log);
-  if (!text)
+  if (metric.regex.empty()) return {exit.seconds};
+  std::string_view text;
+  size_t matches = 0;
+  Regex(metric.regex).each_match(log, [&](auto parts) {
+    text = parts[1];
+    ++matches;
+  });
+  if (matches == 0)
     throw Error("{}: the pattern '{}' matches nothing in the output", metric.name, metric.regex);
-  const auto value = parse_number(without_colours(*text));
+  const auto value = parse_number(without_colours(text));
   if (!value)
-    throw Error("{}: '{}' is not a number", metric.name, shorten(printable(*text), kLongestQuote));
-  return *value;
+    throw Error("{}: '{}' is not a number", metric.name, shorten(printable(text), kLongestQuote));
+  const auto after =
+      kUnit.captures(log.substr(static_cast<size_t>(text.data() + text.size() - log.data()), 64));
+  const std::string unit = after.empty() || !direction_of(after[0]) ? "" : after[0];
+  if (const auto factor = unit_factor(unit, metric.unit)) return {*value * *factor, "", matches};
+  return {*value, unit, matches};
 }
 
 Sample accuracy_sample(const AccuracyCheck& check, const Exit& exit, std::string_view log) {

@@ -26,10 +26,17 @@ void suspect_runner(Sample& failure, std::string_view remedy);
 /// Suspects the runner if the failure is for want of a file outside the checkout, such as a model.
 void note_missing_input(Sample& failure, const fs::path& checkout);
 
+struct MetricReading {
+  double value = 0;
+  std::string printed_unit;  ///< The unit after the number, if that is not the metric's own.
+  size_t matches = 1;
+};
+
 /// A metric's value: the last match in the log, the value in the results, or the command's
-/// duration. Throws Error if the value is not a number.
-double read_metric(const Metric& metric, std::string_view log, const Exit& exit,
-                   const std::optional<JsonDocument>& results);
+/// duration. A printed unit is converted to the metric's. Throws Error if the value is not a
+/// number.
+MetricReading read_metric(const Metric& metric, std::string_view log, const Exit& exit,
+                          const std::optional<JsonDocument>& results);
 
 /// The path of the workload's results file. `values` fills the placeholders.
 fs::path results_file(const Workload& workload, const StringMap& values);

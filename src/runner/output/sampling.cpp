@@ -2,7 +2,9 @@
 
 #include "analysis/profiles.h"
 #include "analysis/soundness.h"
+#include "capture/format.h"
 #include "capture/read.h"
+#include "capture/results/results.h"
 #include "runner/gpu/diagnosis.h"
 #include "runner/output/results.h"
 #include "util/io/input.h"
@@ -12,7 +14,7 @@
 namespace kernelgate {
 namespace {
 
-using Figures = std::map<std::string, double>;
+using Figures = std::map<std::string, MetricReading>;
 
 void expect_results(const fs::path& results) {
   if (!fs::exists(results) || fs::is_empty(results)) {
@@ -26,7 +28,6 @@ void expect_results(const fs::path& results) {
 /// Reads the workload's metrics and counts.
 Figures read_figures(const Workload& workload, Purpose purpose, const FinishedCommand& command,
                      const fs::path& results) {
-  constexpr size_t kLargestResults = size_t{256} << 20U;
   std::optional<JsonDocument> json;
   if (workload.reads_json()) {
     expect_results(results);
@@ -39,8 +40,8 @@ Figures read_figures(const Workload& workload, Purpose purpose, const FinishedCo
   Figures figures;
   for (const auto* list : {&workload.metrics, &workload.counts}) {
     for (const Metric& metric : *list) {
-      const double value = figures[metric.name] =
-          read_metric(metric, profiled ? own : command.log, command.exit, json);
+      figures[metric.name] = read_metric(metric, profiled ? own : command.log, command.exit, json);
+      const double value = figures[metric.name].value;
       if (value <= 0 && (list == &workload.metrics || metric.name == workload.per))
         throw Error("{}: '{}' is not a number above zero", metric.name, value);
     }
@@ -68,8 +69,9 @@ bool holds(double left, Relation relation, double right) {
 
 void check_requirements(const Workload& workload, const Figures& figures) {
   for (const auto& [left, relation, right] : workload.requirements) {
-    const double a = figures.at(left);
-    const double b = figures.contains(right) ? figures.at(right) : parse_number(right).value_or(0);
+    const double a = figures.at(left).value;
+    const double b =
+        figures.contains(right) ? figures.at(right).value : parse_number(right).value_or(0);
     if (holds(a, relation, b)) continue;
     throw BadResult("it is required that {} {} {}, but {} is {}{}", left, name_of(relation), right,
                     left, a, figures.contains(right) ? fmt::format(" and {} is {}", right, b) : "");
@@ -142,20 +144,36 @@ std::map<std::string, double> metrics_if_readable(const Workload& workload,
   std::map<std::string, double> metrics;
   try {
     const Figures figures = read_figures(workload, Purpose::Kernels, command, results);
-    for (const Metric& metric : workload.metrics) metrics[metric.name] = figures.at(metric.name);
+    for (const Metric& metric : workload.metrics)
+      metrics[metric.name] = figures.at(metric.name).value;
   } catch (const Error&) {
     metrics.clear();
   }
   return metrics;
 }
 
-std::vector<ResultRow> rows_in(const fs::path& results) {
+void add_reading(Sample& sample, const Metric& metric, const MetricReading& reading) {
+  sample.metrics[metric.name] = reading.value;
+  if (!reading.printed_unit.empty())
+    sample.rows.push_back({.name = metric.name,
+                           .unit = metric.unit,
+                           .better = metric.better,
+                           .settings = {{kPrintedUnit, reading.printed_unit}}});
+  if (reading.matches > 1)
+    sample.notes.push_back(
+        fmt::format("⚠️ The pattern of {} matches {} times, and only the last match is judged. To "
+                    "judge each, use `results` with a `regex`.",
+                    metric_subject(metric.name), reading.matches));
+}
+
+Rows rows_in(const Workload& workload, const FinishedCommand& command, const fs::path& results) {
+  if (workload.results == kWholeOutput)
+    return required_rows({without_profiler_lines(command.log), "the output"}, workload.row_format);
   expect_results(results);
-  auto rows = read_capture(results).rows;
-  if (rows.empty())
-    throw Error("{} is a capture, and holds no results; see 'profiler: files'",
-                results.filename().string());
-  return rows;
+  const Format* format = workload.row_format.empty() ? format_of(results) : nullptr;
+  if (format != nullptr && format->role == Role::Results) return read_capture(results).rows;
+  return required_rows({read_whole_text(results, kLargestResults), results.filename()},
+                       workload.row_format);
 }
 
 }  // namespace
@@ -189,17 +207,18 @@ Sample sample_of(const Workload& workload, Purpose purpose, const FinishedComman
   Sample sample;
   if (trace != nullptr) add_kernels(sample, workload, command, *trace);
   add_migraphx_operators(sample, workload, command.log_file->path());
-  if (!workload.per.empty()) divide_by(sample, workload.per, figures.at(workload.per));
+  if (!workload.per.empty()) divide_by(sample, workload.per, figures.at(workload.per).value);
   if (!gives_metrics) {
     if (workload.profiling == Profiling::Auto)
       sample.profiled_metrics = metrics_if_readable(workload, command, results);
     return sample;
   }
   for (const Metric& metric : workload.metrics)
-    sample.metrics[metric.name] = figures.at(metric.name);
+    add_reading(sample, metric, figures.at(metric.name));
   if (trace != nullptr) add_rows(sample, trace->rows);
-  if (!workload.results.empty() && !workload.reads_json()) add_rows(sample, rows_in(results));
-  if (!sample.rows.empty() && sample.losses.size() == sample.rows.size())
+  if (!workload.results.empty() && !workload.reads_json())
+    add_rows(sample, rows_in(workload, command, results));
+  if (!sample.losses.empty() && sample.losses.size() == sample.rows.size())
     throw BadResult("no row has a result; {} {}", sample.losses.begin()->first,
                     sample.losses.begin()->second.reason);
   return sample;

@@ -1,15 +1,19 @@
 #include "runner/process/process.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <spawn.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 #include <set>
+#include <sstream>
 #include <utility>
 
 #include "runner/process/environment.h"
@@ -101,6 +105,21 @@ std::set<pid_t> own_children() {
   return children;
 }
 
+/// A child's peak memory starts from its parent's, which reading a large trace has raised.
+void reset_own_peak() {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << "5";
+}
+
+int64_t own_peak_kib() {
+  static const Regex kPeak(R"(^VmHWM:\s*(\d+))");
+  constexpr int64_t kSlackKib = 1024;  // Linux adds up its threads' counts only now and then.
+  std::ostringstream status;
+  status << std::ifstream("/proc/self/status").rdbuf();
+  return kSlackKib + static_cast<int64_t>(
+                         parse_unsigned(kPeak.last_capture(status.str()).value_or("")).value_or(0));
+}
+
 }  // namespace
 
 void hide_secrets_of(const Invocation& invocation) {
@@ -137,6 +156,7 @@ Child::Child(Invocation invocation) : invocation_(std::move(invocation)) {
   invocation_.environment["KERNELGATE_CHILD"] = will_.id();
   const std::string& name = invocation_.arguments.front();
   const auto program = find_program(name, invocation_.directory, invocation_.environment);
+  reset_own_peak();
   start_ = steady_seconds();
   if (const int error = spawn(pid_, program.value_or(""), invocation_); error != 0) {
     std::string cause = contains(name, "/") ? "no such file" : "not found in PATH";
@@ -148,6 +168,7 @@ Child::Child(Invocation invocation) : invocation_(std::move(invocation)) {
     stopped_ = true;
     return;
   }
+  own_peak_kib_ = own_peak_kib();
   leave_will(true);
   if (invocation_.stop_arguments.empty()) return;
   Invocation stopper{invocation_.stop_arguments, invocation_.directory, invocation_.environment};
@@ -169,9 +190,21 @@ Child::~Child() {
   }
 }
 
+pid_t Child::reap(pid_t pid, int* status) {
+  rusage usage{};
+  const pid_t reaped = wait4(pid, status, WNOHANG, &usage);
+  peak_kib_ = std::max<int64_t>(peak_kib_, usage.ru_maxrss);  // NOLINT(*-union-access)
+  return reaped;
+}
+
+std::optional<double> Child::peak_bytes() const {
+  return peak_kib_ > own_peak_kib_ ? std::optional(1024 * static_cast<double>(peak_kib_))
+                                   : std::nullopt;
+}
+
 std::optional<Exit> Child::poll() {
   int status = 0;
-  if (exit_ || waitpid(pid_, &status, WNOHANG) != pid_) return exit_;
+  if (exit_ || reap(pid_, &status) != pid_) return exit_;
   leave_will(false);
   const double seconds = steady_seconds() - start_;
   if (WIFEXITED(status))
@@ -224,7 +257,7 @@ bool Child::stop_remote(double grace_s) const {
   return false;
 }
 
-bool Child::stop_descendants(double grace_s) const {
+bool Child::stop_descendants(double grace_s) {
   double deadline = steady_seconds() + grace_s;
   const double group_time = invocation_.stops_its_workers ? deadline - grace_s / 2 : 0;
   bool asked_group = false;
@@ -242,8 +275,7 @@ bool Child::stop_descendants(double grace_s) const {
       return unrelated_.contains(pid) || unrelated_.contains(getpgid(pid));
     });
     if (left.empty()) break;
-    if (std::erase_if(left, [](pid_t pid) { return waitpid(pid, nullptr, WNOHANG) != 0; }) > 0)
-      continue;
+    if (std::erase_if(left, [&](pid_t pid) { return reap(pid) != 0; }) > 0) continue;
     deadline = std::min(deadline, steady_seconds() + seconds_to_finish());
     overdue = steady_seconds() >= deadline;
     if (overdue) kill(-pid_, SIGKILL);

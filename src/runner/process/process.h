@@ -62,10 +62,15 @@ class Child {
   /// write its files, then with SIGKILL. Returns whether SIGTERM was enough. An interruption cuts
   /// the grace short.
   bool stop(double grace_s);
+  /// The most memory that any one of its ended processes had resident. Nothing for so little that
+  /// it cannot be told from this process's own, which Linux counts in.
+  [[nodiscard]] std::optional<double> peak_bytes() const;
 
  private:
   [[nodiscard]] bool stop_remote(double grace_s) const;
-  [[nodiscard]] bool stop_descendants(double grace_s) const;
+  [[nodiscard]] bool stop_descendants(double grace_s);
+  /// Like `waitpid` without waiting.
+  pid_t reap(pid_t pid, int* status = nullptr);
 
   /// `with_group` is false once the group's number may come to belong to other processes.
   void leave_will(bool with_group) const;
@@ -77,6 +82,8 @@ class Child {
   std::set<pid_t> unrelated_;  ///< The children that kernelgate had before this Child.
   pid_t pid_ = 0;
   double start_ = 0;
+  int64_t own_peak_kib_ = 0;
+  int64_t peak_kib_ = 0;
   std::optional<Exit> exit_;
   bool stopped_ = false;
 };

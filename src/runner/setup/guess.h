@@ -1,13 +1,11 @@
 #pragma once
 
-#include "model/metric.h"
+#include "model/starter.h"
 
 namespace kernelgate {
 
-/// The rates in a program's output, else the times in the output, else the command's own duration.
-std::vector<Metric> guess_metrics(std::string_view log);
-
-/// Describes the guessed metrics, so that the user can check the guess.
-std::string describe_guess(const std::vector<Metric>& metrics);
+/// What to judge a program by, given its output: the rows of a known tool, else of a table, else
+/// labelled rates or times, else its own duration.
+Guess guess_figures(std::string_view log);
 
 }  // namespace kernelgate

@@ -1,6 +1,5 @@
 #include "runner/setup/trial_run.h"
 
-#include "capture/format.h"
 #include "capture/read.h"
 #include "runner/invocation_builder.h"
 #include "runner/process/environment.h"
@@ -78,23 +77,12 @@ Starter try_command(const std::vector<std::string>& command) {
     throw Error("the command {}, so nothing was written\n{}", exit.description,
                 last_lines(log, 10));
 
-  Starter starter{
-      .name = likely_name(command),
-      .command = portable_command(command).words,
-      .profiler = fault.empty() ? Profiler::Rocprofv3 : profiler_of_output(log, capture.path()),
-      .why_not_rocprofv3 = fault,
-      .metrics = guess_metrics(log),
-      .build = guess_build(command)};
-  const Format* format = format_of(invocation.output);
-  if (Regex("^Total instructions time: ").found_in(log)) {
-    starter.metrics = {migraphx_rate()};
-  } else if (format != nullptr && format->role == Role::Results) {
-    starter.metrics.clear();
-  } else if (Regex(R"(^Benchmark +Time +CPU +Iterations)").found_in(log)) {
-    starter.command.emplace_back("--benchmark_format=json");
-    starter.metrics.clear();
-  }
-  return starter;
+  return {.name = likely_name(command),
+          .command = portable_command(command).words,
+          .profiler = fault.empty() ? Profiler::Rocprofv3 : profiler_of_output(log, capture.path()),
+          .why_not_rocprofv3 = fault,
+          .guess = guess_figures(log),
+          .build = guess_build(command)};
 }
 
 }  // namespace kernelgate

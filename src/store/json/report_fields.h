@@ -132,6 +132,14 @@ void fields(auto& a, Breakdown& breakdown) {
   a("overlap_ns", breakdown.overlap_ns);
 }
 
+void fields(auto& a, Sweep& sweep) {
+  a("rows", sweep.rows);
+  a("slower", sweep.slower);
+  a("faster", sweep.faster);
+  a("change", sweep.change);
+  a.or_null("shared", sweep.shared);
+}
+
 void fields(auto& a, WorkloadResult& workload) {
   a.required("id", workload.id);
   a("name", workload.name);
@@ -164,6 +172,8 @@ void fields(auto& a, WorkloadResult& workload) {
   a("phases", workload.phases);
   a("acceptance", workload.acceptance);
   a("count_rose", workload.count_rose);
+  a("sweep", workload.sweep);
+  a("memory", workload.memory);
 }
 
 void fields(auto& a, GateChange& change) {

@@ -25,6 +25,7 @@ void fields(auto& a, Metric& metric) {
   a.required("name", metric.name);
   a("unit", metric.unit);
   a.required("better", metric.better);
+  a.unless_empty("settings", metric.settings);
 }
 
 void fields(auto& a, Loss& loss) {
@@ -142,8 +143,11 @@ void fields(auto& a, Sample& sample) {
   a("suspect", sample.suspect);
   a("flaws", sample.flaws);
   a("static_lds_only", sample.static_lds_only);
+  a.unless_empty("memory", sample.memory);
+  a.unless_empty("notes", sample.notes);
   const auto is_positive = [](const auto& metric) { return metric.second > 0; };
   a.check(std::ranges::all_of(sample.metrics, is_positive) &&
+              std::ranges::all_of(sample.memory, is_positive) &&
               std::ranges::all_of(sample.profiled_metrics, is_positive),
           "a metric is not above zero");
 }

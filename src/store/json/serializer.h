@@ -95,6 +95,11 @@ class JsonWriter {
   void unless_zero(const char* key, double value) {
     if (value != 0) (*this)(key, value);
   }
+  /// Leaves out a map that is empty for most values.
+  template <typename T>
+  void unless_empty(const char* key, const T& values) {
+    if (!values.empty()) (*this)(key, values);
+  }
   void check(bool /*holds*/, std::string_view /*fault*/) const {}
 
   /// Adds the value's fields to the object that is being written.
@@ -212,6 +217,10 @@ class JsonReader {
   template <typename T>
   void if_known(const char* key, std::optional<T>& value) const {
     (*this)(key, value);
+  }
+  template <typename T>
+  void unless_empty(const char* key, T& values) const {
+    (*this)(key, values);
   }
   void check(bool holds, std::string_view fault) const {
     if (!holds) fail(fault);

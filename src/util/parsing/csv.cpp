@@ -28,6 +28,13 @@ size_t field_length(Iterator begin, Iterator end, char separator) {
   return static_cast<size_t>(at - begin);
 }
 
+bool looks_like_formula(std::string_view text) {
+  const size_t first = text.find_first_not_of("' ");
+  return first != std::string_view::npos && contains("=+-@\t\r\n", text.substr(first, 1));
+}
+
+}  // namespace
+
 std::vector<std::string_view> split_fields(std::string_view row, char separator) {
   std::vector<std::string_view> fields;
   while (true) {
@@ -37,13 +44,6 @@ std::vector<std::string_view> split_fields(std::string_view row, char separator)
     row.remove_prefix(length + 1);
   }
 }
-
-bool looks_like_formula(std::string_view text) {
-  const size_t first = text.find_first_not_of("' ");
-  return first != std::string_view::npos && contains("=+-@\t\r\n", text.substr(first, 1));
-}
-
-}  // namespace
 
 std::string csv_cell(std::string_view text) {
   return fmt::format("\"{}{}\"", looks_like_formula(text) ? "'" : "",

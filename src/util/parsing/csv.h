@@ -80,6 +80,9 @@ class CsvReader : public CsvRow {
   std::string joined_row_;
 };
 
+/// The cells of a row, trimmed and without their outer quotes.
+std::vector<std::string_view> split_fields(std::string_view row, char separator);
+
 /// Quotes a cell, and puts an apostrophe before what a spreadsheet would take for a formula.
 std::string csv_cell(std::string_view text);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <rapidjson/document.h>
 #include <rapidjson/error/en.h>
+#include <rapidjson/memorystream.h>
 #include <rapidjson/pointer.h>
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
@@ -17,11 +18,16 @@
 namespace kernelgate {
 
 struct JsonDocument::Tree {
-  rapidjson::Document document;
+  static constexpr size_t kChunkBytes = 1024;  ///< Each line of a file may be a document.
+  rapidjson::MemoryPoolAllocator<> pool{kChunkBytes};
+  rapidjson::Document document{&pool};
   std::string fault;
 };
 
 namespace {
+
+constexpr unsigned kFlags = rapidjson::kParseIterativeFlag | rapidjson::kParseNanAndInfFlag |
+                            rapidjson::kParseFullPrecisionFlag;
 
 const rapidjson::Value& node_at(const void* node, const std::string& pointer) {
   static const rapidjson::Value kNull;
@@ -37,9 +43,20 @@ std::string string_of(const rapidjson::Value& value) {
 
 }  // namespace
 
+JsonDocument JsonDocument::take_from(std::string_view& text) {
+  auto tree = std::make_shared<Tree>();
+  rapidjson::MemoryStream stream(text.data(), text.size());
+  if (tree->document.ParseStream<kFlags | rapidjson::kParseStopWhenDoneFlag>(stream)
+          .HasParseError())
+    tree->fault = trim(text.substr(stream.Tell())).empty()
+                      ? "the JSON is cut off"
+                      : rapidjson::GetParseError_En(tree->document.GetParseError());
+  text.remove_prefix(stream.Tell());
+  const rapidjson::Value* root = &tree->document;
+  return {std::move(tree), root};
+}
+
 JsonDocument::JsonDocument(std::string_view text) {
-  constexpr unsigned kFlags = rapidjson::kParseIterativeFlag | rapidjson::kParseNanAndInfFlag |
-                              rapidjson::kParseFullPrecisionFlag;
   auto tree = std::make_shared<Tree>();
   if (tree->document.Parse<kFlags>(text.data(), text.size()).HasParseError()) {
     const auto before = text.substr(0, tree->document.GetErrorOffset());

@@ -16,6 +16,8 @@ class JsonDocument {
  public:
   /// Text that is not JSON has no fields, and a `fault`.
   explicit JsonDocument(std::string_view text);
+  /// Reads the value that `text` starts with, and removes it from `text`, or all up to the fault.
+  static JsonDocument take_from(std::string_view& text);
 
   /// Why the text is not JSON, as "line 3: cause". Empty for valid JSON.
   [[nodiscard]] const std::string& fault() const;

@@ -102,6 +102,7 @@ std::string format_signed_ns(double ns) {
 
 std::string format_quantity(double value, std::string_view unit) {
   if (unit == "ns") return format_ns(value);
+  if (unit == "bytes" && value >= 1000) return format_si(value) + "B";
   return unit.empty() ? format_value(value) : fmt::format("{} {}", format_value(value), unit);
 }
 

@@ -34,7 +34,7 @@ std::string format_ns(double ns);
 /// Like `format_ns`, with a plus sign before a positive value.
 std::string format_signed_ns(double ns);
 
-/// A value with its unit; nanoseconds are scaled.
+/// A value with its unit; nanoseconds and bytes are scaled.
 std::string format_quantity(double value, std::string_view unit);
 
 /// "4 s", "3 min 20 s" or "1 h 5 min".

@@ -2,8 +2,6 @@
 
 #include <re2/re2.h>
 
-#include <array>
-
 #include "util/error.h"
 #include "util/text.h"
 
@@ -32,15 +30,26 @@ std::optional<std::string_view> Regex::find(std::string_view text) const {
   return std::string_view(match.data(), match.size());
 }
 
-std::optional<std::string> Regex::last_capture(std::string_view text) const {
+void Regex::each_match(std::string_view text,
+                       const std::function<void(std::span<const std::string_view>)>& use) const {
   const re2::StringPiece whole(text.data(), text.size());
-  std::array<re2::StringPiece, 2> match;
-  std::optional<std::string> last;
-  for (size_t at = 0; at < text.size() &&
-                      compiled_->Match(whole, at, text.size(), RE2::UNANCHORED, match.data(), 2);) {
-    last = std::string(match[1].begin(), match[1].end());
+  std::vector<re2::StringPiece> match(static_cast<size_t>(groups()) + 1);
+  std::vector<std::string_view> parts(match.size());
+  for (size_t at = 0; at < text.size() && compiled_->Match(whole, at, text.size(), RE2::UNANCHORED,
+                                                           match.data(), groups() + 1);) {
+    for (size_t i = 0; i < match.size(); ++i) parts[i] = {match[i].data(), match[i].size()};
+    use(parts);
     at = std::max(at + 1, static_cast<size_t>(match[0].data() - text.data()) + match[0].size());
   }
+}
+
+std::map<int, std::string> Regex::group_names() const {
+  return compiled_->CapturingGroupNames();
+}
+
+std::optional<std::string> Regex::last_capture(std::string_view text) const {
+  std::optional<std::string> last;
+  each_match(text, [&](auto parts) { last = parts.size() > 1 ? parts[1] : ""; });
   return last;
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +29,12 @@ class Regex {
   [[nodiscard]] std::optional<std::string> last_capture(std::string_view text) const;
   /// Every group of the first match, or an empty list if there is no match.
   [[nodiscard]] std::vector<std::string> captures(std::string_view text) const;
+  /// Calls `use` for each match with all its groups, as parts of `text`. Group 0 is the whole
+  /// match.
+  void each_match(std::string_view text,
+                  const std::function<void(std::span<const std::string_view>)>& use) const;
+  /// The name of each group that has one, by the group's number.
+  [[nodiscard]] std::map<int, std::string> group_names() const;
   /// `\1` in the replacement stands for the first group.
   [[nodiscard]] std::string replace_all(std::string_view text, const char* replacement) const;
 
