@@ -31,6 +31,10 @@ bool settings_agree(const Metric& one, const Metric& other) {
   });
 }
 
+bool has_settings(const Metric& row) {
+  return row.settings.size() > row.settings.count(kTableHeading);
+}
+
 std::string unit_of_row(const Metric& row) {
   return value_in(row.settings, kPrintedUnit, row.unit);
 }
@@ -64,7 +68,7 @@ void RowNames::align(Sample& sample) {
   match_by([&](const Metric& row) -> const Metric* {
     for (auto [at, end] = by_stem_.equal_range(stem_of_row(row)); at != end; ++at) {
       const Metric& known = *at->second;
-      if (!taken.contains(known.name) && known.settings.empty() == row.settings.empty() &&
+      if (!taken.contains(known.name) && has_settings(known) == has_settings(row) &&
           settings_agree(known, row))
         return &known;
     }

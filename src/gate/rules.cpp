@@ -27,6 +27,11 @@ bool selects(const std::string& glob, const Identity& workload) {
   return selects(glob, workload.id) || selects(glob, workload.name);
 }
 
+std::string letters_of(std::string_view name) {
+  const auto parts = words(name);
+  return lowercase(join({parts.begin(), parts.end()}, ""));
+}
+
 /// Takes over what the rule sets; `slowdown` is whichever of its fields applies.
 void apply(Tolerance& tolerance, const ToleranceRule& rule, std::optional<double> slowdown) {
   if (slowdown) tolerance.rule = rule.origin;
@@ -78,10 +83,15 @@ Tolerance Rules::for_metric(const std::string& name) const {
   return tolerance;
 }
 
-bool Rules::asks_for(std::string_view name) const {
-  return std::ranges::any_of(
-             rules_, [&](const ToleranceRule& rule) { return rule.match.metric == name; }) &&
-         !for_metric(std::string(name)).ignore;
+Tolerance Rules::for_request(std::string_view name) const {
+  Tolerance tolerance = usual(kDefaultRate);
+  tolerance.ignore = true;
+  for (const ToleranceRule& rule : rules_) {
+    if (rule.match.metric != name) continue;
+    tolerance.ignore = false;
+    apply(tolerance, rule, rule.rate);
+  }
+  return tolerance;
 }
 
 Tolerance Rules::for_iteration_time() const {
@@ -152,6 +162,10 @@ std::vector<std::string> idle_rules(const Suite& suite) {
           return selects(rule.match.workload, workload);
         }))
       note("workload", rule.match.workload, ids);
+    for (const std::string_view name : {kGeomean, kHostMemory, kGpuMemory}) {
+      if (rule.match.metric != name && letters_of(rule.match.metric) == letters_of(name))
+        note("figure of kernelgate's own", rule.match.metric, std::vector{std::string(name)});
+    }
     if (!targets.empty() && std::ranges::none_of(targets, [&](const std::string& target) {
           return selects(rule.match.target, target);
         }))

@@ -31,8 +31,9 @@ class Rules {
   Rules(const Policy& policy, const Identity& workload, const std::string& target);
 
   [[nodiscard]] Tolerance for_metric(const std::string& name) const;
-  /// Whether a rule names exactly this figure, and does not ignore it.
-  [[nodiscard]] bool asks_for(std::string_view name) const;
+  /// For a figure that is ignored unless a rule names exactly it, and that no other rule touches.
+  [[nodiscard]] Tolerance for_request(std::string_view name) const;
+  [[nodiscard]] bool asks_for(std::string_view name) const { return !for_request(name).ignore; }
   /// The length of an iteration follows the rules for kernel time, unless a rule names it.
   [[nodiscard]] Tolerance for_iteration_time() const;
   [[nodiscard]] Tolerance for_kernel(const std::string& name) const;

@@ -59,15 +59,18 @@ std::optional<std::string> guess_base_build(const AdHocOptions& options, BaseSet
                      build.script);
 }
 
-std::optional<std::string> guess_rate(Workload& workload, Runner& runner) {
+std::optional<std::string> guess_rate(Workload& workload, Runner& runner, bool has_base) {
   constexpr size_t kSearched = size_t{16} << 20U;
-  if (!runner.execute({&workload, Side::New, timing_purposes(workload).front()}).ok())
-    return std::nullopt;
+  const auto works_on = [&](Side side) {
+    return runner.execute({&workload, side, timing_purposes(workload).front()}).ok();
+  };
+  if (!(has_base && works_on(Side::Base)) && !works_on(Side::New)) return std::nullopt;
   const Guess guess = guess_figures(read_tail(runner.last_log()->path(), kSearched));
   workload.metrics = guess.metrics;
   if (guess.metrics.empty()) workload.results = kWholeOutput;
-  const std::string note = fmt::format("{} Judged by {}. `--rate REGEX` chooses another figure.",
-                                       guess.is_duration() ? "⚠️" : "ℹ️", guess.description);
+  const std::string note = fmt::format(
+      "{} Judged by {}. `--rate REGEX`, or a suite from `kernelgate init`, chooses other figures.",
+      guess.is_duration() ? "⚠️" : "ℹ️", guess.description);
   if (guess.is_duration()) tell(note);
   return note;
 }

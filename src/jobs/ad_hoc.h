@@ -23,8 +23,9 @@ Plan plan_for(const AdHocOptions& options, const SuiteOptions& suite);
 std::optional<std::string> guess_base_build(const AdHocOptions& options, BaseSettings& base,
                                             const Repository& repository);
 
-/// Executes the workload once, and takes what looks like results in its output as its metrics.
-/// Returns a note that says so, or nothing if the workload failed.
-std::optional<std::string> guess_rate(Workload& workload, Runner& runner);
+/// Executes the workload once, and takes what looks like results in its output as its metrics. The
+/// base is asked if it can be, because a figure that the change breaks must be missed. Returns a
+/// note that says so, or nothing if the workload failed.
+std::optional<std::string> guess_rate(Workload& workload, Runner& runner, bool has_base);
 
 }  // namespace kernelgate

@@ -87,7 +87,8 @@ class CheckRun {
     if (options_.resume) last_edit_ = last_edit();
     JobContext context(options_.job, plan_);
     const auto guessed = is_ad_hoc() && !options_.ad_hoc.rate
-                             ? guess_rate(plan_.workloads.front(), context.runner())
+                             ? guess_rate(plan_.workloads.front(), context.runner(),
+                                          base_build(context).state == BaseBuild::State::Ready)
                              : std::nullopt;
     Report report = runs_side_by_side(plan_, context) ? check_side_by_side(context)
                                                       : check_part(plan_, context, 1);
@@ -269,9 +270,7 @@ class CheckRun {
 
   /// Rates that a baseline took without the profiler still hold.
   void do_without_kernels() {
-    notes_.emplace_back(
-        "ℹ️ `--profiler none` judges no kernels. A workload that has no metric is judged by its "
-        "duration.");
+    notes_.emplace_back("ℹ️ `--profiler none` judges no kernels.");
     const auto strip = [](Baselines& baselines) {
       for (auto& [id, baseline] : baselines) {
         if (baseline.definition.contains("profiling") || baseline.metrics.empty()) continue;
@@ -349,6 +348,14 @@ class CheckRun {
     return merged;
   }
 
+  const BaseBuild& base_build(JobContext& context) {
+    if (base_build_) return *base_build_;
+    const double start = steady_seconds();
+    BaseBuild& base = base_build_.emplace(base_.provide(context));
+    if (base.has_build_step) base.building = {1, steady_seconds() - start};
+    return base;
+  }
+
   CheckResult measure(CheckJob& job, JobContext& context) {
     const fs::path journal_path = context.out() / "journal.jsonl";
     const std::string asked = job_fingerprint(job, base_, context);
@@ -365,12 +372,7 @@ class CheckRun {
     const Execute execute = context.executor(progress);
     CheckResult checked =
         check(job, {[&](const Request& request) { return journal.replay_or(execute, request); },
-                    [&] {
-                      const double start = steady_seconds();
-                      BaseBuild base = base_.provide(context);
-                      if (base.has_build_step) base.building = {1, steady_seconds() - start};
-                      return base;
-                    }});
+                    [&] { return base_build(context); }});
     std::error_code ignored;
     // What the workloads wrote up to the interruption is no sign of a rebuild.
     fs::last_write_time(journal_path, fs::file_time_type::clock::now(), ignored);
@@ -387,6 +389,7 @@ class CheckRun {
   std::optional<Shard> shard_ = options_.shard;
   ActionsEvent event_ = read_event(own_environment());
   BaseSide base_;
+  std::optional<BaseBuild> base_build_;
   Precedents precedents_;
   HistoryBaselines from_history_;
   std::vector<GateChange> loosened_;

@@ -18,7 +18,7 @@ std::string time_units() {
 
 /// The size of a change, and the word for its direction.
 std::pair<std::string, std::string> worded(double speed_change, const Metric& metric) {
-  constexpr double kLargeFactor = 2;
+  constexpr double kLargeFactor = 1.9995;
   const Measure measure = measure_of(metric);
   const double factor = std::max(1 + speed_change, 1 / (1 + speed_change));
   // A rate keeps the percentage that its own column shows.

@@ -27,6 +27,7 @@ inline constexpr std::array<std::string_view, 4> kTailLatencies{"P99 TTFT", "P99
 /// Settings of a metric with a meaning of their own.
 inline constexpr const char* kPrintedUnit = "unit";     ///< Of a metric that declares no unit.
 inline constexpr const char* kCompleted = "completed";  ///< From a tool that counts no failures.
+inline constexpr const char* kTableHeading = "table";
 inline constexpr const char* kGpuSetting = "GPU";
 
 /// A metric's name as sentences and tables give it.

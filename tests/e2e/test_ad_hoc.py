@@ -30,6 +30,10 @@ class AdHocTest(Case):
         report = self.check(lines % (1, 2, 3, 4, 5, 6), lines % (2, 3, 3, 4, 5, 6), 1)
         self.assertIn("all 2 with M from 16 to 32", report["workloads"][0]["reason"])
 
+    def test_a_figure_that_the_change_no_longer_prints_is_missed(self):
+        self.check("prefill: 1000 tok/s\\ndecode: 100 tok/s", "prefill: 1000 tok/s\\ndecode: failed", 1)
+        self.check("M=1: 10 us\\nM=2: 20 us", "M=1: 10 us\\nM=2: OOM", 3)
+
     def test_the_duration_as_a_last_resort_is_said_first(self):
         self.write("bench", "#!/bin/sh\necho Up in 600 seconds")
         done = self.start("check", "--base-dir", self.base, "--", "./bench").communicate()

@@ -12,7 +12,7 @@ import statistics
 from harness import REAL_CAPTURES, Case, needs_real_captures
 
 REFUSALS = {
-    r"\.(md|tsv)$|/code\.json|summary\.txt": "unknown format",
+    r"\.(md|tsv)$|/code\.json|summary\.txt": "unknown format|does not read",
     r"^(att|pc-sampling)/": "`kernelgate inspect` reads",
     r"cpu_only": "host events",
     r"babeltrace": "unknown schema",

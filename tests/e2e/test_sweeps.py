@@ -44,10 +44,9 @@ class SweepTest(TableCase):
             self.assertEqual(self.compare(sweep(), sweep(slow), code=1)["sweep"]["shared"], shared)
 
     def test_a_rule_gates_the_geometric_mean(self):
-        rules = "tolerances: [{rate: 10%}" + "%s]"
-        self.check(sweep(), sweep(lambda m, n: 1.05), 0, top=rules.replace("%s", ""))
+        self.check(sweep(), sweep(lambda m, n: 1.05), 0, top="tolerances: [{rate: 10%}]")
         row = self.check(sweep(), sweep(lambda m, n: 1.05), 1,
-                         top=rules.replace("%s", ", {match: {metric: geomean}, rate: 2%}"))
+                         top="tolerances: [{match: {metric: geomean}, rate: 2%}, {rate: 10%}]")
         self.assertIn("geomean is 5% slower (tolerance 2%)", row["reason"])
 
     def test_progress_is_one_short_line(self):
@@ -58,6 +57,9 @@ class SweepTest(TableCase):
         base = sweep(shapes=[(1, 2), (3, 4)])
         self.compare(base, "n,m,TIME_US\n4,3,0.12\n9,9,5\n2,1,0.02\n", code=0)
         self.compare(base, "N,M,time_us\n4,3,0.02\n2,1,0.12\n", code=1)
+
+    def test_a_second_table_leaves_the_first_its_rows(self):
+        self.compare("fp16:\nM,us\n1,5\n", "fp32:\nM,us\n1,5\nfp16:\nM,us\n1,9\n", code=1)
 
     def test_a_unit_that_changes_is_converted_or_refused(self):
         self.assertAlmostEqual(self.compare("M,time_us\n1,900\n", "M,time_ms\n1,1.8\n", code=1)["change"], -0.5)

@@ -79,7 +79,50 @@ TEST(Tables, ACellWithoutANumberIsAFailedOrSkippedRow) {
 TEST(Tables, RowsThatShareAKeyStayApart) {
   EXPECT_EQ(values_in("M,us\n1,5\n1,6\n"), (Values{{"M=1", 5}, {"M=1 #2", 6}}));
   EXPECT_EQ(values_in("fwd:\nM,us\n1,5\nbwd:\nM,us\n1,6\n"),
-            (Values{{"fwd M=1", 5}, {"bwd M=1", 6}}));
+            (Values{{"M=1 table=fwd", 5}, {"M=1 table=bwd", 6}}));
+}
+
+TEST(Tables, FurtherColumnsJoinTheKeysIfTheRowsNeedThem) {
+  EXPECT_EQ(values_in("M,us,dtype\n1,5,a\n1,6,b\n"),
+            (Values{{"M=1 dtype=a", 5}, {"M=1 dtype=b", 6}}));
+  EXPECT_EQ(values_in(",us\n16,5\n32,6\n"), (Values{{"index=16", 5}, {"index=32", 6}}));
+  EXPECT_EQ(values_in(R"({"M": {"0": 16, "1": 32}, "us": {"0": 5, "1": 6}})"),
+            (Values{{"M=16", 5}, {"M=32", 6}}));
+}
+
+TEST(Tables, AnAlignedRowMayHaveExtraWords) {
+  EXPECT_EQ(values_in("M  us\n1  5.0\n2  6.0  <- best so far\ntuning... 3  7.0\nDone in 3.2 s\n"),
+            (Values{{"M=1", 5}, {"M=2", 6}, {"M=3", 7}}));
+}
+
+TEST(Tables, ATitleShowsItsDirectionOrIsAskedFor) {
+  const auto better = [](const std::string& title) {
+    return find_rows({"N," + title + "\n1,5\n", "t"}).rows.at(0).metric.better;
+  };
+  for (const char* rate : {"images_sec", "tokens_per_ms", "GB/s"})
+    EXPECT_EQ(better(rate), Better::Higher) << rate;
+  for (const char* time : {"time_s", "max_pool_us", "std_attn_ms"})
+    EXPECT_EQ(better(time), Better::Lower) << time;
+  EXPECT_THAT(refusal_of("N,foo_sec\n1,5\n", {.values = {{"foo_sec"}}}),
+              testing::HasSubstr("--better"));
+}
+
+TEST(Guess, ALoggersPrefixAndADeviationAreNoPartOfARow) {
+  for (const char* prefix :
+       {"[2025-01-02 10:11:11] ", "INFO 01-02 10:11:11 [bench.py:3] ", "(Worker pid=12) ",
+        "INFO:root:", "2025-01-02 10:11:11,123 - bench - INFO - "}) {
+    EXPECT_EQ(values_in(fmt::format("{0}load M=1: 5.0 ± 0.3 us\n{0}load M=2: 6.0 us +/- 0.1 us\n",
+                                    prefix)),
+              (Values{{"load M=1", 5}, {"load M=2", 6}}))
+        << prefix;
+  }
+}
+
+TEST(Guess, NamesWhatItDoesNotJudge) {
+  EXPECT_THAT(guess_figures("M,torch_us,ours\n1,2.5,3.5\n").description,
+              testing::HasSubstr("not by the column `ours`"));
+  EXPECT_THAT(guess_figures("N  Triton  Torch\n1  2.5  3.5\n").description,
+              testing::HasSubstr("(N Triton Torch)"));
 }
 
 TEST(Tables, AnOperationCalledSumIsNoTotal) {

@@ -3,6 +3,7 @@
 #include "capture/format.h"
 #include "capture/parsing/foreign_database.h"
 #include "util/parsing/regex.h"
+#include "util/text.h"
 
 namespace kernelgate {
 
@@ -28,6 +29,10 @@ std::vector<Format> unread_formats() {
       unread("a Perfetto trace, which kernelgate does not read",
              named(R"(\.pftrace|\.perfetto-trace)"),
              "Record with rocprofv3 --kernel-trace --output-format csv, json or rocpd"),
+      unread(
+          "rocprofv3's summary as text, which kernelgate does not read",
+          [](const FileHead& head) { return trim(head.text).starts_with("ROCPROFV3 "); },
+          "Give the kernel_stats.csv or the trace beside it"),
       unread("a report of Nsight Systems, which kernelgate does not read",
              named(R"(\.nsys-rep|\.qdrep)"), kFromNsight),
       unread("a database of Nsight Systems, which kernelgate does not read",

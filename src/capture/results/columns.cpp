@@ -23,14 +23,17 @@ std::string folded(std::string_view title) {
 /// The unit in a title such as "time (us)", "time_us" or "tokens_per_second".
 std::string unit_in(const std::string& title) {
   static const Regex kEnd(
-      R"((?i)(?:[(\[](?:in )?([^()\[\]]+)[)\]]|(\pL+)[ _](?:per[ _])?(?:s|sec|second)|([\pL/]+))\s*\z)");
+      R"((?i)(?:[(\[](?:in )?([^()\[\]]+)[)\]]|(\pL+)[ _]per[ _](\pL+)|(\pL+)[ _](?:s|secs?|seconds?)|([\pL/]+))\s*\z)");
   static const Regex kTime(R"((?i)\A([num]?s|µs|μs)(/|\z))");
-  static const Regex kAmount(R"((?i)[ _]per[ _]|\A(tok|tokens|[kmgt]i?b)\z)");
+  static const Regex kTimeWord(
+      R"((?i)time|latency|duration|elapsed|wall|total|avg|mean|median|[cg]pu)");
+  static const Regex kAmount(R"((?i)\A(tok|img|[kmgt]i?b|\pL+[^su]s)\z)");
   const auto parts = kEnd.captures(title);
   if (parts.empty()) return "";
-  std::string unit = parts[0] + parts[2];
-  if (!parts[1].empty())
-    unit = kAmount.found_in(title) || kAmount.found_in(parts[1]) ? parts[1] + "/s" : "s";
+  std::string unit = parts[1].empty() ? parts[0] + parts[4] : parts[1] + "/" + parts[2];
+  // "images_sec" is a rate, "time_sec" is a time, and "foo_sec" could be either.
+  if (!parts[3].empty())
+    unit = kAmount.found_in(parts[3]) ? parts[3] + "/s" : kTimeWord.found_in(title) ? "s" : "";
   // A lone S or B is a size of the problem, and a clock's rate is no result.
   if (title.size() == 1 || lowercase(unit).ends_with("hz") || !direction_of(unit)) return "";
   return kTime.found_in(unit) ? lowercase(unit) : unit;
@@ -40,7 +43,7 @@ std::string unit_in(const std::string& title) {
 bool is_side_column(const std::string& title) {
   static const Regex kSide(
       R"((?i)\A(|#|no\.?|id|idx|index|unnamed.*|date|iter(ation)?s|rounds|samples|repe\w+|pass(ed)?|ok|cv)\z|%|±|)"
-      R"((\b|_)(err|error|diff|speedup|std|stdev|stddev|noise|status|timeout|timestamp|warmup|start|end|util\w*)(\b|_))");
+      R"((\b|_)(err|error|diff|speedup|stdev|stddev|noise|status|timeout|timestamp|warmup|start|end|util\w*)(\b|_))");
   return kSide.found_in(title);
 }
 
@@ -48,12 +51,13 @@ std::optional<Better> direction_of_column(const std::string& title, const std::s
   static const Regex kFast(R"((?i)throughput|bandwidth|flops|(\b|_)(bw|tps|qps|gbps|ops)(\b|_))");
   static const Regex kSlow(R"((?i)(\b|_)(run)?time(\b|_)|latency|duration|elapsed|ttft|tpot)");
   if (const auto better = direction_of(unit)) return better;
-  if (kFast.found_in(title)) return Better::Higher;
+  if (kFast.found_in(title) || contains(lowercase(title), "speedup")) return Better::Higher;
   return kSlow.found_in(title) ? std::optional(Better::Lower) : std::nullopt;
 }
 
 bool measures_speed(const std::string& title) {
-  static const Regex kExtreme(R"((?i)(\b|_)(min|max)(\b|_))");
+  static const Regex kExtreme(
+      R"((?i)\A(time|latency)?[\W_]*(min|max|std)(imum)?[\W_]*(time|latency)?[\W_]*(\pL?s|sec)?\W*\z)");
   const std::string unit = unit_in(title);
   const auto better = direction_of_column(title, unit);
   return better && !is_side_column(title) && !kExtreme.found_in(title) &&
@@ -138,18 +142,17 @@ class TableRows {
         numbers_(text, table, values_) {
     for (const std::string& key : format.keys)
       keys_.emplace_back(key, column_named(table.titles, key).value_or(0));
-    if (!keys_.empty()) return;
-    // What stands to the right of the first measurement may well be a result too.
-    const bool has_order = format.regex.empty() && table.separator != '{';
-    for (size_t i = 0; i < table.titles.size(); ++i) {
-      const std::string& title = table.titles[i];
-      if (std::ranges::count(values_, i) > 0 || measures_speed(title)) {
-        if (!keys_.empty() && format.regex.empty()) break;
-      } else if (!format.regex.empty() ||
-                 (!is_side_column(title) && (has_order || !is_fraction(i)))) {
-        keys_.emplace_back(replace_all(title, " ", "_"), i);
-      }
+    if (keys_.empty()) guess_keys();
+  }
+
+  /// The titles of the columns that look like measurements, and are not judged.
+  [[nodiscard]] Cells unjudged() const {
+    Cells titles;
+    for (size_t i = 0; i < table_.titles.size(); ++i) {
+      if (!is_key(i) && !is_value(i) && !is_side_column(table_.titles[i]) && has_fractions(i))
+        titles.push_back(table_.titles[i]);
     }
+    return titles;
   }
 
   void add_to(Rows& rows) const {
@@ -163,9 +166,59 @@ class TableRows {
   }
 
  private:
-  [[nodiscard]] bool is_fraction(size_t column) const {
-    const auto number = parse_number(table_.rows.front().cells[column]);
-    return number && *number != std::floor(*number);
+  [[nodiscard]] bool is_value(size_t column) const {
+    return std::ranges::count(values_, column) > 0;
+  }
+  [[nodiscard]] bool is_key(size_t column) const {
+    return std::ranges::count(keys_, column, &std::pair<std::string, size_t>::second) > 0;
+  }
+
+  [[nodiscard]] bool has_fractions(size_t column) const {
+    return std::ranges::any_of(table_.rows, [&](const TextTable::Row& row) {
+      const double number = parse_number(row.cells[column]).value_or(0);
+      return number != std::floor(number);
+    });
+  }
+
+  /// Whether the column only numbers the rows, in whatever order they were sorted.
+  [[nodiscard]] bool is_position(size_t column) const {
+    return std::ranges::all_of(table_.rows, [&](const TextTable::Row& row) {
+      return parse_unsigned(row.cells[column]).value_or(SIZE_MAX) <= table_.rows.size();
+    });
+  }
+
+  [[nodiscard]] bool keys_are_distinct() const {
+    std::set<Cells> seen;
+    return std::ranges::all_of(table_.rows, [&](const TextTable::Row& row) {
+      Cells key;
+      for (const auto& [name, column] : keys_) key.push_back(row.cells[column]);
+      return seen.insert(std::move(key)).second;
+    });
+  }
+
+  /// What stands to the right of the first measurement may well be a result too, so it only joins
+  /// the keys if the others do not tell the rows apart.
+  void guess_keys() {
+    const Cells& titles = table_.titles;
+    const auto add = [&](size_t i) {
+      keys_.emplace_back(titles[i].empty() ? "index" : replace_all(titles[i], " ", "_"), i);
+    };
+    const bool is_json = table_.separator == '{';
+    bool is_left = true;
+    for (size_t i = 0; i < titles.size(); ++i) {
+      const bool measures = is_value(i) || measures_speed(titles[i]);
+      is_left = is_left && !measures;
+      if (format_.regex.empty()
+              ? !measures && !is_side_column(titles[i]) && (is_json ? !has_fractions(i) : is_left)
+              : !is_value(i))
+        add(i);
+    }
+    for (size_t i = 0; i < titles.size() && (keys_.empty() || !keys_are_distinct()); ++i) {
+      const bool may_be_key = titles[i].empty()
+                                  ? !is_position(i)
+                                  : !is_side_column(titles[i]) && !measures_speed(titles[i]);
+      if (may_be_key && !is_key(i) && !is_value(i) && !has_fractions(i)) add(i);
+    }
   }
 
   [[nodiscard]] bool is_total(const TextTable::Row& row) const {
@@ -252,32 +305,27 @@ TextTable table_of_matches(const ResultText& text, const Regex& pattern) {
 
 }  // namespace
 
-Rows rows_of_tables(const ResultText& text, const RowFormat& format) {
+FoundRows rows_of_tables(const ResultText& text, const RowFormat& format) {
   const auto tables =
       format.regex.empty()
           ? find_tables(text, [&](const Cells& titles) { return value_columns(titles, format); })
           : std::vector{table_of_matches(text, Regex(format.regex))};
-  std::vector<Rows> parts;
-  std::map<std::string, size_t> first_in;
-  bool tables_clash = false;
+  FoundRows found{.source = "its table"};
   for (const TextTable& table : tables) {
-    TableRows(text, table, format).add_to(parts.emplace_back());
-    for (const ResultRow& row : parts.back())
-      tables_clash |=
-          tables[first_in.emplace(row.metric.name, parts.size() - 1).first->second].headings !=
-          table.headings;
-  }
-  Rows rows;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const auto is_lost = [](const ResultRow& row) { return row.loss && !row.loss->failed; };
-    if (format.empty() && std::ranges::all_of(parts[i], is_lost)) continue;
-    for (ResultRow& row : parts[i]) {
-      if (tables_clash)
-        row.metric.name = trim(join(tables[i].headings, " ") + " " + row.metric.name);
-      rows.push_back(std::move(row));
+    const TableRows reader(text, table, format);
+    Rows rows;
+    reader.add_to(rows);
+    const auto is_skipped = [](const ResultRow& row) { return row.loss && !row.loss->failed; };
+    if (format.empty() && std::ranges::all_of(rows, is_skipped)) continue;
+    if (found.unjudged.empty()) found.unjudged = reader.unjudged();
+    const std::string heading(trim(join(table.headings, " ")));
+    for (ResultRow& row : rows) {
+      if (!heading.empty()) row.metric.settings[kTableHeading] = heading;
+      found.rows.push_back(std::move(row));
     }
   }
-  return rows;
+  name_by_settings(found.rows, {kTableHeading});
+  return found;
 }
 
 Cells titles_of_any_table(const ResultText& text) {

@@ -8,7 +8,7 @@ namespace kernelgate {
 
 /// The rows of all tables that have the format's columns. Throws Error if a number or a direction
 /// is ambiguous.
-Rows rows_of_tables(const ResultText& text, const RowFormat& format);
+FoundRows rows_of_tables(const ResultText& text, const RowFormat& format);
 
 /// The titles of the first table that has numbers at all, or none.
 Cells titles_of_any_table(const ResultText& text);

@@ -17,6 +17,7 @@ namespace {
 constexpr std::string_view kNumberPattern = R"((\d[\d,]*\.?\d*(?:[eE][-+]?\d+)?))";
 constexpr std::string_view kAnyTimeUnit = R"((?:[nuµμm]?s|secs?|seconds)\b)";
 constexpr std::string_view kAnyBandwidthUnit = R"([kKMGT]?i?B/s)";
+constexpr std::string_view kDeviationPattern = R"((?: *(?:±|\+/-) *[\d.]+)?)";
 constexpr size_t kMostLabelledMetrics = 8;
 
 struct LabelledFigure {
@@ -37,8 +38,8 @@ bool is_chatter(std::string_view line) {
 bool is_banner(std::string_view words) {
   static const Regex kBanner(
       R"((?i)\b(wait\w*|time ?out|up (to|in)|within|retry\w*|sleep\w*|every|interval|limit|deadline|remaining|)"
-      R"((down)?load(ed|ing)?|start(ed|ing|up)|ready|init\w*|warm\w*|compil\w*|finished in|passed in)(\b|_))");
-  return kBanner.found_in(words);
+      R"((down)?load(ed|ing)?|start(ed|ing|up)|ready|init\w*|warm\w*|compil(ed|ing|ation|e time)|finished in|passed in)(\b|_))");
+  return !contains(words.substr(0, words.find_last_not_of("=: ")), "=") && kBanner.found_in(words);
 }
 
 /// A unit's pattern also matches the units that can be converted to it.
@@ -49,11 +50,13 @@ std::string unit_pattern(const std::string& unit) {
 
 std::optional<Metric> metric_from(const std::string& label, const std::string& unit_before,
                                   const std::string& separator, const std::string& unit_after) {
+  static const Regex kUnitInLabel(R"(_([num]s)\z)");
   static const Regex kRateWord(R"((?i)(\b|_)(throughput|speed)\z|\Arate\z)");
   const std::string inner(
       unit_before.empty() ? "" : trim(unit_before).substr(1, trim(unit_before).size() - 2));
   const bool is_after = direction_of(unit_after).has_value();
   std::string unit = is_after ? unit_after : inner;
+  if (unit.empty() && !separator.empty()) unit = kUnitInLabel.last_capture(label).value_or("");
   auto better = direction_of(unit);
   if (!better) unit.clear();
   if (!better && kRateWord.found_in(label) && !separator.empty()) better = Better::Higher;
@@ -63,7 +66,13 @@ std::optional<Metric> metric_from(const std::string& label, const std::string& u
       label.empty() ? "" : R"(\b)" + regex_quote(label + unit_before) + separator + " *";
   return Metric{
       lowercase(label.empty() ? unit : label), unit, *better,
-      fmt::format("{}{}{}", before, kNumberPattern, is_after ? " *" + unit_pattern(unit) : "")};
+      fmt::format("{}{}{}", before, kNumberPattern,
+                  is_after ? std::string(kDeviationPattern) + " *" + unit_pattern(unit) : "")};
+}
+
+std::string without_deviations(std::string_view line) {
+  static const Regex kDeviation(R"( *(?:±|\+/-) *[\d.]+%?)");
+  return kDeviation.replace_all(line, "");
 }
 
 std::vector<LabelledFigure> figures_of(std::string_view line) {
@@ -95,7 +104,7 @@ std::vector<Metric> labelled_metrics(const ResultText& text) {
   constexpr size_t kLastLines = 200;
   std::vector<Metric> found;
   for (const auto line : std::span(text.lines()).last(std::min(kLastLines, text.lines().size()))) {
-    const std::string safe = masked(std::string(line));
+    const std::string safe = masked(without_deviations(line));
     for (LabelledFigure& figure : figures_of(safe)) {
       Metric& metric = figure.metric;
       if (std::ranges::count(found, metric.regex, &Metric::regex) > 0) continue;
@@ -111,7 +120,8 @@ std::vector<Metric> labelled_metrics(const ResultText& text) {
 }
 
 std::string sample_line(const Metric& metric) {
-  std::string line = replace_all(metric.regex, kNumberPattern, "N");
+  std::string line =
+      replace_all(replace_all(metric.regex, kNumberPattern, "N"), kDeviationPattern, "");
   for (const std::string_view units : {kAnyTimeUnit, kAnyBandwidthUnit})
     line = replace_all(line, units, metric.unit);
   return printable(replace_all(replace_all(replace_all(line, R"(\b)", ""), " *", " "), "\\", ""));
@@ -122,14 +132,17 @@ Rows labelled_rows(const ResultText& text) {
   static const Regex kProgress(
       R"((?i)\b(step|iter|iteration|epoch|run|trial|round|rep|pass|loss)\W*\d|\d:\d\d:\d|\d\.\d{3})");
   static const Regex kCase(R"(\d)");
-  constexpr size_t kFewestCases = 3;
+  static const Regex kGaps(R"(\s+)");
   Rows rows;
   std::set<std::string> cases;
-  for (const auto line : text.lines()) {
+  for (const auto printed : text.lines()) {
+    const std::string bare = without_deviations(printed);
+    const std::string_view line = bare;
     const auto figures = figures_of(line);
     if (figures.empty()) continue;
     const std::string_view before = trim(line.substr(0, figures[0].start));
-    const std::string name(trim(before.substr(0, before.find_last_not_of(":=,| ") + 1)));
+    const std::string name =
+        kGaps.replace_all(trim(before.substr(0, before.find_last_not_of(":=,| ") + 1)), " ");
     if (name.empty() || kProgress.found_in(name)) continue;
     cases.insert(name);
     for (const LabelledFigure& figure : figures) {
@@ -138,10 +151,12 @@ Rows labelled_rows(const ResultText& text) {
           row_with({label + name, figure.metric.unit, figure.metric.better}, figure.value));
     }
   }
-  const auto numbered =
-      std::ranges::count_if(cases, [](const std::string& name) { return kCase.found_in(name); });
-  return std::cmp_less(numbered, kFewestCases) && cases.size() <= kMostLabelledMetrics ? Rows{}
-                                                                                       : rows;
+  // Numbers in names take several lines to tell from chance, and "M=16" takes only one.
+  constexpr int kEnoughSigns = 3;
+  int signs = 0;
+  for (const std::string& name : cases)
+    signs += contains(name, "=") ? kEnoughSigns : kCase.found_in(name) ? 1 : 0;
+  return signs < kEnoughSigns && cases.size() <= kMostLabelledMetrics ? Rows{} : rows;
 }
 
 }  // namespace kernelgate

@@ -69,6 +69,8 @@ Rows read_llama_bench(const ResultText& text) {
       for (const std::string& key : llama_settings()) {
         if (!fields[key].empty()) metric.settings[key] = fields[key];
       }
+      if (const std::string backend = fields["backend"] + fields["backends"]; !backend.empty())
+        metric.settings["backend"] = backend;
       if (!fields["gpu_info"].empty()) metric.settings[kGpuSetting] = fields["gpu_info"];
       rows.push_back(
           row_with(std::move(metric),

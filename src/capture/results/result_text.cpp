@@ -30,11 +30,15 @@ void add_flat_fields(std::vector<std::pair<std::string, std::string>>& fields,
 
 ResultText::ResultText(std::string_view text, std::string name)
     : name_(std::move(name)), text_(replace_all(without_colours(valid_utf8(text)), "\r\n", "\n")) {
+  static const Regex kLogPrefix(
+      R"(^(?:\([\w ]+ pid=\d+\) )?(?:(?:\[?\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?Z?\]?(?:(?: - [\w.]+)* -)? )"
+      R"((?:\[?(?:INFO|DEBUG)\]?:? )?)|(?:INFO|DEBUG)(?: \d\d-\d\d \d\d:\d\d:\d\d \[[^\]\n]*\] |:[\w.]+:))|^\([\w ]+ pid=\d+\) )");
   // Google Benchmark leaves control characters in its JSON strings.
   for (char& c : text_) {
     if (c == '\r') c = '\n';
     if (static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t') c = ' ';
   }
+  text_ = kLogPrefix.replace_all(text_, "");
   lines_ = split(text_, '\n');
 }
 

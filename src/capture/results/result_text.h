@@ -9,7 +9,7 @@
 
 namespace kernelgate {
 
-/// What a benchmark printed or wrote, without colours and with plain line ends.
+/// What a benchmark printed or wrote, without colours, loggers' prefixes and odd line ends.
 class ResultText {
  public:
   /// `name` is what errors call the text.
@@ -37,6 +37,12 @@ class ResultText {
 std::vector<std::pair<std::string, std::string>> flat_fields(const JsonDocument& object);
 
 using Rows = std::vector<ResultRow>;
+
+struct FoundRows {
+  Rows rows;
+  std::string source;                 ///< What they are the rows of, such as "its table".
+  std::vector<std::string> unjudged;  ///< Columns of numbers whose titles show no time or rate.
+};
 
 /// A row that has failed unless its value is above zero.
 ResultRow row_with(Metric metric, std::optional<double> value);

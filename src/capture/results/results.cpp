@@ -28,8 +28,8 @@ FoundRows rows_with_any_names(const ResultText& text, const RowFormat& format) {
     if (format.empty() && sign.found_in(text.text()))
       return {tool.read(text), std::string(tool.description)};
   }
-  Rows rows = rows_of_tables(text, format);
-  if (!rows.empty() || !format.empty()) return {std::move(rows), "its table"};
+  FoundRows found = rows_of_tables(text, format);
+  if (!found.rows.empty() || !format.empty()) return found;
   return {labelled_rows(text), "its lines"};
 }
 
@@ -51,7 +51,7 @@ FoundRows find_rows(const ResultText& text, const RowFormat& format) {
 }
 
 Rows required_rows(const ResultText& text, const RowFormat& format) {
-  auto [rows, source] = find_rows(text, format);
+  auto [rows, source, unjudged] = find_rows(text, format);
   if (!rows.empty()) return std::move(rows);
   if (!format.regex.empty())
     text.fail(0, fmt::format("the pattern '{}' matches nothing", format.regex));

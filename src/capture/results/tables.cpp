@@ -58,6 +58,11 @@ bool is_figure(const std::string& cell) {
   return cell_figure(cell).has_value();
 }
 
+bool is_summary(std::string_view line) {
+  static const Regex kSummary(R"((?i)\A\W*(total|sum|mean|average|avg|geo|done|finished))");
+  return kSummary.found_in(line);
+}
+
 class TableFinder {
  public:
   TableFinder(const ResultText& text, const ValueFinder& values_of)
@@ -88,7 +93,8 @@ class TableFinder {
     constexpr size_t kReach = 20;
     const auto& lines = text_.lines();
     for (size_t i = at_ + 1; i < std::min(lines.size(), at_ + kReach); ++i) {
-      if (!is_blank_row(lines[i]) && !is_rule(lines[i])) return lines[i];
+      if (!is_blank_row(lines[i]) && !is_rule(lines[i]) && !trim(lines[i]).starts_with("--"))
+        return lines[i];
     }
     return {};
   }
@@ -126,10 +132,34 @@ class TableFinder {
     return false;
   }
 
+  [[nodiscard]] bool is_like_last_row(const Cells& cells) const {
+    const auto& rows = tables_.back().rows;
+    return !rows.empty() && std::ranges::equal(cells, rows.back().cells, {}, is_figure, is_figure);
+  }
+
+  /// An aligned row may have a remark after it, or a log's words or a long name before it.
+  [[nodiscard]] std::optional<Cells> without_extra_words(std::string_view line) const {
+    const Cells all = words_as_cells(line);
+    const auto width = std::ssize(tables_.back().titles);
+    if (std::ssize(all) <= width || is_summary(line)) return std::nullopt;
+    Cells first(all.begin(), all.begin() + width);
+    Cells last(all.end() - width, all.end());
+    if (!is_figure(last[0])) last[0] = join({all.begin(), all.end() - width + 1}, " ");
+    for (const Cells* cells : {&first, &last}) {
+      if (is_like_last_row(*cells) &&
+          (follows_table_ || std::ranges::count_if(*cells, is_figure) > 1))
+        return *cells;
+    }
+    return std::nullopt;
+  }
+
   bool add_row(std::string_view line) {
     TextTable& table = tables_.back();
     const bool by_spaces = table.separator == kGap || table.separator == kSpace;
-    const auto cells = fitted(line, table);
+    auto cells = fitted(line, table);
+    if (by_spaces && (!cells || !is_like_last_row(*cells))) {
+      if (auto trimmed = without_extra_words(line)) cells = std::move(trimmed);
+    }
     if (!cells) {
       if (follows_table_) refuse_if_ragged(line, table);
       return false;
@@ -153,10 +183,9 @@ class TableFinder {
   }
 
   void refuse_if_ragged(std::string_view line, const TextTable& table) const {
-    static const Regex kSummary(R"((?i)\A\W*(total|sum|mean|average|avg|geo))");
     const Cells cells = cells_of(line, table.separator == kGap ? kSpace : table.separator);
     const auto figures = static_cast<size_t>(std::ranges::count_if(cells, is_figure));
-    if (cells.size() < 2 || 2 * figures < cells.size() || kSummary.found_in(line) ||
+    if (cells.size() < 2 || 2 * figures < cells.size() || is_summary(line) ||
         (2 * cells.size() <= table.titles.size() && at_ + 2 < text_.lines().size()))
       return;
     text_.fail(at_, fmt::format("this row has {}, and its header has {}. {}",
@@ -176,10 +205,33 @@ class TableFinder {
   bool follows_table_ = false;  ///< The last line that held anything was a header or a row.
 };
 
+/// pandas saves a table by default as an object of columns, which each have the same labels.
+std::optional<TextTable> table_of_columns(const JsonDocument& object) {
+  TextTable table{.titles = {""}, .separator = '{'};
+  for (const auto& [title, column] : object.members()) {
+    const auto cells = column.members();
+    for (size_t i = 0; table.titles.size() == 1 && i < cells.size(); ++i)
+      table.rows.push_back({0, {cells[i].first}});
+    const auto label = [](const TextTable::Row& row) { return row.cells[0]; };
+    if (cells.empty() ||
+        !std::ranges::equal(
+            cells, table.rows, {}, [](const auto& cell) { return cell.first; }, label))
+      return std::nullopt;
+    table.titles.push_back(title);
+    for (size_t i = 0; i < cells.size(); ++i)
+      table.rows[i].cells.push_back(cells[i].second.spelling(""));
+  }
+  return table;
+}
+
 /// Neighbouring objects with the same fields are a table. An object may also hold a list of them.
 void add_json_tables(std::vector<TextTable>& tables, const std::vector<JsonDocument>& objects,
                      const ValueFinder& values_of, bool looks_inside) {
   for (const JsonDocument& object : objects) {
+    if (auto table = table_of_columns(object); table && !values_of(table->titles).empty()) {
+      tables.push_back(std::move(*table));
+      continue;
+    }
     TextTable::Row row;
     Cells titles;
     for (auto& [title, cell] : flat_fields(object)) {

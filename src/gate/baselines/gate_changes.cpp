@@ -76,9 +76,7 @@ void add_loosened(std::vector<GateChange>& changes, const Workload& workload, co
   for (const Metric& metric : workload.metrics)
     compare(metric.name, earlier.for_metric(metric.name), now.for_metric(metric.name));
   for (const std::string_view name : {kGeomean, kHostMemory, kGpuMemory}) {
-    if (earlier.asks_for(name))
-      compare(std::string(name), earlier.for_metric(std::string(name)),
-              now.asks_for(name) ? now.for_metric(std::string(name)) : Tolerance{.ignore = true});
+    compare(std::string(name), earlier.for_request(name), now.for_request(name));
   }
   if (!workload.results.empty() && !workload.reads_json())
     compare("rows", earlier.for_metric(""), now.for_metric(""));

@@ -58,7 +58,7 @@ class Refresh {
     const auto& old = stored.typical.memory;
     for (auto& [name, bytes] : fresh.typical.memory) {
       const bool is_alike =
-          old.contains(name) && is_near(old.at(name), bytes, 0, rules_.for_metric(name).slowdown);
+          old.contains(name) && is_near(old.at(name), bytes, 0, rules_.for_request(name).slowdown);
       if (is_alike) bytes = old.at(name);
       has_moved_ |= !is_alike && rules_.asks_for(name);
     }

@@ -218,11 +218,10 @@ void add_requested_quantities(std::vector<Quantity>& quantities, const Rules& ru
     return rules.asks_for(name) && std::ranges::count(quantities, name, &Quantity::name) == 0;
   };
   if (quantities.size() > 1 && is_wanted(kGeomean))
-    quantities.push_back(
-        geomean_quantity(quantities, compared, rules.for_metric(std::string(kGeomean))));
+    quantities.push_back(geomean_quantity(quantities, compared, rules.for_request(kGeomean)));
   for (const std::string_view name : {kHostMemory, kGpuMemory}) {
     if (!is_wanted(name)) continue;
-    Tolerance tolerance = rules.for_metric(std::string(name));
+    Tolerance tolerance = rules.for_request(name);
     tolerance.accepted = 0;
     Quantity peak{Quantity::Kind::Metric,
                   std::string(name),

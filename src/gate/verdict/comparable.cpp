@@ -83,7 +83,7 @@ std::vector<Difference> row_differences(const std::vector<Metric>& base,
                                         std::span<const Sample> now) {
   std::map<std::string_view, const Metric*> by_name;
   for (const Metric& row : base) by_name[row.name] = &row;
-  std::set<std::string> told{kPrintedUnit, kCompleted};
+  std::set<std::string> told{kPrintedUnit, kCompleted, kTableHeading};
   std::vector<Difference> found;
   for (const Metric& row : metrics_of({}, now)) {
     const auto old = by_name.find(row.name);

@@ -101,7 +101,7 @@ std::string lost_rows_text(const std::vector<LostRow>& rows) {
   return fmt::format(
       "{} {}{}", metric_subject(row.metric.name),
       row.loss ? row.loss->reason : "is not among the new results",
-      rows.size() > 1 ? fmt::format(", and {} more have no result", rows.size() - 1) : "");
+      rows.size() > 1 ? fmt::format(", like {}", count_of(rows.size() - 1, "other row")) : "");
 }
 
 /// Which quantity is undecided, and how far its interval reaches.

@@ -105,6 +105,12 @@ WorkloadResult workload_result(const Identity& workload, const std::string& targ
     if (!timed.now.empty())
       std::ranges::copy(timed.now.back().notes, std::back_inserter(result.notes));
   }
+  const auto namesake = std::ranges::find_if(
+      result.metrics, [](const MetricResult& row) { return row.name.ends_with(" #2"); });
+  if (namesake != result.metrics.end())
+    result.notes.push_back(
+        fmt::format("⚠️ Rows that share a name, such as {}, are paired by their order.",
+                    backticked(namesake->name)));
   result.sweep = sweep_of(result);
   if (result.sweep && result.status != Status::Regressed)
     result.notes.push_back(sweep_text(result) + ".");

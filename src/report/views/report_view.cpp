@@ -268,7 +268,9 @@ class ReportLayout {
       if (!workload->reason.empty() && workload->status != Status::Regressed &&
           !workload->is_unconfirmed_loss())
         ids[with_full_stop(workload->reason)].push_back(workload->id);
-      for (const auto& note : workload->notes) ids[note].push_back(workload->id);
+      for (const auto& note : workload->notes) {
+        if (!note.starts_with("⚠️") || !workload->gate) ids[note].push_back(workload->id);
+      }
     }
     List list;
     for (const auto& [remark, affected] : ids) {

@@ -84,7 +84,7 @@ fs::path results_file(const Workload& workload, const StringMap& values) {
 
 MetricReading read_metric(const Metric& metric, std::string_view log, const Exit& exit,
                           const std::optional<JsonDocument>& results) {
-  static const Regex kUnit(R"(\A(?:\x1b\[[\d;]*m| )*([\pL/]+))");
+  static const Regex kUnit(R"(\A(?:\x1b\[[\d;]*m| |(?:±|\+/-) *[\d.]+)*([\pL/]+))");
   if (results && !metric.pointer.empty()) {
     const auto value = results->number(metric.pointer);
     if (!value) throw Error("{}: the results have no number at {}", metric.name, metric.pointer);
