@@ -76,7 +76,8 @@ class TrailerTest(AcceptCase):
         self.check(code=1)
 
     def test_a_worse_score_is_not_accepted_and_a_worse_latency_is_told(self):
-        self.suite(r"name: w, command: [cat, rate.txt], metrics: {top1: {regex: 'top1 (\S+)', better: higher}, "
+        self.suite(r"name: w, command: [cat, rate.txt], "
+                   r"metrics: {top1: {regex: 'top1 (\S+)', better: higher}, "
                    r"p99: {regex: 'p99 (\S+)', unit: ms}}", top="accept: {trailer: true}")
         self.write("rate.txt", "Rate: 100 top1 0.76 p99 10")
         self.main = self.commit()
@@ -160,7 +161,8 @@ class RefreshTest(Case):
         for name in "ab":
             factor = drift * (1.2 if name == slower else 1)
             self.build(self.new / name, 100 / factor,
-                       kernels=[[kernel, ns * (factor if kernel == "gemm" else drift)] for kernel, ns in KERNELS])
+                       kernels=[[kernel, ns * (factor if kernel == "gemm" else drift)] for kernel,
+                                ns in KERNELS])
         return self.gate("baseline", "update", *more)
 
     def test_figures_that_moved_within_their_noise_stay(self):

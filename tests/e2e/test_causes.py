@@ -38,7 +38,8 @@ class CauseTest(CommentCase):
         self.assertLessEqual(len(lines), 35)
         self.assertRegex(lines[2], r"^🔴 `[^`]*gemm[^`]*` is 50% slower in 20 workloads: scratch 0 → 256 B")
         self.assertEqual(sum("gemm" in line for line in lines), 1)
-        self.assertIn("| model7 | 64 | 2,400.00 images/s | 3,166.53 images/s | -24.21% | 🔴 regressed |", lines)
+        self.assertIn("| model7 | 64 | 2,400.00 images/s | 3,166.53 images/s | -24.21% | 🔴 regressed |",
+                      lines)
 
     def test_each_cause_has_its_sentence(self):
         self.arrange(["gemm", "calls", "host", "crash", "same"])

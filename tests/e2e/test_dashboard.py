@@ -7,7 +7,7 @@ from selenium.webdriver.support.ui import Select
 
 from browser import BrowserCase
 from harness import REAL_HISTORIES, needs_real_histories, wait_until
-from runs import HistoryCase, commit_of
+from runs import commit_of
 
 HOSTILE = "</script><img src=x onerror=document.title='run'>"
 

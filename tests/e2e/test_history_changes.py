@@ -10,7 +10,8 @@ class ChangesTest(HistoryCase):
             self.night(night, self.workload(gemm=600 + 100 * (night >= 50) + 100 * (night >= 60)),
                        acceptances=[trailer] * (night >= 50))
             self.add("--db", "own.db", f"nights/{night:04}")
-        self.assertEqual([change["accepted"] for change in self.changes("--db", "own.db")], [None, "exact GELU"])
+        self.assertEqual([change["accepted"] for change in self.changes("--db", "own.db")],
+                         [None, "exact GELU"])
         self.assertIn("accepted: exact GELU", self.gate("history", "changes", "--db", "own.db").stdout)
 
     def test_a_step_is_explained(self):

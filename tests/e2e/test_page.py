@@ -73,7 +73,8 @@ class PageTest(BrowserCase):
         self.see("Old is old, and new is new", "gfx942 Test GPU", "made this page on 20")
 
     def test_a_summary_has_all_its_rows_and_shapes_stay_under_their_kernel(self):
-        captures.write_csv(captures.loop([["two", 5, {"grid": 512}], ["two", 9], *SMALL]), self.new / "shapes/1")
+        captures.write_csv(captures.loop([["two", 5, {"grid": 512}], ["two", 9], *SMALL]),
+                           self.new / "shapes/1")
         self.show("summarize", "shapes")
         self.see("Capture: shapes", "gfx942 Test GPU")
         self.sort_by("Calls")

@@ -34,12 +34,14 @@ class SweepTest(TableCase):
         self.assertEqual({key: row["sweep"][key] for key in ("rows", "slower", "faster", "shared")},
                          {"rows": 200, "slower": 40, "faster": 0, "shared": "all 40 with M=16"})
         self.assertAlmostEqual(row["sweep"]["change"], 1.5 ** -0.2 - 1)
-        self.assertIn("40 of 200 rows are slower (all 40 with M=16) and 0 faster; the geometric mean is 8.4% slower",
+        self.assertIn("40 of 200 rows are slower (all 40 with M=16) and 0 faster; "
+                      "the geometric mean is 8.4% slower",
                       self.output("report.md").splitlines()[2])
 
     def test_slower_rows_may_share_a_range_or_two_keys(self):
         for slow, shared in [(lambda m, n: 1 + (n > 2000), "all 45 with N from 2048 to 2560"),
-                             (lambda m, n: 1 + (m == 32 and n <= 128), "all 2 with N from 64 to 128 and M=32"),
+                             (lambda m, n: 1 + (m == 32 and n <= 128),
+                              "all 2 with N from 64 to 128 and M=32"),
                              (lambda m, n: 1 + ((m + n // 64) % 3 == 0), None)]:
             self.assertEqual(self.compare(sweep(), sweep(slow), code=1)["sweep"]["shared"], shared)
 
@@ -62,8 +64,10 @@ class SweepTest(TableCase):
         self.compare("fp16:\nM,us\n1,5\n", "fp32:\nM,us\n1,5\nfp16:\nM,us\n1,9\n", code=1)
 
     def test_a_unit_that_changes_is_converted_or_refused(self):
-        self.assertAlmostEqual(self.compare("M,time_us\n1,900\n", "M,time_ms\n1,1.8\n", code=1)["change"], -0.5)
-        self.assertIn("cannot be converted", self.compare("M,us\n1,900\n", "M,TFLOPS\n1,9\n", code=3)["reason"])
+        self.assertAlmostEqual(self.compare("M,time_us\n1,900\n", "M,time_ms\n1,1.8\n", code=1)["change"],
+                               -0.5)
+        self.assertIn("cannot be converted",
+                      self.compare("M,us\n1,900\n", "M,TFLOPS\n1,9\n", code=3)["reason"])
 
     def test_a_metric_whose_printed_unit_changes_is_converted(self):
         for unit in ("unit: ms", "better: lower"):
@@ -93,7 +97,7 @@ class SweepTest(TableCase):
         for side, slow in ((self.base, 1), (self.new, 1.5)):
             self.write(side / "benchmarks/gemm.py",
                        "print('M,N,K,dtype,time_us,TFLOPS')\n"
-                       f"for m in range(1, 9): print(f'{{m}},64,64,fp8,{{m * {slow} ** (m > 6)}},1')\n")
+                       f"for m in range(1, 9): print(f'{{m}},1,1,f,{{m * {slow} ** (m > 6)}},1')\n")
         row = self.result("check", "--config", PROJECT / "configs/sweep.yaml", "--base-dir", self.base,
                           "--profiler", "none", code=1)
         self.assertEqual(row["sweep"]["shared"], "all 2 with M from 7 to 8")
@@ -103,7 +107,8 @@ class SweepPageTest(BrowserCase):
     def test_the_page_plots_the_change_over_each_key(self):
         self.write("a.csv", sweep())
         self.write("b.csv", sweep(small_m_is_slow))
-        page = self.write("page.html", self.gate("compare", "a.csv", "b.csv", "--format", "html", code=1).stdout)
+        page = self.write("page.html",
+                          self.gate("compare", "a.csv", "b.csv", "--format", "html", code=1).stdout)
         self.browser.get(page.as_uri())
         self.see("Change in speed by M", "16 (40)", "-33.33 %", "Change in speed by N", "64 to 128 (10)")
 
@@ -120,14 +125,16 @@ class MemoryTest(Case):
         self.assertAlmostEqual(peak["new"] - peak["base"], 150e6, delta=5e6)
         self.assertIn("Peak memory", self.output("report.md"))
         self.allocate(300, 450, "tolerances: [{match: {metric: peak_host_memory}, rate: 10%}]")
-        self.assertRegex(self.result("check", "--base-dir", self.base, code=1)["reason"], r"peak_host_memory is 4\d.*% worse")
+        self.assertRegex(self.result("check", "--base-dir", self.base, code=1)["reason"],
+                         r"peak_host_memory is 4\d.*% worse")
 
     def test_gpu_memory_is_that_of_the_processes_that_are_new(self):
         self.add_gpu()
         processes = self.root / "sys/class/kfd/kfd/proc"
         self.write(processes / "1/vram_5001", "999")
         self.suite(f"name: w, command: 'mkdir {processes}/2; cp bytes {processes}/2/vram_5001; sleep 0.5; "
-                   f"rm -r {processes}/2; echo Rate: 1'", top="tolerances: [{match: {metric: peak_gpu_memory}, rate: 5%}]")
+                   f"rm -r {processes}/2; echo Rate: 1'",
+                   top="tolerances: [{match: {metric: peak_gpu_memory}, rate: 5%}]")
         self.write("bytes", "2000000000")
         self.gate("baseline", "update", "--executions", 3)
         self.write("bytes", "3000000000")
@@ -140,7 +147,8 @@ class MemoryTest(Case):
 
 class LaptopTest(Case):
     def test_a_profiled_suite_runs_without_a_profiler(self):
-        self.suite(workload_in("a"), "name: b, rate: null, gate: false, command: ['true']", profiler="rocprofv3")
+        self.suite(workload_in("a"), "name: b, rate: null, gate: false, command: ['true']",
+                   profiler="rocprofv3")
         self.write(self.base / "kernelgate.yaml", (self.new / "kernelgate.yaml").read_text())
         self.build(self.base / "a")
         self.build(self.new / "a", 80)

@@ -31,7 +31,8 @@ Median ITL (ms):     0.00
 
 
 def llama_table(*rows):
-    return ("ggml_init: found 1 device\n| model | size | backend | ngl | fa | test | t/s |\n|--|--:|--|--:|--:|--:|--:|\n"
+    return ("ggml_init: found 1 device\n"
+            "| model | size | backend | ngl | fa | test | t/s |\n|--|--:|--|--:|--:|--:|--:|\n"
             + "".join(f"| m 1B | 1 GiB | ROCm | 99 | {fa} | tg128 | {rate} ± 0.11 |\n" for fa, rate in rows)
             + "\nbuild: abc1234 (1)\n")
 
@@ -83,7 +84,8 @@ class ServingTest(TableCase):
         self.assertIn("`output throughput max_concurrency=8` is 33.3% slower", row["reason"])
 
     def test_other_settings_are_named(self):
-        self.assertIn("max_concurrency was '8' and is '64'", self.compare(serving(), serving(concurrency=64), code=3)["reason"])
+        self.assertIn("max_concurrency was '8' and is '64'",
+                      self.compare(serving(), serving(concurrency=64), code=3)["reason"])
 
     def test_latency_and_throughput_are_read_printed_or_saved(self):
         latency = "Avg latency: 0.5 seconds\n10% percentile latency: 0.4 seconds\n"
@@ -115,17 +117,21 @@ class ToolTest(TableCase):
         self.assertIn("n_ubatch was '512' and is '128'", self.output("report.md").split("<details>")[0])
 
     def test_nvbench_printed_or_saved(self):
-        self.assertAlmostEqual(self.compare(nvbench_tables("900.000 us"), nvbench_json(0.0018), code=1)["change"], -0.5)
+        self.assertAlmostEqual(self.compare(nvbench_tables("900.000 us"), nvbench_json(0.0018),
+                                            code=1)["change"], -0.5)
 
     def test_benchmarks_of_one_name_stay_apart(self):
         def console(*times):
-            return "Benchmark   Time   CPU   Iterations\n" + "".join(f"BM_a  {t} ns  {t} ns  9\n" for t in times)
+            return "Benchmark   Time   CPU   Iterations\n" + "".join(f"BM_a  {t} ns  {t} ns  9\n"
+                                                                     for t in times)
 
         def saved(*times):
             return json.dumps({"context": {}, "benchmarks": [
-                {"name": "BM_a", "family_index": n, "run_type": "iteration", "real_time": t} for n, t in enumerate(times)]})
+                {"name": "BM_a", "family_index": n, "run_type": "iteration",
+                 "real_time": t} for n, t in enumerate(times)]})
         for layout in (console, saved):
-            self.assertIn("`BM_a #3` is 10× slower", self.compare(layout(5, 50, 500), layout(5, 50, 5000), code=1)["reason"])
+            self.assertIn("`BM_a #3` is 10× slower",
+                          self.compare(layout(5, 50, 500), layout(5, 50, 5000), code=1)["reason"])
 
     def test_a_file_that_is_recognized_but_not_read_says_what_to_record(self):
         for name, table in [("nsight.sqlite", "StringIds"), ("analysis.db", "compute_workload")]:
@@ -133,8 +139,10 @@ class ToolTest(TableCase):
                 database.execute(f"CREATE TABLE {table} (id)")
         for name in ("host.xplane.pb", "1_results.pftrace", "a.nsys-rep"):
             (self.new / name).write_bytes(b"\n\x00\x01")
-        for name, remedy in [("host.xplane.pb", "trace.json.gz"), ("1_results.pftrace", "--output-format csv"),
-                             ("a.nsys-rep", "nsys stats"), ("nsight.sqlite", "nsys stats"), ("analysis.db", "pmc_perf.csv")]:
+        for name, remedy in [("host.xplane.pb", "trace.json.gz"),
+                             ("1_results.pftrace", "--output-format csv"),
+                             ("a.nsys-rep", "nsys stats"), ("nsight.sqlite", "nsys stats"),
+                             ("analysis.db", "pmc_perf.csv")]:
             self.assert_has(self.gate("summarize", name, code=2).stderr, "does not read", remedy)
 
 
@@ -172,8 +180,10 @@ class RealProgramTest(Case):
 
     def test_google_benchmark(self):
         program = Path(PROGRAM).with_name("sample_benchmark")
-        rows = self.check_branch("bench.sh", f"MILLISECONDS=PLANTED {program} --benchmark_repetitions=2", "sh", "bench.sh")
-        self.assertEqual(rows, {"fixed/2/iterations:3/manual_time": "pass", "chosen/iterations:3/manual_time": "regressed"})
+        rows = self.check_branch("bench.sh", f"MILLISECONDS=PLANTED {program} --benchmark_repetitions=2",
+                                 "sh", "bench.sh")
+        self.assertEqual(rows, {"fixed/2/iterations:3/manual_time": "pass",
+                                "chosen/iterations:3/manual_time": "regressed"})
 
 
 @unittest.skipUnless(REAL_RESULTS.is_dir(), f"{REAL_RESULTS} is absent")
@@ -182,7 +192,8 @@ class RealResultsTest(Case):
         return self.json("summarize", REAL_RESULTS / path)["metrics"]
 
     def test_nvbench(self):
-        row = self.result("compare", REAL_RESULTS / "nvbench/ref.json.gz", REAL_RESULTS / "nvbench/cmp.json.gz")
+        row = self.result("compare", REAL_RESULTS / "nvbench/ref.json.gz",
+                          REAL_RESULTS / "nvbench/cmp.json.gz")
         self.assertEqual((len(self.rows("nvbench/ref.json.gz")), row["sweep"]["rows"]), (126, 88))
 
     def test_pytest_benchmark(self):
@@ -193,4 +204,5 @@ class RealResultsTest(Case):
         self.gate("compare", *files)
         self.gate("compare", *reversed(files))
         self.assertEqual(self.rows("vllm-latency/mem0.8.log"), self.rows("vllm-latency/mem0.8.json"))
-        self.assertIn("`average latency`", self.gate("init", "--", "cat", REAL_RESULTS / "vllm-latency/mem0.8.log").stdout)
+        self.assertIn("`average latency`",
+                      self.gate("init", "--", "cat", REAL_RESULTS / "vllm-latency/mem0.8.log").stdout)

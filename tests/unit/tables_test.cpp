@@ -45,6 +45,7 @@ INSTANTIATE_TEST_SUITE_P(
         "Results of "
         "Monday;;\n\nM;dtype;time_us\n16;fp8;12,5\n;;\n4096;bf16;1.250,25\nTotal;;1262,75\n",
         ",M,dtype,time_us,err\n0,16.0,fp8,12.5,0.01\n1,4096.0,bf16,1250.25,0.02\n",
+        "M;dtype;time_us\n-;-;us\n16;fp8;12,5\n4\u00a0096;bf16;1 250,25\n",
         "M\tdtype\ttime (us)\n16\tfp8\t12.5\n4096\tbf16\t1250.25\n",
         "Running on 2596 MHz\n| M | dtype | time (us) |\n|--:|:--|--:|\n| 16 | fp8 | 12.5 "
         "|\n[INFO] tuning\n"
@@ -141,6 +142,7 @@ TEST(Tables, WhatIsAmbiguousIsRefusedWithItsLine) {
               HasSubstr("t:2: is a higher or a lower 'score' better?"));
   EXPECT_THAT(refusal_of("M;us\n1;987\n2;1,234\n"),
               HasSubstr("t:3: the comma in 1,234 could mark"));
+  EXPECT_THAT(refusal_of("M;us\n1;9\n2;ca. 12\n"), HasSubstr("t:3: 'ca. 12' under 'us'"));
   EXPECT_THAT(refusal_of("M;us\n1;9,5\n2;1.25\n"), HasSubstr("t:3: the table mixes"));
   EXPECT_THAT(refusal_of("M,us\n1,9\n2,12,5\n"), HasSubstr("t:3: this row has 3 cells"));
   EXPECT_THAT(refusal_of("M,N,us\n1,1,9\n2,1"), HasSubstr("t:3: this row has 2 cells"));

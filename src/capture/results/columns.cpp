@@ -227,7 +227,8 @@ class TableRows {
     static const Regex kAlsoAnOperation(R"((?i)\A(sum|mean|avg|all)\W*\z)");
     std::vector<std::string> filled;
     for (const auto& [name, column] : keys_) {
-      if (!row.cells[column].empty()) filled.push_back(row.cells[column]);
+      if (!row.cells[column].empty() && row.cells[column] != "-")
+        filled.push_back(row.cells[column]);
     }
     if (filled.empty()) return !keys_.empty();
     return filled.size() == 1 && (kTotal.found_in(filled[0]) ||
@@ -238,8 +239,10 @@ class TableRows {
   [[nodiscard]] std::string key_text(const std::string& name, const std::string& cell) const {
     static const Regex kName(R"((?i)\A(name|case|test|benchmark)\z)");
     if (keys_.size() == 1 && kName.found_in(name)) return cell;
-    const auto number =
-        contains(cell, ".") || contains(cell, ",") ? numbers_.read(cell) : std::nullopt;
+    const auto figure = parse_unsigned(cell) ? std::nullopt : cell_figure(cell);
+    const bool is_plain =
+        figure && figure->unit.empty() && cell.find_first_of("(±+") == std::string::npos;
+    const auto number = is_plain ? numbers_.read(figure->number) : std::nullopt;
     return name + "=" + (number ? fmt::format("{:.15g}", *number) : cell);
   }
 
@@ -263,7 +266,14 @@ class TableRows {
     const Metric metric{std::string(trim(label + " " + keys)), unit,
                         better.value_or(Better::Lower)};
     if (figure) return row_with(metric, numbers_.read(figure->number));
+    static const Regex kDigit(R"(\pN)");
     const bool failed = tells_of_failure(cell);
+    if (!failed && kDigit.found_in(cell) && !contains(lowercase(cell), "skip") &&
+        !contains(lowercase(cell), "support"))
+      text_.fail(
+          row.line,
+          fmt::format("'{}' under '{}' is not a number; give the number alone, or with its unit",
+                      shorten(printable(cell), 40), title));
     return {metric,
             {},
             Loss{failed, fmt::format("{}: its cell is '{}'", failed ? "failed" : "skipped",

@@ -264,13 +264,17 @@ std::vector<TextTable> find_tables(const ResultText& text, const ValueFinder& va
 std::optional<CellFigure> cell_figure(std::string_view cell) {
   static const Regex kFigure(
       R"(\A([-+]?\.?\d[\d.,]*(?:[eE][-+]?\d+)?) ?([\pL%/]*)(?: ?(?:±|\+/-|\().*)?\z)");
-  const auto parts = kFigure.captures(trim(cell));
+  static const Regex kThousands(R"((\d)[ '’\x{A0}\x{202F}](\d{3})\b)");
+  auto parts = kFigure.captures(trim(cell));
+  if (parts.empty())
+    parts = kFigure.captures(
+        kThousands.replace_all(kThousands.replace_all(trim(cell), "\\1\\2"), "\\1\\2"));
   return parts.empty() ? std::nullopt : std::optional(CellFigure{parts[0], parts[1]});
 }
 
 bool tells_of_failure(std::string_view cell) {
   static const Regex kFailure(
-      R"((?i)\A\W*(nan|inf|err|error|fail(ed|ure)?|oom|out of memory|timeout|crash(ed)?)\b)");
+      R"((?i)\A\W*(nan|inf(inity)?|div/0|err|error|fail(ed|ure)?|oom|out of memory|timeout|crash(ed)?)\b)");
   return kFailure.found_in(cell);
 }
 
