@@ -49,12 +49,12 @@ void RowNames::expect(const std::vector<Metric>& rows) {
   }
 }
 
-void RowNames::align(Sample& sample) {
-  std::vector<const Metric*> matches(sample.rows.size());
+std::vector<const Metric*> RowNames::matches_of(const std::vector<Metric>& rows) const {
+  std::vector<const Metric*> matches(rows.size());
   std::set<std::string> taken;
   const auto match_by = [&](auto find) {
     for (size_t i = 0; i < matches.size(); ++i) {
-      const Metric* match = matches[i] == nullptr ? find(sample.rows[i]) : nullptr;
+      const Metric* match = matches[i] == nullptr ? find(rows[i]) : nullptr;
       if (match != nullptr && taken.insert(match->name).second) matches[i] = match;
     }
   };
@@ -75,7 +75,15 @@ void RowNames::align(Sample& sample) {
     return nullptr;
   });
   match_by(namesake);
+  return matches;
+}
 
+void RowNames::align(Sample& sample) {
+  const auto matches = matches_of(sample.rows);
+  std::set<std::string> taken;
+  for (const Metric* match : matches) {
+    if (match != nullptr) taken.insert(match->name);
+  }
   Sample aligned;
   for (size_t i = 0; i < matches.size(); ++i) {
     Metric& row = sample.rows[i];

@@ -19,6 +19,9 @@ class RowNames {
   void align(Sample& sample);
 
  private:
+  /// For each row, the known row that it stands for, or null. No known row is used twice.
+  [[nodiscard]] std::vector<const Metric*> matches_of(const std::vector<Metric>& rows) const;
+
   std::map<std::string, Metric> known_;
   std::multimap<std::string, const Metric*> by_stem_;
 };

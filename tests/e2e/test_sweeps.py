@@ -86,7 +86,8 @@ class SweepTest(TableCase):
     def test_columns_and_patterns_are_named_in_the_suite(self):
         base, new = "op score\na 5\nb 7\n", "op score\na 5\nb 6\n"
         for results in ("{keys: [op], values: {score: {better: higher}}}",
-                        r"{file: stdout, regex: '(?P<op>\w) (?P<score>\d)', values: [score], better: higher}"):
+                        r"{file: stdout, regex: '(?P<op>\w) (?P<score>\d)', values: [score], "
+                        "better: higher}"):
             self.assertIn("`op=b` is 14.3% worse", self.check(base, new, 1, f"results: {results}")["reason"])
 
     def test_a_pattern_that_matches_many_times_says_so(self):

@@ -120,7 +120,7 @@ struct HtmlRenderer {
   }
 
   std::string operator()(const DotPlot& chart) const {
-    Axis axis{INFINITY, -INFINITY};
+    Axis axis{HUGE_VAL, -HUGE_VAL};
     for (const DotPlot::Group& group : chart.groups) {
       for (const double value : group.values) axis.include(value);
     }
