@@ -36,8 +36,9 @@ std::vector<size_t> by_five_percent(const Logs& logs) {
 std::vector<Logs> flat_stretches(const fs::path& file) {
   constexpr size_t kQuarter = 10;
   std::map<std::string, Logs> all;
-  for (const HistoryRun& record : import_history(file, {}).records) {
-    for (const HistoryResult& entry : record.workloads) {
+  const ImportedHistory history(file, {});
+  for (size_t i = 0; i < history.runs(); ++i) {
+    for (const HistoryResult& entry : history.run(i).workloads) {
       if (!entry.readings.empty() && entry.readings[0].value > 0)
         all[entry.id].push_back(std::log(entry.readings[0].value));
     }

@@ -2,11 +2,18 @@
 
 #include "runner/process/environment.h"
 #include "util/error.h"
+#include "util/parsing/regex.h"
 
 namespace kernelgate {
 
 std::string github_token() {
   return environment_value("GITHUB_TOKEN", environment_value("GH_TOKEN"));
+}
+
+std::string checked_repository(std::string name) {
+  if (!Regex(R"(\A[\w-][\w.-]*/[\w.-]*\w[\w.-]*\z)").found_in(name))
+    throw Error("which repository? Give --repo OWNER/NAME, or set GITHUB_REPOSITORY");
+  return name;
 }
 
 GitHubApi connect_to_github(const std::optional<std::string>& url, double longest_wait_s) {

@@ -11,6 +11,9 @@ namespace kernelgate {
 /// The token in the environment, or an empty text.
 std::string github_token();
 
+/// Throws Error unless the name has the form OWNER/NAME.
+std::string checked_repository(std::string name);
+
 GitHubApi connect_to_github(const std::optional<std::string>& url, double longest_wait_s);
 
 /// In a `workflow_run` event a report is a stranger's data. Its figures cannot be checked, but its

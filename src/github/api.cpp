@@ -40,7 +40,8 @@ std::string remedy_for(const HttpResponse& response) {
     return fmt::format(". The token needs the permission {}; a fork's token is read-only",
                        shorten(needed, 100));
   if (response.status == 403)
-    return ". The token needs write permission, such as 'pull-requests: write'; a fork's token is "
+    return ". The token needs write permission, such as 'pull-requests: write' or 'issues: write'; "
+           "a fork's token is "
            "read-only";
   if (response.status == 404)
     return ". Check the repository and the number; a private repository also gives 404 if the "
@@ -104,6 +105,32 @@ bool GitHubApi::wait(double seconds) {
   waited_s_ += seconds;
   std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
   return true;
+}
+
+std::optional<JsonDocument> GitHubApi::find_in_pages(
+    std::string path, const std::string& what,
+    const std::function<bool(const JsonDocument&)>& is_it) {
+  constexpr int kMostPages = 100;
+  static const Regex kNextPage(R"(<([^>]*)>\s*;\s*rel="?next"?)");
+  for (int pages = 0; !path.empty(); ++pages) {
+    if (pages == kMostPages) throw Error("there are more than {} pages of {}", kMostPages, what);
+    const HttpResponse response = call("GET", path);
+    const JsonDocument items(response.body);
+    if (!response.ok() || !items.is_list()) fail("list the " + what, response);
+    for (const JsonDocument& item : items.items()) {
+      if (is_it(item)) return item;
+    }
+    path = kNextPage.last_capture(response.header("link")).value_or("");
+  }
+  return std::nullopt;
+}
+
+std::string GitHubApi::own_login() {
+  const HttpResponse response = call("GET", "/user");
+  if (is_transient(response)) fail("reach GitHub", response);
+  // GitHub refuses /user to a workflow's token, whose posts come from github-actions[bot].
+  const std::string login = response.ok() ? JsonDocument(response.body).text("/login") : "";
+  return login.empty() ? "github-actions[bot]" : login;
 }
 
 void GitHubApi::fail(const std::string& action, const HttpResponse& response) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "util/io/http.h"
+#include "util/parsing/json_document.h"
 
 namespace kernelgate {
 
@@ -24,6 +26,13 @@ class GitHubApi {
   /// address, or is a link that the API returned.
   HttpResponse call(const std::string& method, const std::string& path,
                     const std::string& body = "");
+
+  /// The first item of a paged list that `is_it` takes. `what` names the items, for errors.
+  std::optional<JsonDocument> find_in_pages(std::string path, const std::string& what,
+                                            const std::function<bool(const JsonDocument&)>& is_it);
+
+  /// Whose the token is.
+  std::string own_login();
 
   /// Waits before trying again. Returns false if the attempts or the time are used up.
   bool back_off(int attempt);

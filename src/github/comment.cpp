@@ -9,20 +9,10 @@
 namespace kernelgate {
 namespace {
 
-constexpr int kMostPages = 100;
-
 std::string marker_for(const std::string& key) {
   static const Regex kPlainKey(R"(\A\w+([./-]\w+)*\z)");
   return fmt::format("<!-- kernelgate:{} -->",
                      kPlainKey.found_in(key) && key.size() < 100 ? key : fingerprint(key));
-}
-
-std::string own_login(GitHubApi& api) {
-  const HttpResponse response = api.call("GET", "/user");
-  if (is_transient(response)) GitHubApi::fail("reach GitHub", response);
-  // GitHub refuses /user to a workflow's token, whose comments come from github-actions[bot].
-  const std::string login = response.ok() ? JsonDocument(response.body).text("/login") : "";
-  return login.empty() ? "github-actions[bot]" : login;
 }
 
 std::string comments_path(const CommentPlace& place) {
@@ -35,29 +25,18 @@ std::string commit_mark(const std::string& commit) {
 
 /// Anyone can paste the marker, so the author has to match too. Comments come oldest first.
 std::optional<JsonDocument> find_own_comment(GitHubApi& api, const CommentPlace& place) {
-  static const Regex kNextPage(R"(<([^>]*)>\s*;\s*rel="?next"?)");
-  std::string page = comments_path(place) + "?per_page=100";
-  for (int pages = 0; !page.empty(); ++pages) {
-    if (pages == kMostPages)
-      throw Error("the pull request has more than {} pages of comments", kMostPages);
-    const HttpResponse response = api.call("GET", page);
-    const JsonDocument comments(response.body);
-    if (!response.ok() || !comments.is_list()) GitHubApi::fail("list the comments", response);
-    for (const JsonDocument& comment : comments.items()) {
-      const std::string body = comment.text("/body");
-      const bool marked = body.substr(0, body.find_first_of("\r\n")) == marker_for(place.key);
-      if (marked && lowercase(comment.text("/user/login")) == lowercase(place.author))
-        return comment;
-    }
-    page = kNextPage.last_capture(response.header("link")).value_or("");
-  }
-  return std::nullopt;
+  return api.find_in_pages(
+      comments_path(place) + "?per_page=100", "comments", [&](const JsonDocument& comment) {
+        const std::string body = comment.text("/body");
+        return body.substr(0, body.find_first_of("\r\n")) == marker_for(place.key) &&
+               lowercase(comment.text("/user/login")) == lowercase(place.author);
+      });
 }
 
 }  // namespace
 
 PostedComment post_comment(GitHubApi& api, CommentPlace place, const std::string& markdown) {
-  if (place.author.empty()) place.author = own_login(api);
+  if (place.author.empty()) place.author = api.own_login();
   const std::string body =
       json_object({{"body", marker_for(place.key) + "\n" + markdown + commit_mark(place.commit)}});
   // A POST that got no clear answer may have worked, so each attempt first looks for the comment.

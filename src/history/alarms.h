@@ -10,9 +10,14 @@ namespace kernelgate {
 /// The reason of a trailer in the step's range that accepts a loss of this size, or empty.
 std::string accepted_reason(const Change& change, const Timeline& timeline);
 
-/// Whether a change is a slowdown that matters: it still holds and was not accepted, it is large
-/// enough for someone to care, and a check would gate its workload and its metric.
-bool matters(const Change& change, const Identity& workload, const Rules& rules);
+/// Whether a change is for the worse and large enough for someone to care, and a check would gate
+/// its workload and its metric.
+bool is_setback(const Change& change, const Identity& workload, const Rules& rules);
+
+/// The workload's present crash or accuracy failure, from the last run that worked. Or its silence,
+/// if `latest`, the target's last run, shows that it has missed its turn.
+std::optional<Change> present_trouble(const Timeline& timeline, Moment latest,
+                                      const std::string& latest_commit);
 
 /// Whether the latest run crashed or did not pass its accuracy check. A run that the runner could
 /// not make says nothing of the workload.

@@ -62,6 +62,8 @@ Change change_at(const Timeline& timeline, const Series& series, const Values& v
                 .range = {point(step.earliest - 1).commit, point(step.latest).commit},
                 .before = values.value(step.before),
                 .after = values.value(step.after)};
+  for (size_t end = 0; end < 2; ++end)
+    change.moments.at(end) = moment_of(timeline.points[change.range_points.at(end)]);
   change.change = change_between(change.before, change.after, series.metric.better);
   for (size_t i = change.range_points[0] + 1; i <= change.range_points[1]; ++i) {
     for (auto& text : environment_changes(timeline, i)) {
@@ -73,9 +75,9 @@ Change change_at(const Timeline& timeline, const Series& series, const Values& v
 }
 
 /// The drift from the level at the pin to the latest level, if that is worse by more than the
-/// tolerance and noise.
+/// tolerance and noise, even without the steps since then.
 std::optional<Change> drift_of(const Timeline& timeline, const Series& series, const Values& values,
-                               const Pin& pin, double tolerance) {
+                               const std::vector<Step>& steps, const Pin& pin, double tolerance) {
   constexpr size_t kFewest = 3;
   const auto point = [&](size_t index) { return timeline.points[values.points[index]]; };
   size_t end = 0;  // Past the last point of the pinned release.
@@ -88,21 +90,66 @@ std::optional<Change> drift_of(const Timeline& timeline, const Series& series, c
   if (end == 0) end = kFewest;  // The series is younger than the pin.
   if (end + kFewest > values.scaled.size()) return std::nullopt;
   size_t first = end - std::min(end, kRecentPoints);
-  for (const Step& step : find_steps(values.scaled)) {
+  double by_steps = 0;
+  for (const Step& step : steps) {
     if (step.at < end) first = std::max(first, step.at);
+    if (step.at >= end) by_steps += step.after - step.before;
   }
   const auto then = values.between(first, end);
   const auto now = values.latest(kRecentPoints, end);
   const size_t last = values.scaled.size() - 1;
-  Change drift = change_at(timeline, series, values, {last, end, last, median(then), median(now)});
+  const auto loss_at = [&](double level) {
+    return -change_between(values.value(median(then)), values.value(level), series.metric.better);
+  };
+  // It is dated by the run from which it has been beyond the tolerance.
+  size_t at = last;
+  while (at > end &&
+         loss_at(median(values.between(at - std::min(at, kRecentPoints), at))) > tolerance)
+    --at;
+  Change drift = change_at(timeline, series, values, {at, end, last, median(then), median(now)});
   drift.kind = ChangeKind::Drift;
   // Three errors of a difference of medians.
   const double doubt =
       3.75 * point_noise(values.scaled) *
       std::sqrt(1 / static_cast<double>(then.size()) + 1 / static_cast<double>(now.size()));
-  if (drift.change >= -tolerance || std::abs(median(now) - median(then)) <= doubt)
+  if (drift.change >= -tolerance || loss_at(median(now) - by_steps) <= tolerance ||
+      std::abs(median(now) - median(then)) <= doubt)
     return std::nullopt;
   return drift;
+}
+
+/// The latest runs, if they all lie clearly on one side of the level that held since `from`.
+std::optional<Step> unconfirmed_step(const Timeline& timeline, const Series& series,
+                                     const Values& values, size_t from, double tolerance) {
+  constexpr size_t kMostRuns = 10;
+  constexpr size_t kFewestBefore = 3;
+  constexpr size_t kLately = 60;
+  constexpr double kDeviations = 5;
+  const size_t count = values.scaled.size();
+  for (size_t at = std::max(from + kFewestBefore, count - std::min(count, kMostRuns));
+       at < count && values.logarithmic; ++at) {
+    const double level = median(values.between(std::max(from, at - std::min(at, kMostRuns)), at));
+    const auto earlier = values.between(at - std::min(at, kLately), at);
+    const double sign = values.scaled.back() < level ? -1 : 1;
+    double spike = 0;
+    for (size_t i = at - earlier.size() + 1; i < at; ++i) {
+      if (i != from) spike = std::max(spike, sign * (values.scaled[i] - values.scaled[i - 1]));
+    }
+    const double usual = std::max(std::log1p(tolerance), kDeviations * point_noise(earlier));
+    const auto is_clear = [&](size_t i) {
+      const int executions = timeline.points[values.points[i]].executions;
+      const double own = executions > 1 && !series.noise.empty()
+                             ? kDeviations * series.noise[values.points[i]] / std::sqrt(executions)
+                             : 0;
+      // A value without executions behind it must also be far beyond any earlier spike.
+      return sign * (values.scaled[i] - level) >
+             std::max({usual, own, executions > 1 ? 0 : 2 * spike});
+    };
+    size_t end = at;
+    while (end < count && is_clear(end)) ++end;
+    if (end == count) return Step{at, at, at, level, median(values.between(at, count))};
+  }
+  return std::nullopt;
 }
 
 std::vector<Plateau> plateaus_of(const Values& values, const std::vector<Step>& steps) {
@@ -120,14 +167,12 @@ std::vector<Plateau> plateaus_of(const Values& values, const std::vector<Step>& 
 }
 
 /// A step's place and size can move a little as more points come.
-bool was_seen(const Change& change, const Trend& earlier) {
+bool is_same_change(const Change& change, const Change& earlier) {
   constexpr size_t kSlack = 3;
   constexpr double kLeastOfIt = 0.4;
-  return std::ranges::any_of(earlier.changes, [&](const Change& other) {
-    return other.kind == change.kind && other.change / change.change > kLeastOfIt &&
-           other.range_points[0] < change.range_points[1] + kSlack &&
-           change.range_points[0] < other.range_points[1] + kSlack;
-  });
+  return earlier.kind == change.kind && earlier.change / change.change > kLeastOfIt &&
+         earlier.range_points[0] < change.range_points[1] + kSlack &&
+         change.range_points[0] < earlier.range_points[1] + kSlack;
 }
 
 Trend trend_in(const Timeline& timeline, const Series& series, int64_t before,
@@ -135,14 +180,26 @@ Trend trend_in(const Timeline& timeline, const Series& series, int64_t before,
   const Values values(timeline, series, before);
   const auto steps = find_steps(values.scaled);
   Trend trend{.plateaus = plateaus_of(values, steps)};
+  auto all = steps;
+  if (const auto step = unconfirmed_step(timeline, series, values,
+                                         steps.empty() ? 0 : steps.back().at, tolerance)) {
+    all.push_back(*step);
+    trend.unconfirmed = change_at(timeline, series, values, *step);
+    trend.unconfirmed->unconfirmed_runs = values.scaled.size() - step->at;
+  }
   for (const Step& step : steps) {
     const double latest = median(values.latest(kRecentPoints, steps.back().at));
     Change& change = trend.changes.emplace_back(change_at(timeline, series, values, step));
     change.undone =
         &step != &steps.back() &&
         (latest - std::midpoint(step.before, step.after)) * (step.after - step.before) < 0;
+    change.recovered = std::ranges::any_of(all, [&](const Step& later) {
+      return later.at > step.at &&
+             (later.after - std::midpoint(step.before, step.after)) * (step.after - step.before) <
+                 0;
+    });
   }
-  if (auto drift = pin ? drift_of(timeline, series, values, *pin, tolerance) : std::nullopt)
+  if (auto drift = pin ? drift_of(timeline, series, values, all, *pin, tolerance) : std::nullopt)
     trend.changes.push_back(std::move(*drift));
   return trend;
 }
@@ -153,9 +210,16 @@ Trend trend_of(const Timeline& timeline, const Series& series, const Rules& rule
                const TrendSettings& settings) {
   const double tolerance = rules.for_metric(series.metric.name).slowdown;
   Trend trend = trend_in(timeline, series, INT64_MAX, settings.pin, tolerance);
-  if (trend.changes.empty() || !settings.new_from) return trend;
+  if ((trend.changes.empty() && !trend.unconfirmed) || !settings.new_from) return trend;
   const Trend earlier = trend_in(timeline, series, *settings.new_from, settings.pin, tolerance);
-  for (Change& change : trend.changes) change.is_new = !was_seen(change, earlier);
+  const auto mark_if_new = [&](Change& change) {
+    change.is_new = std::ranges::none_of(
+        earlier.changes, [&](const Change& other) { return is_same_change(change, other); });
+    change.is_first_seen =
+        change.is_new && !(earlier.unconfirmed && is_same_change(change, *earlier.unconfirmed));
+  };
+  std::ranges::for_each(trend.changes, mark_if_new);
+  if (trend.unconfirmed) mark_if_new(*trend.unconfirmed);
   return trend;
 }
 

@@ -24,13 +24,19 @@ Plan bisection_plan(const BisectOptions& options) {
 
   plan.suite.control.reset();
   Workload& workload = plan.workloads.front();
-  workload.accuracy.reset();
+  if (options.sought == Sought::Accuracy && !workload.accuracy)
+    throw Error("--find accuracy: {} has no accuracy check", workload.id);
   workload.gate = true;
 
   auto tolerance = parse_percent(options.tolerance.value_or(""));
   if (options.tolerance && tolerance.value_or(0) <= 0)
     throw Error("--tolerance {}: expected a percentage such as 1%", *options.tolerance);
   auto& rules = plan.suite.policy.tolerances;
+  // No execution is spent on confirming a slowdown that is not sought.
+  if (options.sought.value_or(Sought::Slowdown) != Sought::Slowdown) {
+    rules.push_back({.rate = kAnySlowdown, .kernel = kAnySlowdown, .origin = "--find"});
+    return plan;
+  }
   if (!options.kernel) {
     if (tolerance) rules.push_back({.rate = tolerance, .origin = "--tolerance"});
     return plan;
@@ -65,12 +71,14 @@ class CommitTester {
         context.out() / "bisect" /
         fingerprint(shell_line({good_, workloads_json(plan.workloads), plan.suite.base.build.text(),
                                 options.kernel_glob(), options.tolerance.value_or(""),
+                                options.sought ? name_of(*options.sought) : "",
                                 shell_line(options.job.settings)}));
     if (!options.resume) fs::remove_all(folder_);
     fs::create_directories(folder_);
   }
 
-  std::optional<WorkloadResult> test(const std::string& commit) {
+  std::optional<WorkloadResult> test(const std::string& commit, bool with_accuracy) {
+    if (!with_accuracy) job_.workloads.front().accuracy.reset();
     const fs::path file = folder_ / (commit + ".json");
     if (!fs::exists(file)) {
       const Report report = report_on(commit);
@@ -143,8 +151,12 @@ Bisection run_bisect(const BisectOptions& options) {
                 options.bad);
 
   CommitTester tester(options, plan, context, good, commits.size());
-  Bisection found =
-      bisect(good, commits, [&](const std::string& commit) { return tester.test(commit); });
+  Bisection found = bisect(
+      good, commits,
+      [&](const std::string& commit, bool with_accuracy) {
+        return tester.test(commit, with_accuracy);
+      },
+      options.sought);
   for (auto& suspect : found.suspects) suspect.subject = repository->show(suspect.commit, "%s");
   const auto kernels =
       found.steps.empty() ? std::vector<KernelResult>{} : found.steps[0].result.kernels;

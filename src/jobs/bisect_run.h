@@ -14,6 +14,7 @@ struct BisectOptions {
   std::optional<std::string> kernel;
   std::optional<std::string> tolerance;
   std::optional<std::string> build;
+  std::optional<Sought> sought;
   bool resume = false;
 
   [[nodiscard]] std::string kernel_glob() const { return "*" + kernel.value_or("") + "*"; }

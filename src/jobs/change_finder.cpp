@@ -9,6 +9,7 @@ namespace kernelgate {
 namespace {
 
 constexpr int64_t kSecondsPerDay = int64_t{24} * 60 * 60;
+constexpr int64_t kRetiredAfter = 30 * kSecondsPerDay;
 
 /// The history keeps only the id, in which matrix values follow the name.
 Identity identity_of(const WorkloadKey& workload) {
@@ -70,8 +71,10 @@ WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
     return history_.baseline(workload, point);
   };
   Identity identity = identity_of(workload);
-  if (const HistoryPoint* point = latest_with_details(timeline))
-    identity.gate = details(*point).value_or(Baseline{}).gate;
+  if (const HistoryPoint* point = latest_with_details(timeline)) {
+    const Baseline latest = details(*point).value_or(Baseline{});
+    std::tie(identity.gate, page.tags) = std::pair(latest.gate, latest.tags);
+  }
   page.failing = identity.gate && is_failing(timeline);
   page.newly_fails =
       page.failing &&
@@ -86,16 +89,54 @@ WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
   // The changes of a workload that is no longer measured would otherwise stay new for ever.
   if (!settings.new_from && last > latest_ - kSecondsPerDay) settings.new_from = last;
 
+  const auto [known, is_new] = latest_runs_.try_emplace(workload.target);
+  if (is_new) known->second = history_.latest_run(workload.target);
+  const auto& [latest_run, latest_commit] = known->second;
+  // A workload that was retired long ago has no incidents that anyone could still mend.
+  const bool is_retired = latest_run.date - last > kRetiredAfter;
+  const auto explain = [&](Change& change) {
+    change.accepted = accepted_reason(change, timeline);
+    add_moved_kernels(change, timeline, rules, details);
+    add_control_steps(change, timeline, control_steps(workload.target));
+    const bool is_worse = is_setback(change, identity, rules);
+    change.matters = is_worse && !change.undone && change.accepted.empty();
+    if (is_worse && !is_retired) page.setbacks.push_back(change);
+  };
   for (const Series& series : timeline.series) {
-    for (Change& change :
-         page.trends.emplace_back(trend_of(timeline, series, rules, settings)).changes) {
-      change.accepted = accepted_reason(change, timeline);
-      change.matters = matters(change, identity, rules);
-      add_moved_kernels(change, timeline, rules, details);
-      add_control_steps(change, timeline, control_steps(workload.target));
-    }
+    Trend& trend = page.trends.emplace_back(trend_of(timeline, series, rules, settings));
+    std::ranges::for_each(trend.changes, explain);
+    if (trend.unconfirmed) explain(*trend.unconfirmed);
   }
+  const auto trouble = present_trouble(timeline, latest_run, latest_commit);
+  if (trouble && !is_retired && is_setback(*trouble, identity, Rules()))
+    page.setbacks.push_back(*trouble);
   return page;
+}
+
+std::vector<Change> ChangeFinder::all_setbacks() {
+  std::vector<Change> setbacks;
+  for (const WorkloadKey& workload : workloads_)
+    std::ranges::move(study(workload).setbacks, std::back_inserter(setbacks));
+  return setbacks;
+}
+
+void add_commits(std::vector<Incident>& incidents) {
+  constexpr size_t kMostIncidents = 50;
+  constexpr size_t kMostCommits = 10;
+  const auto repository = Repository::at(fs::current_path());
+  for (Incident& incident :
+       std::span(incidents).first(std::min(incidents.size(), kMostIncidents))) {
+    if (!repository || incident.state != IncidentState::Open ||
+        incident.kind == ChangeKind::Silence)
+      continue;
+    const auto from = repository->resolve(incident.range[0]);
+    const auto to = from ? repository->resolve(incident.range[1]) : std::nullopt;
+    if (!from || !to) continue;
+    const auto commits = repository->commits_between(*from, *to);
+    incident.commit_count = commits.size();
+    for (size_t i = 0; i < std::min(commits.size(), kMostCommits); ++i)
+      incident.commits.push_back({commits[i], repository->show(commits[i], "%s")});
+  }
 }
 
 void sort_changes(std::vector<Change>& changes) {

@@ -4,7 +4,12 @@
 
 namespace kernelgate {
 
-/// The search for the commit that slowed a workload.
+enum class Sought { Slowdown, Crash, Accuracy };
+constexpr auto names(Sought) {
+  return std::array{"slowdown", "crash", "accuracy"};
+}
+
+/// The search for the commit that slowed a workload or broke it.
 struct Bisection {
   struct Suspect {
     std::string commit;
@@ -22,6 +27,7 @@ struct Bisection {
   std::vector<Suspect> suspects;
   std::optional<WorkloadResult> evidence;  ///< The result of the last suspect.
   std::vector<Tested> steps;
+  Sought sought = Sought::Slowdown;
 };
 
 }  // namespace kernelgate

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/history.h"
+#include "model/incident.h"
 
 namespace kernelgate {
 
@@ -12,6 +12,9 @@ struct WorkloadPage {
   KernelHistory kernels;
   bool failing = false;      ///< The workload gates, and its latest run failed.
   bool newly_fails = false;  ///< It began to fail as recently as makes a change new.
+  std::vector<std::string> tags;
+  /// The changes for the worse that make up incidents, also those that are over or accepted.
+  std::vector<Change> setbacks;
 };
 
 /// A workload on the overview page, shown by its first metric.
@@ -19,11 +22,12 @@ struct OverviewRow {
   std::string id;
   std::string page;  ///< The name of the file that holds the workload's page.
   std::string unit;
-  int64_t date = 0;  ///< The date of the latest run, which `value` and `failing` describe too.
+  int64_t date = 0;  ///< The date of the latest run, which `value` describes too.
   std::optional<double> value;
-  bool failing = false;
   std::optional<double> change;  ///< The size of the latest step.
-  std::string sparkline;         ///< A letter for each run, from 'a' for the lowest to 'z'.
+  std::string sparkline;         ///< A letter for each run, from 'a' for the lowest to 'z', or '!'.
+  std::vector<std::string> tags;
+  std::string state;  ///< "failing", "silent", "worse" or "steady".
 };
 
 struct TargetOverview {
@@ -34,7 +38,9 @@ struct TargetOverview {
 
 struct Overview {
   std::string repository;
-  std::vector<Change> slowdowns;  ///< The recent slowdowns that still hold, newest first.
+  int64_t latest = 0;               ///< When the last run was measured.
+  std::vector<Incident> incidents;  ///< The open ones first, and then the newest.
+  size_t open = 0;                  ///< May be more than `incidents` holds.
   std::vector<TargetOverview> targets;
 };
 

@@ -32,6 +32,8 @@ struct HistoryRun {
   RunContext context;
   int sequence = 0;  ///< Orders the runs of one date.
   std::vector<HistoryResult> workloads;
+  /// For an imported run: how many runs of the same date, commit and machine came before it.
+  std::optional<int> repeat;
 };
 
 /// A workload's place in the history.
@@ -54,11 +56,14 @@ struct HistoryPoint {
   bool dirty = false;
   bool has_details = false;             ///< The history keeps enough of the run to make a baseline.
   std::vector<Acceptance> acceptances;  ///< Those of the commits since the run before.
+  int64_t position = 0;                 ///< The commit's date if it is known, and otherwise `date`.
+  int executions = 0;
 };
 
 struct Series {
   Metric metric;
   std::vector<std::optional<double>> values;  ///< One value for each point of the timeline.
+  std::vector<float> noise;  ///< For each point, the relative deviation of its executions, or zero.
 
   /// Whether the series is above zero but for a few zeros, which are then failures.
   [[nodiscard]] bool is_positive() const {
@@ -75,12 +80,25 @@ struct Timeline {
   std::vector<Series> series;
 };
 
-enum class ChangeKind { Step, Drift };
+/// The first two are changes of a series, and the others of a workload as a whole.
+enum class ChangeKind { Step, Drift, Crash, Accuracy, Silence };
 constexpr auto names(ChangeKind) {
-  return std::array{"step", "drift"};
+  return std::array{"step", "drift", "crash", "accuracy", "silence"};
 }
 
-/// A lasting change in one series.
+/// A run's place in the order of commits, which holds across workloads.
+struct Moment {
+  int64_t position = 0;
+  int64_t date = 0;
+
+  auto operator<=>(const Moment&) const = default;
+};
+
+inline Moment moment_of(const HistoryPoint& point) {
+  return {point.position, point.date};
+}
+
+/// A change that lasts up to the latest run, or lasted for a while.
 struct Change {
   ChangeKind kind = ChangeKind::Step;
   std::string target;
@@ -102,6 +120,14 @@ struct Change {
   std::vector<std::string> environment;  ///< What changed at the same time, as "old → new".
   std::vector<KernelResult> kernels;     ///< The kernels that moved most in the same direction.
   std::string accepted;  ///< The reason of the trailer that accepts this slowdown, or empty.
+  std::array<Moment, 2> moments;  ///< Of the two ends of the range.
+  /// For a step that the latest runs show clearly, and the detector has not confirmed: their
+  /// number.
+  size_t unconfirmed_runs = 0;
+  bool recovered = false;      ///< The series has since been back at its earlier level.
+  bool is_first_seen = false;  ///< Earlier runs alone did not show it, not even unconfirmed.
+
+  [[nodiscard]] bool is_of_series() const { return kind <= ChangeKind::Drift; }
 };
 
 /// A stretch of a series between two steps.
@@ -116,6 +142,7 @@ struct Plateau {
 struct Trend {
   std::vector<Change> changes;  ///< Steps in order, then any drift.
   std::vector<Plateau> plateaus;
+  std::optional<Change> unconfirmed;
 };
 
 /// Each kernel's calls and time at each point of a timeline.
@@ -137,6 +164,7 @@ struct RunnerDay {
   double inconclusive = 0;
   double flaky = 0;
   double disturbed = 0;
+  double crashed = 0;
 };
 
 }  // namespace kernelgate

@@ -91,6 +91,7 @@ struct Identity {
   std::vector<Metric> metrics;
   std::optional<std::string> batch;
   bool gate = true;
+  std::vector<std::string> tags;
 
   /// The window that `definition` records, if it names a part of the trace or all of it.
   [[nodiscard]] std::optional<Window> recorded_window() const;
@@ -105,7 +106,6 @@ struct SuiteValues {
 /// One cell of a suite entry's matrix, with the defaults applied.
 struct Workload : Identity {
   std::vector<std::string> renamed_from;  ///< Earlier ids.
-  std::vector<std::string> tags;
   /// Globs of the files that can affect the workload, or empty for all; and of those that cannot.
   std::vector<std::string> paths;
   std::vector<std::string> paths_ignore;

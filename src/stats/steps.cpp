@@ -245,14 +245,16 @@ class Segmentation {
     const size_t at = borders_[border];
     Step step{.at = at, .before = median(left), .after = median(right)};
     const size_t first = at - (left.size() - 1) / 2;
+    // Beside a cliff, a value need only be near a level to belong to it.
+    const double scale = std::max(noise_[at], std::abs(step.after - step.before) / (2 * kLossCap));
     std::vector loss{0.0};
     for (size_t i = first; i < at + (right.size() - 1) / 2; ++i) {
       // A value far from both levels goes with the nearer level.
       const double leaning = std::abs(values_[i] - step.before) < std::abs(values_[i] - step.after)
                                  ? -kTieBreak
                                  : kTieBreak;
-      loss.push_back(loss.back() + capped_loss(values_[i] - step.before, noise_[at]) -
-                     capped_loss(values_[i] - step.after, noise_[at]) + leaning);
+      loss.push_back(loss.back() + capped_loss(values_[i] - step.before, scale) -
+                     capped_loss(values_[i] - step.after, scale) + leaning);
     }
     for (size_t i = 0; i < loss.size(); ++i) {
       if (loss[i] < loss[step.at - first]) step.at = first + i;

@@ -20,7 +20,8 @@ class BrowserCase(HistoryCase):
         options = webdriver.ChromeOptions()
         for flag in ["--headless", "--disable-gpu", "--disable-background-networking",
                      "--disable-component-update", "--disable-dev-shm-usage",
-                     "--window-size=1200,900", *["--no-sandbox"] * (os.geteuid() == 0)]:
+                     "--disable-ipc-flooding-protection", "--window-size=1200,900",
+                     *["--no-sandbox"] * (os.geteuid() == 0)]:
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         cls.browser = webdriver.Chrome(service=Service(DRIVER), options=options)
@@ -32,7 +33,7 @@ class BrowserCase(HistoryCase):
     def open(self, *arguments):
         self.gate("dashboard", "--out", "site", *arguments)
         self.browser.get((self.new / "site/index.html").as_uri())
-        self.see("What got slower")
+        self.see("The last run was on")
 
     def see(self, *texts):
         wait_until(lambda: all(text in self.text() for text in texts))

@@ -4,7 +4,7 @@ import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 from harness import Case
 
@@ -15,6 +15,7 @@ TOKEN = "test-token-value"
 class FakeGitHub:
     def __init__(self):
         self.comments, self.statuses, self.requests, self.pulls = [], [], [], {}
+        self.issues = []
         self.login = None  # A workflow's token has none.
         self.read_only = False
         self.may_set_status = True
@@ -52,12 +53,18 @@ class FakeGitHub:
                               "html_url": f"https://example.invalid/{self.next_id}"})
         return self.comments[-1]
 
+    def add_issue(self, title, body, login=BOT):
+        number = 100 + len(self.issues)
+        self.issues.append({"number": number, "title": title, "body": body, "state": "open",
+                            "user": {"login": login}, "html_url": f"https://example.invalid/issues/{number}"})
+        return self.issues[-1]
+
     def add_pull(self, number, sha, repository="o/r", branch="topic"):
         head = {"sha": sha, "ref": branch, "repo": {"full_name": repository}}
         self.pulls[number] = {"number": number, "head": head}
 
     def fail_once(self, method, status, headers=(), message="", after_doing_it=False):
-        """Applies to the next such request about comments."""
+        """Applies to the next such request about comments or issues."""
         self.faults.append((method, (status, {"message": message}, dict(headers)), after_doing_it))
 
     def writes(self):
@@ -71,7 +78,7 @@ class FakeGitHub:
         if not request.headers["User-Agent"] or not request.headers["X-GitHub-Api-Version"]:
             return 400, {"message": "A header is missing"}, {}
         path = re.sub("^/api/v3(/repos/o/r|/repositories/1)?", "", url.path)
-        if self.faults and self.faults[0][0] == request.command and "comments" in path:
+        if self.faults and self.faults[0][0] == request.command and path.startswith("/issues"):
             _, answer, after_doing_it = self.faults.pop(0)
             if after_doing_it:
                 self.route(request.command, path, parse_qs(url.query), body)
@@ -89,12 +96,21 @@ class FakeGitHub:
             return (200, {"login": self.login}, {}) if self.login else forbidden
         if path == "/issues/7/comments":
             if method == "GET":
-                return self.page(query)
+                return self.page(self.comments, path, query)
             return 201, self.add_comment(body["body"], self.login or BOT), {}
         for comment in self.comments:
             if method == "PATCH" and path == f"/issues/comments/{comment['id']}":
                 comment["body"] = body["body"]
                 return 200, comment, {}
+        if path == "/issues" and method == "POST":
+            return 201, self.add_issue(body["title"], body["body"], self.login or BOT), {}
+        if path == "/issues":
+            return self.page([issue for issue in self.issues
+                              if query.get("state", ["open"])[0] in ("all", issue["state"])], path, query)
+        for issue in self.issues:
+            if method == "PATCH" and path == f"/issues/{issue['number']}":
+                issue.update(body)
+                return 200, issue, {}
         if path.startswith("/statuses/") and not self.may_set_status:
             return *forbidden[:2], {"X-Accepted-GitHub-Permissions": "statuses=write"}
         if path.startswith("/statuses/") and len(body["description"]) <= 140:
@@ -109,12 +125,12 @@ class FakeGitHub:
             return 200, self.pulls[number], {}
         return 404, {"message": "Not Found"}, {}
 
-    def page(self, query):
+    def page(self, items, path, query):
         size, page = int(query.get("per_page", [30])[0]), int(query.get("page", [1])[0])
-        link = f"{self.url}/repositories/1/issues/7/comments?per_page={size}&page="
+        others = urlencode({key: value for key, value in query.items() if key != "page"}, doseq=True)
+        link = f"{self.url}/repositories/1{path}?{others}&page="
         more = {"link": f'<{link}1>; rel="first", <{link}{page + 1}>; rel="next"'}
-        return (200, self.comments[(page - 1) * size:page * size],
-                more if page * size < len(self.comments) else {})
+        return 200, items[(page - 1) * size:page * size], more if page * size < len(items) else {}
 
 
 class GitHubCase(Case):

@@ -33,6 +33,18 @@ class BisectTest(Case):
         self.assertLessEqual(len(steps), 8)
         self.assertEqual((self.new / "rate.txt").read_text(), "uncommitted")
 
+    def test_a_crash_and_a_wrong_result_are_found(self):
+        self.suite("name: w, command: 'test ! -e crash && echo Rate: 1', "
+                   "accuracy: {command: 'test ! -e wrong'}", top="base: {build: 'true'}")
+        commits = []
+        for number in range(12):
+            if number in (3, 8):
+                self.write("wrong" if number == 3 else "crash", "")
+            commits.append(self.commit(f"Change {number}"))
+        self.assertEqual(self.json("bisect", commits[0], "main", "--find", "crash")["commit"], commits[8])
+        self.assertEqual(self.json("bisect", commits[0], commits[7], "--find", "accuracy")["commit"],
+                         commits[3])
+
     def test_commits_that_do_not_build_leave_a_range(self):
         commits = self.plant(3, broken=[2, 3], count=7)
         found = self.json("bisect", commits[0], "main", code=3)

@@ -36,7 +36,7 @@ class ChangesTest(HistoryCase):
         for night in range(20, 27):
             self.add(self.night(night, self.workload(add=500)))
             codes.append(self.start("history", "changes", "--fail-on-new").wait())
-        self.assertEqual(codes, [0, 0, 1, 0, 0, 0, 0])
+        self.assertEqual(codes, [1, 0, 0, 0, 0, 0, 0])
         self.changes("--fail-on-new", "--new-since", date_of(20), code=1)
         refused = self.gate("history", "changes", "--only", "typo", "--target", "mi1", code=2)
         self.assertIn("no workload 'typo' on the target 'mi1'", refused.stderr)

@@ -63,6 +63,13 @@ class ImportTest(HistoryCase):
         self.write("file", self.data_js()[:-9])
         self.assertIn("cut off", self.gate("history", "import", "file", code=2).stderr)
 
+    def test_a_grown_file_adds_only_its_new_values(self):
+        lines = ["date,commit,workload,value\n", "2026-01-01,a,w,1\n", "2026-01-02,b,w,2\n",
+                 "2026-01-02,b,w,2\n", "2026-01-02,b,other,3\n", "2026-01-03,c,w,4\n"]
+        for count in (3, 3, 4, 6, 6):
+            self.gate("history", "import", self.write("old.csv", "".join(lines[:count])))
+            self.assertEqual(len(self.rows()), count - 1)
+
     def test_imported_values_are_the_past_of_the_rate(self):
         self.suite()
         self.build(self.new, 50)

@@ -48,7 +48,11 @@ void parse_as(std::string_view target, const fs::path& file) {
   static const std::map<std::string_view, void (*)(const fs::path&)> kParsers{
       {"text", parse_capture},
       {"json", parse_capture},
-      {"history", [](const fs::path& path) { import_history(path, {.target = "t"}); }},
+      {"history",
+       [](const fs::path& path) {
+         const ImportedHistory history(path, {.target = "t"});
+         for (size_t i = 0; i < history.runs(); ++i) static_cast<void>(history.run(i));
+       }},
       {"stored", parse_stored},
       {"suite", [](const fs::path& path) { load_suite(path, {}); }}};
   unless_refused([&] {

@@ -104,7 +104,7 @@ RC_GTEST_PROP(Bisect, NamesTheFewestCommitsThatHoldTheCulprit, ()) {
   const auto is_broken = [&](int commit) { return std::ranges::count(broken, commit) > 0; };
   std::vector<std::string> commits;
   for (int i = 0; i < count; ++i) commits.push_back(std::to_string(i));
-  const Bisection found = bisect("good", commits, [&](const std::string& name) {
+  const Bisection found = bisect("good", commits, [&](const std::string& name, bool) {
     const Status status = std::stoi(name) >= culprit ? Status::Regressed : Status::Pass;
     return WorkloadResult{.status = is_broken(std::stoi(name)) ? Status::Error : status};
   });

@@ -54,6 +54,18 @@ TEST(Trend, CallsAStepNewUntilEarlierRunsShowIt) {
   EXPECT_FALSE(changes_in(timeline, {.new_from = 29}).at(0).is_new);
 }
 
+TEST(Trend, ShowsAClearLossAfterOneRunAndWithdrawsIt) {
+  const auto latest = [](const Timeline& timeline) {
+    return trend_of(timeline, timeline.series[0], Rules(), {}).unconfirmed;
+  };
+  const Change loss = latest(timeline_of({{20, 100}, {1, 50}})).value_or(Change{});
+  EXPECT_EQ(loss.unconfirmed_runs, 1);
+  EXPECT_EQ(loss.range, (std::array<std::string, 2>{"19", "20"}));
+  EXPECT_FALSE(latest(timeline_of({{20, 100}, {1, 50}, {1, 100}})));
+  EXPECT_FALSE(latest(timeline_of({{20, 100}, {1, 99}})));
+  EXPECT_FALSE(latest(timeline_of({{10, 100}, {1, 50}, {10, 100}, {1, 50}})));
+}
+
 TEST(Trend, LeavesOutDisturbedRuns) {
   Timeline timeline = timeline_of({{20, 100}, {10, 90}});
   for (HistoryPoint& point : std::span(timeline.points).last(10)) point.disturbed = true;
@@ -97,20 +109,16 @@ TEST(KernelTimeSeries, KeepsPrunedRunsWhereNoIgnoredKernelRan) {
 const Change kSlowdown{.metric = {"rate"}, .change = -0.1};
 
 TEST(Alarm, IsRaisedByASlowdownOnly) {
-  EXPECT_TRUE(matters(kSlowdown, {"w"}, Rules()));
-  EXPECT_FALSE(matters({.change = 0.1}, {"w"}, Rules()));
-  EXPECT_FALSE(matters({.change = -0.004}, {"w"}, Rules()));
-}
-
-TEST(Alarm, EndsWhenTheSlowdownIsUndone) {
-  EXPECT_FALSE(matters({.change = -0.1, .undone = true}, {"w"}, Rules()));
+  EXPECT_TRUE(is_setback(kSlowdown, {"w"}, Rules()));
+  EXPECT_FALSE(is_setback({.change = 0.1}, {"w"}, Rules()));
+  EXPECT_FALSE(is_setback({.change = -0.004}, {"w"}, Rules()));
 }
 
 TEST(Alarm, IsNotRaisedByWhatDoesNotGate) {
   const Policy policy{.tolerances = {{.match = {.metric = "rate"}, .ignore = true}}};
-  EXPECT_FALSE(matters(kSlowdown, {"w"}, Rules(policy, {}, "")));
-  EXPECT_FALSE(matters(kSlowdown, {.id = "w", .gate = false}, Rules()));
-  EXPECT_FALSE(matters(kSlowdown, {std::string(kControlId)}, Rules()));
+  EXPECT_FALSE(is_setback(kSlowdown, {"w"}, Rules(policy, {}, "")));
+  EXPECT_FALSE(is_setback(kSlowdown, {.id = "w", .gate = false}, Rules()));
+  EXPECT_FALSE(is_setback(kSlowdown, {std::string(kControlId)}, Rules()));
 }
 
 TEST(Alarm, DatesAFailureByItsFirstRun) {

@@ -23,11 +23,13 @@ int show_bisection(const BisectCommand& options) {
 
 void add_bisect_command(Options& program) {
   auto [options, values] =
-      program.command("bisect", "Find the commit that slowed one workload or kernel",
+      program.command("bisect", "Find the commit that slowed or broke one workload",
                       "kernelgate bisect v2.0 main --only resnet50/batch=64", show_bisection);
   options.option("GOOD", values.good, "An older commit that is fast");
   options.option("BAD", values.bad, "A later commit that is slow");
   declare(options, values.job);
+  options.choice("--find WHAT", values.sought,
+                 "What to look for (default: what the bad commit shows)");
   options.option("--kernel GLOB", values.kernel, "Judge by the kernels with this in their name");
   options.option("--tolerance PERCENT", values.tolerance,
                  "Replaces the suite's tolerance; half the slowdown is a good choice");

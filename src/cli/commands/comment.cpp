@@ -6,7 +6,6 @@
 #include "runner/process/environment.h"
 #include "store/documents.h"
 #include "util/error.h"
-#include "util/parsing/regex.h"
 #include "util/unicode.h"
 
 namespace kernelgate {
@@ -60,9 +59,7 @@ int run_comment(const CommentOptions& options) {
                                                    : fs::path(options.report));
   limit_remarks({&report, 1});
   ActionsEvent event = read_event(own_environment());
-  event.repository = options.repository.value_or(event.repository);
-  if (!Regex(R"(\A[\w-][\w.-]*/[\w.-]*\w[\w.-]*\z)").found_in(event.repository))
-    throw Error("which repository? Give --repo OWNER/NAME, or set GITHUB_REPOSITORY");
+  event.repository = checked_repository(options.repository.value_or(event.repository));
   auto pull_request =
       options.pull_request ? std::optional<uint64_t>(*options.pull_request) : event.pull_request;
   if (!pull_request && event.name.empty() && !options.status)

@@ -3,6 +3,7 @@
 #include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
+#include "history/incidents.h"
 #include "jobs/change_finder.h"
 #include "store/json/history_json.h"
 
@@ -26,7 +27,8 @@ int write_dashboard(const DashboardOptions& options) {
                        fmt::format("kernelgateData[\"{}\"] = {}", name, json));
   };
 
-  Overview overview{finder.history().repository()};
+  Overview overview{finder.history().repository(), finder.latest()};
+  std::vector<Change> setbacks;
   for (const WorkloadKey& workload : finder.workloads()) {
     WorkloadPage page = finder.study(workload);
     if (page.timeline.points.empty()) continue;
@@ -37,14 +39,12 @@ int write_dashboard(const DashboardOptions& options) {
       overview.targets.push_back({workload.target, {}, finder.history().health(workload.target)});
     write_data(overview.targets.back().workloads.emplace_back(overview_row(page)).page,
                page_json(page));
-    for (const Trend& trend : page.trends) {
-      std::ranges::copy_if(trend.changes, std::back_inserter(overview.slowdowns), &Change::matters);
-    }
+    std::ranges::move(page.setbacks, std::back_inserter(setbacks));
   }
-  write_derived_file(out / "badge.svg", badge_svg(overview, finder.latest()));
-  constexpr size_t kMostSlowdowns = 400;  // Keeps the first page small in a long history.
-  sort_changes(overview.slowdowns);
-  overview.slowdowns.resize(std::min(overview.slowdowns.size(), kMostSlowdowns));
+  auto incidents = incidents_of(std::move(setbacks), finder.history().notes());
+  add_commits(incidents);
+  add_incidents(overview, std::move(incidents));
+  write_derived_file(out / "badge.svg", badge_svg(overview));
   write_data("overview", overview_json(overview));
   for (const auto& [name, content] : site_files()) write_derived_file(out / name, content);
   print(fmt::format("wrote {}\n", (out / "index.html").string()));

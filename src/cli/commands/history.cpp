@@ -1,7 +1,11 @@
+#include <list>
+
+#include "cli/commands/triage.h"
 #include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/program.h"
 #include "history/history_run.h"
+#include "history/incidents.h"
 #include "jobs/change_finder.h"
 #include "report/views/views.h"
 #include "stats/steps.h"
@@ -43,16 +47,20 @@ int add_runs(const StoreOptions& options) {
   constexpr size_t kRunsAtOnce = 16;
   const Policy policy = options.suite.policy();
   std::vector<fs::path> files;
+  std::vector<IncidentNote> notes;
   for (const fs::path path : options.files) {
-    const size_t before = files.size();
+    const size_t before = files.size() + notes.size();
     for (const fs::path& file : files_under(path)) {
-      if (file == path || file.filename() == "run.json" || !record_key_in(file).empty())
+      if (is_note_file(file))
+        notes.push_back(read_note(file));
+      else if (file == path || file.filename() == "run.json" || !record_key_in(file).empty())
         files.push_back(file);
     }
-    if (files.size() == before)
+    if (files.size() + notes.size() == before)
       throw Error("{}: no run.json or stored run in this folder", path.string());
   }
   History history(options.database, History::IfAbsent::Create);
+  for (const IncidentNote& note : notes) history.put(note);
   std::vector<HistoryRun> records;
   size_t added = 0;
   for (const fs::path& file : files) {
@@ -80,15 +88,21 @@ int import_files(ImportOptions& options) {
     settings.directions.emplace_back(equals == std::string::npos ? "*" : text.substr(0, equals),
                                      *better);
   }
-  std::vector<HistoryRun> records;
+  std::list<ImportedHistory> histories;
+  std::vector<std::pair<const ImportedHistory*, size_t>> runs;
   for (const auto& file : options.files) {
-    Imported imported = import_history(file, settings);
-    tell(fmt::format("{}: {}", file, count_of(imported.points, "value")));
-    for (const auto& note : imported.notes) tell(note);
-    std::ranges::move(imported.records, std::back_inserter(records));
+    const ImportedHistory& imported = histories.emplace_back(file, settings);
+    tell(fmt::format("{}: {}", file, count_of(imported.points(), "value")));
+    for (const auto& note : imported.notes()) tell(note);
+    for (size_t i = 0; i < imported.runs(); ++i) runs.emplace_back(&imported, i);
   }
   History history(options.database, History::IfAbsent::Create);
-  options.tell_added(options.store(records, history), records.size());
+  const auto stored_run = [&](size_t i) {
+    HistoryRun run = runs[i].first->run(runs[i].second);
+    if (options.runs) write_record(run, *options.runs);
+    return run;
+  };
+  options.tell_added(history.add(runs.size(), stored_run), runs.size());
   return kPassed;
 }
 
@@ -103,27 +117,34 @@ int show_changes(const ChangesOptions& options) {
   ChangeFinder finder(options.finder);
   std::vector<Change> changes;
   std::vector<WorkloadKey> failing;
+  std::vector<Change> setbacks;
   size_t longest = 0;
   for (const WorkloadKey& workload : finder.workloads()) {
     WorkloadPage page = finder.study(workload);
     for (Trend& trend : page.trends) std::ranges::move(trend.changes, std::back_inserter(changes));
+    std::ranges::move(page.setbacks, std::back_inserter(setbacks));
     longest = std::max(longest, page.timeline.points.size());
     if (page.newly_fails) failing.push_back(workload);
   }
   sort_changes(changes);
-  const auto old = std::ranges::stable_partition(
+  std::ranges::stable_partition(
       changes, [](const Change& change) { return change.is_new && change.matters; });
+  auto incidents = incidents_of(std::move(setbacks), finder.history().notes());
+  add_commits(incidents);
+  const bool has_news = std::ranges::any_of(incidents, [](const Incident& incident) {
+    return incident.state == IncidentState::Open &&
+           std::ranges::any_of(incident.members, &Change::is_first_seen);
+  });
   if (longest < kFewestForSteps)
-    tell(fmt::format("a step takes {} runs to show, and no series has that many yet",
+    tell(fmt::format("a step takes {} runs to be confirmed, and no series has that many yet",
                      kFewestForSteps));
   else if (changes.empty() && !options.finder.pin)
     tell("slow drift shows only against a release; give --pin");
   print(options.format == OutputFormat::Json
-            ? changes_json(changes, failing)
-            : render(changes_document(changes, failing, options.top.of(options.format)),
+            ? changes_json(changes, failing, incidents)
+            : render(changes_document(changes, incidents, options.top.of(options.format)),
                      options.format));
-  return options.fail_on_new && (old.size() < changes.size() || !failing.empty()) ? kFailed
-                                                                                  : kPassed;
+  return options.fail_on_new && (has_news || !failing.empty()) ? kFailed : kPassed;
 }
 
 struct ExportOptions {
@@ -183,7 +204,7 @@ void add_history_command(Options& program) {
   imports.choice("--decimal MARK", importing.settings.decimal_mark, "How to read 1,234");
 
   auto [changes, finding] =
-      history.command("changes", "Find the steps in every series",
+      history.command("changes", "List the incidents, and the steps in every series",
                       "kernelgate history changes --pin v2.0 --fail-on-new", show_changes);
   declare(changes, finding.finder);
   changes.flag("--fail-on-new", finding.fail_on_new,
@@ -193,6 +214,8 @@ void add_history_command(Options& program) {
                "the latest run)");
   declare(changes, finding.top);
   declare_format(changes, finding.format);
+
+  add_triage_commands(history);
 
   auto [exports, exporting] =
       history.command("export", "Print one of the history's views",

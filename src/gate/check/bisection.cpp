@@ -23,25 +23,40 @@ std::optional<size_t> next_to_test(size_t first, size_t bad, const std::set<size
   return best;
 }
 
+/// A commit that does not build has no executions, and shows nothing.
+bool shows(const WorkloadResult& result, Sought sought) {
+  if (sought == Sought::Crash) return result.has_new_failure() && result.executions > 0;
+  return sought == Sought::Accuracy ? result.is_inaccurate() : result.status == Status::Regressed;
+}
+
+bool is_free_of(const WorkloadResult& result, Sought sought) {
+  if (sought == Sought::Crash) return result.change.has_value();
+  return sought == Sought::Accuracy ? result.accuracy == Accuracy::Pass : result.passed();
+}
+
 }  // namespace
 
 Bisection bisect(const std::string& good, const std::vector<std::string>& commits,
-                 const TestCommit& test) {
+                 const TestCommit& test, std::optional<Sought> sought) {
   Bisection found{.good = good};
   size_t first = 0;
   size_t bad = commits.size();
   std::set<size_t> skipped;
   for (std::optional next = commits.size() - 1; next; next = next_to_test(first, bad, skipped)) {
-    const auto result = test(commits[*next]);
+    const auto result = test(commits[*next], sought.value_or(Sought::Accuracy) == Sought::Accuracy);
     found.interrupted = !result;
     if (!result) break;
     found.steps.push_back({commits[*next], *result});
-    if (result->status == Status::Regressed) {
+    for (const Sought kind : {Sought::Slowdown, Sought::Crash, Sought::Accuracy}) {
+      if (!sought && shows(*result, kind)) sought = kind;
+    }
+    found.sought = sought.value_or(Sought::Slowdown);
+    if (shows(*result, found.sought)) {
       bad = *next;
       found.evidence = result;
     } else if (!found.evidence) {
       break;
-    } else if (result->passed()) {
+    } else if (is_free_of(*result, found.sought)) {
       first = *next + 1;
     } else {
       skipped.insert(*next);

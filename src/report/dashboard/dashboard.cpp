@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <span>
 
 #include "report/render/page_files.h"
 #include "util/text.h"
@@ -14,21 +13,29 @@ namespace kernelgate {
 namespace {
 
 /// The vertical scale spans at least a tenth of the value, so that a quiet series looks quiet.
-std::string sparkline_of(const Series& series) {
+std::string sparkline_of(const Timeline& timeline) {
   constexpr size_t kRuns = 60;
   constexpr int kLevels = 'z' - 'a';
+  const Series& series = timeline.series.front();
+  std::vector<std::optional<double>> runs;
   std::vector<double> values;
-  for (const auto& value : series.values) {
-    if (value.value_or(0) != 0) values.push_back(*value);
+  for (size_t i = series.values.size() - std::min(kRuns, series.values.size());
+       i < series.values.size(); ++i) {
+    const auto value =
+        timeline.points[i].outcome == Outcome::Error ? std::nullopt : series.values[i];
+    if (value || timeline.points[i].outcome == Outcome::Error) runs.push_back(value);
+    if (value) values.push_back(*value);
   }
+  const auto [low, high] =
+      values.empty() ? std::ranges::minmax_result<double>{} : std::ranges::minmax(values);
+  const double height = std::max({high - low, std::abs(high) / 10, 1e-300});
   std::string letters;
-  if (values.empty()) return letters;
-  const auto latest = std::span(values).last(std::min(kRuns, values.size()));
-  const auto [low, high] = std::ranges::minmax(latest);
-  const double height = std::max(high - low, std::abs(high) / 10);
-  for (const double value : latest)
-    letters += static_cast<char>(
-        'a' + std::lround(kLevels * (0.5 + (value - std::midpoint(low, high)) / height)));
+  for (const auto& value : runs)
+    letters +=
+        value
+            ? static_cast<char>(
+                  'a' + std::lround(kLevels * (0.5 + (*value - std::midpoint(low, high)) / height)))
+            : '!';
   return letters;
 }
 
@@ -37,18 +44,48 @@ std::string sparkline_of(const Series& series) {
 OverviewRow overview_row(const WorkloadPage& page) {
   const Timeline& timeline = page.timeline;
   OverviewRow row{.id = timeline.workload.id,
-                  .page = fingerprint(timeline.workload.target + "\n" + timeline.workload.id),
+                  .page = workload_key(timeline.workload.target, timeline.workload.id),
                   .date = timeline.points.back().date,
-                  .failing = page.failing};
+                  .tags = page.tags,
+                  .state = "steady"};
   if (timeline.series.empty()) return row;
   const Series& series = timeline.series.front();
   row.unit = series.metric.unit;
   row.value = series.values.back();
-  row.sparkline = sparkline_of(series);
+  row.sparkline = sparkline_of(timeline);
   for (const Change& change : page.trends.front().changes) {
     if (change.kind == ChangeKind::Step) row.change = change.change;
   }
+  if (const auto& latest = page.trends.front().unconfirmed) row.change = latest->change;
   return row;
+}
+
+void add_incidents(Overview& overview, std::vector<Incident> incidents) {
+  constexpr size_t kMostLines = 2000;  // Keeps the first page small in a long history.
+  std::map<std::string, ChangeKind> worst;
+  size_t lines = 0;
+  for (Incident& incident : incidents) {
+    overview.open += incident.state == IncidentState::Open ? 1 : 0;
+    for (const Change& member : incident.members) {
+      // An accepted failure is a failure all the same.
+      if (member.is_of_series() && (incident.state != IncidentState::Open || member.recovered))
+        continue;
+      ChangeKind& kind = worst[workload_key(member.target, member.workload)];
+      kind = std::max(kind, member.kind);
+    }
+    if (lines >= kMostLines) continue;
+    lines += incident.members.size();
+    overview.incidents.push_back(std::move(incident));
+  }
+  for (TargetOverview& target : overview.targets) {
+    for (OverviewRow& row : target.workloads) {
+      const auto kind = worst.find(row.page);
+      if (kind != worst.end())
+        row.state = kind->second == ChangeKind::Silence ? "silent"
+                    : kind->second > ChangeKind::Drift  ? "failing"
+                                                        : "worse";
+    }
+  }
 }
 
 std::map<std::string, std::string> site_files() {
@@ -59,20 +96,12 @@ std::map<std::string, std::string> site_files() {
   return files;
 }
 
-std::string badge_svg(const Overview& overview, int64_t latest) {
-  constexpr int64_t kTwoWeeks = int64_t{14} * 24 * 60 * 60;
-  std::set<std::pair<std::string, std::string>> slower;
-  for (const Change& change : overview.slowdowns) {
-    if (change.date > latest - kTwoWeeks) slower.emplace(change.target, change.workload);
-  }
+std::string badge_svg(const Overview& overview) {
   size_t failing = 0;
-  for (const TargetOverview& target : overview.targets) {
-    failing += std::ranges::count_if(target.workloads, [&](const OverviewRow& row) {
-      return row.failing && row.date > latest - kTwoWeeks;
-    });
-  }
+  for (const TargetOverview& target : overview.targets)
+    failing += std::ranges::count(target.workloads, "failing", &OverviewRow::state);
   std::vector<std::string> faults;
-  if (!slower.empty()) faults.push_back(fmt::format("{} slower", slower.size()));
+  if (overview.open > 0) faults.push_back(count_of(overview.open, "incident"));
   if (failing > 0) faults.push_back(fmt::format("{} failing", failing));
   const bool measured = !overview.targets.empty();
   const std::string text = !measured ? "no data" : faults.empty() ? "steady" : join(faults, ", ");

@@ -12,12 +12,6 @@
 namespace kernelgate {
 namespace {
 
-/// Imported histories may have versions or build numbers in place of commits.
-std::string commit_label(const std::string& commit) {
-  const std::string abbreviated = short_commit(commit);
-  return abbreviated.size() == 7 ? abbreviated : shorten(commit, 20);
-}
-
 Text remarks(const Change& change) {
   std::vector<std::string> parts;
   if (change.is_new) parts.emplace_back("new");
@@ -34,10 +28,10 @@ void add_rows(Table& table, const Change& change, bool with_target) {
   table.rows.push_back(
       {format_day(change.date), name_text(with_target ? change.target : ""),
        name_text(change.workload), name_text(metric == "value" ? "" : metric),
-       code_text(commit_label(change.range[0]) + ".." + commit_label(change.range[1])),
+       code_text(range_label(change.range)),
        name_text(format_quantity(change.before, change.metric.unit)),
        name_text(format_quantity(change.after, change.metric.unit)),
-       fmt::format("{} {}", format_change(change.change),
+       fmt::format("{} {}", history_change_phrase(change),
                    status_mark(change.change < 0 ? Status::Regressed : Status::Improved)),
        remarks(change)});
   const auto labels = kernel_labels({.kernels = change.kernels});
@@ -54,6 +48,8 @@ std::string outcome_line(const Bisection& bisection) {
   if (!bisection.suspects.empty())
     return fmt::format("the cause is one of {} commits, which could not all be judged",
                        bisection.suspects.size());
+  if (bisection.sought != Sought::Slowdown)
+    return "the bad commit is not shown to fail where the good commit works";
   if (!bisection.steps.empty() && bisection.steps.front().result.status == Status::Error)
     return "the bad commit could not be measured";
   return "the bad commit is not confirmed as slower than the good commit";
@@ -62,7 +58,9 @@ std::string outcome_line(const Bisection& bisection) {
 /// A warning if the commit explains under half of the slowdown. The search finds where the
 /// tolerance is first exceeded, and there may be later losses.
 Document remainder_note(const Bisection& bisection) {
-  if (bisection.suspects.empty() || !bisection.evidence || !bisection.evidence->change) return {};
+  if (bisection.sought != Sought::Slowdown || bisection.suspects.empty() || !bisection.evidence ||
+      !bisection.evidence->change)
+    return {};
   const double found = *bisection.evidence->change;
   const double whole = bisection.steps.front().result.change.value_or(found);
   double before = 0;
@@ -80,19 +78,37 @@ Document remainder_note(const Bisection& bisection) {
 }  // namespace
 
 Document changes_document(const std::vector<Change>& changes,
-                          const std::vector<WorkloadKey>& failing, size_t most) {
-  const auto slower = static_cast<size_t>(
-      std::ranges::count_if(changes, [](const Change& change) { return change.change < 0; }));
-  Document document{Heading{2, changes.empty()
-                                   ? "No series has changed its level"
-                                   : fmt::format("{} and {}", count_of(slower, "slowdown"),
-                                                 count_of(changes.size() - slower, "gain"))}};
-  List failures;
-  for (const WorkloadKey& workload : failing)
-    failures.items.push_back("❌ " + name_text(workload.id) + " has begun to fail on " +
-                             name_text(workload.target) + ".");
-  append(document, {failures});
+                          const std::vector<Incident>& incidents, size_t most) {
+  constexpr size_t kMembersShown = 5;
+  std::map<IncidentState, size_t> counts;
+  for (const Incident& incident : incidents) ++counts[incident.state];
+  const size_t open = counts[IncidentState::Open];
+  std::string title = open == 0 ? "No open incident" : count_of(open, "open incident");
+  for (const IncidentState state : {IncidentState::Accepted, IncidentState::Fixed})
+    title += counts[state] == 0 ? "" : fmt::format(", {} {}", counts[state], name_of(state));
+  Document document{Heading{2, title}};
+  List settled;
+  for (const Incident& incident : at_most(most, incidents)) {
+    const Text name = code_text(incident.id) + " " + name_text(incident_title(incident));
+    if (incident.state == IncidentState::Open) {
+      document.emplace_back(Heading{3, "🔴 " + name});
+      append(document, incident_document(incident, most == kEverything ? most : kMembersShown));
+    } else {
+      const bool is_fixed = incident.state == IncidentState::Fixed;
+      settled.items.push_back(
+          name +
+          (is_fixed
+               ? Text(" (fixed)")
+               : " (accepted: " +
+                     name_text(incident.reason.empty() ? incident.link : incident.reason) + ")"));
+    }
+  }
+  if (!settled.items.empty()) append(document, {Heading{3, "Accepted and fixed"}, settled});
+  if (incidents.size() > most)
+    document.emplace_back(Paragraph{fmt::format(
+        "{} left out; `--top 0` shows all.", count_of(incidents.size() - most, "older incident"))});
   if (changes.empty()) return document;
+  document.emplace_back(Heading{3, count_of(changes.size(), "confirmed change") + " of level"});
   const bool several_targets = std::ranges::any_of(
       changes, [&](const Change& change) { return change.target != changes.front().target; });
   Table table{{"Date", "Target", "Workload", "Metric", "Commits", "Before", "After", "Change", ""},

@@ -8,6 +8,7 @@
 #include "model/kernel_name.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
+#include "util/unicode.h"
 
 namespace kernelgate {
 
@@ -67,6 +68,20 @@ std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> m
 
 std::string short_commit(const std::string& commit) {
   return commit.substr(0, std::min<size_t>(commit.find_first_not_of("0123456789abcdef"), 7));
+}
+
+std::string commit_label(const std::string& commit) {
+  const std::string abbreviated = short_commit(commit);
+  return abbreviated.size() == 7 ? abbreviated : shorten(commit, 20);
+}
+
+std::string range_label(const std::array<std::string, 2>& range) {
+  return commit_label(range[0]) + ".." + commit_label(range[1]);
+}
+
+std::string history_change_phrase(const Change& change) {
+  if (change.before > 0 && change.after > 0) return change_phrase(change.change, change.metric);
+  return change.change < 0 ? "worse" : "better";
 }
 
 Text time_cell(std::optional<double> ns) {

@@ -2,7 +2,7 @@
 
 // The wording of results that several parts of a report share.
 
-#include "model/report.h"
+#include "model/history.h"
 #include "report/render/document.h"
 
 namespace kernelgate {
@@ -20,6 +20,12 @@ std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> m
                                                  size_t most);
 
 std::string short_commit(const std::string& commit);
+
+/// Imported histories may have versions or build numbers in place of commits.
+std::string commit_label(const std::string& commit);
+std::string range_label(const std::array<std::string, 2>& range);
+/// Also for a series with values that are not above zero.
+std::string history_change_phrase(const Change& change);
 
 Text time_cell(std::optional<double> ns);
 Text quantity_cell(std::optional<double> value, const std::string& unit);

@@ -4,7 +4,7 @@
 
 #include "model/bisection.h"
 #include "model/doctor_report.h"
-#include "model/history.h"
+#include "model/incident.h"
 #include "report/render/document.h"
 
 namespace kernelgate {
@@ -44,7 +44,12 @@ Document advice_document(const std::vector<Advice>& advice);
 
 /// `changes` come newest first, and `most` bounds the rows.
 Document changes_document(const std::vector<Change>& changes,
-                          const std::vector<WorkloadKey>& failing, size_t most);
+                          const std::vector<Incident>& incidents, size_t most);
+
+/// What happened, to which workloads, in one line of plain text.
+std::string incident_title(const Incident& incident);
+/// All else that is known of it. `most` bounds the members that are listed.
+Document incident_document(const Incident& incident, size_t most);
 
 Document bisection_document(const Bisection& bisection);
 

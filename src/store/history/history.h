@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/history.h"
+#include "model/incident.h"
 #include "util/io/sqlite.h"
 
 namespace kernelgate {
@@ -19,7 +19,13 @@ class History {
   explicit History(const fs::path& path, IfAbsent if_absent = IfAbsent::Refuse);
 
   /// Adds all the runs or none, and waits for the disk. Returns how many of the runs were new.
-  size_t add(std::span<const HistoryRun> runs);
+  /// An imported value that the history has already is left out.
+  size_t add(size_t count, const std::function<HistoryRun(size_t)>& run_at);
+  size_t add(std::span<const HistoryRun> runs) {
+    return add(runs.size(), [&](size_t i) { return runs[i]; });
+  }
+  /// Replaces any note with the same id.
+  void put(const IncidentNote& note);
   /// Removes the runs measured before a time, or only their kernels. Returns the number of runs.
   size_t prune(int64_t before, bool kernels_only);
 
@@ -39,6 +45,9 @@ class History {
   [[nodiscard]] std::vector<RunnerDay> health(const std::string& target) const;
   /// When each commit outside pull requests was last measured.
   [[nodiscard]] std::map<std::string, int64_t> commits() const;
+  /// The target's last run outside pull requests, and its commit.
+  [[nodiscard]] std::pair<Moment, std::string> latest_run(const std::string& target) const;
+  [[nodiscard]] std::vector<IncidentNote> notes() const;
   /// The address of the latest run's repository, or empty.
   [[nodiscard]] std::string repository() const;
 

@@ -80,7 +80,7 @@ Timeline History::timeline(const WorkloadKey& workload, int64_t since) const {
   Timeline timeline{workload};
   Query points = database_.query(R"(
       SELECT id, sha, subject, date, environment, definition, outcome, accuracy, disturbed, dirty,
-        EXISTS (SELECT 1 FROM detail WHERE workload = ?1 AND detail.run = id)
+        EXISTS (SELECT 1 FROM detail WHERE workload = ?1 AND detail.run = id), position, executions
       FROM run CROSS JOIN result ON id = result.run
       WHERE workload = ?1 AND NOT pull_request AND position >= ?2
       ORDER BY position, date, sequence, id)");
@@ -95,14 +95,17 @@ Timeline History::timeline(const WorkloadKey& workload, int64_t since) const {
          .accuracy = enum_named<Outcome>(points.text(7)),
          .disturbed = points.integer(8) != 0,
          .dirty = points.integer(9) != 0,
-         .has_details = points.integer(10) != 0});
+         .has_details = points.integer(10) != 0,
+         .position = points.integer(11),
+         .executions = static_cast<int>(points.integer(12))});
   }
 
   // The latest run says in which order the metrics come, and which way is better.
   const auto places = points_by_run(timeline);
   std::map<std::pair<std::string, std::string>, std::pair<size_t, double>> known;
   Query readings = database_.query(
-      "SELECT run, metric, unit, better, value FROM reading WHERE workload = ? AND run >= ? ORDER "
+      "SELECT run, metric, unit, better, value, noise FROM reading WHERE workload = ? AND run >= ? "
+      "ORDER "
       "BY run DESC, place");
   if (places.empty()) return timeline;
   Query accepted =
@@ -124,8 +127,10 @@ Timeline History::timeline(const WorkloadKey& workload, int64_t since) const {
       timeline.series.push_back({{readings.string(1), readings.string(2),
                                   enum_named<Better>(readings.text(3)).value_or(Better::Higher)}});
       timeline.series.back().values.resize(places.size());
+      timeline.series.back().noise.resize(places.size());
     }
     timeline.series[index].values[place->second] = readings.number(4) * (scale / series_scale);
+    timeline.series[index].noise[place->second] = static_cast<float>(readings.number(5));
   }
   fail_at_zeros(timeline);
   join_imported(timeline.series);
@@ -184,7 +189,7 @@ std::vector<RunnerDay> History::health(const std::string& target) const {
   std::vector<RunnerDay> days;
   Query query = database_.query(R"(
       SELECT date / 86400 * 86400 AS day, count(*), avg(noise), avg(inconclusive), avg(flaky),
-        avg(disturbed)
+        avg(disturbed), avg(outcome = 'error')
       FROM result JOIN run ON id = result.run
         LEFT JOIN reading ON (reading.workload, reading.run, place) = (result.workload, id, 0)
       WHERE target = ? AND definition != '' GROUP BY day ORDER BY day)");
@@ -194,7 +199,8 @@ std::vector<RunnerDay> History::health(const std::string& target) const {
                     .noise = query.optional_number(2),
                     .inconclusive = query.number(3),
                     .flaky = query.number(4),
-                    .disturbed = query.number(5)});
+                    .disturbed = query.number(5),
+                    .crashed = query.number(6)});
   }
   return days;
 }
@@ -206,6 +212,24 @@ std::map<std::string, int64_t> History::commits() const {
        query.next();)
     dates[query.string(0)] = query.integer(1);
   return dates;
+}
+
+std::pair<Moment, std::string> History::latest_run(const std::string& target) const {
+  Query query = database_.query(
+      "SELECT position, date, sha FROM run WHERE target = ? AND NOT pull_request ORDER BY date "
+      "DESC LIMIT 1");
+  if (!query.with(target).next()) return {};
+  return {{query.integer(0), query.integer(1)}, query.string(2)};
+}
+
+std::vector<IncidentNote> History::notes() const {
+  std::vector<IncidentNote> all;
+  for (Query query = database_.query("SELECT note FROM incident"); query.next();) {
+    const auto note = parse_note(query.string(0));
+    if (!note) throw DamagedDatabase(database_.file(), "an incident's note cannot be read");
+    all.push_back(*note);
+  }
+  return all;
 }
 
 std::string History::repository() const {

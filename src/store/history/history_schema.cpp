@@ -57,6 +57,9 @@ CREATE VIEW kernels AS
 CREATE TABLE acceptance (
   workload INTEGER NOT NULL, run INTEGER NOT NULL, sha TEXT NOT NULL, most REAL NOT NULL,
   reason TEXT NOT NULL, PRIMARY KEY (workload, sha)) WITHOUT ROWID;
+CREATE TABLE incident (id TEXT PRIMARY KEY, note TEXT NOT NULL) WITHOUT ROWID;
+ALTER TABLE run ADD COLUMN repeat INTEGER;
+CREATE INDEX run_by_date ON run (date);
 )"};
 
 /// Refuses another program's file by its header, since SQLite may write to a file that it opens.

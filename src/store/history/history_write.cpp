@@ -50,7 +50,7 @@ class RunWriter {
         .with(run.key, origin.target, origin.commit, context.subject, context.repository, date,
               parse_iso_date(context.commit_date).value_or(date), run.sequence,
               context.pull_request, origin.dirty, origin.gpu.arch, origin.gpu.name, origin.rocm,
-              environment_of(run))
+              environment_of(run), run.repeat)
         .run();
     const int64_t run_row = database_.last_row_id();
     // A baseline holds only for the workload's definition, and imported results come without that.
@@ -60,9 +60,15 @@ class RunWriter {
                    [&](size_t i) {
                      if (!is_imported(run.workloads[i])) packed[i] = pack_result(run.workloads[i]);
                    });
+    std::vector<int64_t> twins;
+    for (find_twins_.with(run_row); find_twins_.next();) twins.push_back(find_twins_.integer(0));
     for (size_t i = 0; i < run.workloads.size(); ++i) {
       const HistoryResult& result = run.workloads[i];
       const int64_t workload = row_of(find_workload_, add_workload_, run.origin.target, result.id);
+      if (!twins.empty() && is_imported(result)) {
+        add_unknown_values(result, workload, run_row, twins);
+        continue;
+      }
       if (!run.context.pull_request) take_over_earlier_ids(run, result, workload);
       add_workload_result(result, workload, run_row);
       for (const Acceptance& each : context.acceptances) {
@@ -83,6 +89,22 @@ class RunWriter {
         redirect_.with(name_of(reading.metric.better), workload, run_row, reading.metric.name)
             .run();
     }
+  }
+
+  /// `twins` are the same run, as earlier imports had it.
+  void add_unknown_values(HistoryResult result, int64_t workload, int64_t run_row,
+                          const std::vector<int64_t>& twins) {
+    const bool has_failed = result.readings.empty();
+    for (const int64_t twin : twins) {
+      if (has_failed && single(find_result_.with(workload, twin))) return;
+      std::erase_if(result.readings, [&](const Reading& reading) {
+        redirect_.with(name_of(reading.metric.better), workload, twin, reading.metric.name).run();
+        return single(find_reading_.with(workload, twin, reading.metric.name,
+                                         as_stored(reading.value)))
+            .has_value();
+      });
+    }
+    if (has_failed || !result.readings.empty()) add_workload_result(result, workload, run_row);
   }
 
   static std::optional<int64_t> single(Query& query) {
@@ -141,7 +163,15 @@ class RunWriter {
   Query find_run_ = database_.query("SELECT id FROM run WHERE key = ?");
   Query find_workload_ = database_.query("SELECT id FROM workload WHERE target = ? AND name = ?");
   Query find_kernel_ = database_.query("SELECT id FROM kernel WHERE name = ?");
-  Query add_run_ = database_.query("INSERT INTO run VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?)");
+  /// The first release did not number the repeats, so its runs may be twins of any.
+  Query find_twins_ = database_.query(R"(
+      SELECT other.id FROM run JOIN run AS other USING (date, target, sha, environment, pull_request)
+      WHERE run.id = ? AND other.id != run.id
+        AND (other.repeat = run.repeat OR (other.repeat IS NULL) != (run.repeat IS NULL)))");
+  Query find_result_ = database_.query("SELECT 1 FROM result WHERE workload = ? AND run = ?");
+  Query find_reading_ = database_.query(
+      "SELECT 1 FROM reading WHERE workload = ? AND run = ? AND metric = ? AND value = ?");
+  Query add_run_ = database_.query("INSERT INTO run VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)");
   Query add_workload_ = database_.query("INSERT INTO workload VALUES (NULL,?,?)");
   Query add_kernel_ = database_.query("INSERT INTO kernel VALUES (NULL,?)");
   Query add_result_ = database_.query("INSERT INTO result VALUES (?,?,?,?,?,?,?,?,?)");
@@ -160,13 +190,19 @@ class RunWriter {
 
 }  // namespace
 
-size_t History::add(std::span<const HistoryRun> runs) {
+size_t History::add(size_t count, const std::function<HistoryRun(size_t)>& run_at) {
   size_t added = 0;
   database_.in_transaction([&] {
-    for (RunWriter writer(database_); const HistoryRun& run : runs)
-      added += writer.add(run) ? 1 : 0;
+    RunWriter writer(database_);
+    for (size_t i = 0; i < count; ++i) added += writer.add(run_at(i)) ? 1 : 0;
   });
   return added;
+}
+
+void History::put(const IncidentNote& note) {
+  database_.query("INSERT OR REPLACE INTO incident VALUES (?, ?)")
+      .with(note.id, note_text(note))
+      .run();
 }
 
 size_t History::prune(int64_t before, bool kernels_only) {

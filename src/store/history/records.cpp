@@ -5,6 +5,7 @@
 #include "util/io/gzip.h"
 #include "util/parsing/dates.h"
 #include "util/parsing/regex.h"
+#include "util/text.h"
 
 namespace kernelgate {
 
@@ -16,6 +17,7 @@ void fields(auto& a, Reading& reading) {
 
 void fields(auto& a, HistoryResult& result) {
   identity_fields(a, result);
+  a.unless_empty("tags", result.tags);
   a("renamed_from", result.renamed_from);
   a("metrics", result.readings);
   a("executions", result.executions);
@@ -31,7 +33,45 @@ void fields(auto& a, HistoryRun& run) {
   fields(a, run.origin);
   fields(a, run.context);
   a("sequence", run.sequence);
+  a.if_known("repeat", run.repeat);
   a("workloads", run.workloads);
+}
+
+void fields(auto& a, IncidentNote& note) {
+  static const Regex kId(R"(\A[0-9a-f]{7}\z)");
+  a.required("id", note.id);
+  a.required("incident", note.kind);
+  a.required("workloads", note.workloads);
+  a("from", note.from);
+  a("to", note.to);
+  a.required("state", note.state);
+  a.or_null("reason", note.reason);
+  a.or_null("link", note.link);
+  a.check(kId.found_in(note.id), "an id has seven hex digits");
+}
+
+void write_note(const IncidentNote& note, const fs::path& folder) {
+  write_file(folder / "incidents" / (note.id + ".json"), document_json("incident", note));
+}
+
+bool is_note_file(const fs::path& path) {
+  return path.extension() == ".json" && path.parent_path().filename() == "incidents";
+}
+
+IncidentNote read_note(const fs::path& path) {
+  return StoredDocument(path).as<IncidentNote>("incident");
+}
+
+std::string note_text(const IncidentNote& note) {
+  return std::string(trim(document_json("incident", note, JsonStyle::Stored)));
+}
+
+std::optional<IncidentNote> parse_note(const std::string& text) {
+  try {
+    return from_json<IncidentNote>(text);
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
 }
 
 HistoryRun read_record(const fs::path& path,

@@ -44,18 +44,45 @@ struct ImportedPoint {
   RunContext context;
 };
 
-struct Imported {
-  std::vector<HistoryRun> records;
-  size_t points = 0;
-  std::vector<std::string> notes;
+using PointSink = std::function<void(ImportedPoint)>;
+
+/// Another tool's history. A value takes a few bytes here, and a run is made when it is asked for.
+class ImportedHistory {
+ public:
+  /// Reads github-action-benchmark's data.js or CSV, told by content. Throws Error, with the line
+  /// or the entry, for what is damaged or ambiguous.
+  ImportedHistory(const fs::path& path, const ImportSettings& settings);
+
+  [[nodiscard]] size_t points() const { return values_.size(); }
+  [[nodiscard]] size_t runs() const { return runs_.size(); }
+  [[nodiscard]] HistoryRun run(size_t index) const;
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  struct Value {
+    uint32_t occasion = 0;
+    uint32_t series = 0;
+    int repeat = 0;
+    std::optional<double> number;
+  };
+  /// A stretch of `values_`.
+  struct Stretch {
+    size_t first = 0;
+    size_t end = 0;
+    int sequence = 0;
+  };
+
+  void form_runs();
+
+  std::vector<ImportedPoint> occasions_;  ///< The first point of each date, commit and machine.
+  std::vector<std::pair<std::string, Metric>> series_;
+  std::vector<Value> values_;
+  std::vector<Stretch> runs_;
+  std::vector<std::string> notes_;
 };
 
-/// Reads github-action-benchmark's data.js or CSV, told by content. Throws Error, with the line or
-/// the entry, for what is damaged or ambiguous.
-Imported import_history(const fs::path& path, const ImportSettings& settings);
-
-std::vector<ImportedPoint> read_history_csv(const fs::path& path, const ImportSettings& settings);
-std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
-                                               const ImportSettings& settings);
+void read_history_csv(const fs::path& path, const ImportSettings& settings, const PointSink& sink);
+void read_benchmark_data(const fs::path& path, const ImportSettings& settings,
+                         const PointSink& sink);
 
 }  // namespace kernelgate

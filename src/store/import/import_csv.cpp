@@ -72,13 +72,12 @@ class HistoryTable {
                         "--decimal")};
   }
 
-  std::vector<ImportedPoint> points(DateOrder order, DecimalMark mark) {
+  void read(DateOrder order, DecimalMark mark, const PointSink& sink) {
     static const std::set<std::string> kGaps{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"};
-    std::vector<ImportedPoint> points;
+    std::optional<int64_t> date;
     for (std::string last_date; reader_.next(); last_date = reader_.text(date_)) {
-      const bool same_date = !points.empty() && reader_.text(date_) == last_date;
-      const auto date =
-          same_date ? points.back().date : parse_imported_date(reader_.text(date_), order);
+      if (!date || reader_.text(date_) != last_date)
+        date = parse_imported_date(reader_.text(date_), order);
       if (!date) refuse(date_, "a date such as 2026-01-31 or 2026-01-31T12:00:00Z");
       const auto value = parse_value(reader_.text(value_), mark);
       if (!value && !kGaps.contains(lowercase(trim(reader_.text(value_)))))
@@ -86,18 +85,17 @@ class HistoryTable {
       if (text(workload_).empty()) refuse(workload_, "a name");
       const auto better = enum_named<Better>(lowercase(text(better_)));
       if (!better && !text(better_).empty()) refuse(*better_, "higher or lower");
-      points.push_back({.date = *date,
-                        .commit = text(commit_),
-                        .workload = text(workload_),
-                        .value = value,
-                        .unit = text(unit_),
-                        .better = better,
-                        .metric = text(metric_),
-                        .target = text(target_),
-                        .context = {.pull_request = text(pull_request_) == "1",
-                                    .environment = text(environment_)}});
+      sink({.date = *date,
+            .commit = text(commit_),
+            .workload = text(workload_),
+            .value = value,
+            .unit = text(unit_),
+            .better = better,
+            .metric = text(metric_),
+            .target = text(target_),
+            .context = {.pull_request = text(pull_request_) == "1",
+                        .environment = text(environment_)}});
     }
-    return points;
   }
 
  private:
@@ -126,9 +124,9 @@ class HistoryTable {
 
 }  // namespace
 
-std::vector<ImportedPoint> read_history_csv(const fs::path& path, const ImportSettings& settings) {
+void read_history_csv(const fs::path& path, const ImportSettings& settings, const PointSink& sink) {
   const auto [order, mark] = HistoryTable(path).conventions(path, settings);
-  return HistoryTable(path).points(order, mark);
+  HistoryTable(path).read(order, mark, sink);
 }
 
 }  // namespace kernelgate

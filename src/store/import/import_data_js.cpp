@@ -21,8 +21,8 @@ std::optional<Better> tool_direction(const std::string& tool, const std::string&
 
 }  // namespace
 
-std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
-                                               const ImportSettings& settings) {
+void read_benchmark_data(const fs::path& path, const ImportSettings& settings,
+                         const PointSink& sink) {
   // Rows that Google Benchmark derives from other rows, and that have no direction.
   static const Regex kSpread(R"(_(stddev|cv|BigO|RMS)\z)");
   const std::string text = read_whole_text(path, size_t{1} << 30U);
@@ -35,7 +35,6 @@ std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
   if (data.has("/schema"))
     throw Error("{}: kernelgate wrote this file; use `kernelgate history add`", path.string());
 
-  std::vector<ImportedPoint> points;
   for (const auto& [suite, runs] : suites) {
     const std::string prefix = suites.size() > 1 && !settings.target.empty() ? suite + "/" : "";
     size_t index = 0;
@@ -54,18 +53,17 @@ std::vector<ImportedPoint> read_benchmark_data(const fs::path& path,
         const std::string name = bench.text("/name");
         if (name.empty()) throw Error("{} has a benchmark with no name", place);
         if (tool == "googlecpp" && kSpread.found_in(name)) continue;
-        points.push_back({.date = *date,
-                          .commit = run.text("/commit/id"),
-                          .workload = prefix + name,
-                          .value = bench.number("/value"),
-                          .unit = bench.text("/unit"),
-                          .better = tool_direction(tool, bench.text("/unit")),
-                          .target = suite,
-                          .context = context});
+        sink({.date = *date,
+              .commit = run.text("/commit/id"),
+              .workload = prefix + name,
+              .value = bench.number("/value"),
+              .unit = bench.text("/unit"),
+              .better = tool_direction(tool, bench.text("/unit")),
+              .target = suite,
+              .context = context});
       }
     }
   }
-  return points;
 }
 
 }  // namespace kernelgate

@@ -26,6 +26,8 @@ void fields(auto& a, Change& change) {
   a("environment", change.environment);
   a("kernels", change.kernels);
   a.or_null("accepted", change.accepted);
+  a("unconfirmed_runs", change.unconfirmed_runs);
+  a("recovered", change.recovered);
 }
 
 void fields(auto& a, Bisection::Suspect& suspect) {
@@ -54,6 +56,7 @@ void fields(auto& a, RunnerDay& day) {
   a("inconclusive", day.inconclusive);
   a("flaky", day.flaky);
   a("disturbed", day.disturbed);
+  a("crashed", day.crashed);
 }
 
 void fields(auto& a, OverviewRow& row) {
@@ -62,7 +65,8 @@ void fields(auto& a, OverviewRow& row) {
   a("unit", row.unit);
   a("date", row.date);
   a("value", row.value);
-  a("failing", row.failing);
+  a("state", row.state);
+  a("tags", row.tags);
   a("change", row.change ? std::optional(rounded(*row.change, 3)) : std::nullopt);
   a("sparkline", row.sparkline);
 }
@@ -75,6 +79,20 @@ void fields(auto& a, TargetOverview& target) {
 
 namespace {
 
+void incident_fields(JsonWriter& a, const Incident& incident) {
+  a("id", incident.id);
+  a("kind", incident.kind);
+  a("state", incident.state);
+  a.or_null("reason", incident.reason);
+  a.or_null("link", incident.link);
+  a("date", format_date(incident.date()));
+  a("range", incident.range);
+  a("unconfirmed_runs", incident.unconfirmed_runs());
+  a("commits", incident.commits);
+  a("commit_count", incident.commit_count);
+  a.or_null("bisect_command", incident.bisect_command);
+}
+
 auto brief_changes(const std::vector<Change>& changes) {
   return objects(changes.size(), [&changes](JsonWriter& a, size_t i) {
     Change change = changes[i];
@@ -84,6 +102,7 @@ auto brief_changes(const std::vector<Change>& changes) {
     const auto labels = short_kernel_names(names);
     fields(a, change);
     a("visit", change.point);
+    a("visits", change.range_points);
     a("moved", objects(names.size(), [&](JsonWriter& row, size_t k) {
         row("label", labels.at(names[k]));
         row("ns", changes[i].kernels[k].delta_ns);
@@ -105,12 +124,17 @@ std::vector<double> flat_times(const std::vector<KernelHistory::Time>& times) {
 }  // namespace
 
 std::string changes_json(const std::vector<Change>& changes,
-                         const std::vector<WorkloadKey>& failing) {
+                         const std::vector<WorkloadKey>& failing,
+                         const std::vector<Incident>& incidents) {
   return document_json("changes", [&](JsonWriter& a) {
     a("changes", changes);
     a("new_failures", objects(failing.size(), [&](JsonWriter& row, size_t i) {
         row("workload", failing[i].id);
         row("target", failing[i].target);
+      }));
+    a("incidents", objects(incidents.size(), [&](JsonWriter& row, size_t i) {
+        incident_fields(row, incidents[i]);
+        row("members", incidents[i].members);
       }));
   });
 }
@@ -120,6 +144,7 @@ std::string bisection_json(const Bisection& bisection) {
     const bool found = bisection.suspects.size() == 1;
     a.or_null("commit", found ? bisection.suspects.front().commit : "");
     a("good", bisection.good);
+    a("sought", bisection.sought);
     a("complete", !bisection.interrupted);
     a("suspects", bisection.suspects);
     a("steps", bisection.steps);
@@ -130,7 +155,12 @@ std::string bisection_json(const Bisection& bisection) {
 std::string overview_json(const Overview& overview) {
   const auto content = [&](JsonWriter& a) {
     a("repository", overview.repository);
-    a.required("slowdowns", brief_changes(overview.slowdowns));
+    a("latest", overview.latest);
+    a("open", overview.open);
+    a.required("incidents", objects(overview.incidents.size(), [&](JsonWriter& row, size_t i) {
+                 incident_fields(row, overview.incidents[i]);
+                 row.required("members", brief_changes(overview.incidents[i].members));
+               }));
     a.required("targets", overview.targets);
   };
   return document_json("overview", content, JsonStyle::Stored);
@@ -154,7 +184,10 @@ std::string page_json(const WorkloadPage& page) {
     fields(a, metric);
     a.required("values", timeline.series[i].values);
     a.required("plateaus", page.trends[i].plateaus);
-    a.required("changes", brief_changes(page.trends[i].changes));
+    const auto& [changes, plateaus, unconfirmed] = page.trends[i];
+    std::vector<Change> all = changes;
+    if (unconfirmed) all.push_back(*unconfirmed);
+    a.required("changes", brief_changes(all));
   };
   const auto labels = short_kernel_names(page.kernels.names);
   const auto kernel = [&](JsonWriter& a, size_t i) {

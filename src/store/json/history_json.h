@@ -6,7 +6,8 @@
 namespace kernelgate {
 
 std::string changes_json(const std::vector<Change>& changes,
-                         const std::vector<WorkloadKey>& failing);
+                         const std::vector<WorkloadKey>& failing,
+                         const std::vector<Incident>& incidents);
 std::string bisection_json(const Bisection& bisection);
 
 // The data of the dashboard's scripts, as report/dashboard/site/types.d.ts describes it. Its shape

@@ -162,6 +162,7 @@ void fields(auto& a, Tally& tally) {
 
 void fields(auto& a, WorkloadRun& workload) {
   identity_fields(a, workload);
+  a.unless_empty("tags", workload.tags);
   a("metrics", workload.metrics);
   a.required("samples", workload.samples);
   a("accuracy", workload.accuracy);

@@ -15,29 +15,29 @@ function kernelComparison(page, pair) {
   const delta = ({ ns }) => ns[1] - ns[0];
   const present = rows.filter(({ calls }) => calls[0] || calls[1])
     .sort((a, b) => Math.abs(delta(b)) - Math.abs(delta(a)));
-  return paged(present, 10, shown => table(
-    [["Kernel", ""], ["Calls", "r wide"], ["A", "r"], ["B", "r"], ["Difference", "r"]],
+  return paged("kernels", present, 10, shown => table(
+    [["Kernel", ""], ["Calls", "r"], ["Older", "r"], ["Newer", "r"], ["Difference", "r"]],
     shown.map(row => [
       html("code", { title: row.name }, row.label), [...new Set(row.calls)].join(" → "),
       ...row.ns.map((ns, side) => (row.calls[side] ? quantity(ns, "ns") : "–")),
       signedTime(delta(row))])));
 }
 
-/** @type {(page: Page, keys: string[], pair: number[]) => Child} */
+/** @type {(page: Page, keys: string[], pair: number[]) => Child} The older run comes first. */
 function comparison(page, keys, pair) {
-  const choosers = ["a", "b"].map((name, side) => html("label", {}, `${name.toUpperCase()} `,
-    html("select", { id: `run ${name}`, change: event => go({ [name]: event.target.value }) },
-      page.visits.map((visit, i) => html("option",
-        i === pair[side] ? { value: keys[i], selected: "" } : { value: keys[i] },
-        `${day(visit.date)} ${shortCommit(visit.commit)}`)).reverse())));
+  /** @type {[string, string][]} */
+  const runs = page.visits.map((visit, i) => [keys[i], `${day(visit.date)} ${shortCommit(visit.commit)}`]);
+  runs.reverse();
+  const choosers = ["Older", "Newer"].map((label, side) =>
+    menu(label, runs, keys[pair[side]], key => go({ a: keys[pair[1 - side]], b: key })));
   const metrics = page.series.map(({ name, unit, better, values }) => {
     const [a, b] = pair.map(i => values[i] || 0);
     return [metricLabel(name),
       ...pair.map(i => (values[i] === null ? "–" : quantity(Number(values[i]), unit))),
-      a > 0 && b > 0 && speedChange((better === "higher" ? b / a : a / b) - 1)];
+      a > 0 && b > 0 && changeFigure((better === "higher" ? b / a : a / b) - 1)];
   });
   return [html("h2", {}, "Two runs"),
     html("div", { class: "controls" }, choosers, rangeLink(pair.map(i => page.visits[i].commit))),
-    table([["Metric", ""], ["A", "r"], ["B", "r"], ["Speed", "r"]], metrics),
+    table([["Metric", ""], ["Older", "r"], ["Newer", "r"], ["Change", "r"]], metrics),
     kernelComparison(page, pair)];
 }

@@ -1,124 +1,114 @@
 "use strict";
-// The first page, and the runners' health.
+// The first page: the state after the last run, the incidents, and every workload.
 
-/** @type {(target: string, workload: string, metric?: string) => HTMLElement} */
-const workloadLink = (target, workload, metric = "") =>
-  html("a", { href: address({ target, workload, metric }) }, workload);
+const FAILED_RUN = "!";
 
-/** @type {(changes: Change[]) => Change[][]} By where they happened; one for each workload. */
-function events(changes) {
-  /** @type {Map<string, Change[]>} */
-  const groups = new Map();
-  for (const change of changes) {
-    const key = [change.target, change.kind, change.commit].join("\n");
-    const group = groups.get(key) || [];
-    if (!group.some(other => other.workload === change.workload)) group.push(change);
-    groups.set(key, group);
-  }
-  return [...groups.values()].map(group => group.sort((a, b) => a.change - b.change));
-}
-
-/** @type {(group: Change[]) => HTMLElement} */
-function eventRow(group) {
-  const worst = group[0];
-  const lines = group.map(change => html("p", {}, speedChange(change.change), " ",
-    workloadLink(change.target, change.workload, change.metric),
-    !["rate", "value"].includes(change.metric) && ` by ${metricLabel(change.metric)}`,
-    movedKernels(change)));
-  const environment = [...new Set(group.flatMap(change => change.environment || []))];
-  return html("div", { class: "event" },
-    html("div", {},
-      html("p", {}, worst.date.slice(0, 10), " ", rangeLink(worst.range),
-        site.targets.length > 1 && ` on ${worst.target}`),
-      html("p", { class: "faint" },
-        worst.kind === "drift" ? "Drift since the pinned release" : worst.subject,
-        tags(environment.slice(0, 2)))),
-    html("div", {}, lines.slice(0, 3), lines.length > 3 &&
-      html("details", {}, html("summary", {}, `${lines.length - 3} more`), lines.slice(3))));
-}
-
-/** @type {(letters: string) => SVGElement} */
+/** @type {(letters: string) => SVGElement} A failed run is a red tick. */
 function sparkline(letters) {
-  const points = [...letters].map((letter, i) => `${i},${123 - letter.charCodeAt(0)}`);
+  const runs = [...letters];
+  const line = runs.map((letter, i) => (letter === FAILED_RUN ? ""
+    : `${i > 0 && runs[i - 1] !== FAILED_RUN ? "L" : "M"}${i} ${123 - letter.charCodeAt(0)}`));
+  const failures = runs.map((letter, i) => (letter === FAILED_RUN ? `M${i} 15V27` : "")).join("");
+  const thin = { "vector-effect": "non-scaling-stroke" };
   return svg("svg", {
-    class: "spark", viewBox: `0 0 ${Math.max(letters.length - 1, 1)} 27`,
+    class: "spark", viewBox: `-0.5 0 ${Math.max(runs.length, 1)} 27`,
     preserveAspectRatio: "none", "aria-hidden": "true",
-  }, svg("polyline", { points: points.join(" "), "vector-effect": "non-scaling-stroke" }));
+  }, svg("path", { d: line.join(""), ...thin }), failures && svg("path", { class: "worse", d: failures, ...thin }));
 }
 
-/** @type {(target: string, workloads: Glance[]) => HTMLElement} */
+/** @type {(target: string, workloads: OverviewRow[]) => HTMLElement} */
 function workloadTable(target, workloads) {
   return table(
-    [["Workload", ""], ["Recent runs", ""], ["Latest", "r"], ["Last step", "r"], ["Measured", "r wide"]],
+    [["Workload", ""], ["Recent runs", ""], ["Latest", "r"], ["Last step", "r"], ["Measured", "r"]],
     workloads.map(workload => [
-      [workloadLink(target, workload.id), workload.failing && html("span", { class: "worse" }, " failing")],
+      [workloadLink(target, workload.id),
+        workload.state !== "steady" && html("span", { class: "worse" }, ` ${workload.state}`)],
       sparkline(workload.sparkline),
       workload.value === undefined ? "–" : quantity(workload.value, workload.unit),
-      workload.change !== undefined && speedChange(workload.change),
+      workload.change !== undefined && changeFigure(workload.change),
       day(workload.date)]));
 }
 
-/** @type {(search: string) => Child} */
-function findings(search) {
+/** @type {() => Child} What the search and the menus leave. */
+function findings() {
+  const { search = "", on, tag, state } = settings();
   const words = search.toLowerCase().split(/\s+/);
-  /** @type {(...texts: string[]) => boolean} */
-  const matches = (...texts) => words.every(word => texts.join(" ").toLowerCase().includes(word));
-  const slowdowns = events(site.slowdowns.filter(change => matches(change.target, change.workload,
-    change.commit, ...(change.moved || []).map(kernel => kernel.label))));
+  /** @type {(texts: string[]) => boolean} */
+  const matches = texts => {
+    const whole = texts.join(" ").toLowerCase();
+    return words.every(word => whole.includes(word));
+  };
+  const targets = site.targets.filter(({ name }) => !on || name === on).map(({ name, workloads }) => ({
+    name,
+    rows: workloads.filter(row => (!state || row.state === state) && (!tag || (row.tags || []).includes(tag))),
+  }));
+  const left = new Set(targets.flatMap(({ name, rows }) => rows.map(({ id }) => `${name}\n${id}`)));
+  const incidents = site.incidents.filter(incident => matches(incidentTexts(incident)) &&
+    incident.members.some(({ target, workload }) => left.has(`${target}\n${workload}`)));
+  const open = incidents.filter(incident => incident.state === "open");
+  /** @type {(incident: Incident) => boolean} */
+  const isFailure = ({ kind }) => kind === "crash" || kind === "accuracy";
+  /** @type {(title: string, list: Incident[], count: number) => Child} */
+  const section = (title, list, count) => list.length > 0 &&
+    [countedHeading(title, list.length), paged(title, list, count, shown => shown.map(incidentRow))];
+  const tables = targets.map(({ name, rows }) => {
+    // Workloads that are no longer measured come last.
+    /** @type {(row: OverviewRow) => number} */
+    const age = row => Math.floor((site.latest - row.date) / (14 * 86400));
+    const found = rows.filter(row => matches([name, row.id, ...row.tags || []])).sort((a, b) => age(a) - age(b));
+    return found.length > 0 &&
+      [countedHeading(name, found.length), paged(`on ${name}`, found, 100, shown => workloadTable(name, shown))];
+  });
+  if (!incidents.length && !tables.some(Boolean)) return html("p", {}, "Nothing matches.");
+  return [section("Failures", open.filter(isFailure), 5),
+    section("Open incidents", open.filter(incident => !isFailure(incident)), 5),
+    section("Accepted or fixed", incidents.filter(incident => incident.state !== "open"), 2), tables];
+}
+
+/** @type {(title: string, count: number) => HTMLElement} */
+const countedHeading = (title, count) => html("h2", {}, title, " ", html("span", { class: "faint" }, `(${count})`));
+
+/** @type {(rows: OverviewRow[]) => Child} */
+function presentState(rows) {
+  if (!rows.length) return html("h1", {}, "No run yet");
+  const troubles = [["failing", "failing"], ["worse", "worse than before"], ["silent", "not reporting"]]
+    .map(([state, words]) => ({ state, words, count: rows.filter(row => row.state === state).length }))
+    .filter(({ count }) => count);
+  const days = Math.floor((Date.now() / 1000 - site.latest) / 86400);
+  const listed = site.incidents.filter(({ state }) => state === "open").length;
   return [
-    slowdowns.length ? paged(slowdowns, 5, groups => groups.map(eventRow))
-      : html("p", {}, search ? "No slowdown matches." : "Nothing has stepped down and stayed there."),
-    site.targets.map(target => {
-      // Workloads that are no longer measured come last.
-      const latest = target.workloads.reduce((date, workload) => Math.max(date, workload.date), 0);
-      /** @type {(workload: Glance) => number} */
-      const age = workload => Math.floor((latest - workload.date) / (14 * 86400));
-      const found = target.workloads.filter(workload => matches(target.name, workload.id))
-        .sort((a, b) => age(a) - age(b));
-      return found.length > 0 && [
-        html("h2", {}, target.name, " ", html("span", { class: "faint" }, `(${found.length})`)),
-        paged(found, 100, workloads => workloadTable(target.name, workloads))];
-    })];
+    html("h1", { class: site.open ? "worse" : "" }, site.open ? countOf(site.open, "open incident") : "No open incident"),
+    html("p", { id: "state" },
+      `The last run was on ${new Date(site.latest * 1000).toISOString().slice(0, 16).replace("T", " at ")} UTC`,
+      days > 1 && `, ${days} days ago`, troubles.length ? ". It was not clean: " : ". It was clean",
+      troubles.map(({ state, words, count }, i) =>
+        [i > 0 && ", ", html("a", { href: address({ state }) }, `${countOf(count, "workload")} ${words}`)]), ".",
+      listed < site.open && ` The latest ${listed} incidents are listed.`)];
 }
 
 /** @type {() => Child} */
 function overviewPage() {
-  const search = settings().search || "";
-  const results = html("div", {}, findings(search));
+  const asked = settings();
+  const rows = site.targets.flatMap(({ workloads }) => workloads);
+  const results = html("div", {}, rows.length > 0 && findings());
   const box = html("input", {
-    type: "search", id: "search", value: search, "aria-label": "Search",
-    placeholder: "Search workloads, targets, kernels, commits",
+    type: "search", id: "search", value: asked.search || "", "aria-label": "Search",
+    placeholder: "Search workloads, kernels, commits",
     input: event => {
-      history.replaceState(null, "", address({ search: event.target.value }));
-      refill(results, findings(event.target.value));
+      history.replaceState(null, "", address({ ...settings(), search: event.target.value }));
+      refill(results, findings());
     },
   });
-  return [html("h1", {}, "What got slower"), html("div", { class: "controls" }, box), results];
-}
-
-/** @type {() => Child} */
-function healthPage() {
-  /** @type {(share: number) => string} */
-  const percent = share => `${fourDigits.format(Number((100 * share).toFixed(2)))}%`;
-  const sections = site.targets.filter(target => target.health.length).map(({ name, health, workloads }) => {
-    /** @type {(title: string, keys: (keyof RunnerDay)[]) => HTMLElement} */
-    const chart = (title, keys) => {
-      const lines = keys.map(key => ({
-        label: key, values: health.map(entry => (key in entry ? Number(entry[key]) : null)),
-      }));
-      return plot({
-        title: `${title} on ${name}`, lines, format: percent, fromZero: true,
-        dates: health.map(entry => entry.date), range: [0, health.length - 1],
-        describe: i => [`${day(health[i].date)}, ${health[i].results} results: `, lines.map(({ label, values }) =>
-          `${label} ${values[i] === null ? "unknown" : percent(Number(values[i]))}`).join(", ")],
-      });
-    };
-    return [html("h2", {}, name),
-      workloads.some(workload => workload.id === "_control") && html("p", {},
-        "No change affects ", workloadLink(name, "_control"), ", so a step there is the machine's."),
-      chart("Noise between executions", ["noise"]),
-      chart("Share of results", ["inconclusive", "flaky", "disturbed"])];
-  });
-  return [html("h1", {}, "Runner health"), sections.length ? sections
-    : html("p", {}, "This needs runs that kernelgate measured. Imported results do not tell.")];
+  /** @type {(label: string, key: string, values: string[], least: number) => Child} */
+  const filter = (label, key, values, least) => {
+    /** @type {[string, string][]} */
+    const options = [...new Set(values)].sort().map(value => [value, value]);
+    return (options.length >= least || asked[key]) &&
+      menu(label, [["", "any"], ...options], asked[key] || "", value => go({ [key]: value }));
+  };
+  return [presentState(rows),
+    html("div", { class: "controls" }, box, filter("Target", "on", site.targets.map(({ name }) => name), 2),
+      filter("Tag", "tag", rows.flatMap(row => row.tags || []), 1),
+      filter("State", "state", rows.map(row => row.state), 2)),
+    results];
 }

@@ -1,11 +1,13 @@
-// What store/json/dashboard_json.cpp writes. An empty list or an unknown value may be left out.
+// What store/json/history_json.cpp writes. An empty list or an unknown value may be left out.
+
+type Kind = "step" | "drift" | "crash" | "accuracy" | "silence";
 
 interface Change {
   workload: string;
   target: string;
   metric: string;
   unit: string;
-  kind: "step" | "drift";
+  kind: Kind;
   commit: string;
   subject?: string;
   date: string;
@@ -15,18 +17,38 @@ interface Change {
   change: number;
   undone: boolean;
   accepted: string | null;
+  recovered: boolean;
+  unconfirmed_runs: number;
+  /** The first run at the new level, and the two ends of the range, as indices on the page. */
   visit: number;
+  visits: [number, number];
   environment?: string[];
   moved?: { label: string; ns: number }[];
 }
 
-interface Glance {
+interface Incident {
+  id: string;
+  kind: Kind;
+  state: "open" | "accepted" | "fixed";
+  reason?: string | null;
+  link?: string | null;
+  date: string;
+  range: [string, string];
+  unconfirmed_runs: number;
+  commits?: { commit: string; subject?: string }[];
+  commit_count: number;
+  bisect_command?: string | null;
+  members: Change[];
+}
+
+interface OverviewRow {
   id: string;
   page: string;
   unit: string;
   date: number;
   value?: number;
-  failing: boolean;
+  state: "steady" | "worse" | "failing" | "silent";
+  tags?: string[];
   change?: number;
   sparkline: string;
 }
@@ -38,12 +60,15 @@ interface RunnerDay {
   inconclusive: number;
   flaky: number;
   disturbed: number;
+  crashed: number;
 }
 
 interface Overview {
   repository: string;
-  slowdowns: Change[];
-  targets: { name: string; workloads: Glance[]; health: RunnerDay[] }[];
+  latest: number;
+  open: number;
+  incidents: Incident[];
+  targets: { name: string; workloads: OverviewRow[]; health: RunnerDay[] }[];
 }
 
 interface Visit {
@@ -80,16 +105,27 @@ interface Page {
   kernels: { name: string; label: string }[];
 }
 
-type Child = Node | string | false | undefined | Child[];
+/** The same workload on another target. Its page is loaded only if it is to be drawn. */
+interface Sibling {
+  target: string;
+  page?: Page;
+}
+
+type Child = Node | string | false | null | undefined | Child[];
 
 interface Line {
   label: string;
   values: (number | null)[];
+  /** If it has runs of its own, their places on the time axis. */
+  times?: number[];
 }
 
 interface Chart {
   title: string;
-  dates: number[];
+  /** The places of the runs on the time axis, in seconds and rising. */
+  times: number[];
+  /** The run that the cursor starts on. */
+  at?: number;
   /** The first and last index shown. */
   range: [number, number];
   lines: Line[];
@@ -99,6 +135,9 @@ interface Chart {
   fromZero?: boolean;
   bands?: Plateau[];
   marks?: { at: number; kind: string }[];
-  zoom?: (first: number, last: number) => void;
+  zoom?: (first: number, last: number, at: number) => void;
   choose?: (index: number) => void;
 }
+
+/** What the charts of one workload have in common. */
+type Shared = Pick<Chart, "times" | "at" | "range" | "marks" | "zoom" | "choose">;
