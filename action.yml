@@ -23,6 +23,11 @@ inputs:
   shard:
     description: The part of the suite to check, as I/N.
     default: ''
+  history-branch:
+    description: >-
+      The branch on which runs of the main branch are kept. Each workload is then screened against
+      the nearest measured ancestor.
+    default: ''
   args:
     description: More arguments for `kernelgate check`, split at spaces that are not in quotes.
     default: ''
@@ -47,8 +52,8 @@ inputs:
     default: ''
   token:
     description: >-
-      The token for posting the comment, setting the status and downloading another run's
-      artifacts. Workloads never see the token.
+      The token for posting the comment, setting the status, and downloading the history and another
+      run's artifacts. Workloads never see the token.
     default: ${{ github.token }}
   upload:
     description: Whether to upload the results as an artifact.
@@ -122,6 +127,16 @@ runs:
         run-id: ${{ github.event.workflow_run.id || github.run_id }}
         github-token: ${{ github.event.workflow_run.id && inputs.token || '' }}
 
+    - name: Fetch the history
+      id: history
+      if: inputs.mode == 'check' && inputs.history-branch != ''
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/scripts/action.sh" fetch_history
+      env:
+        KERNELGATE: ${{ steps.find.outputs.program }}
+        INPUT_BRANCH: ${{ inputs.history-branch }}
+        INPUT_TOKEN: ${{ inputs.token }}
+
     - name: Run kernelgate
       id: run
       if: inputs.mode != 'install'
@@ -141,6 +156,7 @@ runs:
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_STATUS: ${{ inputs.status }}
         INPUT_UPLOAD: ${{ inputs.upload }}
+        DATABASE: ${{ steps.history.outputs.database }}
         JOB_INDEX: ${{ strategy.job-index }}
         JOB_TOTAL: ${{ strategy.job-total }}
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # The steps of action.yml that follow obtain.sh. Inputs come as INPUT_* variables.
-# usage: action.sh run|comment|finish
+# usage: action.sh fetch_history|run|comment|finish
 set -euo pipefail
 
 fail() {
@@ -24,11 +24,34 @@ supervise() {
   wait "$child"
 }
 
+# A repository of its own keeps the checkout as it is, and the token out of its configuration.
+fetch_history() {
+  local url=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY ref=refs/heads/$INPUT_BRANCH branches months
+  cd "$(mktemp -d "$RUNNER_TEMP/kernelgate-history.XXXXXX")"
+  export GIT_TERMINAL_PROMPT=0 GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=http.$GITHUB_SERVER_URL/.extraheader
+  GIT_CONFIG_VALUE_0="Authorization: basic $(printf x-access-token:%s "$INPUT_TOKEN" | base64 -w0)"
+  export GIT_CONFIG_VALUE_0
+  git init --quiet
+  branches=$(git ls-remote "$url" "$ref") || fail "the history cannot be read; the token needs 'contents: read'"
+  if [ -z "$branches" ]; then
+    echo "::notice title=kernelgate::there is no branch '$INPUT_BRANCH' yet; nightly.yml makes it"
+    return
+  fi
+  git fetch --quiet --depth=1 "$url" "$ref"
+  # Older runs would be no baselines, and would only make every job longer.
+  mapfile -t months < <(git ls-tree --name-only FETCH_HEAD | grep -xE '[0-9]{4}-[0-9]{2}' | tail -n 3)
+  [ "${#months[@]}" != 0 ] || fail "the branch '$INPUT_BRANCH' holds no runs; check the input 'history-branch'"
+  git checkout --quiet FETCH_HEAD -- "${months[@]}"
+  "$KERNELGATE" history add "${months[@]}" --db history.db
+  echo "database=$PWD/history.db" >>"$GITHUB_OUTPUT"
+}
+
 check_arguments() {
   arguments=(check)
   [ "$INPUT_CONFIG" = kernelgate.yaml ] || arguments+=(--config "$INPUT_CONFIG")
   [ -z "$INPUT_TARGET" ] || arguments+=(--target "$INPUT_TARGET")
   [ -z "$INPUT_SHARD" ] || arguments+=(--shard "$INPUT_SHARD")
+  [ -z "$DATABASE" ] || arguments+=(--db "$DATABASE")
   # xargs knows quotes, and unlike eval it runs nothing.
   xargs true <<<"$INPUT_ARGS" || fail "the input 'args' has an unmatched quote"
   mapfile -d '' -O "${#arguments[@]}" arguments < <(xargs -r printf '%s\0' <<<"$INPUT_ARGS")
@@ -87,5 +110,5 @@ finish() {
   esac
 }
 
-expect step "${1:-}" run comment finish
+expect step "${1:-}" fetch_history run comment finish
 "$1"

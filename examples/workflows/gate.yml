@@ -28,3 +28,4 @@ jobs:
       - uses: your-org/kernelgate@v0.1.0
         with:
           inconclusive: fail-unless-noise # What looks slower, or was not measured, is not green.
+          history-branch: kernelgate-data # Baselines follow main once nightly.yml records it.

@@ -83,6 +83,32 @@ class PullRequestTest(ActionCase):
         junit = ElementTree.parse(self.artifacts / "kernelgate-gate/junit.xml")
         self.assertEqual(len(junit.findall(".//failure")), 1)
 
+    def record_main(self):
+        self.gate("run", "--out", self.root / "run")
+        data = self.root / "data"
+        self.git("init", data)
+        self.gate("history", "add", self.root / "run", "--runs", data, "--db", self.root / "db")
+        self.git("add", ".", cwd=data)
+        self.git("commit", "-m", "A run", cwd=data)
+        self.git("fetch", data, "HEAD:refs/heads/kernelgate-data")
+
+    def test_undoing_a_gain_is_red_once_baselines_follow_main(self):
+        (self.root / "o").mkdir()
+        (self.root / "o/r").symlink_to(self.new)
+        self.gate("baseline", "update")
+        self.commit("Baselines at 100")
+        self.build(self.new, 125)
+        self.first = self.commit("A gain")
+        self.open_pull_request(100)
+        history = {"history-branch": "kernelgate-data"}
+        self.assertIn("no branch 'kernelgate-data' yet", self.act(**history).log)
+        self.git("checkout", self.first)
+        self.record_main()
+        self.check_out("refs/pull/7/merge", depth=())
+        job = self.act(fails=True, **history)
+        self.assertEqual((job.outputs["verdict"], job.outputs["regressed"]), ("fail", "1"))
+        self.assertIn("holds no runs", self.act(fails=True, **{"history-branch": "main"}).log)
+
     def test_base_builds_outlive_a_container_jobs_home(self):
         self.open_pull_request(100)
         job = self.job()

@@ -52,6 +52,17 @@ class StoreTest(HistoryCase):
         row = self.result("check", "--db", "kernelgate.db", "--target", "gfx942")
         self.assertEqual([metric["base"] for metric in row["metrics"]], [3166.53, 69000])
 
+    def test_version_one_is_migrated_to_hold_a_decision(self):
+        with closing(sqlite3.connect(self.new / "kernelgate.db")) as database:
+            database.executescript((PROJECT / "tests/stored/history-1.sql").read_text())
+        for night in range(12):
+            self.night(night, self.workload(gemm=600 if night < 8 else 900))
+        self.add()
+        (incident,) = self.json("history", "changes")["incidents"]
+        self.gate("history", "accept", incident["id"], "--reason", "known")
+        self.assertEqual(self.json("history", "changes")["incidents"][0]["reason"], "known")
+        self.assertEqual(len([row for row in self.rows() if row["workload"] != "w"]), 2)
+
     def test_writers_at_once_lose_nothing(self):
         writers = [self.start("history", "add", self.night(night)) for night in range(8)]
         self.assertEqual([writer.wait() for writer in writers], [0] * 8)
@@ -143,15 +154,15 @@ class StoreTest(HistoryCase):
 
     def test_racing_nightly_jobs_both_append(self):
         workflow = yaml.safe_load((PROJECT / "examples/workflows/nightly.yml").read_text())
-        (script,) = [step["run"] for step in workflow["jobs"]["publish"]["steps"]
-                     if step.get("name") == "Append the run"]
+        script = "".join(step["run"] for step in workflow["jobs"]["publish"]["steps"]
+                         if step.get("name") in ("Read the history", "Append the run"))
         self.write("source.txt", "")
         self.commit()
         os.symlink(PROGRAM, self.bin / "kernelgate")
         jobs = []
         for night in range(3):
             clone = self.root / f"clone{night}"
-            self.git("clone", "--depth=1", f"file://{self.new}", clone)
+            self.git("clone", f"file://{self.new}", clone)
             settings = {"RUNNER_TEMP": self.night(night).parent, "GITHUB_SHA": "x"}
             jobs.append(subprocess.Popen(["bash", "-e", "-c", script], cwd=clone, text=True,
                                          env={**self.env, **settings}, stdout=subprocess.PIPE,
