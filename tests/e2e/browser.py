@@ -56,6 +56,9 @@ class BrowserCase(HistoryCase):
         self.after(self.browser.find_element(
             "xpath", f"//*[self::a or self::button][text()={text!r}]").click)
 
+    def visit(self, workload):
+        self.after(self.browser.find_element("xpath", f"//td/a[text()={workload!r}]").click)
+
     def resize(self, width):
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
             "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False})

@@ -31,17 +31,17 @@ class DashboardTest(BrowserCase):
                          f"https://example.invalid/o/r/compare/{commit_of(29)}...{commit_of(30)}")
 
     def test_a_search_survives_a_reload(self):
-        self.find("#search").send_keys("onerror")
+        self.find("#search").send_keys("onerror gemm")
         self.assertNotIn("2026-01-31", self.text(".incident"))
         self.browser.refresh()
-        self.see("gpu (1)")
+        self.see("Open incidents (1)")
 
     def test_the_badge_counts_the_open_incidents(self):
-        self.assertIn("2 incidents", "".join(ElementTree.parse(self.new / "site/badge.svg")
-                                          .getroot().itertext()))
+        badge = ElementTree.parse(self.new / "site/badge.svg").getroot()
+        self.assertIn("2 incidents", "".join(badge.itertext()))
 
     def test_a_workload_by_mouse(self):
-        self.click("w")
+        self.visit("w")
         self.see("Time by kernel", "failed\t2")
         for selector in (".band", ".mark.worse", ".mark.environment", ".area"):
             self.find(selector)
@@ -66,12 +66,12 @@ class DashboardTest(BrowserCase):
         self.assertEqual(self.browser.switch_to.active_element, self.find(".plot"))
 
     def test_the_chosen_point_is_read_out(self):
-        self.click("w")
+        self.visit("w")
         self.after(ActionChains(self.browser).move_to_element(self.find(".plot")).click().perform)
         self.assertRegex(self.text(".readout"), r"^(99|100)\S*\sitems/s 2026-01-(19|20)")
 
     def test_two_runs_are_compared_from_the_older_to_the_newer(self):
-        self.click("w")
+        self.visit("w")
         for key in (Keys.END, Keys.HOME):
             self.find(".line")
             self.after(lambda: self.find(".plot").send_keys(key, Keys.ENTER))
@@ -91,7 +91,7 @@ class DashboardTest(BrowserCase):
                 self.see("Open incidents (1)", "2026-01-31")
 
     def test_a_month_can_be_picked(self):
-        self.click("w")
+        self.visit("w")
         self.after(lambda: Select(self.find("[id='menu Month']")).select_by_value("2026-02"))
         self.find(".date")
         self.assertEqual(re.findall(r"2026-\d\d", self.find(".plot").text)[0], "2026-02")
@@ -115,8 +115,9 @@ class DashboardTest(BrowserCase):
                 self.assertLessEqual(
                     self.browser.execute_script("return document.documentElement.scrollWidth"), 360)
                 self.assertEqual(self.overflowing("td, .member"), [])
-        self.click("w")
-        self.see("in add (+", "Before")
+        self.visit("w")
+        self.see("in add (+")
+        self.assertEqual(self.overflowing("td"), [])
 
     def test_another_site_is_not_overwritten(self):
         self.write("other/index.html", "mine")
@@ -136,7 +137,7 @@ class StateTest(BrowserCase):
         self.find(".spark .worse")
         self.click("1 workload failing")
         self.assertNotIn("halved", self.text())
-        self.click("broken")
+        self.visit("broken")
         self.see("no value", "no kernel was recorded")
         self.find(".mark.failed")
         self.click("Runner health")
@@ -148,10 +149,10 @@ class StateTest(BrowserCase):
                        self.workload("halved", gemm=1600 if night == 159 else 600))
         self.add()
         self.open()
-        self.click("spike")
+        self.visit("spike")
         self.assertRegex(self.find(".beyond").get_attribute("textContent"), "Off the scale: (49|50)")
         self.click("Performance")
-        self.click("halved")
+        self.visit("halved")
         self.find(".line")
         self.assertRegex(self.find(".plot").text, r"^[45]0\n")
 
@@ -161,7 +162,7 @@ class StateTest(BrowserCase):
         self.add()
         self.open()
         self.see("It was clean")
-        self.click("w")
+        self.visit("w")
         self.find(".line")
         self.assertEqual(len(self.find(".plot").find_elements("css selector", ".line")), 2)
         self.after(lambda: Select(self.find("[id='menu Month']")).select_by_value("2026-02"))
@@ -176,7 +177,7 @@ class StateTest(BrowserCase):
         self.open()
         self.find(".more").click()
         self.browser.execute_script("scrollTo(0, 4500)")
-        self.click("w120")
+        self.visit("w120")
         self.click("With mi355")
         self.find(".points.c1")
         self.assertIn("· mi355", self.text(".readout"))
@@ -194,16 +195,17 @@ EVERY_LINE = """
 const done = arguments[0];
 (async () => {
   for (let more; (more = document.querySelector(".more"));) more.click();
-  const said = node => node.textContent.match(/\\d{4}-\\d\\d-\\d\\d/)[0] + " " + node.querySelector("code").textContent;
-  const lines = [...document.querySelectorAll(".member")].filter(line => line.querySelector("b")).map(line => [
-    line.querySelector("a").hash, line.querySelector("b").textContent + " " +
+  const said = node => node.textContent.match(/\\d{4}-\\d\\d-\\d\\d/)[0] + " " +
+    node.querySelector("code").textContent;
+  const lines = [...document.querySelectorAll(".member")].filter(line => line.querySelector("b"))
+    .map(line => [line.querySelector("a").hash, line.querySelector("b").textContent + " " +
       said(line.querySelector(".own") || line.closest(".incident").querySelector(".when"))]);
   const pairs = [];
   for (const [hash, overview] of lines) {
     history.replaceState({ "list steps": 1000 }, "", hash);
     const page = html("div", {}, await currentPage());
-    const row = [...page.querySelectorAll("td a")].find(link => link.hash === location.hash);
-    pairs.push([overview, row && row.closest("tr").querySelector("b").textContent + " " + said(row.closest("tr"))]);
+    const row = [...page.querySelectorAll("td a")].find(link => link.hash === location.hash).closest("tr");
+    pairs.push([overview, row.querySelector("b").textContent + " " + said(row)]);
     if (pairs.length % 20 === 0) await new Promise(resolve => setTimeout(resolve));
   }
   done(pairs);

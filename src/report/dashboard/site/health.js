@@ -2,7 +2,7 @@
 // The page on the runners' health.
 
 /** @type {[keyof RunnerDay, string][]} */
-const SYMPTOMS = [["noise", "Noise between executions"], ["crashed", "Crashed"],
+const SYMPTOMS = [["noise", "Noise"], ["crashed", "Crashed"],
   ["inconclusive", "Inconclusive"], ["flaky", "Flaky"], ["disturbed", "Disturbed"]];
 
 /** @type {(share: number) => string} */
@@ -41,6 +41,8 @@ function healthPage() {
       times: health.map(({ date }) => date), range: [0, health.length - 1],
       describe: i => `${day(health[i].date)}: ${meanOver([health[i]], key)} in ${countOf(health[i].results, "result")}`,
     }))]);
-  return [html("h1", {}, "Runner health"), sections.length ? sections
+  return [html("h1", {}, "Runner health"), html("p", { class: "faint" },
+    "Noise is the scatter between the executions of one run. The other figures are shares of the results."),
+  sections.length ? sections
     : html("p", {}, "This needs runs that kernelgate measured. Imported results do not tell.")];
 }

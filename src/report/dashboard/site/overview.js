@@ -61,7 +61,8 @@ function findings() {
   });
   if (!incidents.length && !tables.some(Boolean)) return html("p", {}, "Nothing matches.");
   return [section("Failures", open.filter(isFailure), 5),
-    section("Open incidents", open.filter(incident => !isFailure(incident)), 5),
+    section(open.some(isFailure) ? "Other open incidents" : "Open incidents",
+      open.filter(incident => !isFailure(incident)), 5),
     section("Accepted or fixed", incidents.filter(incident => incident.state !== "open"), 2), tables];
 }
 

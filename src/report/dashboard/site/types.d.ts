@@ -15,7 +15,6 @@ interface Change {
   before: number;
   after: number;
   change: number;
-  undone: boolean;
   accepted: string | null;
   recovered: boolean;
   unconfirmed_runs: number;

@@ -70,7 +70,7 @@ function stepTable(page, series, keys) {
       [change.kind === "drift" && "drift", movedKernels(change), tags(change.environment),
         unconfirmedTag(change.unconfirmed_runs),
         change.accepted && html("span", { class: "faint" }, ` accepted: ${change.accepted}`),
-        change.undone && html("span", { class: "faint" }, " undone since")]])));
+        change.recovered && html("span", { class: "faint" }, " later undone")]])));
 }
 
 /** @type {(page: Page) => Child} Stretches of runs with the same result, newest first. */
