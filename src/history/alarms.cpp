@@ -7,8 +7,29 @@
 namespace kernelgate {
 namespace {
 
+bool has_crashed(const HistoryPoint& point) {
+  return point.outcome == Outcome::Error;
+}
+
 bool has_failed(const HistoryPoint& point) {
-  return point.outcome == Outcome::Error || point.accuracy.value_or(Outcome::Ok) != Outcome::Ok;
+  return has_crashed(point) || point.accuracy.value_or(Outcome::Ok) != Outcome::Ok;
+}
+
+/// A target that has no runs at all is given longer, since each target has its own schedule.
+bool has_missed_its_turn(const std::vector<HistoryPoint>& points, const std::vector<size_t>& made,
+                         const LatestRuns& latest) {
+  constexpr int64_t kHalfDay = int64_t{12} * 60 * 60;
+  constexpr size_t kRecentRuns = 10;
+  int64_t last = 0;
+  int64_t longest_gap = 0;
+  for (size_t i = made.size() - std::min(made.size(), kRecentRuns); i < made.size(); ++i) {
+    const int64_t date = points[made[i]].date;
+    last = std::max(last, date);
+    if (i > 0) longest_gap = std::max(longest_gap, date - points[made[i - 1]].date);
+  }
+  return made.size() > 1 &&
+         (latest.of_target.date - last > std::max(kHalfDay, longest_gap * 3 / 4) ||
+          latest.anywhere - last > 2 * std::max(2 * kHalfDay, longest_gap));
 }
 
 }  // namespace
@@ -31,47 +52,43 @@ bool is_setback(const Change& change, const Identity& workload, const Rules& rul
          !rules.for_metric(change.metric.name).ignore;
 }
 
-std::optional<Change> present_trouble(const Timeline& timeline, Moment latest,
-                                      const std::string& latest_commit) {
-  constexpr int64_t kHalfDay = int64_t{12} * 60 * 60;
-  constexpr size_t kRecentRuns = 10;
+std::optional<Change> present_trouble(const Timeline& timeline, const LatestRuns& latest) {
   const auto& points = timeline.points;
-  if (points.empty()) return std::nullopt;
-  int64_t last = 0;
-  int64_t longest_gap = 0;
-  for (size_t i = points.size() - std::min(points.size(), kRecentRuns); i < points.size(); ++i) {
-    last = std::max(last, points[i].date);
-    if (i > 0) longest_gap = std::max(longest_gap, points[i].date - points[i - 1].date);
+  std::vector<size_t> made;  // A run that the runner could not make says nothing of the workload.
+  for (size_t i = 0; i < points.size(); ++i) {
+    if (points[i].outcome != Outcome::Unavailable) made.push_back(i);
   }
-  const bool is_silent =
-      points.size() > 1 && latest.date - last > std::max(kHalfDay, longest_gap * 3 / 4);
-
-  // A run that the runner could not make neither ends a failure nor narrows its range.
-  size_t first_bad = points.size();
-  size_t good = points.size() - 1;
-  for (; good > 0 && (has_failed(points[good]) || points[good].outcome == Outcome::Unavailable);
-       --good) {
-    if (has_failed(points[good])) first_bad = good;
+  if (made.empty()) return std::nullopt;
+  const auto trouble = [&](ChangeKind kind, size_t good, size_t bad) {
+    return Change{.kind = kind,
+                  .target = timeline.workload.target,
+                  .workload = timeline.workload.id,
+                  .point = bad,
+                  .commit = points[bad].commit,
+                  .date = points[bad].date,
+                  .range_points = {good, bad},
+                  .range = {points[good].commit, points[bad].commit},
+                  .change = -1,
+                  .moments = {moment_of(points[good]), moment_of(points[bad])}};
+  };
+  if (has_missed_its_turn(points, made, latest)) {
+    Change silence = trouble(ChangeKind::Silence, made.back(), made.back());
+    silence.range[1] = latest.commit;
+    silence.moments[1] = latest.of_target;
+    return silence;
   }
-  if (has_failed(points[good])) first_bad = good;
-  if (!is_silent && first_bad == points.size()) return std::nullopt;
-  if (is_silent) first_bad = good = points.size() - 1;
-  const HistoryPoint& bad = points[first_bad];
-  Change trouble{.kind = bad.outcome == Outcome::Error ? ChangeKind::Crash : ChangeKind::Accuracy,
-                 .target = timeline.workload.target,
-                 .workload = timeline.workload.id,
-                 .point = first_bad,
-                 .commit = bad.commit,
-                 .date = bad.date,
-                 .range_points = {good, first_bad},
-                 .range = {points[good].commit, bad.commit},
-                 .change = -1,
-                 .moments = {moment_of(points[good]), moment_of(bad)}};
-  if (!is_silent) return trouble;
-  trouble.kind = ChangeKind::Silence;
-  trouble.range[1] = latest_commit;
-  trouble.moments[1] = latest;
-  return trouble;
+  if (!has_failed(points[made.back()])) return std::nullopt;
+  // A crash is news even if the results were wrong before it, but it does not end their being
+  // wrong.
+  const bool is_crash = has_crashed(points[made.back()]);
+  size_t good = made.back();
+  size_t bad = good;
+  for (auto at = made.rbegin(); at != made.rend(); ++at) {
+    good = *at;
+    if (!(is_crash ? has_crashed : has_failed)(points[good])) break;
+    if (has_crashed(points[good]) == is_crash) bad = good;
+  }
+  return trouble(is_crash ? ChangeKind::Crash : ChangeKind::Accuracy, good, bad);
 }
 
 bool is_failing(const Timeline& timeline) {

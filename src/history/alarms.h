@@ -14,10 +14,15 @@ std::string accepted_reason(const Change& change, const Timeline& timeline);
 /// its workload and its metric.
 bool is_setback(const Change& change, const Identity& workload, const Rules& rules);
 
+struct LatestRuns {
+  Moment of_target;
+  std::string commit;    ///< Of the target's last run.
+  int64_t anywhere = 0;  ///< The date of the last run on any target.
+};
+
 /// The workload's present crash or accuracy failure, from the last run that worked. Or its silence,
-/// if `latest`, the target's last run, shows that it has missed its turn.
-std::optional<Change> present_trouble(const Timeline& timeline, Moment latest,
-                                      const std::string& latest_commit);
+/// if the latest runs show that it has missed its turn.
+std::optional<Change> present_trouble(const Timeline& timeline, const LatestRuns& latest);
 
 /// Whether the latest run crashed or did not pass its accuracy check. A run that the runner could
 /// not make says nothing of the workload.

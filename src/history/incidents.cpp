@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "model/kernel_name.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
@@ -88,13 +90,50 @@ std::string bisect_command(const Incident& incident) {
   return shell_line(line);
 }
 
+bool overlaps(const IncidentNote& note, const std::array<Moment, 2>& range) {
+  const auto [from, to] = std::pair(range[0].position, range[1].position);
+  return (note.from < to && from < note.to) || (note.from == from && note.to == to);
+}
+
+/// The estimate of a loss moves a little as more runs come.
+bool accepts(const IncidentNote& note, const Change& change) {
+  constexpr double kLeeway = 1.25;
+  constexpr double kLeastLeeway = 0.01;
+  return note.state == IncidentState::Accepted && note.kind == change.kind &&
+         overlaps(note, change.moments) && -change.change <= kLeeway * note.loss + kLeastLeeway &&
+         note.workloads.contains(workload_key(change.target, change.workload));
+}
+
+/// A failure that comes and goes is one incident.
 bool speaks_of(const IncidentNote& note, const Incident& incident,
                const std::set<std::string>& workloads) {
-  const auto [from, to] = std::pair(incident.moments[0].position, incident.moments[1].position);
-  const bool overlaps = (note.from < to && from < note.to) || (note.from == from && note.to == to);
-  return note.kind == incident.kind && overlaps &&
+  constexpr int64_t kWeek = int64_t{7} * 24 * 60 * 60;
+  const int64_t pause = incident.moments[0].position - note.to;
+  const bool is_relapse = note.state == IncidentState::Fixed &&
+                          !incident.members.front().is_of_series() && pause >= 0 && pause < kWeek;
+  return note.state != IncidentState::Accepted && note.kind == incident.kind &&
+         (overlaps(note, incident.moments) || is_relapse) &&
          std::ranges::any_of(note.workloads,
                              [&](const std::string& key) { return workloads.contains(key); });
+}
+
+/// Takes the setbacks that a note accepts out of `setbacks`.
+std::vector<Incident> accepted_incidents(std::vector<Change>& setbacks,
+                                         const std::vector<IncidentNote>& notes) {
+  std::vector<Incident> incidents;
+  for (const IncidentNote& note : notes) {
+    const auto covered = std::ranges::stable_partition(
+        setbacks, [&](const Change& change) { return !accepts(note, change); });
+    std::string id = note.id;
+    for (Incident& incident : grouped({covered.begin(), covered.end()})) {
+      incident.id = std::exchange(id, "");
+      std::tie(incident.state, incident.reason, incident.link) =
+          std::tie(note.state, note.reason, note.link);
+      incidents.push_back(std::move(incident));
+    }
+    setbacks.erase(covered.begin(), covered.end());
+  }
+  return incidents;
 }
 
 /// The id depends on nothing that later runs add, so that it holds even with no note.
@@ -118,8 +157,6 @@ void identify(std::vector<Incident>& incidents, const std::vector<IncidentNote>&
       if (!incident.id.empty() || !speaks_of(note, incident, workloads[i])) continue;
       incident.id = note.id;
       incident.link = note.link;
-      if (note.state == IncidentState::Accepted)
-        std::tie(incident.state, incident.reason) = std::pair(note.state, note.reason);
       break;
     }
   }
@@ -134,7 +171,8 @@ void identify(std::vector<Incident>& incidents, const std::vector<IncidentNote>&
 
 std::vector<Incident> incidents_of(std::vector<Change> setbacks,
                                    const std::vector<IncidentNote>& notes) {
-  auto incidents = grouped(std::move(setbacks));
+  auto incidents = accepted_incidents(setbacks, notes);
+  std::ranges::move(grouped(std::move(setbacks)), std::back_inserter(incidents));
   identify(incidents, notes);
   for (Incident& incident : incidents) {
     std::ranges::stable_sort(incident.members, {}, [](const Change& member) {

@@ -126,9 +126,12 @@ std::optional<Step> unconfirmed_step(const Timeline& timeline, const Series& ser
   constexpr size_t kLately = 60;
   constexpr double kDeviations = 5;
   const size_t count = values.scaled.size();
+  const auto level_before = [&](size_t at) {
+    return median(values.between(std::max(from, at - std::min(at, kMostRuns)), at));
+  };
   for (size_t at = std::max(from + kFewestBefore, count - std::min(count, kMostRuns));
        at < count && values.logarithmic; ++at) {
-    const double level = median(values.between(std::max(from, at - std::min(at, kMostRuns)), at));
+    const double level = level_before(at);
     const auto earlier = values.between(at - std::min(at, kLately), at);
     const double sign = values.scaled.back() < level ? -1 : 1;
     double spike = 0;
@@ -147,9 +150,24 @@ std::optional<Step> unconfirmed_step(const Timeline& timeline, const Series& ser
     };
     size_t end = at;
     while (end < count && is_clear(end)) ++end;
-    if (end == count) return Step{at, at, at, level, median(values.between(at, count))};
+    if (end < count) continue;
+    // In a young series, the first runs after a cliff were taken for the level before it.
+    const double after = median(values.between(at, count));
+    const double before = at - from > kMostRuns ? level : values.scaled[from];
+    while (at > from + 1 && std::abs(values.scaled[at - 1] - after) < std::abs(before - after) / 4)
+      --at;
+    return Step{at, at, at, level_before(at), median(values.between(at, count))};
   }
   return std::nullopt;
+}
+
+/// Whether `level` takes a step back, but for what the tolerance or the noise hides.
+bool is_back(const Values& values, const Step& step, double level, double tolerance) {
+  const double size = step.after - step.before;
+  const double hidden = std::max(tolerance * (values.logarithmic ? 1 : std::abs(step.before)),
+                                 3 * point_noise(values.scaled));
+  return (size < 0 ? step.before - level : level - step.before) <
+         std::min(std::abs(size) / 2, hidden);
 }
 
 std::vector<Plateau> plateaus_of(const Values& values, const std::vector<Step>& steps) {
@@ -194,9 +212,7 @@ Trend trend_in(const Timeline& timeline, const Series& series, int64_t before,
         &step != &steps.back() &&
         (latest - std::midpoint(step.before, step.after)) * (step.after - step.before) < 0;
     change.recovered = std::ranges::any_of(all, [&](const Step& later) {
-      return later.at > step.at &&
-             (later.after - std::midpoint(step.before, step.after)) * (step.after - step.before) <
-                 0;
+      return later.at > step.at && is_back(values, step, later.after, tolerance);
     });
   }
   if (auto drift = pin ? drift_of(timeline, series, values, all, *pin, tolerance) : std::nullopt)

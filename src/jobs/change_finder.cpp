@@ -92,8 +92,11 @@ WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
   const auto [known, is_new] = latest_runs_.try_emplace(workload.target);
   if (is_new) known->second = history_.latest_run(workload.target);
   const auto& [latest_run, latest_commit] = known->second;
+  // An imported history ends where kernelgate's own runs begin, which is no silence.
+  const LatestRuns latest{latest_run, latest_commit,
+                          workload.target == kImportedTarget ? latest_run.date : latest_};
   // A workload that was retired long ago has no incidents that anyone could still mend.
-  const bool is_retired = latest_run.date - last > kRetiredAfter;
+  const bool is_retired = latest.anywhere - last > kRetiredAfter;
   const auto explain = [&](Change& change) {
     change.accepted = accepted_reason(change, timeline);
     add_moved_kernels(change, timeline, rules, details);
@@ -107,9 +110,12 @@ WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
     std::ranges::for_each(trend.changes, explain);
     if (trend.unconfirmed) explain(*trend.unconfirmed);
   }
-  const auto trouble = present_trouble(timeline, latest_run, latest_commit);
-  if (trouble && !is_retired && is_setback(*trouble, identity, Rules()))
+  auto trouble = present_trouble(timeline, latest);
+  if (trouble && !is_retired && is_setback(*trouble, identity, Rules())) {
+    trouble->is_first_seen = trouble->range_points[0] != trouble->range_points[1] &&
+                             trouble->date >= settings.new_from.value_or(INT64_MAX);
     page.setbacks.push_back(*trouble);
+  }
   return page;
 }
 

@@ -18,10 +18,22 @@ void keep_note(const IncidentNote& note, const TriageOptions& options, History& 
   history.put(note);
 }
 
-/// An issue starts with its incident's note, so that GitHub alone suffices to never post twice.
+/// An issue holds its incident's note, so that GitHub alone suffices to never post twice.
 std::string issue_marker(IncidentNote note) {
+  constexpr size_t kMostWorkloads = 1000;  // Leaves room for the text in an issue's body.
+  while (note.workloads.size() > kMostWorkloads) note.workloads.erase(note.workloads.begin());
   note.reason = note.link = "";
   return fmt::format("<!-- kernelgate-incident {} -->\n", note_text(note));
+}
+
+std::string_view why_gone(ChangeKind kind) {
+  if (kind == ChangeKind::Drift)
+    return "It has recovered, or steps explain it, or the pin has moved past it.";
+  if (kind == ChangeKind::Step)
+    return "Later runs did not confirm this, or it is now part of another incident.";
+  if (kind == ChangeKind::Silence)
+    return "It reports again, or has been silent so long that it counts as retired.";
+  return "It works again, or is now part of another incident.";
 }
 
 class IssueSync {
@@ -34,7 +46,7 @@ class IssueSync {
         text_of_(text_of),
         report_(report),
         finder_(options.finder) {
-    static const Regex kMarker(R"(\A<!-- kernelgate-incident (.*) -->)");
+    static const Regex kMarker(R"(\A(?s:.*?)<!-- kernelgate-incident (.*) -->)");
     for (const IncidentNote& note : finder_.history().notes()) notes_[note.id] = note;
     for (const Issue& issue : issues.list()) {
       const auto marked = parse_note(kMarker.last_capture(issue.body).value_or(""));
@@ -87,10 +99,11 @@ class IssueSync {
   }
 
   void update(const Issue& issue, const IncidentNote& marked, const Incident& incident) {
-    IncidentNote note = note_of(incident);
-    // Should it come back after a recovery, it is as accepted as it was.
-    if (notes_.at(note.id).state == IncidentState::Accepted) note.state = IncidentState::Accepted;
-    keep_note(note, options_, finder_.history());
+    // An acceptance does not grow with its incident, and ends with a recovery.
+    const IncidentNote& known = notes_.at(incident.id);
+    const bool stays_accepted =
+        known.state == IncidentState::Accepted && incident.state == known.state;
+    keep_note(stays_accepted ? known : note_of(incident), options_, finder_.history());
     const bool is_open = incident.state == IncidentState::Open;
     if (!is_open && !issue.is_open && marked.state != IncidentState::Open) return;
     const auto [title, body] = text_of_(incident);
@@ -116,8 +129,8 @@ class IssueSync {
         continue;
       note.state = IncidentState::Fixed;
       issue.is_open = false;
-      issue.body = issue_marker(note) + "**The latest runs no longer show this.**\n\n" +
-                   issue.body.substr(issue.body.find('\n') + 1);
+      issue.body = fmt::format("{}**{}**\n{}", issue_marker(note), why_gone(note.kind),
+                               issue.body.substr(issue.body.find("-->") + 3));
       issues_.edit(issue, "completed");
       note.link = issue.url;
       keep_note(note, options_, finder_.history());

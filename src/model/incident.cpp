@@ -25,19 +25,15 @@ std::string workload_key(const std::string& target, const std::string& id) {
 }
 
 IncidentNote note_of(const Incident& incident) {
-  constexpr size_t kMostWorkloads = 20;
   IncidentNote note{incident.id,
                     incident.kind,
-                    {},
+                    incident.workload_keys(),
                     incident.moments[0].position,
                     incident.moments[1].position,
                     incident.state,
                     incident.reason,
                     incident.link};
-  for (const Change& member : incident.members) {
-    if (note.workloads.size() < kMostWorkloads)
-      note.workloads.insert(workload_key(member.target, member.workload));
-  }
+  for (const Change& member : incident.members) note.loss = std::max(note.loss, -member.change);
   return note;
 }
 

@@ -39,12 +39,13 @@ std::string workload_key(const std::string& target, const std::string& id);
 struct IncidentNote {
   std::string id;
   ChangeKind kind = ChangeKind::Step;
-  std::set<std::string> workloads;  ///< Some of the incident's `workload_keys`.
+  std::set<std::string> workloads;  ///< The incident's `workload_keys`.
   int64_t from = 0;                 ///< The positions of the range's ends.
   int64_t to = 0;
   IncidentState state = IncidentState::Open;
   std::string reason;
   std::string link;
+  double loss = 0;  ///< The largest among the members. An acceptance covers little more.
 
   bool operator==(const IncidentNote&) const = default;
 };

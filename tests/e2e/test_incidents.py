@@ -6,6 +6,9 @@ import shlex
 from fake_github import GitHubCase
 from runs import HistoryCase, commit_of
 
+CRASH = {"samples": [{"outcome": "error"}]}
+WRONG = {"accuracy": {"outcome": "inaccurate"}}
+
 
 class IncidentCase(HistoryCase):
     def incidents(self, *arguments):
@@ -60,6 +63,14 @@ class IncidentTest(IncidentCase):
                  for each in self.incidents()}
         self.assertEqual(found, {"accuracy": ("wrong", commit_of(7)), "crash": ("broken", commit_of(9)),
                                  "silence": ("gone", commit_of(14))})
+
+    def test_a_target_that_stops_is_listed_and_a_weekly_one_is_not(self):
+        for night in range(26):
+            self.add(self.night(night))
+            for target in ["dead"] * (night < 20) + ["weekly"] * (night % 7 == 5):
+                self.add(self.night(night, target=target))
+        self.assertEqual([(each["kind"], each["members"][0]["target"]) for each in self.incidents()],
+                         [("silence", "dead")])
 
     def test_drift_that_a_step_explains_is_not_listed_again(self):
         for night in range(40):
@@ -165,6 +176,56 @@ class IssueTest(IncidentCase, GitHubCase):
         self.gate("history", "accept", self.incidents()[0]["id"], "--reason", "exact GELU", "--runs", "data")
         self.sync()
         self.assertEqual((self.states(), self.github.issues[0]["state_reason"]), (["closed"], "not_planned"))
+
+    def play(self, nights, closed_after=None):
+        """Twelve calm nights come first. A night maps workloads to the time of their gemm, or to
+        what differs from a sound run. Returns the states of the issues."""
+        for night, workloads in enumerate([dict.fromkeys(nights[0], 600)] * 12 + nights, -12):
+            self.add(self.night(night + 12, *(
+                self.workload(name, **how) if isinstance(how, dict) else self.workload(name, how)
+                for name, how in workloads.items())))
+            if night >= 0:
+                self.sync()
+            if night == closed_after:
+                self.github.issues[0]["state"] = "closed"
+        return self.states()
+
+    def test_an_acceptance_covers_no_larger_loss(self):
+        self.assertEqual(self.play([{"w": 660}] + [{"w": 740}] * 6, closed_after=0)[-1], "open")
+
+    def test_an_acceptance_covers_no_other_workload(self):
+        self.play([{"a": 700, "b": 600}], closed_after=0)
+        self.sync()
+        for night in (12, 13, 14):
+            self.night(night, self.workload("a", 700), *[self.workload("b", 700)] * (night == 14))
+        self.add("nights", "data", "--db", "later.db")
+        self.assertEqual([(each["state"], each["members"][0]["workload"])
+                          for each in self.incidents("--db", "later.db")], [("open", "b"), ("accepted", "a")])
+
+    def test_an_acceptance_ends_with_a_recovery(self):
+        self.assertIn("open",
+                      self.play([{"w": 850}] * 6 + [{"w": 600}] * 3 + [{"w": 850}] * 6, closed_after=5))
+
+    def test_an_accepted_accuracy_failure_hides_no_crash(self):
+        self.assertEqual(self.play([{"w": WRONG}, {"w": CRASH}], closed_after=0), ["closed", "open"])
+        self.changes("--fail-on-new", code=1)
+
+    def test_half_a_recovery_is_none(self):
+        self.assertEqual(self.play([{"w": 1600}] * 6 + [{"w": 900}] * 6), ["open"])
+
+    def test_a_failure_that_comes_and_goes_has_one_issue(self):
+        self.assertEqual(self.play([{"w": CRASH}, {"w": 600}] * 3 + [{"w": CRASH}]), ["open"])
+
+    def test_what_the_runner_cannot_run_is_silent(self):
+        self.play([{"a": 600, "b": {"samples": [{"outcome": "unavailable"}]}}])
+        self.assertEqual([issue["title"] for issue in self.github.issues], ["b has stopped reporting on gpu"])
+
+    def test_text_above_the_marker_opens_no_second_issue(self):
+        self.plant()
+        self.sync()
+        self.github.issues[0]["body"] = "Looking into it.\r\n" + self.github.issues[0]["body"]
+        self.sync()
+        self.assertEqual(self.states(), ["open"])
 
     def test_a_copy_of_the_marker_in_another_persons_issue_accepts_nothing(self):
         self.plant()

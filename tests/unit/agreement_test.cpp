@@ -60,10 +60,11 @@ RC_GTEST_PROP(Agreement, BisectBlamesACommitJustWhenCompareCallsItRegressed, ())
   const bool regressed = job.compare().workloads[0].status == Status::Regressed;
   const std::vector<std::string> commits{"a", "b", "c", "d"};
   const std::string culprit = any_of_these(commits);
-  const Bisection found = bisect("good", commits, [&](const std::string& commit, bool) {
+  const auto test = [&](const std::string& commit, bool) {
     job.now = commit < culprit ? good : changed;
     return job.check().report.workloads[0];
-  });
+  };
+  const Bisection found = bisect("good", commits, test, Sought::Slowdown);
   RC_ASSERT(found.suspects.empty() != regressed);
   if (regressed) RC_ASSERT(found.suspects.back().commit == culprit);
 }

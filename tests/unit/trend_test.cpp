@@ -66,6 +66,15 @@ TEST(Trend, ShowsAClearLossAfterOneRunAndWithdrawsIt) {
   EXPECT_FALSE(latest(timeline_of({{10, 100}, {1, 50}, {10, 100}, {1, 50}})));
 }
 
+TEST(Trend, PlacesACliffInAYoungSeries) {
+  Timeline measured = timeline_of({{2, 100}, {4, 50}});
+  for (HistoryPoint& point : measured.points) point.executions = 3;
+  const Change loss =
+      trend_of(measured, measured.series[0], Rules(), {}).unconfirmed.value_or(Change{});
+  EXPECT_EQ(loss.commit, "2");
+  EXPECT_NEAR(loss.change, -0.5, 1e-3);
+}
+
 TEST(Trend, LeavesOutDisturbedRuns) {
   Timeline timeline = timeline_of({{20, 100}, {10, 90}});
   for (HistoryPoint& point : std::span(timeline.points).last(10)) point.disturbed = true;

@@ -136,8 +136,9 @@ int show_changes(const ChangesOptions& options) {
            std::ranges::any_of(incident.members, &Change::is_first_seen);
   });
   if (longest < kFewestForSteps)
-    tell(fmt::format("a step takes {} runs to be confirmed, and no series has that many yet",
-                     kFewestForSteps));
+    tell(fmt::format(
+        "a series needs {} runs before a step in it is confirmed, and none has that many yet",
+        kFewestForSteps));
   else if (changes.empty() && !options.finder.pin)
     tell("slow drift shows only against a release; give --pin");
   print(options.format == OutputFormat::Json

@@ -137,8 +137,10 @@ Document bisection_document(const Bisection& bisection) {
                           name_text(judged ? "" : shorten(result.reason, 120))});
   }
   append(document, {without_empty_columns(std::move(table))});
-  if (bisection.evidence)
-    append(document, workload_document(*bisection.evidence, Medium::Terminal));
+  if (auto evidence = bisection.evidence) {
+    if (bisection.sought != Sought::Slowdown) evidence->metrics.clear();  // Speed was not judged.
+    append(document, workload_document(*evidence, Medium::Terminal));
+  }
   return document;
 }
 

@@ -38,6 +38,8 @@ List incident_facts(const Incident& incident) {
   if (incident.kind == ChangeKind::Silence) {
     facts.items.push_back(fmt::format("Last measured on {}, at ", day) +
                           code_text(commit_label(from)) + ".");
+  } else if (worst.range_points[0] == worst.range_points[1]) {
+    facts.items.emplace_back(fmt::format("Since its first run, on {}.", day));
   } else if (from == to) {
     facts.items.push_back(fmt::format("Since {}, with no new commit after ", day) +
                           code_text(commit_label(from)) + ".");

@@ -44,6 +44,7 @@ void fields(auto& a, IncidentNote& note) {
   a.required("workloads", note.workloads);
   a("from", note.from);
   a("to", note.to);
+  a("loss", note.loss);
   a.required("state", note.state);
   a.or_null("reason", note.reason);
   a.or_null("link", note.link);
