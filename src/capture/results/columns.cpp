@@ -240,8 +240,8 @@ class TableRows {
     static const Regex kName(R"((?i)\A(name|case|test|benchmark)\z)");
     if (keys_.size() == 1 && kName.found_in(name)) return cell;
     const auto figure = parse_unsigned(cell) ? std::nullopt : cell_figure(cell);
-    const bool is_plain =
-        figure && figure->unit.empty() && cell.find_first_of("(±+") == std::string::npos;
+    const bool is_plain = figure && figure->unit.empty() &&
+                          cell.find_first_of("(+") == std::string::npos && !contains(cell, "±");
     const auto number = is_plain ? numbers_.read(figure->number) : std::nullopt;
     return name + "=" + (number ? fmt::format("{:.15g}", *number) : cell);
   }

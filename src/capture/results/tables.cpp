@@ -119,6 +119,7 @@ class TableFinder {
       TextTable table{cells_of(line, separator), {}, headings_, separator};
       const bool by_spaces = separator == kGap || separator == kSpace;
       if (table.titles.size() < 2 || values_of_(table.titles).empty()) continue;
+      if (!by_spaces && std::ranges::count(table.titles, "-") > 0) continue;  // A row of units.
       // pandas prints an index that has no title.
       if (by_spaces && !fitted(next_row(), table)) table.titles.insert(table.titles.begin(), "");
       const auto first = fitted(next_row(), table);
