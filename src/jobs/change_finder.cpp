@@ -96,7 +96,7 @@ WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
   const LatestRuns latest{latest_run, latest_commit,
                           workload.target == kImportedTarget ? latest_run.date : latest_};
   // A workload that was retired long ago has no incidents that anyone could still mend.
-  const bool is_retired = latest.anywhere - last > kRetiredAfter;
+  const bool is_retired = latest_run.date - last > kRetiredAfter;
   const auto explain = [&](Change& change) {
     change.accepted = accepted_reason(change, timeline);
     add_moved_kernels(change, timeline, rules, details);
@@ -111,7 +111,8 @@ WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
     if (trend.unconfirmed) explain(*trend.unconfirmed);
   }
   auto trouble = present_trouble(timeline, latest);
-  if (trouble && !is_retired && is_setback(*trouble, identity, Rules())) {
+  if (trouble && latest.anywhere - last <= kRetiredAfter &&
+      is_setback(*trouble, identity, Rules())) {
     trouble->is_first_seen = trouble->range_points[0] != trouble->range_points[1] &&
                              trouble->date >= settings.new_from.value_or(INT64_MAX);
     page.setbacks.push_back(*trouble);
