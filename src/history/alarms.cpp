@@ -1,6 +1,7 @@
 #include "history/alarms.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "util/parsing/numbers.h"
 
@@ -83,8 +84,8 @@ std::optional<Change> present_trouble(const Timeline& timeline, const LatestRuns
   const bool is_crash = has_crashed(points[made.back()]);
   size_t good = made.back();
   size_t bad = good;
-  for (auto at = made.rbegin(); at != made.rend(); ++at) {
-    good = *at;
+  for (const size_t earlier : std::views::reverse(made)) {
+    good = earlier;
     if (!(is_crash ? has_crashed : has_failed)(points[good])) break;
     if (has_crashed(points[good]) == is_crash) bad = good;
   }
