@@ -204,7 +204,9 @@ std::string kernel_stem(std::string_view name) {
 }
 
 std::string kernel_regex(const std::string& name) {
-  return "^" + regex_quote(name) + R"((\.kd)?$)";
+  // A computed return type is long, and demanglers spell it in different ways.
+  const std::string function(without_return_type(name));
+  return (function == name ? "^" : " ") + regex_quote(function) + R"((\.kd)?$)";
 }
 
 bool kernel_matches(const std::string& glob, const std::string& name) {

@@ -2,6 +2,7 @@
 
 #include "model/kernel_name.h"
 #include "model/region_name.h"
+#include "util/parsing/regex.h"
 
 namespace kernelgate {
 namespace {
@@ -45,6 +46,14 @@ TEST(KernelNames, LoseAComputedReturnType) {
   }
   EXPECT_EQ(kernel_stem("gemm<half, 4> forward"), "gemm");
   EXPECT_EQ(kernel_stem("gemm<half>(int, pair<a, b> const&)"), "gemm");
+}
+
+TEST(KernelRegex, LeavesOutAComputedReturnTypeAndSelectsNoOtherKernel) {
+  const std::string type = "std::enable_if<!(false), void>::type ";
+  const std::string pattern = kernel_regex(type + "gemv<int>(Params)");
+  EXPECT_EQ(pattern.find("enable_if"), std::string::npos);
+  EXPECT_TRUE(Regex(pattern).found_in(type + "gemv<int>(Params)"));
+  EXPECT_FALSE(Regex(pattern).found_in(type + "batched_gemv<int>(Params)"));
 }
 
 TEST(RegionNames, GroupByWhatIsNotANumberOrAnId) {
