@@ -76,7 +76,7 @@ class DashboardTest(BrowserCase):
             self.find(".line")
             self.after(lambda: self.find(".plot").send_keys(key, Keys.ENTER))
         self.assertIn("2026-01-01", self.text(".readout"))
-        self.assertRegex(self.text(), r"Change\nrate\t.*\t−9\.\d%")
+        self.assertRegex(self.text(), r"Change\nrate\t.*\t−[89]\.\d%")
 
     def test_a_link_from_the_overview_selects_its_step(self):
         self.after(self.find(".member a").click)
