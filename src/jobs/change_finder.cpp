@@ -75,9 +75,8 @@ WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
     const Baseline latest = details(*point).value_or(Baseline{});
     std::tie(identity.gate, page.tags) = std::pair(latest.gate, latest.tags);
   }
-  page.failing = identity.gate && is_failing(timeline);
   page.newly_fails =
-      page.failing &&
+      identity.gate && is_failing(timeline) &&
       fails_since(timeline, settings_.new_from.value_or(
                                 std::max(timeline.points.back().date, latest_ - kSecondsPerDay)));
 

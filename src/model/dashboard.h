@@ -10,8 +10,7 @@ struct WorkloadPage {
   std::vector<Trend> trends;                                  ///< One trend for each series.
   std::vector<std::vector<std::string>> environment_changes;  ///< For each point of the timeline.
   KernelHistory kernels;
-  bool failing = false;      ///< The workload gates, and its latest run failed.
-  bool newly_fails = false;  ///< It began to fail as recently as makes a change new.
+  bool newly_fails = false;  ///< It gates, and began to fail as recently as makes a change new.
   std::vector<std::string> tags;
   /// The changes for the worse that make up incidents, also those that are over or accepted.
   std::vector<Change> setbacks;
