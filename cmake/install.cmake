@@ -15,9 +15,9 @@ set_target_properties(kernelgate PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundled}
   INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 target_link_options(kernelgate PRIVATE LINKER:--disable-new-dtags) # Also for what they need.
 install(RUNTIME_DEPENDENCY_SET needed
-  PRE_INCLUDE_REGEXES "^lib(absl|fmt|re2|utf8proc|xxhash|yaml-cpp)" PRE_EXCLUDE_REGEXES "."
+  PRE_INCLUDE_REGEXES "^lib(absl|fmt|msgpack|re2|utf8proc|xxhash|yaml-cpp)" PRE_EXCLUDE_REGEXES "."
   LIBRARY DESTINATION ${bundled} COMPONENT libraries EXCLUDE_FROM_ALL)
-foreach(library fmt re2 utf8proc xxhash yaml-cpp)
+foreach(library fmt msgpack re2 utf8proc xxhash yaml-cpp)
   file(REAL_PATH /usr/share/doc/lib${library}-dev/copyright notice)
   install(FILES ${notice} DESTINATION ${bundled} RENAME ${library}.copyright
     COMPONENT libraries EXCLUDE_FROM_ALL OPTIONAL)

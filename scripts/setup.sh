@@ -4,8 +4,8 @@
 set -eu
 
 packages="g++ cmake ninja-build ccache pkg-config git libboost-dev libcli11-dev libcurl4-openssl-dev
-  libfmt-dev libiberty-dev libre2-dev libsqlite3-dev libutf8proc-dev libxxhash-dev libyaml-cpp-dev
-  libzstd-dev rapidjson-dev zlib1g-dev"
+  libelf-dev libfmt-dev libiberty-dev libmsgpack-dev libre2-dev libsqlite3-dev libutf8proc-dev
+  libxxhash-dev libyaml-cpp-dev libzstd-dev rapidjson-dev zlib1g-dev"
 for group in "$@"; do
   case $group in
     demo) packages="$packages libdnnl-dev ocl-icd-opencl-dev" ;;

@@ -18,6 +18,7 @@ int main(int argc, char** argv) {
       add_baseline_command(program);
       add_summarize_command(program);
       add_compare_command(program);
+      add_code_command(program);
       add_inspect_command(program);
       add_comment_command(program);
       add_merge_command(program);

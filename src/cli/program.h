@@ -7,6 +7,7 @@ namespace kernelgate {
 void add_baseline_command(Options& program);
 void add_bisect_command(Options& program);
 void add_check_command(Options& program);
+void add_code_command(Options& program);
 void add_comment_command(Options& program);
 void add_compare_command(Options& program);
 void add_dashboard_command(Options& program);

@@ -58,6 +58,10 @@ class WorkloadReader : WorkloadKeys {
     if (const Yaml* value = find("tags")) workload.tags = value->texts();
     workload.paths = path_globs("paths");
     workload.paths_ignore = path_globs("paths_ignore");
+    for (const Yaml& item : one_or_more("code")) {
+      if (trim(item.text()).empty()) item.fail("give a built file or a folder");
+      workload.code.push_back(scope_.text(item));
+    }
     if (const Yaml* value = find("gate")) workload.gate = value->boolean();
     if (workload.params.contains("batch")) workload.batch = workload.params.at("batch");
     if (const Yaml* value = find("batch")) workload.batch = scope_.expanded(*value);
@@ -74,11 +78,14 @@ class WorkloadReader : WorkloadKeys {
   }
 
  private:
-  [[nodiscard]] std::vector<std::string> path_globs(const char* key) const {
+  [[nodiscard]] std::span<const Yaml> one_or_more(const char* key) const {
     const Yaml* value = find(key);
+    return value == nullptr || value->is_list() ? items_of(value) : std::span(value, 1);
+  }
+
+  [[nodiscard]] std::vector<std::string> path_globs(const char* key) const {
     std::vector<std::string> globs;
-    if (value == nullptr) return globs;
-    for (const Yaml& item : value->is_list() ? items_of(value) : std::span(value, 1)) {
+    for (const Yaml& item : one_or_more(key)) {
       const std::string& glob = globs.emplace_back(scope_.expanded(item));
       if (glob.empty() || glob.starts_with('/') || glob.starts_with('!') || contains(glob, "\\"))
         item.fail(
@@ -189,7 +196,7 @@ std::vector<Workload> read_workloads(const Yaml* entries, const Yaml* defaults,
   auto keys = control_keys();
   keys.insert(keys.end(), {"tags", "batch", "gate", "accuracy", "profiling", "window",
                            "skip_iterations", "attribution", "group_regions", "kernels", "server",
-                           "gpus", "require", "per", "paths", "paths_ignore"});
+                           "gpus", "require", "per", "paths", "paths_ignore", "code"});
   if (defaults != nullptr) defaults->allow_keys(keys);
   keys.insert(keys.end(), {"name", "renamed_from", "matrix", "include", "exclude"});
   std::vector<Workload> workloads;

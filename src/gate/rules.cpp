@@ -43,7 +43,7 @@ void apply(Tolerance& tolerance, const ToleranceRule& rule, std::optional<double
 }  // namespace
 
 Rules::Rules(const Policy& policy, const Identity& workload, const std::string& target)
-    : renames_(policy.renames),
+    : renames_{policy.renames},
       skips_iterations_(workload.definition.contains("skip_iterations")),
       has_results_(std::ranges::none_of(workload.definition, [](const auto& entry) {
         return entry.first.starts_with("metric.P99");
@@ -113,6 +113,7 @@ Tolerance Rules::for_kernel(const std::string& name) const {
     if (rule.impact || rule.no_more) tolerance.rule = rule.origin;
     tolerance.impact = rule.impact.value_or(tolerance.impact);
     tolerance.no_more = rule.no_more.value_or(tolerance.no_more);
+    if (rule.no_more) tolerance.has_no_limits = rule.no_more->empty();
   }
   return tolerance;
 }
@@ -126,6 +127,12 @@ std::optional<Tolerance> Rules::for_region(const std::string& name) const {
     tolerance->impact = rule.impact.value_or(tolerance->impact);
   }
   return tolerance;
+}
+
+Rules Rules::with_same_code(StringMap old_names) const {
+  Rules rules = *this;
+  rules.renames_.same_code = std::move(old_names);
+  return rules;
 }
 
 bool Rules::ignores_some_kernel() const {

@@ -18,9 +18,16 @@ struct Tolerance {
   bool automatic = false;        ///< `slowdown` is only the floor, and noise may widen it.
   double accepted =
       0;  ///< The share of the workload's speed that the change may lose all the same.
+  bool has_no_limits = false;  ///< A rule says `no_more: []`, which also lets scratch grow in code.
 
   /// The rise in log cost that is allowed, with what is accepted.
   [[nodiscard]] double limit(Better better) const;
+};
+
+/// What is known of renamed kernels before their names and times are weighed.
+struct Renames {
+  std::vector<RenameRule> rules;
+  StringMap same_code;  ///< The base's name of each kernel whose machine code shows it.
 };
 
 /// The rules that hold for one workload on one target.
@@ -43,7 +50,8 @@ class Rules {
   [[nodiscard]] SummaryOptions with_regions(SummaryOptions options) const;
   [[nodiscard]] bool ignores_some_kernel() const;
   [[nodiscard]] bool skips_iterations() const { return skips_iterations_; }
-  [[nodiscard]] const std::vector<RenameRule>& renames() const { return renames_; }
+  [[nodiscard]] const Renames& renames() const { return renames_; }
+  [[nodiscard]] Rules with_same_code(StringMap old_names) const;
   /// The latest trailer that names the workload.
   [[nodiscard]] const std::optional<Acceptance>& acceptance() const { return acceptance_; }
 
@@ -52,7 +60,7 @@ class Rules {
 
   std::optional<Acceptance> acceptance_;
   std::vector<ToleranceRule> rules_;
-  std::vector<RenameRule> renames_;
+  Renames renames_;
   bool skips_iterations_ = false;
   bool has_results_ = false;  ///< A benchmark names the metrics, and not the suite.
 };

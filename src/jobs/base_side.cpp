@@ -161,28 +161,34 @@ BaseBuild BaseSide::provide(JobContext& context) {
   }
 }
 
-std::optional<std::string> BaseSide::stale_build_warning(Runner& runner) const {
+std::optional<std::string> BaseSide::stale_build_warning(const fs::path& built) const {
   static const Regex kCompiled(R"(\.(c|cc|cpp|cxx|cu|hip|h|hpp|cuh|rs|go|f90)\z)");
   if (!repository_ || commit_.empty()) return std::nullopt;
-  auto edited = repository_->changed_since(commit_);
-  std::erase_if(edited, [](const fs::path& file) { return !kCompiled.found_in(file.string()); });
+  std::error_code absent;
+  for (const fs::path& file : repository_->changed_since(commit_)) {
+    if (kCompiled.found_in(file.string()) &&
+        fs::last_write_time(file, absent) > fs::last_write_time(built, absent) &&
+        !repository_->tracks(built))
+      return fmt::format(
+          "⚠️ `{}` is older than `{}`, which this change edits. Was the program built again?",
+          built.string(), file.string());
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> BaseSide::stale_program_warning(Runner& runner) const {
+  if (!repository_ || commit_.empty()) return std::nullopt;
+  std::set<fs::path> seen;
   for (const Workload& workload : workloads_) {
     const Invocation now = runner.invocations().local(workload.command, Side::New, &workload);
     const fs::path program = find_program(now.arguments.front(), now.directory, now.environment)
                                  .value_or("")
                                  .lexically_normal()
                                  .lexically_relative(now.directory);
-    if (program.empty() || *program.begin() == ".." ||
+    if (program.empty() || *program.begin() == ".." || !seen.insert(program).second ||
         is_python_environment(program.parent_path().parent_path()))
       continue;
-    std::error_code absent;
-    const auto newer = std::ranges::find_if(edited, [&](const fs::path& file) {
-      return fs::last_write_time(file, absent) > fs::last_write_time(program, absent);
-    });
-    if (newer != edited.end() && !repository_->tracks(program))
-      return fmt::format(
-          "⚠️ `{}` is older than `{}`, which this change edits. Was the program built again?",
-          program.string(), newer->string());
+    if (auto warning = stale_build_warning(program)) return warning;
   }
   return std::nullopt;
 }
@@ -190,7 +196,7 @@ std::optional<std::string> BaseSide::stale_build_warning(Runner& runner) const {
 std::vector<std::string> BaseSide::notes(JobContext& context) const {
   std::vector<std::string> notes = notes_;
   std::ranges::copy(context.runner().guard().notes(), std::back_inserter(notes));
-  if (auto warning = stale_build_warning(context.runner())) notes.push_back(std::move(*warning));
+  if (auto warning = stale_program_warning(context.runner())) notes.push_back(std::move(*warning));
   return notes;
 }
 

@@ -46,6 +46,9 @@ class BaseSide {
   /// What a report should say of the base, and of a change that may not have been built.
   [[nodiscard]] std::vector<std::string> notes(JobContext& context) const;
 
+  /// A warning if the change edits source code that is newer than this built file.
+  [[nodiscard]] std::optional<std::string> stale_build_warning(const fs::path& built) const;
+
   /// The base's baselines and suite, or nothing where the base's files are not known.
   [[nodiscard]] std::optional<Baselines> baselines(const fs::path& folder, const Plan& plan) const;
   [[nodiscard]] std::optional<Suite> suite(const SuiteOptions& options) const;
@@ -57,7 +60,7 @@ class BaseSide {
   /// Cause and remedy if the base that has been provided is not another build.
   [[nodiscard]] std::optional<std::string> same_build(JobContext& context);
   [[nodiscard]] bool has_same_identity(Runner& runner) const;
-  [[nodiscard]] std::optional<std::string> stale_build_warning(Runner& runner) const;
+  [[nodiscard]] std::optional<std::string> stale_program_warning(Runner& runner) const;
 
   BaseSettings settings_;
   StringMap vars_;

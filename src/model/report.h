@@ -120,6 +120,8 @@ struct KernelResult : TimeChange {
   std::string phase;      ///< Empty for a row of the main figures.
   double weight = 1;      ///< Turns the row's times into the units of the main figures.
   bool accepted = false;  ///< It is beyond its tolerance, and the change accepts that.
+  /// For a blamed kernel whose machine code is known: each variant, the most notable first.
+  std::vector<CodeResult> code;
 
   /// Whether the kernel is to blame for a red, or for a slowdown that is accepted.
   [[nodiscard]] bool is_blamed() const { return status == Status::Regressed || accepted; }
@@ -230,6 +232,9 @@ struct WorkloadResult {
   bool count_rose = false;               ///< A `no_more` rule is broken.
   std::optional<Sweep> sweep;
   std::vector<MetricResult> memory;  ///< The peaks that were recorded, whether or not they gate.
+  /// In the row that stands for an architecture's machine code: how many kernels have each kind of
+  /// change, and how many of them have "regressed".
+  std::map<std::string, size_t> kernel_counts;
 
   /// The total that the main kernel rows are shares of. Nothing if no kernels were compared.
   [[nodiscard]] std::optional<TimeChange> kernel_time() const;
@@ -307,8 +312,12 @@ struct Report {
   std::optional<JobCost> cost;
   std::string accept_trailer;  ///< The other way to accept them, where the suite allows it.
   std::string reproduce_command;
-  std::string accept_label;  ///< The label that the trailer needs, if any.
+  std::string accept_label;         ///< The label that the trailer needs, if any.
+  std::vector<CodeResult> kernels;  ///< From `kernelgate code`, the most notable first.
 };
+
+/// The target of a report on machine code, which holds for no particular machine.
+inline constexpr std::string_view kCodeTarget = "code";
 
 /// The job fails if any workload does. It passes if none is undecided and at least one has passed
 /// or was skipped.

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "model/suite.h"
+#include "model/code.h"
 #include "model/trace.h"
 
 namespace kernelgate {
@@ -167,6 +167,8 @@ struct Sample {
   bool static_lds_only = false;  ///< The capture leaves out the LDS that a launch asks for.
   std::map<std::string, double> memory;  ///< Peak bytes, under kHostMemory and kGpuMemory.
   std::vector<std::string> notes;        ///< How the output was read, where that is not obvious.
+  std::vector<KernelCode> code;  ///< Of the kernels that ran, if the workload names their files.
+  std::string code_fault;        ///< Why those files gave no code.
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::Ok; }
   /// The capture has a flaw that could not be left out. Such a sample has no profiles.

@@ -109,6 +109,7 @@ struct Workload : Identity {
   /// Globs of the files that can affect the workload, or empty for all; and of those that cannot.
   std::vector<std::string> paths;
   std::vector<std::string> paths_ignore;
+  std::vector<std::string> code;  ///< The built files that hold its kernels, unexpanded.
 
   Command prepare;
   Command command;
@@ -146,10 +147,11 @@ struct Workload : Identity {
   }
 };
 
-/// A change that has no noise, so that a rule can refuse any amount of it.
-enum class Growth { Calls, Scratch, Vgprs, Sgprs, Lds };
+/// A change that has no noise, so that a rule can refuse any amount of it. Occupancy stands for a
+/// loss of waves, which only the machine code shows.
+enum class Growth { Calls, Scratch, Vgprs, Sgprs, Lds, Occupancy };
 constexpr auto names(Growth) {
-  return std::array{"calls", "scratch", "vgprs", "sgprs", "lds"};
+  return std::array{"calls", "scratch", "vgprs", "sgprs", "lds", "occupancy"};
 }
 
 /// The `rate` or `kernel` of a rule that leaves the tolerance to the workload's own noise.

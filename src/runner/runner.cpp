@@ -252,6 +252,7 @@ Sample Runner::measure(const Request& request) {
       if (request.purpose == timing_purposes(workload).front())
         add_memory(sample, workload.launcher.command.empty() ? command.peak_bytes : std::nullopt,
                    gpu_memory.peak_bytes());
+      code_reader_.add_code(sample, workload, request.side);
       return sample;
     } catch (const BadResult& error) {
       return failed_sample(Outcome::Error, error.what(), command.log);

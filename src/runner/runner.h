@@ -6,6 +6,7 @@
 
 #include "runner/base/side_guard.h"
 #include "runner/logged_runner.h"
+#include "runner/output/code_reader.h"
 
 namespace kernelgate {
 
@@ -70,6 +71,7 @@ class Runner {
   LastWill remove_work_;
   InvocationBuilder invocations_;
   SideGuard guard_{invocations_};
+  CodeReader code_reader_{invocations_};
   LoggedRunner logged_runner_;
   std::string fault_;
   std::map<std::pair<std::string, Side>, int> preparations_;

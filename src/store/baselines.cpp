@@ -64,6 +64,7 @@ void fields(auto& a, StoredBaseline& stored) {
   a("windowed", typical.windowed);
   a("phases", typical.phases);
   a("whole", typical.whole);
+  a.unless_empty("code", typical.code);
 }
 
 /// Turns YAML into a JSON tree, and notes each path's line in `lines` for error messages.

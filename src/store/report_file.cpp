@@ -123,7 +123,8 @@ size_t cut_report(Report& report, size_t most_bytes) {
   if (size > most_bytes && std::ranges::count(report.notes, kCutNote) == 0)
     report.notes.emplace_back(kCutNote);
   for (size_t most = std::numeric_limits<int>::max(); size > most_bytes;) {
-    size_t longest = 0;
+    report.kernels.resize(std::min(report.kernels.size(), most));
+    size_t longest = report.kernels.size();
     for (WorkloadResult& workload : report.workloads)
       longest = std::max(longest, cut_lists(workload, most));
     size = measure();

@@ -209,6 +209,7 @@ Baseline baseline_of(const WorkloadRun& run, const Origin& origin, const Rules& 
     seconds.push_back(sample.seconds);
     if (!sample.rows.empty()) typical.losses = sample.losses;
     if (!sample.devices.empty()) typical.devices = sample.devices;
+    if (!sample.code.empty()) typical.code = sample.code;
     if (sample.machine) typical.machine = {.performance_level = sample.machine->performance_level};
   }
   if (!seconds.empty()) typical.seconds = median(seconds);

@@ -145,7 +145,7 @@ auto facts_of(const Baseline& baseline) {
   return std::tuple(baseline.id, baseline.definition, baseline.batch, baseline.gate,
                     baseline.origin.rocm, baseline.origin.gpu, baseline.accuracy,
                     baseline.accuracy_failures.has_value(), baseline.timing_failures.has_value(),
-                    typical.devices, typical.flaws.size(),
+                    typical.devices, typical.flaws.size(), typical.code.empty(),
                     typical.machine.value_or(MachineState{}).performance_level);
 }
 

@@ -112,6 +112,7 @@ Report merge(const std::vector<Report>& reports, const std::vector<std::string>&
       reported_targets.insert(workload.target);
       merged.workloads.push_back(workload);
     }
+    std::ranges::copy(report.kernels, std::back_inserter(merged.kernels));
     merged.false_alarm_rate += report.false_alarm_rate;
     merged.baselines_behind = std::max(merged.baselines_behind, report.baselines_behind);
     if (report.cost) (merged.cost = merged.cost.value_or(JobCost{}))->add(*report.cost);

@@ -268,6 +268,8 @@ std::optional<double> count_in(const KernelCost& kernel, Growth growth) {
       return kernel.resources.sgprs;
     case Growth::Lds:
       return kernel.resources.lds_bytes;
+    case Growth::Occupancy:
+      break;
   }
   return std::nullopt;
 }

@@ -136,6 +136,15 @@ class Matcher {
     if (!family.base.empty() && !family.now.empty()) add_apart(family);
   }
 
+  void match_same_code(const std::string& old_name, const std::string& name) {
+    const auto open = [](std::vector<SideKernel>& side, const std::string& wanted) {
+      const auto found = std::ranges::lower_bound(side, wanted, {}, &SideKernel::name);
+      return found == side.end() || found->name() != wanted || found->matched ? nullptr : &*found;
+    };
+    const auto [base, now] = std::pair(open(base_, old_name), open(now_, name));
+    if (base != nullptr && now != nullptr) add_pair(*base, *now);
+  }
+
   void match_alternatives(const std::set<std::string>& occasional) {
     const auto is_occasional = [&](const SideKernel* kernel) {
       return occasional.contains(kernel->name());
@@ -278,7 +287,7 @@ class Matcher {
     return in_order;
   }
 
-  /// For two kernels whose names have the same operations.
+  /// For two kernels that do the same operations.
   void add_pair(SideKernel& base, SideKernel& now) {
     base.matched = now.matched = true;
     KernelGroup& group = groups_.emplace_back();
@@ -337,10 +346,11 @@ class Matcher {
 }  // namespace
 
 std::vector<KernelGroup> match_kernels(const Profile& base, const Profile& now,
-                                       const std::vector<RenameRule>& renames,
+                                       const Renames& renames,
                                        const std::set<std::string>& occasional) {
   Matcher matcher(base, now);
-  for (const RenameRule& rule : renames) matcher.match_rule(rule);
+  for (const RenameRule& rule : renames.rules) matcher.match_rule(rule);
+  for (const auto& [name, old_name] : renames.same_code) matcher.match_same_code(old_name, name);
   if (!occasional.empty()) matcher.match_alternatives(occasional);
   matcher.match_renumbered();
   matcher.match_equal_names();

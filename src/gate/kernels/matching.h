@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "gate/rules.h"
 #include "model/report.h"
 
 namespace kernelgate {
@@ -23,7 +24,7 @@ struct KernelGroup {
 /// Puts every kernel of both profiles in exactly one group. `occasional` kernels ran in only some
 /// executions of a side, as an autotuner's picks do, and are grouped with all their alternatives.
 std::vector<KernelGroup> match_kernels(const Profile& base, const Profile& now,
-                                       const std::vector<RenameRule>& renames,
+                                       const Renames& renames,
                                        const std::set<std::string>& occasional = {});
 
 }  // namespace kernelgate

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "gate/code/executed_code.h"
 #include "gate/kernels/call_factor.h"
 #include "gate/kernels/kernel_time.h"
 #include "gate/kernels/name_similarity.h"
@@ -325,7 +326,7 @@ bool TraceComparison::did_less_work() const {
 
 ComparedSamples::ComparedSamples(const Rules& rules, SamplePair samples) : SamplePair(samples) {
   if (std::ranges::none_of(base, &Sample::unsound) && std::ranges::none_of(now, &Sample::unsound))
-    kernels = Comparer(rules, base, now).compare();
+    kernels = Comparer(rules.with_same_code(renamed_by_code(base, now)), base, now).compare();
 }
 
 }  // namespace kernelgate

@@ -26,9 +26,11 @@ void add_unchecked_growth(Notes& notes, const KernelComparison& sides, bool stat
   }
   for (const auto& [growth, kernels] : unchecked) {
     notes.push_back(
-        fmt::format("The rule `no_more: [{}]` could not be checked for {}, because a side's "
-                    "capture lacks that figure.",
-                    name_of(growth), count_of(kernels, "kernel")));
+        growth == Growth::Occupancy
+            ? "The rule `no_more: [occupancy]` is checked by `kernelgate code`, and not here."
+            : fmt::format("The rule `no_more: [{}]` could not be checked for {}, because a side's "
+                          "capture lacks that figure.",
+                          name_of(growth), count_of(kernels, "kernel")));
   }
   if (limits_lds && static_lds_only) {
     notes.emplace_back(

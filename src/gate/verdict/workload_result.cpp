@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "gate/code/executed_code.h"
 #include "gate/verdict/result_rows.h"
 #include "gate/verdict/sweep.h"
 #include "gate/verdict/wording.h"
@@ -87,6 +88,7 @@ WorkloadResult workload_result(const Identity& workload, const std::string& targ
     add_unmatched_metrics(result, workload, rules, now);
     if (const auto doubts = capture_doubts(base, now); doubts.empty()) {
       add_kernels(result, rules, evidence.findings, sides);
+      add_code(result, base, now);
     } else if (judgement.reason != Reason::Caveat) {
       result.notes.push_back(
           fmt::format("Its kernels were not compared, because {}.", differences_text(doubts)));

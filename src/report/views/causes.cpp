@@ -79,7 +79,9 @@ class Causes {
   explicit Causes(const Report& report) {
     std::vector<const WorkloadResult*> gated;
     for (const WorkloadResult& workload : report.workloads) {
-      if (workload.gate) gated.push_back(&workload);
+      // The kernels that turn an architecture red have sentences of their own.
+      if (workload.gate && !(workload.fails() && !workload.kernel_counts.empty()))
+        gated.push_back(&workload);
     }
     std::ranges::stable_sort(gated, std::greater(), [](const WorkloadResult* workload) {
       return std::pair(workload->fails(), -deciding_change(*workload));

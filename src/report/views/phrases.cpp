@@ -12,7 +12,29 @@
 
 namespace kernelgate {
 
+namespace {
+
 constexpr size_t kMostRelated = 3;
+
+std::string executed_code_phrase(const std::vector<CodeResult>& variants) {
+  if (std::ranges::all_of(variants, &CodeResult::is_identical))
+    return "the code is identical, so the cause lies in its arguments, its launch or the machine";
+  if (variants.size() == 1) return code_phrase(variants.front());
+  return fmt::format("one of {} variants: {}", variants.size(), code_phrase(variants.front()));
+}
+
+/// The profiler rounds what the code has exactly, but only the profiler knows which variant ran and
+/// what LDS a launch added.
+bool is_told_by_code(const std::string& property, const std::vector<CodeResult>& variants) {
+  if (variants.size() != 1 || !variants[0].base || !variants[0].now) return false;
+  const CodeResources& base = *variants[0].base;
+  const CodeResources& now = *variants[0].now;
+  return property == "vgprs" || property == "sgprs" ||
+         (property == "lds_bytes" && base.lds != now.lds) ||
+         (property == "scratch_bytes" && base.scratch != now.scratch);
+}
+
+}  // namespace
 
 std::string status_mark(Status status) {
   if (status == Status::Pass) return "✅";
@@ -176,7 +198,9 @@ Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels) 
                          {"accum_vgprs", "AGPRs"},
                          {"sgprs", "SGPRs"},
                          {"lds_bytes", "LDS"}};
+  if (!kernel.code.empty()) add(executed_code_phrase(kernel.code));
   for (const auto& [property, base, now] : kernel.changes) {
+    if (is_told_by_code(property, kernel.code)) continue;
     const bool is_new = property == "scratch_bytes" && base == "0";
     add(fmt::format("{} {} → {}{}{}", value_in(titles, property, property), base, now,
                     property.ends_with("_bytes") ? " B" : "",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/views/causes.h"
+#include "report/views/code_view.h"
 #include "report/views/phrases.h"
 #include "report/views/result_tables.h"
 #include "report/views/views.h"
@@ -78,6 +79,7 @@ std::string origin_text(const Origin& origin) {
     if (!value.empty()) text += fmt::format(fmt::runtime(format), value);
   };
   add(" at {}", short_commit(origin.commit));
+  if (origin.target == kCodeTarget) return text.empty() ? "" : "Built" + text + ".";
   add(" with {}", std::string(trim(origin.gpu.arch + " " + origin.gpu.name)));
   add(" for the target {}", origin.target == origin.gpu.arch ? "" : origin.target);
   add(" under ROCm {}", origin.rocm);
@@ -89,7 +91,9 @@ class ReportLayout {
  public:
   ReportLayout(const Report& report, const ReportScope& scope)
       : report_(report), scope_(scope), tables_(report) {
-    for (const WorkloadResult& workload : report.workloads) workloads_.push_back(&workload);
+    for (const WorkloadResult& workload : report.workloads) {
+      if (workload.kernel_counts.empty()) workloads_.push_back(&workload);
+    }
     std::ranges::stable_sort(workloads_, {}, [](const WorkloadResult* workload) {
       const bool is_loss = workload->status == Status::Regressed || workload->undecided();
       return std::pair(standing(*workload).first,
@@ -106,6 +110,7 @@ class ReportLayout {
     append(document, results(matching([](const WorkloadResult& workload) {
              return !is_plain_pass(workload) && !is_skipped(workload);
            })));
+    append(document, code_summary(report_));
     append(document, gate_changes());
     append(document, next_steps());
     return document;
@@ -134,6 +139,7 @@ class ReportLayout {
 
     Document document;
     append(document, {notes(false)});
+    append(document, code_details(report_, scope_));
     append(document, sections(shown));
     add_cut_note(document, explained.size(), scope_.details, "explanation");
     if (!shown.empty() && !others.empty()) document.emplace_back(Heading{3, "Other results"});
@@ -165,9 +171,15 @@ class ReportLayout {
   }
 
   [[nodiscard]] Document causes() const {
-    const std::vector<Text> all = cause_sentences(report_);
-    const size_t most =
-        scope_.medium == Medium::Page || all.size() == kMostCauses + 1 ? all.size() : kMostCauses;
+    constexpr size_t kMostOnPage = 200;
+    std::vector<Text> all = cause_sentences(report_);
+    const auto of_code = code_sentences(report_, kMostOnPage);
+    const bool code_is_red = std::ranges::any_of(report_.workloads, [](const WorkloadResult& row) {
+      return row.fails() && !row.kernel_counts.empty();
+    });
+    all.insert(code_is_red ? all.begin() : all.end(), of_code.begin(), of_code.end());
+    size_t most = all.size() == kMostCauses + 1 ? all.size() : kMostCauses;
+    if (scope_.medium == Medium::Page) most = kMostOnPage;
     Document document;
     for (const Text& cause : at_most(std::min(most, scope_.rows), all))
       document.emplace_back(Paragraph{cause});
@@ -293,10 +305,13 @@ class ReportLayout {
 
 std::string verdict_line(const Report& report) {
   std::map<std::pair<int, std::string>, size_t> counts;
-  for (const WorkloadResult& workload : report.workloads) ++counts[standing(workload)];
+  for (const WorkloadResult& workload : report.workloads) {
+    if (workload.kernel_counts.empty()) ++counts[standing(workload)];
+  }
   std::vector<std::string> parts;
   for (const auto& [kind, count] : counts)
     parts.push_back(fmt::format("{} {}", count, kind.second));
+  if (const std::string code = code_counts_text(report); !code.empty()) parts.push_back(code);
   const bool compared = std::ranges::any_of(report.workloads, [](const WorkloadResult& workload) {
     return workload.gate && (workload.change || workload.undecided());
   });
@@ -320,7 +335,8 @@ Document report_document(const Report& report, const ReportScope& scope) {
 }
 
 std::string report_markdown(const Report& report, size_t bytes) {
-  const size_t all = report.workloads.size() + report.gate_changes.size() + report.notes.size();
+  const size_t all = report.workloads.size() + report.gate_changes.size() + report.notes.size() +
+                     std::min(report.kernels.size(), kMostLabelled);
   ReportScope scope{.rows = all, .details = report.workloads.size()};
   // Explanations are cut first. The last few explanations are cut only along with the rows.
   constexpr size_t kFewDetails = 4;

@@ -89,6 +89,20 @@ void fields(auto& a, PropertyChange& change) {
   a("new", change.now);
 }
 
+void fields(auto& a, CodeResult& kernel) {
+  a.required("name", kernel.name);
+  a("arch", kernel.arch);
+  a.required("code", kernel.code);
+  a("renamed_from", kernel.renamed_from);
+  a("base", kernel.base);
+  a("new", kernel.now);
+  a.if_known("doubt", kernel.doubt);
+  a.if_known("in_place_of", kernel.in_place_of);
+  a.unless_empty("broken", kernel.broken);
+  a.unless_empty("rule", kernel.rule);
+  a.unless_empty("file", kernel.file);
+}
+
 void fields(auto& a, KernelResult& kernel) {
   a.required("name", kernel.name);
   a("renamed_from", kernel.renamed_from);
@@ -103,6 +117,7 @@ void fields(auto& a, KernelResult& kernel) {
   a.or_null("phase", kernel.phase);
   a("weight", kernel.weight);
   a("accepted", kernel.accepted);
+  a.unless_empty("code", kernel.code);
 }
 
 void fields(auto& a, PhaseResult& phase) {
@@ -174,6 +189,7 @@ void fields(auto& a, WorkloadResult& workload) {
   a("count_rose", workload.count_rose);
   a("sweep", workload.sweep);
   a("memory", workload.memory);
+  a.unless_empty("kernel_counts", workload.kernel_counts);
 }
 
 void fields(auto& a, GateChange& change) {
@@ -219,6 +235,7 @@ void fields(auto& a, Report& report) {
   a.or_null("accept_label", report.accept_label);
   a.or_null("reproduce_command", report.reproduce_command);
   a.required("workloads", report.workloads);
+  a.unless_empty("kernels", report.kernels);
 }
 
 }  // namespace kernelgate

@@ -2,6 +2,10 @@
 
 // The stored form of what runs, baselines and reports have in common. These keys are a format.
 
+#include <fmt/format.h>
+
+#include <cstdlib>
+
 #include "model/run.h"
 
 namespace kernelgate {
@@ -123,6 +127,38 @@ void fields(auto& a, Flaw& flaw) {
   a("left_out", flaw.left_out);
 }
 
+void fields(auto& a, CodeResources& resources) {
+  a("vgprs", resources.vgprs);
+  a("sgprs", resources.sgprs);
+  a("scratch", resources.scratch);
+  a("lds", resources.lds);
+  a("waves", resources.waves);
+  a("vgpr_spills", resources.vgpr_spills);
+  a("sgpr_spills", resources.sgpr_spills);
+  a("dynamic_stack", resources.dynamic_stack);
+}
+
+/// As text, because JSON's numbers are too short.
+void hash_field(auto& a, const char* key, uint64_t& hash) {
+  std::string text = fmt::format("{:016x}", hash);
+  a.required(key, text);
+  if (const uint64_t stored = std::strtoull(text.c_str(), nullptr, 16); stored != hash)
+    hash = stored;
+}
+
+void fields(auto& a, CodeHash& hash) {
+  hash_field(a, "instructions", hash.instructions);
+  a("reach", hash.reach);
+  hash_field(a, "context", hash.context);
+}
+
+void fields(auto& a, KernelCode& kernel) {
+  a.required("name", kernel.name);
+  a("arch", kernel.arch);
+  a.required("hash", kernel.hash);
+  a("resources", kernel.resources);
+}
+
 void fields(auto& a, Sample& sample) {
   a.required("outcome", sample.outcome);
   a.or_null("message", sample.message);
@@ -145,6 +181,8 @@ void fields(auto& a, Sample& sample) {
   a("static_lds_only", sample.static_lds_only);
   a.unless_empty("memory", sample.memory);
   a.unless_empty("notes", sample.notes);
+  a.unless_empty("code", sample.code);
+  a.unless_empty("code_fault", sample.code_fault);
   const auto is_positive = [](const auto& metric) { return metric.second > 0; };
   a.check(std::ranges::all_of(sample.metrics, is_positive) &&
               std::ranges::all_of(sample.memory, is_positive) &&

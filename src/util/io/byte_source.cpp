@@ -51,13 +51,11 @@ size_t ByteSource::read_zstd(std::span<char> buffer) {
 }
 
 size_t ByteSource::read(std::span<char> buffer) {
-  constexpr size_t kAlwaysAllowed = size_t{256} << 20U;
-  constexpr size_t kMostExpansion = 400;
   const size_t count = zstd_ ? read_zstd(buffer) : read_zlib(buffer);
   produced_ += count;
   // A pipe has no offset, so there the limit is the fixed part alone.
   const auto consumed = static_cast<size_t>(std::max<z_off_t>(gzoffset(file_.get()), 0));
-  if (produced_ > kAlwaysAllowed + kMostExpansion * consumed && compressed()) {
+  if (produced_ > largest_expansion(consumed) && compressed()) {
     throw Error(
         "{}: refused: the file expands more than {} times; if you trust it, decompress it first",
         name_, kMostExpansion);

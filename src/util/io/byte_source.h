@@ -10,6 +10,13 @@ struct ZSTD_DCtx_s;
 
 namespace kernelgate {
 
+inline constexpr size_t kMostExpansion = 400;
+
+/// The most bytes that so many compressed bytes may turn into.
+constexpr size_t largest_expansion(size_t compressed) {
+  return (size_t{256} << 20U) + kMostExpansion * compressed;
+}
+
 /// A file's bytes, decompressed if the file is in gzip or zstd. Throws Error if the file is
 /// unreadable, damaged or cut off, or expands more than any capture does.
 class ByteSource {

@@ -1,0 +1,176 @@
+#include "code/read_code.h"
+
+#include <unordered_map>
+
+#include "code/bundle.h"
+#include "code/bytes.h"
+#include "code/code_object.h"
+#include "model/kernel_name.h"
+#include "util/io/input.h"
+#include "util/io/leftovers.h"
+#include "util/io/mapped_file.h"
+#include "util/parsing/json_document.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace kernelgate {
+namespace {
+
+/// Triton allocates all LDS at the launch, and notes the amount beside the code object.
+uint32_t triton_lds(const fs::path& file) {
+  constexpr size_t kLargestNote = size_t{16} << 20U;
+  const fs::path note = fs::path(file).replace_extension(".json");
+  if (file.extension() != ".hsaco" || !fs::is_regular_file(note)) return 0;
+  const JsonDocument settings(read_whole_text(note, kLargestNote));
+  if (!settings.fault().empty())
+    throw Error("{}: {}; compile the kernel again", note.string(), settings.fault());
+  return std::min<uint64_t>(settings.integer("/shared").value_or(0), INT32_MAX);
+}
+
+/// A file like this would otherwise be passed over, and its kernels would seem to be removed.
+bool should_hold_code(const fs::path& file, std::string_view bytes) {
+  const fs::path ending = file.extension();
+  return ending == ".hsaco" || ending == ".hipfb" || ending == ".co" ||
+         (bytes.empty() && (ending == ".so" || ending == ".a"));
+}
+
+/// Unpacks one file down to its code objects.
+class BuiltFile {
+ public:
+  BuiltFile(const fs::path& path, BuiltCode& code)
+      : path_(path), file_(path), launch_lds_(triton_lds(path)), code_(code), name_(path) {}
+
+  void read() {
+    const std::string_view bytes = file_.bytes();
+    if (should_hold_code(path_, bytes)) refuse_git_leftovers(name_, bytes.substr(0, 100));
+    try {
+      if (is_archive(bytes)) {
+        for (const ArchiveMember& member : archive_members(bytes)) {
+          name_ = fmt::format("{}({})", path_.string(), member.name);
+          read_container(member.bytes);
+        }
+      } else if (bytes.starts_with("KPAK")) {
+        refuse_kpack();
+      } else if (bytes.starts_with("!<thin>")) {
+        pass_over("a thin archive holds no code; give its members");
+      } else if (!read_container(bytes) && should_hold_code(path_, bytes)) {
+        fail_as_damaged("this is no ELF file and no bundle");
+      }
+    } catch (const Error& error) {
+      throw Error("{}: {}", name_, error.what());
+    }
+  }
+
+ private:
+  [[noreturn]] static void refuse_kpack() {
+    throw Error(
+        "the kernels were moved into a kpack archive, as in TheRock's packages, and kernelgate "
+        "does not read those; give the library as it was built, before it was split");
+  }
+
+  void pass_over(std::string_view reason) {
+    code_.unread.push_back(fmt::format("{}: {}", name_, reason));
+  }
+
+  /// False if the bytes are of no kind that can hold code.
+  bool read_container(std::string_view bytes) {
+    if (is_bundle(bytes)) {
+      read_bundles(bytes);
+    } else if (is_elf(bytes)) {
+      read_elf(ElfFile(bytes));
+    }
+    return is_bundle(bytes) || is_elf(bytes);
+  }
+
+  void read_elf(const ElfFile& elf) {
+    if (elf.header().e_machine == EM_AMDGPU) return read_device_code(elf);
+    if (elf.section(".rocm_kpack_ref") != nullptr) refuse_kpack();
+    if (const ElfSection* bundles = elf.section(".hip_fatbin")) {
+      if (bundles->bytes.find_first_not_of('\0') == std::string_view::npos)
+        pass_over("its section .hip_fatbin is empty; give the file as it was built");
+      read_bundles(bundles->bytes);
+    } else if (elf.section("__CLANG_OFFLOAD_BUNDLE__") != nullptr ||
+               elf.section(".llvm.offloading") != nullptr) {
+      pass_over("it was built with -fgpu-rdc or for OpenMP; give the linked HIP file");
+    } else if (elf.section(".nv_fatbin") != nullptr || elf.header().e_machine == EM_CUDA) {
+      pass_over("its code is for NVIDIA GPUs, which kernelgate does not read");
+    }
+  }
+
+  void read_bundles(std::string_view bytes) {
+    visit_bundles(bytes, [&](std::string_view id, std::string_view entry) {
+      if (id.starts_with("host-")) return;
+      const bool is_portable = entry.starts_with("BC\xC0\xDE") || contains(id, "spirv");
+      if (is_portable)
+        return pass_over(fmt::format("{} is not machine code yet", shorten(printable(id), 80)));
+      if (const ElfFile elf(entry); elf.header().e_machine == EM_AMDGPU)
+        return read_device_code(elf);
+      fail_as_damaged("a bundle's entry is no AMD code object");
+    });
+  }
+
+  void read_device_code(const ElfFile& elf) {
+    if (elf.header().e_type == ET_REL)
+      return pass_over("the code object is not linked; link it with `ld.lld -shared`");
+    BuiltCode found = read_code_object(elf, launch_lds_);
+    for (KernelCode& kernel : found.kernels) {
+      const auto [known, is_new] = demangled_.try_emplace(kernel.name);
+      if (is_new) known->second = normalize_kernel_name(kernel.name);
+      kernel.name = known->second;
+      kernel.file = name_;
+      code_.kernels.push_back(std::move(kernel));
+    }
+    code_.unknown_archs.merge(found.unknown_archs);
+    file_.drop_pages();
+  }
+
+  const fs::path& path_;
+  MappedFile file_;
+  uint32_t launch_lds_;
+  BuiltCode& code_;
+  std::string name_;  ///< With the archive's member that is being read.
+  std::unordered_map<std::string, std::string> demangled_;
+};
+
+/// A build folder has most kernels twice, in an object file and in a library.
+void drop_copies(std::vector<KernelCode>& kernels) {
+  const auto identity = [](const KernelCode& kernel) {
+    return std::tie(kernel.hash, kernel.arch, kernel.name, kernel.resources);
+  };
+  std::ranges::stable_sort(kernels, {}, identity);
+  kernels.erase(std::ranges::unique(kernels, {}, identity).begin(), kernels.end());
+}
+
+}  // namespace
+
+std::vector<fs::path> built_files(const std::vector<fs::path>& paths) {
+  std::vector<fs::path> files;
+  std::set<fs::path> seen;
+  for (const fs::path& path : paths) {
+    for (const fs::path& match : paths_matching(path)) {
+      for (const fs::path& file : files_under(match)) {
+        if (seen.insert(fs::canonical(file)).second) files.push_back(file);
+      }
+    }
+  }
+  return files;
+}
+
+BuiltCode read_code(const std::vector<fs::path>& paths) {
+  BuiltCode code;
+  for (const fs::path& path : paths) {
+    const size_t kernels = code.kernels.size();
+    const size_t unread = code.unread.size();
+    for (const fs::path& file : built_files({path})) BuiltFile(file, code).read();
+    if (code.kernels.size() > kernels) continue;
+    if (code.unread.size() > unread) throw Error("{}", code.unread[unread]);
+    throw Error(
+        "{}: holds no AMD GPU kernels; give a HIP library, program, object file, archive, bundle "
+        "or code object, or a folder with such files, such as a Triton cache",
+        path.string());
+  }
+  drop_copies(code.kernels);
+  return code;
+}
+
+}  // namespace kernelgate

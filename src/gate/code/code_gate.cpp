@@ -1,0 +1,224 @@
+#include "gate/code/code_gate.h"
+
+#include <fmt/format.h>
+
+#include "gate/code/code_pairs.h"
+#include "gate/rules.h"
+#include "model/kernel_name.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+/// The figure that a limit is on, such that more is worse.
+std::optional<int64_t> need_of(const CodeResources& resources, Growth growth) {
+  switch (growth) {
+    case Growth::Calls:
+      return 0;
+    case Growth::Scratch:
+      return resources.scratch;
+    case Growth::Vgprs:
+      return resources.vgprs;
+    case Growth::Sgprs:
+      return resources.sgprs;
+    case Growth::Lds:
+      return resources.lds;
+    case Growth::Occupancy:
+      break;
+  }
+  return resources.waves ? std::optional(-int64_t{*resources.waves}) : std::nullopt;
+}
+
+bool is_kin(const KernelCode& one, const KernelCode& other) {
+  return kernel_stem(one.name) == kernel_stem(other.name);
+}
+
+struct CodeRuling {
+  std::vector<Growth> broken;
+  std::optional<Growth> unchecked;  ///< A limit on a figure that a side lacks.
+  std::string rule;
+};
+
+/// The rules for the machine code of one architecture.
+class CodeRules {
+ public:
+  CodeRules(const Suite& suite, const std::string& arch) {
+    const std::string processor = processor_of(arch);
+    for (const Target& target : suite.targets) {
+      if (target.arch == processor) by_target_.emplace_back(suite.policy, Identity{}, target.name);
+    }
+    if (by_target_.empty()) by_target_.emplace_back(suite.policy, Identity{}, processor);
+  }
+
+  /// Targets that share an architecture share its code, so the limits of each must hold.
+  [[nodiscard]] CodeRuling ruling(const CodePair& pair) const {
+    CodeRuling ruling;
+    for (const Rules& rules : by_target_) {
+      const Tolerance tolerance = rules.for_kernel(pair.now->name);
+      if (ruling.broken.empty() && !tolerance.ignore) apply(tolerance, pair, ruling);
+    }
+    return ruling;
+  }
+
+ private:
+  static void apply(const Tolerance& tolerance, const CodePair& pair, CodeRuling& ruling) {
+    const KernelCode* before = pair.base == nullptr ? pair.predecessor : pair.base;
+    std::set limits(tolerance.no_more.begin(), tolerance.no_more.end());
+    // Scratch in a kernel that replaces none has not grown, unless a rule says so.
+    if (before != nullptr && !tolerance.has_no_limits) limits.insert(Growth::Scratch);
+    // Every new kernel needs registers and LDS.
+    if (pair.base == nullptr && (before == nullptr || !is_kin(*before, *pair.now)))
+      std::erase_if(limits, [](Growth growth) { return growth != Growth::Scratch; });
+    const CodeResources base = before == nullptr ? CodeResources{} : before->resources;
+    const CodeResources& now = pair.now->resources;
+    for (const Growth growth : limits) {
+      const auto [from, to] = std::pair(need_of(base, growth), need_of(now, growth));
+      const bool is_unbounded =
+          growth == Growth::Scratch && now.dynamic_stack && !base.dynamic_stack;
+      if (!from || !to) {
+        ruling.unchecked = growth;
+      } else if (*to > *from || is_unbounded) {
+        ruling.broken.push_back(growth);
+        if (std::ranges::count(tolerance.no_more, growth) > 0) ruling.rule = tolerance.rule;
+      }
+    }
+  }
+
+  std::vector<Rules> by_target_;
+};
+
+WorkloadResult arch_row(const std::string& arch, Status status, std::string reason) {
+  return {.id = arch,
+          .name = arch,
+          .target = std::string(kCodeTarget),
+          .status = status,
+          .reason = std::move(reason)};
+}
+
+/// Judges the kernels of one architecture.
+class ArchGate {
+ public:
+  ArchGate(const std::string& arch, const Suite& suite, const std::optional<Suite>& earlier)
+      : arch_(arch), rules_(suite, arch) {
+    if (earlier) earlier_rules_.emplace(*earlier, arch);
+  }
+
+  void add(const CodePair& pair, bool has_base, Report& report) {
+    CodeResult& result = report.kernels.emplace_back(pair.result());
+    ++counts_[name_of(result.code)];
+    has_new_ = has_new_ || pair.now != nullptr;
+    if (pair.now == nullptr || !has_base) return;
+    has_common_ = has_common_ || pair.base != nullptr ||
+                  (pair.predecessor != nullptr && is_kin(*pair.predecessor, *pair.now));
+    if (result.is_identical()) return;
+    CodeRuling ruling = rules_.ruling(pair);
+    if (ruling.unchecked) unchecked_ = ruling.unchecked;
+    if (ruling.broken.empty()) return note_exemption(pair, report);
+    result.broken = std::move(ruling.broken);
+    result.rule = std::move(ruling.rule);
+    if (++counts_[name_of(Status::Regressed)] == 1 || is_more_notable(result, worst_))
+      worst_ = result;
+  }
+
+  [[nodiscard]] WorkloadResult row(bool has_base, bool is_known) const {
+    const auto [status, reason] = judgement(has_base, is_known);
+    WorkloadResult row = arch_row(arch_, status, reason);
+    row.kernel_counts = counts_;
+    return row;
+  }
+
+ private:
+  void note_exemption(const CodePair& pair, Report& report) const {
+    if (!earlier_rules_) return;
+    for (const Growth growth : earlier_rules_->ruling(pair).broken)
+      report.gate_changes.push_back(
+          {arch_, fmt::format("{} of kernel {}", name_of(growth), kernel_stem(pair.now->name)),
+           "limited", "allowed"});
+  }
+
+  [[nodiscard]] std::pair<Status, std::string> judgement(bool has_base, bool is_known) const {
+    if (!has_new_)
+      return {Status::Missing,
+              "the new build has no code for it. If that is intended, choose the other "
+              "architectures with --arch"};
+    if (!has_base) return {Status::New, "the old build has no code for it"};
+    if (!worst_.broken.empty()) {
+      const size_t others = counts_.at(name_of(Status::Regressed)) - 1;
+      return {Status::Regressed,
+              fmt::format("{}: {}{}", backticked(short_kernel_names({worst_.name}).at(worst_.name)),
+                          code_phrase(worst_),
+                          others > 0 ? "; and " + count_of(others, "more kernel") : "")};
+    }
+    if (!is_known)
+      return {Status::Inconclusive,
+              "this kernelgate does not know that GPU, so it cannot follow its code or tell its "
+              "occupancy. Upgrade kernelgate, or choose the other architectures with --arch"};
+    if (unchecked_)
+      return {Status::Inconclusive,
+              fmt::format("the rule `no_more: [{}]` could not be checked, because that figure is "
+                          "not known for some kernel",
+                          name_of(*unchecked_))};
+    if (!has_common_)
+      return {Status::Inconclusive,
+              "the two builds have no kernel in common. If the kernels were renamed and edited, "
+              "list them under `renames`"};
+    return {Status::Pass, ""};
+  }
+
+  std::string arch_;
+  CodeRules rules_;
+  std::optional<CodeRules> earlier_rules_;
+  std::map<std::string, size_t> counts_;
+  CodeResult worst_;
+  std::optional<Growth> unchecked_;
+  bool has_new_ = false;
+  bool has_common_ = false;
+};
+
+void add_unread_note(Report& report, const BuiltCode& code, const char* side) {
+  if (code.unread.empty()) return;
+  report.notes.push_back(
+      fmt::format("⚠️ Some GPU code of the {} build was not read{}: {}.", side,
+                  code.unread.size() > 1 ? fmt::format(" ({} places)", code.unread.size()) : "",
+                  code.unread.front()));
+}
+
+}  // namespace
+
+Report compare_code(const BuiltCode& base, const BuiltCode& now, const Suite& suite,
+                    const std::optional<Suite>& earlier) {
+  std::map<std::string, std::pair<KernelCodes, KernelCodes>> archs;
+  for (const KernelCode& kernel : base.kernels) archs[kernel.arch].first.push_back(&kernel);
+  for (const KernelCode& kernel : now.kernels) archs[kernel.arch].second.push_back(&kernel);
+  Report report{.origin = {.target = std::string(kCodeTarget)}};
+  report.kernels.reserve(now.kernels.size());
+  for (auto& [arch, sides] : archs) {
+    ArchGate gate(arch, suite, earlier);
+    const bool has_base = !sides.first.empty();
+    for (const CodePair& pair :
+         pair_code(std::move(sides.first), std::move(sides.second), suite.policy.renames))
+      gate.add(pair, has_base, report);
+    report.workloads.push_back(gate.row(has_base, !now.unknown_archs.contains(arch)));
+  }
+  std::ranges::sort(report.kernels, is_more_notable);
+  add_unread_note(report, base, "old");
+  add_unread_note(report, now, "new");
+  for (const ToleranceRule& rule : suite.policy.tolerances) {
+    if (rule.no_more && !rule.match.workload.empty() && !glob_matches(rule.match.workload, ""))
+      report.notes.push_back(fmt::format(
+          "⚠️ {} selects a workload, so it does not hold for machine code.", rule.origin));
+  }
+  report.verdict = verdict_of(report.workloads);
+  return report;
+}
+
+Report uncompared_code(const BuiltCode& now, const std::string& reason) {
+  std::set<std::string> archs;
+  for (const KernelCode& kernel : now.kernels) archs.insert(kernel.arch);
+  Report report{.origin = {.target = std::string(kCodeTarget)}};
+  for (const std::string& arch : archs)
+    report.workloads.push_back(arch_row(arch, Status::Inconclusive, reason));
+  return report;
+}
+
+}  // namespace kernelgate

@@ -1,0 +1,201 @@
+#include "report/views/code_view.h"
+
+#include <fmt/format.h>
+
+#include "model/kernel_name.h"
+#include "report/views/phrases.h"
+#include "util/parsing/json_document.h"
+#include "util/parsing/numbers.h"
+#include "util/text.h"
+
+namespace kernelgate {
+namespace {
+
+constexpr size_t kKernelsInText = 40;
+constexpr size_t kKernelsOnPage = 5000;
+
+size_t count_in(const WorkloadResult& row, const std::string& kind) {
+  return row.kernel_counts.contains(kind) ? row.kernel_counts.at(kind) : 0;
+}
+
+size_t count_in(const Report& report, const std::string& kind) {
+  size_t count = 0;
+  for (const WorkloadResult& row : report.workloads) count += count_in(row, kind);
+  return count;
+}
+
+std::string count_text(size_t count) {
+  return format_grouped(static_cast<double>(count), 0);
+}
+
+KernelLabels labels_of(std::span<const CodeResult> kernels) {
+  std::vector<std::string> all;
+  for (const CodeResult& kernel : kernels.first(std::min(kernels.size(), kKernelsOnPage))) {
+    all.push_back(kernel.name);
+    for (const auto& other : {kernel.renamed_from, kernel.in_place_of}) {
+      if (other) all.push_back(*other);
+    }
+  }
+  return {short_kernel_names(all)};
+}
+
+/// Empty for a kernel that kept its name, or is new and stands in for none.
+Text origin_of(const CodeResult& kernel, const KernelLabels& labels) {
+  if (kernel.renamed_from) return "was " + labels.at(*kernel.renamed_from);
+  if (kernel.in_place_of == kernel.name) return "a further variant";
+  return kernel.in_place_of ? "may replace " + labels.at(*kernel.in_place_of) : Text();
+}
+
+/// `kernels` are the variants of one kernel, the worst first.
+Text kernel_code_sentence(const std::vector<const CodeResult*>& kernels,
+                          const KernelLabels& labels) {
+  const CodeResult& worst = *kernels.front();
+  std::set<std::string> others;
+  for (const CodeResult* kernel : kernels) others.insert(kernel->arch);
+  others.erase(worst.arch);
+  Text text = status_mark(Status::Regressed) + " " + labels.at(worst.name);
+  if (const Text origin = origin_of(worst, labels); !origin.spans.empty())
+    text = text + " (" + origin + ")";
+  text = text + " on " + name_text(worst.arch) + ": " + code_phrase(worst) + ".";
+  if (!worst.rule.empty()) text = text + " The rule at " + name_text(worst.rule) + " forbids that.";
+  if (others.empty()) return text;
+  return text + " It also regressed on " +
+         (others.size() > 2 ? Text(count_of(others.size(), "more architecture"))
+                            : name_text(join({others.begin(), others.end()}, " and "))) +
+         ".";
+}
+
+bool brings_scratch(const CodeResult& kernel) {
+  return kernel.broken.empty() && kernel.now && !kernel.base && !kernel.in_place_of &&
+         (kernel.now->scratch > 0 || kernel.now->dynamic_stack);
+}
+
+/// "33 → 128", or one figure if both sides have the same or only one has the kernel.
+template <typename Figure>
+Text figure_cell(const CodeResult& kernel, Figure figure_of) {
+  const auto text_of = [&](const std::optional<CodeResources>& side) {
+    const std::optional<uint32_t> figure = side ? figure_of(*side) : std::nullopt;
+    return figure ? std::to_string(*figure) : "";
+  };
+  const auto [base, now] = std::pair(text_of(kernel.base), text_of(kernel.now));
+  Text cell = base.empty() || now.empty() || base == now ? std::max(base, now) : base + " → " + now;
+  cell.sort_key = parse_number(now.empty() ? base : now);
+  return cell;
+}
+
+Text remark_cell(const CodeResult& kernel, const KernelLabels& labels) {
+  Text text = origin_of(kernel, labels);
+  const auto add = [&](const char* part) { text = text + (text.spans.empty() ? "" : "; ") + part; };
+  if (kernel.doubt == Reach::Data) add("constants may differ");
+  if (kernel.doubt == Reach::Pointer) add("calls through a pointer");
+  if (kernel.doubt == Reach::Anywhere) add("an address cannot be followed");
+  if (kernel.doubt == Reach::OtherFile) add("uses another file's symbol");
+  if (kernel.now && kernel.now->dynamic_stack)
+    add(kernel.base && !kernel.base->dynamic_stack ? "new dynamic stack" : "dynamic stack");
+  return text;
+}
+
+Table kernel_table(std::span<const CodeResult> kernels) {
+  using Figure = std::optional<uint32_t>;
+  const KernelLabels labels = labels_of(kernels);
+  Table table{{"Kernel", "GPU", "Code", "VGPRs", "SGPRs", "Spills", "Scratch (B)", "LDS (B)",
+               "Occupancy", "Remark"},
+              "lllrrrrrrl"};
+  for (const CodeResult& kernel : kernels) {
+    table.rows.push_back(
+        {(kernel.broken.empty() ? Text() : status_mark(Status::Regressed) + " ") +
+             labels.at(kernel.name),
+         name_text(kernel.arch), name_of(kernel.code),
+         figure_cell(kernel, std::mem_fn(&CodeResources::vgprs)),
+         figure_cell(kernel, std::mem_fn(&CodeResources::sgprs)),
+         figure_cell(kernel,
+                     [](const CodeResources& own) {
+                       return own.vgpr_spills ? *own.vgpr_spills + own.sgpr_spills.value_or(0)
+                                              : Figure();
+                     }),
+         figure_cell(kernel, [](const CodeResources& own) { return Figure(own.scratch); }),
+         figure_cell(kernel, [](const CodeResources& own) { return Figure(own.lds); }),
+         figure_cell(kernel, std::mem_fn(&CodeResources::waves)), remark_cell(kernel, labels)});
+  }
+  return without_empty_columns(std::move(table));
+}
+
+}  // namespace
+
+std::string code_counts_text(const Report& report) {
+  std::vector<std::string> parts;
+  for (const std::string& kind : names_of<CodeChange>()) {
+    if (const size_t count = count_in(report, kind); count > 0)
+      parts.push_back(count_text(count) + " " + kind);
+  }
+  const size_t red = count_in(report, name_of(Status::Regressed));
+  if (parts.empty()) return "";
+  return fmt::format("machine code: {}{}", red > 0 ? count_text(red) + " regressed; " : "",
+                     join(parts, ", "));
+}
+
+std::vector<Text> code_sentences(const Report& report, size_t most) {
+  std::map<std::string_view, size_t> places;
+  std::vector<std::vector<const CodeResult*>> red;
+  for (const CodeResult& kernel : report.kernels) {
+    if (kernel.broken.empty()) continue;
+    const auto [place, is_new] = places.try_emplace(kernel.name, red.size());
+    (is_new ? red.emplace_back() : red[place->second]).push_back(&kernel);
+  }
+  const KernelLabels labels = labels_of(at_most(kMostLabelled, report.kernels));
+  std::vector<Text> sentences(red.size());
+  for (size_t i = 0; i < std::min(most, red.size()); ++i)
+    sentences[i] = kernel_code_sentence(red[i], labels);
+  const auto first = std::ranges::find_if(report.kernels, brings_scratch);
+  if (first == report.kernels.end()) return sentences;
+  const auto others = std::ranges::count_if(std::next(first), report.kernels.end(), brings_scratch);
+  sentences.push_back("➖ " + labels.at(first->name) + " on " + name_text(first->arch) +
+                      fmt::format(" is new and needs scratch ({}){}.", scratch_text(*first->now),
+                                  others > 0 ? fmt::format(", and so do {} more", others) : ""));
+  return sentences;
+}
+
+Document code_summary(const Report& report) {
+  Table table{{"GPU", "Changed", "Unknown", "Added", "Removed", "Renamed", "Same", "Status"},
+              "lrrrrrrl"};
+  for (const WorkloadResult& row : report.workloads) {
+    if (row.kernel_counts.empty()) continue;
+    auto& cells = table.rows.emplace_back(1, name_text(row.id));
+    for (const std::string& kind : names_of<CodeChange>())
+      cells.emplace_back(count_in(row, kind) > 0 ? count_text(count_in(row, kind)) : "");
+    const size_t red = count_in(row, name_of(Status::Regressed));
+    cells.emplace_back(red > 0 ? fmt::format("{} {} regressed", workload_mark(row), count_text(red))
+                               : status_phrase(row));
+  }
+  Document document;
+  append(document, {without_empty_columns(std::move(table))});
+  const auto worst = std::ranges::find_if(
+      report.kernels, [](const CodeResult& kernel) { return !kernel.broken.empty(); });
+  if (worst == report.kernels.end()) return document;
+  const std::string glob = with_escapes(kernel_stem(worst->name), "*?[\\", "\\{}");
+  append(
+      document,
+      {Paragraph{
+          "If that is intended, allow it with a last rule under `tolerances` in the suite: " +
+          code_text(fmt::format("- {{match: {{kernel: {}}}, no_more: []}}", json_quote(glob)))}});
+  return document;
+}
+
+Document code_details(const Report& report, const ReportScope& scope) {
+  size_t all = 0;
+  for (const std::string& kind : names_of<CodeChange>()) all += count_in(report, kind);
+  auto shown =
+      at_most(scope.medium == Medium::Page ? kKernelsOnPage : std::min(kKernelsInText, scope.rows),
+              report.kernels);
+  // Among many kernels, those that stayed the same are only counted.
+  if (all > shown.size() && scope.medium != Medium::Page)
+    shown = {shown.begin(), std::ranges::find(shown, CodeChange::Same, &CodeResult::code)};
+  Document document;
+  append(document, {kernel_table(shown)});
+  if (all > shown.size() && !shown.empty())
+    document.emplace_back(
+        Paragraph{fmt::format("`--format json` lists all {} kernels.", count_text(all))});
+  return document;
+}
+
+}  // namespace kernelgate
