@@ -6,8 +6,8 @@ inputs:
   mode:
     description: >-
       `check` measures and reports. `report` merges the artifacts of earlier jobs, or of the run
-      that triggered a workflow_run event, and needs no GPU. `install` only puts kernelgate on the
-      PATH.
+      that triggered a workflow_run event, and needs no GPU. `code` compares the kernels' machine
+      code, also with no GPU. `install` only puts kernelgate on the PATH.
     default: check
   working-directory:
     description: The folder that holds the suite and the baselines.
@@ -29,7 +29,9 @@ inputs:
       the nearest measured ancestor.
     default: ''
   args:
-    description: More arguments for `kernelgate check`, split at spaces that are not in quotes.
+    description: >-
+      More arguments for `kernelgate check` or `kernelgate code`, split at spaces that are not in
+      quotes.
     default: ''
   out:
     description: The folder for results, within the working directory.

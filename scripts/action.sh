@@ -47,7 +47,7 @@ fetch_history() {
 }
 
 check_arguments() {
-  arguments=(check)
+  arguments=("$INPUT_MODE")
   [ "$INPUT_CONFIG" = kernelgate.yaml ] || arguments+=(--config "$INPUT_CONFIG")
   [ -z "$INPUT_TARGET" ] || arguments+=(--target "$INPUT_TARGET")
   [ -z "$INPUT_SHARD" ] || arguments+=(--shard "$INPUT_SHARD")
@@ -57,6 +57,7 @@ check_arguments() {
   mapfile -d '' -O "${#arguments[@]}" arguments < <(xargs -r printf '%s\0' <<<"$INPUT_ARGS")
   artifact=$INPUT_ARTIFACT-$GITHUB_JOB${INPUT_TARGET:+-$INPUT_TARGET}
   artifact+=${INPUT_SHARD:+-${INPUT_SHARD/\//-of-}}
+  [ "$INPUT_MODE" = check ] || artifact+=-code
   # Legs of a matrix can also differ in their runner or their arguments.
   [ "${JOB_TOTAL:-1}" = 1 ] || artifact+=-$JOB_INDEX
 }
@@ -72,12 +73,12 @@ merge_arguments() {
 
 run() {
   local arguments artifact code=0
-  expect mode "$INPUT_MODE" check report install
+  expect mode "$INPUT_MODE" check code report install
   expect inconclusive "$INPUT_INCONCLUSIVE" warn fail fail-unless-noise
   expect comment "$INPUT_COMMENT" true false
   expect status "$INPUT_STATUS" true false
   expect upload "$INPUT_UPLOAD" true false
-  if [ "$INPUT_MODE" = check ]; then check_arguments; else merge_arguments; fi
+  if [ "$INPUT_MODE" = report ]; then merge_arguments; else check_arguments; fi
   {
     echo "artifact=${artifact//[^[:alnum:]._-]/-}"
     echo "out=$(realpath -m -- "$INPUT_OUT")"

@@ -7,13 +7,17 @@ cd "$(dirname "$0")/.."
 
 seconds=${1:-600}
 [ $# = 0 ] || shift
-[ $# != 0 ] || set -- text json history stored suite
+[ $# != 0 ] || set -- text json history stored suite code
 scripts/setup.sh fuzz
 CXX=clang++-16 cmake -S . -B build-fuzz -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
   -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 -DKERNELGATE_SANITIZE=ON -DKERNELGATE_FUZZ=ON
 cmake --build build-fuzz --target fuzz --parallel "$(nproc)"
+# A damaged count makes msgpack-c ask for memory that it never touches, and it copes with a refusal.
+export ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=1024
 for target; do
+  longest=8192
+  [ "$target" != code ] || longest=32768
   mkdir -p "build-fuzz/corpus/$target"
-  FUZZ_TARGET=$target build-fuzz/fuzz -max_total_time="$seconds" -timeout=10 -max_len=8192 \
+  FUZZ_TARGET=$target build-fuzz/fuzz -max_total_time="$seconds" -timeout=10 -max_len=$longest \
     -artifact_prefix="build-fuzz/$target-" "build-fuzz/corpus/$target" "tests/fuzz/seeds/$target"
 done

@@ -13,7 +13,13 @@ for group in "$@"; do
       librapidcheck-dev python3 python3-selenium python3-yaml python3-jsonschema make zstd
       python3-dev python3-pip python3-setuptools python3-venv python3-wheel python3-pytest-benchmark"
       # On Ubuntu it is a snap. Without it, the browser tests are skipped.
-      if grep -qx ID=debian /etc/os-release; then packages="$packages chromium-driver"; fi ;;
+      if grep -qx ID=debian /etc/os-release; then packages="$packages chromium-driver"; fi
+      # Compilers for AMD GPUs. Tests use each from version 16 on, and 19 compresses its bundles.
+      if grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
+        packages="$packages clang-16 clang-tools-16 lld-16 clang-19 clang-tools-19 lld-19"
+      else
+        packages="$packages clang clang-tools lld"
+      fi ;;
     lint) packages="$packages clang-format-16 clang-tidy-16 eslint flake8 mypy node-typescript
       shellcheck" ;;
     fuzz) packages="$packages clang-16 libclang-rt-16-dev" ;;

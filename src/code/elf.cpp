@@ -142,12 +142,13 @@ std::vector<ArchiveMember> archive_members(std::string_view bytes) {
     end = start + size + size % 2;
     command = elf_next(member.get());
   }
-  // libelf stops without a word at a member that is lost. Only the index shows that there was one.
+  // libelf says nothing of a member that is lost. Only the index shows that there was one.
   size_t count = 0;
   const Elf_Arsym* index = elf_getarsym(archive.get(), &count);
-  if (end < bytes.size() || std::any_of(index, index + count, [&](const Elf_Arsym& symbol) {
-        return symbol.as_off >= end;
-      }))
+  const bool has_index = !members.empty() && members.front().name == "/";
+  const auto is_lost = [&](const Elf_Arsym& symbol) { return symbol.as_off >= end; };
+  if (end < bytes.size() || (has_index && index == nullptr) ||
+      std::any_of(index, index + count, is_lost))
     fail_as_damaged("a member of the archive is missing");
   return members;
 }

@@ -79,9 +79,8 @@ std::string bisect_command(const Incident& incident) {
                ? whole.substr(0, kShortCommit)
                : whole;
   };
-  std::vector<std::string> line{"kernelgate", "bisect",
-                                commit(0),    commit(1),
-                                "--only",     with_escapes(worst.workload, "*?[\\", "\\{}"),
+  std::vector<std::string> line{"kernelgate", "bisect",    commit(0),
+                                commit(1),    "--only",    literal_glob(worst.workload),
                                 "--target",   worst.target};
   if (worst.is_of_series())
     line.insert(line.end(), {"--tolerance", format_percent(-worst.change / 2)});

@@ -142,8 +142,9 @@ class CheckRun {
     }
     auto changed = repository_->touched_since(base_.commit());
     const auto is_below = [](const fs::path& path) {
-      return [glob = with_escapes(fs::proximate(path).string(), "*?[\\", "\\{}")](
-                 const std::string& file) { return path_matches(glob, file); };
+      return [glob = literal_glob(fs::proximate(path).string())](const std::string& file) {
+        return path_matches(glob, file);
+      };
     };
     std::erase_if(changed, is_below(options_.job.out));
     if (changed.empty() || std::ranges::any_of(changed, is_below(options_.job.config_path())))

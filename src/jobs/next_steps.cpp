@@ -9,10 +9,6 @@
 namespace kernelgate {
 namespace {
 
-std::string literal_glob(const std::string& text) {
-  return with_escapes(text, "*?[\\", "\\{}");
-}
-
 /// Globs that select just these workloads: a matrix's name if all of its cells are among them.
 std::vector<std::string> globs_of(const std::vector<const WorkloadResult*>& chosen,
                                   const Suite& suite) {

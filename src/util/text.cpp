@@ -99,6 +99,10 @@ std::string spelling_hint(std::string_view word, const std::vector<std::string>&
   return "expected one of: " + join(listed, ", ");
 }
 
+std::string literal_glob(std::string_view text) {
+  return with_escapes(text, "*?[\\", "\\{}");
+}
+
 std::string with_escapes(std::string_view text, std::string_view special, std::string_view format) {
   std::string result;
   for (const char c : text)

@@ -24,6 +24,9 @@ std::vector<std::string_view> words(std::string_view text);
 /// Shell-style matching of the whole text; `*` also matches `/`.
 bool glob_matches(const std::string& pattern, const std::string& text);
 
+/// The glob that matches this text alone.
+std::string literal_glob(std::string_view text);
+
 /// Rewrites each of the `special` characters by a format, such as "\\{}" or "&#{:d};".
 std::string with_escapes(std::string_view text, std::string_view special, std::string_view format);
 

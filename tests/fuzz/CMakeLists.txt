@@ -1,6 +1,6 @@
 add_library(kernelgate_fuzz_targets STATIC targets.cpp)
 target_link_libraries(kernelgate_fuzz_targets PUBLIC
-  kernelgate_analysis kernelgate_capture kernelgate_config kernelgate_report kernelgate_store)
+  kernelgate_analysis kernelgate_capture kernelgate_code kernelgate_gate kernelgate_config kernelgate_report kernelgate_store)
 
 # Without libFuzzer it is still compiled, and so linted.
 add_library(kernelgate_fuzz_main OBJECT main.cpp)

@@ -5,7 +5,9 @@
 #include "analysis/summarize.h"
 #include "capture/probes/read_probes.h"
 #include "capture/read.h"
+#include "code/read_code.h"
 #include "config/load.h"
+#include "gate/code/code_gate.h"
 #include "report/views/views.h"
 #include "store/baselines.h"
 #include "store/documents.h"
@@ -42,6 +44,17 @@ void parse_stored(const fs::path& file) {
   for (const auto render : {render_text, render_markdown, render_html}) render(report);
 }
 
+void parse_code(const fs::path& file) {
+  const BuiltCode code = read_code({file});
+  const Report report = compare_code(code, code, {});
+  const auto differs = [](const CodeResult& kernel) {
+    return kernel.code != CodeChange::Same && kernel.doubt != Reach::OtherFile;
+  };
+  if (std::ranges::any_of(report.kernels, differs))
+    throw std::logic_error("a build differs from itself");
+  render_text(report_document(report));
+}
+
 }  // namespace
 
 void parse_as(std::string_view target, const fs::path& file) {
@@ -53,6 +66,7 @@ void parse_as(std::string_view target, const fs::path& file) {
          const ImportedHistory history(path, {.target = "t"});
          for (size_t i = 0; i < history.runs(); ++i) static_cast<void>(history.run(i));
        }},
+      {"code", parse_code},
       {"stored", parse_stored},
       {"suite", [](const fs::path& path) { load_suite(path, {}); }}};
   unless_refused([&] {

@@ -153,8 +153,7 @@ class ChromeTrace {
     process.ranges.push_back(
         {{timed.time, kEveryThread},
          builder_.name(event.step->present() ? stem + "#" + event.step->string() : name)});
-    builder_.trace().iteration_ranges =
-        with_escapes(stem, "*?[\\", "\\{}") + (name == "model_run" ? "" : "#*");
+    builder_.trace().iteration_ranges = literal_glob(stem) + (name == "model_run" ? "" : "#*");
   }
 
   uint32_t use_of(const ChromeEvent& event) {

@@ -118,6 +118,7 @@ Report merge(const std::vector<Report>& reports, const std::vector<std::string>&
     if (report.cost) (merged.cost = merged.cost.value_or(JobCost{}))->add(*report.cost);
     add_unless_known(merged.notes, report.notes);
     add_unless_known(merged.gate_changes, report.gate_changes);
+    if (merged.accept_rule.empty()) merged.accept_rule = report.accept_rule;
     if (!report.accept_label.empty()) merged.accept_label = report.accept_label;
     if (!report.accept_command.empty()) commands.push_back(report.accept_command);
     if (!report.accept_trailer.empty()) add_unless_known(trailers, {report.accept_trailer});

@@ -5,6 +5,7 @@
 #include "gate/code/code_pairs.h"
 #include "gate/rules.h"
 #include "model/kernel_name.h"
+#include "util/parsing/json_document.h"
 #include "util/text.h"
 
 namespace kernelgate {
@@ -175,6 +176,11 @@ class ArchGate {
   bool has_common_ = false;
 };
 
+std::string rule_that_allows(const CodeResult& kernel) {
+  return fmt::format("- {{match: {{kernel: {}}}, no_more: []}}",
+                     json_quote(literal_glob(kernel_stem(kernel.name))));
+}
+
 void add_unread_note(Report& report, const BuiltCode& code, const char* side) {
   if (code.unread.empty()) return;
   report.notes.push_back(
@@ -201,6 +207,8 @@ Report compare_code(const BuiltCode& base, const BuiltCode& now, const Suite& su
     report.workloads.push_back(gate.row(has_base, !now.unknown_archs.contains(arch)));
   }
   std::ranges::sort(report.kernels, is_more_notable);
+  if (!report.kernels.empty() && !report.kernels.front().broken.empty())
+    report.accept_rule = rule_that_allows(report.kernels.front());
   add_unread_note(report, base, "old");
   add_unread_note(report, now, "new");
   for (const ToleranceRule& rule : suite.policy.tolerances) {

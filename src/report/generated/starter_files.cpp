@@ -30,6 +30,7 @@ workloads:
     command: [{command}]
     profiler: {profiler} # rocprofv3, onednn, files or none. With none, no kernel is named.
     profiling: {profiling} # With auto, one profiled execution screens both the kernels and the rate.
+    # code: build # The built files. A red then says what happened to its kernel's machine code.
     # paths_ignore: [docs, "**.md"] # A change to only these files skips the workload.
     {rate}
     # matrix: {{batch: [1, 64]}} # One workload for each value; write "{{batch}}" in the command.

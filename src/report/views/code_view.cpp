@@ -4,7 +4,6 @@
 
 #include "model/kernel_name.h"
 #include "report/views/phrases.h"
-#include "util/parsing/json_document.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 
@@ -68,6 +67,11 @@ Text kernel_code_sentence(const std::vector<const CodeResult*>& kernels,
 bool brings_scratch(const CodeResult& kernel) {
   return kernel.broken.empty() && kernel.now && !kernel.base && !kernel.in_place_of &&
          (kernel.now->scratch > 0 || kernel.now->dynamic_stack);
+}
+
+bool loses_occupancy(const CodeResult& kernel) {
+  return kernel.broken.empty() && kernel.base && kernel.now && kernel.now->waves &&
+         kernel.now->waves < kernel.base->waves;
 }
 
 /// "33 → 128", or one figure if both sides have the same or only one has the kernel.
@@ -146,16 +150,20 @@ std::vector<Text> code_sentences(const Report& report, size_t most) {
   std::vector<Text> sentences(red.size());
   for (size_t i = 0; i < std::min(most, red.size()); ++i)
     sentences[i] = kernel_code_sentence(red[i], labels);
-  const auto first = std::ranges::find_if(report.kernels, brings_scratch);
-  if (first == report.kernels.end()) return sentences;
-  const auto others = std::ranges::count_if(std::next(first), report.kernels.end(), brings_scratch);
-  sentences.push_back("➖ " + labels.at(first->name) + " on " + name_text(first->arch) +
-                      fmt::format(" is new and needs scratch ({}){}.", scratch_text(*first->now),
-                                  others > 0 ? fmt::format(", and so do {} more", others) : ""));
+  for (const auto& [holds, what] : {std::pair(&brings_scratch, "is new and needs scratch"),
+                                    {&loses_occupancy, "loses occupancy"}}) {
+    const auto first = std::ranges::find_if(report.kernels, holds);
+    if (first == report.kernels.end()) continue;
+    const auto others = std::count_if(std::next(first), report.kernels.end(), holds);
+    sentences.push_back(
+        "➖ " + labels.at(first->name) + " on " + name_text(first->arch) +
+        fmt::format(" {}, which no rule forbids: {}.{}", what, code_phrase(*first),
+                    others > 0 ? fmt::format(" That also holds for {} more.", others) : ""));
+  }
   return sentences;
 }
 
-Document code_summary(const Report& report) {
+Table code_summary(const Report& report) {
   Table table{{"GPU", "Changed", "Unknown", "Added", "Removed", "Renamed", "Same", "Status"},
               "lrrrrrrl"};
   for (const WorkloadResult& row : report.workloads) {
@@ -167,18 +175,7 @@ Document code_summary(const Report& report) {
     cells.emplace_back(red > 0 ? fmt::format("{} {} regressed", workload_mark(row), count_text(red))
                                : status_phrase(row));
   }
-  Document document;
-  append(document, {without_empty_columns(std::move(table))});
-  const auto worst = std::ranges::find_if(
-      report.kernels, [](const CodeResult& kernel) { return !kernel.broken.empty(); });
-  if (worst == report.kernels.end()) return document;
-  const std::string glob = with_escapes(kernel_stem(worst->name), "*?[\\", "\\{}");
-  append(
-      document,
-      {Paragraph{
-          "If that is intended, allow it with a last rule under `tolerances` in the suite: " +
-          code_text(fmt::format("- {{match: {{kernel: {}}}, no_more: []}}", json_quote(glob)))}});
-  return document;
+  return without_empty_columns(std::move(table));
 }
 
 Document code_details(const Report& report, const ReportScope& scope) {

@@ -110,7 +110,7 @@ class ReportLayout {
     append(document, results(matching([](const WorkloadResult& workload) {
              return !is_plain_pass(workload) && !is_skipped(workload);
            })));
-    append(document, code_summary(report_));
+    append(document, {code_summary(report_)});
     append(document, gate_changes());
     append(document, next_steps());
     return document;
@@ -138,8 +138,8 @@ class ReportLayout {
             Fold{"Peak memory", std::move(memory)}, Fold{"Evidence", std::move(evidence)}});
 
     Document document;
-    append(document, {notes(false)});
     append(document, code_details(report_, scope_));
+    append(document, {notes(false)});
     append(document, sections(shown));
     add_cut_note(document, explained.size(), scope_.details, "explanation");
     if (!shown.empty() && !others.empty()) document.emplace_back(Heading{3, "Other results"});
@@ -239,7 +239,9 @@ class ReportLayout {
           {has_trailer ? "Or accept it with this job's results, and commit the baselines"
                        : "If the slowdown is intended, accept it with this job's results, and "
                          "commit the baselines",
-           report_.accept_command}}) {
+           report_.accept_command},
+          {"If that code is intended, allow it with a last rule under `tolerances`",
+           report_.accept_rule}}) {
       if (line.empty()) continue;
       const std::string intro = std::string(lead) + ":";
       if (scope_.medium == Medium::Comment && line.size() <= kLongestInline && blocks.empty()) {

@@ -233,6 +233,7 @@ void fields(auto& a, Report& report) {
   a.or_null("accept_command", report.accept_command);
   a.or_null("accept_trailer", report.accept_trailer);
   a.or_null("accept_label", report.accept_label);
+  a.unless_empty("accept_rule", report.accept_rule);
   a.or_null("reproduce_command", report.reproduce_command);
   a.required("workloads", report.workloads);
   a.unless_empty("kernels", report.kernels);
