@@ -43,6 +43,7 @@ if __name__ == "__main__":
         compare = [PROGRAM, "code", options.library, options.library]
         text, json, peer = in_turns(
             [compare, [*compare, "--format", "json"], [options.objdump, "-d", *objects]], Path(name))
-    print(f"| Format | `kernelgate code` | `llvm-objdump -d`, {options.arch} | Ratio |\n| --- | ---: | ---: | ---: |")
+    print(f"| Format | `kernelgate code` | `llvm-objdump -d`, {options.arch} | Ratio |")
+    print("| --- | ---: | ---: | ---: |")
     for title, cost in (("Text", text), ("JSON", json)):
         print(f"| {title} | {cost} | {peer} | {peer.seconds / cost.seconds:.0f}× |")

@@ -8,7 +8,8 @@ from harness import HERE
 from hip import (COMPRESSING, CodeCase, bundle_of, compressed, needs_clang, needs_compression, patched,
                  sections_of, tool)
 
-ONE = "template <int N> GROUP(256) scale(int* p) { p[ID] *= N * %d; } template __attribute__((global)) void scale<3>(int*);"
+ONE = ("template <int N> GROUP(256) scale(int* p) { p[ID] *= N * %d; }"
+       "template __attribute__((global)) void scale<3>(int*);")
 OTHER = "KERNEL other(int* p) { p[ID] -= 1234; }"
 ARCHS = ["gfx90a:xnack+", "gfx90a:xnack-", "gfx1100"]
 ENTRY = "hipv4-amdgcn-amd-amdhsa--gfx90a"
