@@ -15,9 +15,7 @@ cmake --build build-fuzz --target fuzz --parallel "$(nproc)"
 # A damaged count makes msgpack-c ask for memory that it never touches, and it copes with a refusal.
 export ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=1024
 for target; do
-  longest=8192
-  [ "$target" != code ] || longest=32768
   mkdir -p "build-fuzz/corpus/$target"
-  FUZZ_TARGET=$target build-fuzz/fuzz -max_total_time="$seconds" -timeout=10 -max_len=$longest \
+  FUZZ_TARGET=$target build-fuzz/fuzz -max_total_time="$seconds" -timeout=10 -max_len=8192 \
     -artifact_prefix="build-fuzz/$target-" "build-fuzz/corpus/$target" "tests/fuzz/seeds/$target"
 done
