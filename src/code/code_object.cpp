@@ -9,9 +9,6 @@
 namespace kernelgate {
 namespace {
 
-/// Before version 5, the compiler adds this much scratch for a stack of unknown size.
-constexpr uint32_t kAssumedStack = 16384;
-
 int version_of(const ElfFile& elf) {
   return elf.header().e_ident[EI_ABIVERSION] + 2;
 }
@@ -47,7 +44,8 @@ KernelCode read_kernel(Image& image, const KernelMetadata& metadata, const Proce
                           .vgpr_spills = metadata.vgpr_spills,
                           .sgpr_spills = metadata.sgpr_spills,
                           .scratch = field(4),
-                          .lds = field(0) + launch_lds};
+                          .lds = field(0) + launch_lds,
+                          .workgroup = metadata.most_work_items};
   if (processor != nullptr)
     resources.waves = occupancy(*processor, {.rsrc1 = field(48),
                                              .is_wave32 = (field(56) & 1U << 10U) != 0,
@@ -63,7 +61,7 @@ KernelCode read_kernel(Image& image, const KernelMetadata& metadata, const Proce
 
 }  // namespace
 
-BuiltCode read_code_object(const ElfFile& elf, uint32_t launch_lds) {
+CodeObject read_code_object(const ElfFile& elf, uint32_t launch_lds) {
   if (version_of(elf) < 3)
     throw Error("a code object has version 2 or is not for HIP; build with ROCm 4 or later");
   if (elf.sections().empty())
@@ -75,9 +73,8 @@ BuiltCode read_code_object(const ElfFile& elf, uint32_t launch_lds) {
       (processor == nullptr ? name_of_unknown(number, metadata) : std::string(processor->name)) +
       features_of(elf);
 
-  BuiltCode code;
-  if (processor == nullptr) code.unknown_archs.insert(arch);
   Image image(elf, processor == nullptr ? 0 : processor->generation);
+  CodeObject code{arch, processor != nullptr, image.hash()};
   std::set<std::string_view> described;
   for (const KernelMetadata& kernel : metadata.kernels) {
     if (!described.insert(kernel.symbol).second) continue;

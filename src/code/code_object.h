@@ -5,9 +5,15 @@
 
 namespace kernelgate {
 
-/// The kernels of one linked code object, under their symbols' names and without a file.
-/// `launch_lds` is the LDS that every launch is known to add. Throws Error if the object is damaged
-/// or too old.
-BuiltCode read_code_object(const ElfFile& elf, uint32_t launch_lds);
+struct CodeObject {
+  std::string arch;
+  bool is_known = false;            ///< Whether kernelgate knows the processor.
+  uint64_t hash = 0;                ///< Of all its code and data.
+  std::vector<KernelCode> kernels;  ///< Under their symbols' names, and without a file.
+};
+
+/// Reads a linked code object. `launch_lds` is the LDS that every launch is known to add. Throws
+/// Error if the object is damaged or too old.
+CodeObject read_code_object(const ElfFile& elf, uint32_t launch_lds);
 
 }  // namespace kernelgate

@@ -21,7 +21,9 @@ DataLayout::DataLayout(const ElfFile& elf, std::span<const uint64_t> descriptors
                        std::span<const ElfRelocation> relocations) {
   Hasher hasher;
   uint64_t place = 0;
+  std::vector<const ElfSection*> code;
   for (const ElfSection& section : elf.sections()) {
+    if (section.is_code()) code.push_back(&section);
     if (!is_program_data(section)) continue;
     const uint64_t start = section.header.sh_addr;
     uint64_t from = 0;
@@ -41,15 +43,17 @@ DataLayout::DataLayout(const ElfFile& elf, std::span<const uint64_t> descriptors
   }
   std::ranges::sort(pieces_, {}, &Piece::end);
 
-  // A pointer to code is left out, since a call through it makes a kernel depend on all code.
   const auto is_data = [&](uint64_t address) {
     const auto piece = std::ranges::upper_bound(pieces_, address, {}, &Piece::end);
     return piece != pieces_.end() && piece->address <= address;
   };
   for (const ElfRelocation& relocation : relocations) {
-    if (is_data(relocation.place))
-      hasher.add(place_of(relocation.place))
-          .add(is_data(relocation.target) ? place_of(relocation.target) : 0);
+    if (!is_data(relocation.place)) continue;
+    hasher.add(place_of(relocation.place)).add(place_of(relocation.target));
+    points_to_code_ = points_to_code_ || !relocation.is_defined ||
+                      std::ranges::any_of(code, [&](const ElfSection* section) {
+                        return section->holds(relocation.target);
+                      });
   }
   hash_ = hasher.value();
 }

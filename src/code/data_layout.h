@@ -19,6 +19,8 @@ class DataLayout {
   /// Of all the data. Code that has the address of one table may read another, because a compiler
   /// folds the -2 of `table[i - 2]` into that address.
   [[nodiscard]] uint64_t hash() const { return hash_; }
+  /// Whether the data holds the address of a function, as a table of virtual functions does.
+  [[nodiscard]] bool points_to_code() const { return points_to_code_; }
   /// Stands for any address, by its distance from the data.
   [[nodiscard]] uint64_t place_of(uint64_t address) const;
 
@@ -31,6 +33,7 @@ class DataLayout {
 
   std::vector<Piece> pieces_;
   uint64_t hash_ = 0;
+  bool points_to_code_ = false;
 };
 
 }  // namespace kernelgate

@@ -42,6 +42,14 @@ Image::Image(const ElfFile& elf, int generation)
   const auto relocations = elf.relocations();
   for (const ElfRelocation& relocation : relocations) relocations_[relocation.place] = relocation;
   data_.emplace(elf, addresses, relocations);
+
+  Hasher whole;
+  for (const ElfSection* section : loaded_) {
+    if (section->header.sh_type == SHT_PROGBITS) whole.add(start_of(section)).add(section->bytes);
+  }
+  for (const ElfRelocation& relocation : relocations)
+    whole.add(relocation.place).add(relocation.target);
+  hash_ = whole.value();
 }
 
 const ElfSection* Image::section_of(uint64_t address) const {
@@ -79,16 +87,6 @@ const ScannedFunction& Image::scanned(uint64_t function) {
   const std::string_view code = code_of(function);
   spend(code.size());
   return known.emplace(scan_function(code, function, generation_));
-}
-
-uint64_t Image::whole_hash() {
-  if (whole_hash_) return *whole_hash_;
-  Hasher hasher;
-  for (const ElfSection* section : loaded_) {
-    if (section->header.sh_type == SHT_PROGBITS) hasher.add(start_of(section)).add(section->bytes);
-  }
-  for (const auto& [place, relocation] : relocations_) hasher.add(place).add(relocation.target);
-  return whole_hash_.emplace(hasher.value());
 }
 
 void Image::spend(uint64_t steps) {
@@ -133,9 +131,10 @@ FollowedKernel Image::follow(uint64_t descriptor, bool may_have_dynamic_stack) {
     if (function.is_opaque) reaches(Reach::Anywhere);
   }
   if (kernel.calls && (may_have_dynamic_stack || queue.size() == 1)) reaches(Reach::Pointer);
+  if (kernel.hash.reach == Reach::Data && data_->points_to_code()) reaches(Reach::Pointer);
 
   if (kernel.hash.reach >= Reach::Data) context.add(data_->hash());
-  if (kernel.hash.reach >= Reach::Pointer) context.add(whole_hash()).add(queue[0]);
+  if (kernel.hash.reach >= Reach::Pointer) context.add(hash_).add(queue[0]);
   kernel.hash.instructions = instructions.value();
   kernel.hash.context = context.value();
   return kernel;

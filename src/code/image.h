@@ -27,6 +27,9 @@ class Image {
   }
   [[nodiscard]] std::string_view descriptor_at(uint64_t address) const;
 
+  /// Of the whole image, with its addresses.
+  [[nodiscard]] uint64_t hash() const { return hash_; }
+
   /// Hashes a kernel with all the functions that it leads to. With a dynamic stack, any call may be
   /// through a pointer.
   FollowedKernel follow(uint64_t descriptor, bool may_have_dynamic_stack);
@@ -42,8 +45,6 @@ class Image {
   [[nodiscard]] uint64_t entry_of(uint64_t descriptor) const;
   [[nodiscard]] std::string_view code_of(uint64_t function) const;
   const ScannedFunction& scanned(uint64_t function);
-  /// Of the whole image, with its addresses.
-  uint64_t whole_hash();
   /// Real code takes a few steps for each byte, and overlapping symbols could take any number.
   void spend(uint64_t steps);
 
@@ -53,7 +54,7 @@ class Image {
   std::map<uint64_t, Function> functions_;
   std::map<uint64_t, ElfRelocation> relocations_;  ///< By their places.
   std::optional<DataLayout> data_;
-  std::optional<uint64_t> whole_hash_;
+  uint64_t hash_ = 0;
   uint64_t steps_left_;
 };
 

@@ -2,9 +2,11 @@
 
 #include <unordered_map>
 
+#include "code/built_files.h"
 #include "code/bundle.h"
 #include "code/bytes.h"
 #include "code/code_object.h"
+#include "code/hasher.h"
 #include "model/kernel_name.h"
 #include "util/io/input.h"
 #include "util/io/leftovers.h"
@@ -20,7 +22,8 @@ namespace {
 uint32_t triton_lds(const fs::path& file) {
   constexpr size_t kLargestNote = size_t{16} << 20U;
   const fs::path note = fs::path(file).replace_extension(".json");
-  if (file.extension() != ".hsaco" || !fs::is_regular_file(note)) return 0;
+  const fs::path list = note.parent_path() / ("__grp__" + note.filename().string());
+  if (file.extension() != ".hsaco" || !(fs::is_regular_file(note) || fs::exists(list))) return 0;
   const JsonDocument settings(read_whole_text(note, kLargestNote));
   if (!settings.fault().empty())
     throw Error("{}: {}; compile the kernel again", note.string(), settings.fault());
@@ -31,24 +34,30 @@ uint32_t triton_lds(const fs::path& file) {
 bool should_hold_code(const fs::path& file, std::string_view bytes) {
   const fs::path ending = file.extension();
   return ending == ".hsaco" || ending == ".hipfb" || ending == ".co" ||
-         (bytes.empty() && (ending == ".so" || ending == ".a"));
+         (bytes.empty() && (ending == ".so" || ending == ".a" || ending == ".o"));
 }
+
+/// The hashes of a build's code objects, by architecture.
+using ObjectHashes = std::map<std::string, std::set<uint64_t>>;
 
 /// Unpacks one file down to its code objects.
 class BuiltFile {
  public:
-  BuiltFile(const fs::path& path, BuiltCode& code)
-      : path_(path), file_(path), launch_lds_(triton_lds(path)), code_(code), name_(path) {}
+  BuiltFile(const fs::path& path, uint64_t place, BuiltCode& code, ObjectHashes& objects)
+      : path_(path),
+        file_(path_),
+        launch_lds_(triton_lds(path_)),
+        code_(code),
+        objects_(objects),
+        name_(path_),
+        place_(place) {}
 
   void read() {
     const std::string_view bytes = file_.bytes();
     if (should_hold_code(path_, bytes)) refuse_git_leftovers(name_, bytes.substr(0, 100));
     try {
       if (is_archive(bytes)) {
-        for (const ArchiveMember& member : archive_members(bytes)) {
-          name_ = fmt::format("{}({})", path_.string(), member.name);
-          read_container(member.bytes);
-        }
+        read_archive(bytes);
       } else if (bytes.starts_with("KPAK")) {
         refuse_kpack();
       } else if (bytes.starts_with("!<thin>")) {
@@ -70,6 +79,16 @@ class BuiltFile {
 
   void pass_over(std::string_view reason) {
     code_.unread.push_back(fmt::format("{}: {}", name_, reason));
+    code_.unclear_places.insert(place_);
+  }
+
+  void read_archive(std::string_view bytes) {
+    const uint64_t archive = place_;
+    for (const ArchiveMember& member : archive_members(bytes)) {
+      name_ = fmt::format("{}({})", path_.string(), member.name);
+      place_ = Hasher().add(archive).add(member.name).value();
+      read_container(member.bytes);
+    }
   }
 
   /// False if the bytes are of no kind that can hold code.
@@ -78,8 +97,11 @@ class BuiltFile {
       read_bundles(bytes);
     } else if (is_elf(bytes)) {
       read_elf(ElfFile(bytes));
+    } else {
+      code_.unclear_places.insert(place_);
+      return false;
     }
-    return is_bundle(bytes) || is_elf(bytes);
+    return true;
   }
 
   void read_elf(const ElfFile& elf) {
@@ -94,6 +116,8 @@ class BuiltFile {
       pass_over("it was built with -fgpu-rdc or for OpenMP; give the linked HIP file");
     } else if (elf.section(".nv_fatbin") != nullptr || elf.header().e_machine == EM_CUDA) {
       pass_over("its code is for NVIDIA GPUs, which kernelgate does not read");
+    } else if (elf.sections().empty()) {
+      pass_over("its table of sections was stripped; give the file as it was built");
     }
   }
 
@@ -112,15 +136,17 @@ class BuiltFile {
   void read_device_code(const ElfFile& elf) {
     if (elf.header().e_type == ET_REL)
       return pass_over("the code object is not linked; link it with `ld.lld -shared`");
-    BuiltCode found = read_code_object(elf, launch_lds_);
+    CodeObject found = read_code_object(elf, launch_lds_);
     for (KernelCode& kernel : found.kernels) {
       const auto [known, is_new] = demangled_.try_emplace(kernel.name);
-      if (is_new) known->second = normalize_kernel_name(kernel.name);
+      if (is_new) known->second = name_in_any_build(kernel.name);
       kernel.name = known->second;
-      kernel.file = name_;
+      kernel.file = path_;
+      kernel.place = place_;
       code_.kernels.push_back(std::move(kernel));
     }
-    code_.unknown_archs.merge(found.unknown_archs);
+    if (!found.is_known) code_.unknown_archs.insert(found.arch);
+    objects_[found.arch].insert(found.hash);
     file_.drop_pages();
   }
 
@@ -128,40 +154,34 @@ class BuiltFile {
   MappedFile file_;
   uint32_t launch_lds_;
   BuiltCode& code_;
+  ObjectHashes& objects_;
   std::string name_;  ///< With the archive's member that is being read.
+  uint64_t place_;
   std::unordered_map<std::string, std::string> demangled_;
 };
 
-/// A build folder has most kernels twice, in an object file and in a library.
-void drop_copies(std::vector<KernelCode>& kernels) {
-  const auto identity = [](const KernelCode& kernel) {
-    return std::tie(kernel.hash, kernel.arch, kernel.name, kernel.resources);
-  };
-  std::ranges::stable_sort(kernels, {}, identity);
-  kernels.erase(std::ranges::unique(kernels, {}, identity).begin(), kernels.end());
+/// A pointer to a function can come from another code object.
+void widen_pointers(std::vector<KernelCode>& kernels, const ObjectHashes& objects) {
+  std::map<std::string, Hasher> builds;
+  for (const auto& [arch, hashes] : objects) {
+    for (const uint64_t hash : hashes) builds[arch].add(hash);
+  }
+  for (KernelCode& kernel : kernels) {
+    if (kernel.hash.reach == Reach::Pointer) kernel.hash.context = builds[kernel.arch].value();
+  }
 }
 
 }  // namespace
 
-std::vector<fs::path> built_files(const std::vector<fs::path>& paths) {
-  std::vector<fs::path> files;
-  std::set<fs::path> seen;
-  for (const fs::path& path : paths) {
-    for (const fs::path& match : paths_matching(path)) {
-      for (const fs::path& file : files_under(match)) {
-        if (seen.insert(fs::canonical(file)).second) files.push_back(file);
-      }
-    }
-  }
-  return files;
-}
-
 BuiltCode read_code(const std::vector<fs::path>& paths) {
   BuiltCode code;
-  for (const fs::path& path : paths) {
+  ObjectHashes objects;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    const fs::path& path = paths[i];
     const size_t kernels = code.kernels.size();
     const size_t unread = code.unread.size();
-    for (const fs::path& file : built_files({path})) BuiltFile(file, code).read();
+    for (const auto& [file, within] : built_files(path))
+      BuiltFile(file, Hasher().add(i).add(within.native()).value(), code, objects).read();
     if (code.kernels.size() > kernels) continue;
     if (code.unread.size() > unread) throw Error("{}", code.unread[unread]);
     throw Error(
@@ -169,7 +189,7 @@ BuiltCode read_code(const std::vector<fs::path>& paths) {
         "or code object, or a folder with such files, such as a Triton cache",
         path.string());
   }
-  drop_copies(code.kernels);
+  widen_pointers(code.kernels, objects);
   return code;
 }
 

@@ -47,11 +47,27 @@ Report compare_named_sides(const CodeOptions& options, const Suite& suite) {
   return report;
 }
 
+/// A path within the current folder as a relative one, and any other as it is.
+fs::path from_here(const fs::path& path) {
+  const fs::path whole = fs::absolute(path).lexically_normal();
+  return is_within(whole, fs::current_path()) ? whole.lexically_relative(fs::current_path()) : path;
+}
+
+std::set<fs::path> files_of(const BuiltCode& code) {
+  std::set<std::string_view> spelled;
+  for (const KernelCode& kernel : code.kernels) spelled.insert(kernel.file);
+  std::set<fs::path> files;
+  for (const fs::path file : spelled) files.insert(fs::canonical(file));
+  return files;
+}
+
 /// The workloads that name files, or one that stands for the operands.
 std::vector<Workload> workloads_with_code(const CodeOptions& options, const Suite& suite) {
   if (!options.paths.empty()) {
     std::vector<Workload> operands(1);
-    operands.front().code = literal_command(options.paths).words;
+    std::vector<std::string> paths;
+    for (const std::string& path : options.paths) paths.push_back(from_here(path));
+    operands.front().code = literal_command(paths).words;
     return operands;
   }
   std::vector<Workload> named = suite.workloads;
@@ -81,9 +97,8 @@ class CodeRun {
   Report run() {
     JobContext context(options_.job, plan_);
     // The change is read first, in case the base's build writes where it should not.
-    const auto paths = paths_of(workloads_, context, Side::New);
-    const BuiltCode now = read_change(paths, options_.archs);
-    Report report = compare_with_base(now, paths, context);
+    Report report = compare_with_base(
+        read_change(paths_of(workloads_, context, Side::New), options_.archs), context);
     report.origin.date = format_date(std::time(nullptr));
     if (repository_) {
       report.origin.commit = repository_->head();
@@ -103,40 +118,31 @@ class CodeRun {
     return {std::move(suite), std::move(target)};
   }
 
-  /// Those of the new side are relative, as the user gave them.
   static std::vector<fs::path> paths_of(const std::vector<Workload>& workloads, JobContext& context,
                                         Side side) {
     std::set<fs::path> paths;
     for (const Workload& workload : workloads) {
       for (const fs::path& path : code_paths(context.runner().invocations(), workload, side))
-        paths.insert(side == Side::New && is_within(path, fs::current_path())
-                         ? path.lexically_relative(fs::current_path())
-                         : path);
+        paths.insert(from_here(path));
     }
     return {paths.begin(), paths.end()};
   }
 
   /// The base's own suite knows where the base has its files, which the change may have moved.
-  BuiltCode read_base(const std::vector<fs::path>& new_files, JobContext& context) const {
+  BuiltCode read_base(const std::set<fs::path>& new_files, JobContext& context) const {
     const auto own = earlier_ ? workloads_with_code(options_, *earlier_) : workloads_;
-    const auto paths = paths_of(own.empty() ? workloads_ : own, context, Side::Base);
-    std::set<fs::path> taken;
-    for (const fs::path& file : new_files) taken.insert(fs::canonical(file));
-    const auto is_taken = [&](const fs::path& file) { return taken.contains(fs::canonical(file)); };
-    if (const auto files = built_files(paths);
-        std::ranges::all_of(files, is_taken) && !files.empty())
-      throw Error("both sides have the same files, such as {}. Name files within the checkout",
-                  files.front().string());
-    BuiltCode code = read_code(paths);
+    BuiltCode code = read_code(paths_of(own.empty() ? workloads_ : own, context, Side::Base));
     keep_archs(code, options_.archs);
+    if (files_of(code) == new_files)
+      throw Error("both sides have the same files, such as {}. Name files within the checkout",
+                  new_files.begin()->string());
     return code;
   }
 
-  Report compare_with_base(const BuiltCode& now, const std::vector<fs::path>& paths,
-                           JobContext& context) {
-    const auto files = built_files(paths);
-    const auto stale = base_.stale_build_warning(std::ranges::max(
-        files, {}, [](const fs::path& file) { return fs::last_write_time(file); }));
+  Report compare_with_base(const BuiltCode& now, JobContext& context) {
+    const auto files = files_of(now);
+    const auto stale = base_.stale_build_warning(from_here(std::ranges::max(
+        files, {}, [](const fs::path& file) { return fs::last_write_time(file); })));
     const BaseBuild build = base_.provide(context);
     if (build.state != BaseBuild::State::Ready)
       return uncompared_code(now, build.note.empty() ? "the job was interrupted" : build.note);
@@ -151,6 +157,9 @@ class CodeRun {
                                : ". Give --build or base.build to have the base built"));
     }
     Report report = compare_code(base, now, plan_.suite, earlier_.value_or(Suite{}));
+    report.notes.push_back(fmt::format("Old is {}.", base_.dir().empty()
+                                                         ? "commit " + base_.commit().substr(0, 7)
+                                                         : backticked(*options_.base.dir)));
     if (stale) report.notes.push_back(*stale);
     return report;
   }

@@ -7,10 +7,6 @@
 namespace kernelgate {
 namespace {
 
-bool has_scratch(const CodeResources& resources) {
-  return resources.scratch > 0 || resources.dynamic_stack;
-}
-
 std::string figure_changes(const CodeResources& base, const CodeResources& now) {
   std::vector<std::string> parts;
   const auto add = [&](const char* format, std::optional<uint32_t> from, auto to) {
@@ -18,9 +14,10 @@ std::string figure_changes(const CodeResources& base, const CodeResources& now) 
   };
   add("{} → {} VGPRs", base.vgprs, now.vgprs);
   add("LDS {} → {} B", base.lds, std::optional(now.lds));
+  add("workgroups of up to {} → {}", base.workgroup, now.workgroup);
   add("occupancy {} → {}", base.waves, now.waves);
   if (scratch_text(base) != scratch_text(now))
-    parts.push_back(has_scratch(base)
+    parts.push_back(base.scratch_need() > 0
                         ? fmt::format("scratch {} → {}", scratch_text(base), scratch_text(now))
                         : fmt::format("new scratch ({})", scratch_text(now)));
   add("{} → {} VGPR spills", base.vgpr_spills, now.vgpr_spills);
@@ -32,16 +29,17 @@ std::string own_figures(const CodeResources& resources) {
   std::vector<std::string> parts;
   if (resources.vgprs) parts.push_back(count_of(*resources.vgprs, "VGPR"));
   if (resources.waves) parts.push_back(fmt::format("occupancy {}", *resources.waves));
-  parts.push_back(has_scratch(resources) ? fmt::format("scratch ({})", scratch_text(resources))
-                                         : "no scratch");
+  parts.push_back(resources.scratch_need() > 0
+                      ? fmt::format("scratch ({})", scratch_text(resources))
+                      : "no scratch");
   return join(parts, ", ");
 }
 
 std::string doubt_phrase(Reach reach) {
   if (reach == Reach::Data) return "the same instructions, but constants may differ";
-  if (reach == Reach::Pointer) return "the same instructions, but it calls through a pointer";
+  if (reach == Reach::Pointer) return "the same instructions, but it may call through a pointer";
   if (reach == Reach::OtherFile) return "the same instructions, but it uses another file's symbol";
-  return "the same size and resources, but it has an address that cannot be followed";
+  return "the same resources, but it has an address that cannot be followed";
 }
 
 }  // namespace
@@ -54,7 +52,7 @@ bool is_more_notable(const CodeResult& a, const CodeResult& b) {
   const auto place = [](const CodeResult& result) {
     const CodeResources now = result.now.value_or(CodeResources{});
     const CodeResources base = result.base.value_or(CodeResources{.waves = now.waves});
-    const int64_t more_scratch = int64_t{now.scratch} - base.scratch;
+    const int64_t more_scratch = int64_t{now.scratch_need()} - base.scratch_need();
     const double waves = now.waves && base.waves ? 1.0 * *now.waves / std::max(*base.waves, 1U) : 1;
     return std::tuple(result.broken.empty(), -std::max<int64_t>(more_scratch, 0),
                       std::min(waves, 1.0), result.code, result.base == result.now,

@@ -6,26 +6,34 @@
 
 namespace kernelgate {
 
+/// Before version 5 of code objects, the compiler adds this much scratch for a dynamic stack.
+inline constexpr uint32_t kAssumedStack = 16384;
+
 /// What the compiler gave a kernel. A figure that the code object does not state is absent.
 struct CodeResources {
   std::optional<uint32_t> vgprs;  ///< With the AGPRs.
   std::optional<uint32_t> sgprs;
   std::optional<uint32_t> vgpr_spills;
   std::optional<uint32_t> sgpr_spills;
-  uint32_t scratch = 0;           ///< Bytes per work-item.
-  bool dynamic_stack = false;     ///< The kernel may need any amount of scratch on top of that.
-  uint32_t lds = 0;               ///< Bytes per workgroup.
-  std::optional<uint32_t> waves;  ///< The occupancy: the most waves that a SIMD can hold.
+  uint32_t scratch = 0;               ///< Bytes per work-item.
+  bool dynamic_stack = false;         ///< The kernel may need any amount of scratch on top of that.
+  uint32_t lds = 0;                   ///< Bytes per workgroup.
+  std::optional<uint32_t> waves;      ///< The occupancy: the most waves that a SIMD can hold.
+  std::optional<uint32_t> workgroup;  ///< The most work-items in a workgroup.
 
+  /// The scratch, with a dynamic stack at the size that the compiler assumes for one.
+  [[nodiscard]] uint32_t scratch_need() const {
+    return dynamic_stack && scratch < kAssumedStack ? scratch + kAssumedStack : scratch;
+  }
   auto operator<=>(const CodeResources&) const = default;
 };
 
-/// What a kernel depends on besides its own instructions and those of its callees. Each value
-/// includes the ones before it.
+/// What a kernel depends on besides its own instructions and those of its callees. Of several,
+/// the last counts.
 enum class Reach {
   Nothing,
   Data,       ///< The constants and variables of its code object.
-  Pointer,    ///< A function of its code object that is chosen at run time.
+  Pointer,    ///< Any function of the build, because it may call through a pointer.
   Anywhere,   ///< An address in its code object that cannot be followed.
   OtherFile,  ///< A symbol that the loader provides.
 };
@@ -49,6 +57,12 @@ struct KernelCode {
   CodeHash hash;
   CodeResources resources;
   std::string file;
+  /// A hash of the file's path within the build, which is equal for its counterpart in another
+  /// build.
+  uint64_t place = 0;
+
+  /// Equal for copies of one variant, as in an object file and in its library.
+  [[nodiscard]] auto identity() const { return std::tie(hash, arch, name, resources); }
 };
 
 /// "gfx90a" for "gfx90a:xnack-".
@@ -56,9 +70,10 @@ std::string processor_of(const std::string& arch);
 
 /// The kernels of some built files.
 struct BuiltCode {
-  std::vector<KernelCode> kernels;  ///< No two are alike.
+  std::vector<KernelCode> kernels;
   std::set<std::string> unknown_archs;
   std::vector<std::string> unread;  ///< Each names a file whose GPU code was passed over, and why.
+  std::set<uint64_t> unclear_places;  ///< Of those files, and of all that are of no known kind.
 };
 
 /// In the order in which reports list kernels.

@@ -198,6 +198,13 @@ std::string normalize_kernel_name(std::string_view name) {
   return name.starts_with("_Z") ? demangled(valid_utf8(name)) : valid_utf8(name);
 }
 
+std::string name_in_any_build(std::string_view name) {
+  for (const std::string_view start :
+       {" [clone .intern", " [clone .static", ".intern.", ".static."})
+    name = name.substr(0, name.find(start));
+  return normalize_kernel_name(name);
+}
+
 std::string kernel_stem(std::string_view name) {
   const std::string plain = without_qualifiers(name);
   return plain.substr(0, plain.find_first_of("<(", 1));

@@ -12,6 +12,10 @@ inline constexpr size_t kLongestLabel = 64;
 /// The demangled name, without the `.kd` ending that profilers leave on.
 std::string normalize_kernel_name(std::string_view name);
 
+/// The normalized name without the id that -fgpu-rdc gives a static kernel, which differs with the
+/// build's folder.
+std::string name_in_any_build(std::string_view name);
+
 /// The function's own name, without return type, namespaces, template arguments or parameters.
 std::string kernel_stem(std::string_view name);
 

@@ -313,7 +313,7 @@ struct Report {
   std::string accept_trailer;  ///< The other way to accept them, where the suite allows it.
   std::string reproduce_command;
   std::string accept_label;         ///< The label that the trailer needs, if any.
-  std::string accept_rule;          ///< The rule that would allow the worst kernel's machine code.
+  std::string accept_rule;          ///< The rules that would allow the machine code, one to a line.
   std::vector<CodeResult> kernels;  ///< From `kernelgate code`, the most notable first.
 };
 

@@ -5,7 +5,7 @@ import shutil
 import struct
 
 from harness import HERE
-from hip import (COMPRESSING, CodeCase, bundle_of, compressed, needs_clang, needs_compression, patched,
+from hip import (BARE, COMPRESSING, CodeCase, bundle_of, compressed, needs_clang, needs_compression, patched,
                  sections_of, tool)
 
 ONE = ("template <int N> GROUP(256) scale(int* p) { p[ID] *= N * %d; }"
@@ -67,6 +67,34 @@ class BuiltFilesTest(CodeCase):
         self.assert_has(self.said("build", "build", code=2), "rdc.o", "give the linked")
         self.compile("build/linked.hsaco", OTHER)
         self.assert_has(self.said("build", "build"), "1 same", "was not read", "rdc.o")
+
+    def test_kernels_that_can_no_longer_be_read_are_not_removed(self):
+        for side in ("old", "new"):
+            self.compile(f"{side}/kept.hsaco", OTHER)
+        self.compile("old/one.o", ONE % 5, "-c")
+        self.assertIn("1 removed", self.said("old", "new"))
+        self.compile("new/one.o", ONE % 5, "-c", "-fgpu-rdc")
+        for content in (self.read("new/one.o"), b"__CLANG",
+                        patched(self.read("old/one.o"), 40, "<Q12x2H", 0, 0, 0)):
+            self.put("new/one.o", content)
+            self.assertIn("old/one.o` has kernels, and its counterpart",
+                          self.said("old", "new", "--format", "markdown", code=3))
+
+    def test_links_to_folders_are_followed_once(self):
+        self.compile("elsewhere/k.hsaco", OTHER)
+        self.write("build/.git/damaged.hsaco", "")
+        for name, target in (("lib", "../elsewhere"), ("loop", "."), ("broken", "absent")):
+            (self.new / "build" / name).symlink_to(target)
+        self.assertEqual(self.changes("build", "build"), {"other": "same"})
+
+    def test_a_static_kernel_keeps_its_name_when_linked_apart(self):
+        source = "static GROUP(256) own(int* p) { p[ID] = 1234; } void* keep = (void*)own;"
+        for side in ("old", "new"):
+            self.compile(f"{side}.bc", source, *BARE, "-c", "-fgpu-rdc", f"-cuid={side}", "-emit-llvm")
+            self.run_tool(tool("ld.lld"), "-shared", "-plugin-opt=mcpu=gfx90a", f"{side}.bc", "-o",
+                          f"{side}.hsaco")
+        self.assertIn(b".intern.", self.read("new.hsaco"))
+        self.assertEqual(self.changes(), {"own(int*)": "same"})
 
 
 class TritonCacheTest(CodeCase):

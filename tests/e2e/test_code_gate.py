@@ -57,12 +57,16 @@ class CodeRulesTest(CodeCase):
         self.said(code=1)
         self.rules("{match: {workload: w}, no_more: [occupancy]}")
         self.assertIn("does not hold for machine code", self.said())
+        self.rules("{match: {target: gfx9a}, no_more: [occupancy]}")
+        self.assertIn("did you mean 'gfx90a'", self.said())
 
     def test_only_the_advised_rule_or_ignore_allows_scratch(self):
-        self.pair(instance(3), instance(3, "STACK(16)"))
+        self.pair(instance(3) + instance(5).partition("}")[2],
+                  instance(3, "STACK(16)") + instance(5).partition("}")[2])
         self.rules("{no_more: [occupancy]}")
         advice = self.json("code", "old.hsaco", "new.hsaco", code=1)["accept_rule"]
-        for rule in (advice.removeprefix("- "), "{match: {kernel: 'tile*'}, ignore: true}"):
+        for rule in (",".join(line.removeprefix("- ") for line in advice.splitlines()),
+                     "{match: {kernel: 'tile*'}, ignore: true}"):
             self.rules("{no_more: [occupancy]}", rule)
             self.said()
 
@@ -90,6 +94,28 @@ class CodeRulesTest(CodeCase):
     def test_a_new_dynamic_stack_is_scratch_that_grew(self):
         self.pair(kernel(body="STACK(99)"), "KERNEL gemm(void (*f)()) { f(); }", "-mcode-object-version=5")
         self.assertIn("a dynamic stack", self.said(code=1))
+        self.said("new.hsaco", "old.hsaco")
+        self.compile("old.hsaco", "KERNEL gemm(void (*f)()) { f(); f(); }", "-mcode-object-version=5")
+        self.assertIn("has a dynamic stack, whose size could not be compared", self.said())
+
+    def test_namesakes_of_two_files_do_not_hide_each_other(self):
+        for side, bodies in {"old": ["STACK(99)", ""], "swapped": ["", "STACK(9)"],
+                             "copied": ["STACK(99)", "STACK(99)"]}.items():
+            for name, body in zip("ab", bodies):
+                self.compile(f"{side}/{name}.o", kernel(body=body), "-c")
+            self.run_tool("ld", "-r", f"{side}/a.o", f"{side}/b.o", "-z", "muldefs", "-o", f"{side}.o")
+        self.assertIn("in swapped/b.o", self.said("old", "swapped", code=1))
+        self.said("old", "copied", code=1)
+        self.said("old.o", "copied.o", code=1)
+        self.assertEqual([k["code"] for k in self.kernels("old.o", "old")], ["same", "same"])
+
+    def test_a_lambda_that_renumbers_the_others(self):
+        source = ("template <class F> GROUP(256) each(F f, int* p) { f(p); }"
+                  "void* table[3]; template <class F> void keep(F) { table[0] = (void*)each<F>; }"
+                  "void launch() { %s keep([] DEVICE (int* p) { STACK(9) });"
+                  "keep([] DEVICE (int* p) { *p = 1; }); }")
+        self.pair(source % "", source % "keep([] DEVICE (int* p) { *p = 1234; });")
+        self.assertEqual(sorted(self.changes().values()), ["added", "renamed", "renamed"])
 
     def test_renames(self):
         self.pair(kernel(), kernel("matmul"))
@@ -139,7 +165,7 @@ class CodeBaseTest(CodeCase):
     def test_without_a_suite(self):
         (self.new / "kernelgate.yaml").unlink()
         self.edit("USE(v40);")
-        for path in ("ops.hsaco", self.new / "ops.hsaco", "."):
+        for path in ("ops.hsaco", self.new / "ops.hsaco", "../new/ops.hsaco", "."):
             self.assertIn("1 changed, 1 same",
                           self.said("--base-ref", "main", "--build", build_script(), path))
         self.assertIn("Give --build", self.said("--base-ref", "main", "ops.hsaco", code=3))

@@ -37,7 +37,7 @@ class CompilerRemarksTest(CodeCase):
                                    agprs) if arch == "gfx908" or not agprs else -vgprs % 4 + vgprs + agprs
         found = {kernel["name"]: kernel["new"] for kernel in self.kernels("k.hsaco", "k.hsaco")}
         for figures in found.values():
-            del figures["dynamic_stack"]
+            del figures["dynamic_stack"], figures["workgroup"]
         self.assertEqual(found, expected)
         return found
 
@@ -131,6 +131,21 @@ class SameCodeTest(CodeCase):
         self.assertNotIn(".symtab", sections_of(self.read("new.hsaco")))
         changes = self.changes()
         self.assertEqual((changes["nested"], changes["plain"]), ("unknown", "same"))
+        self.compile("old.hsaco", SOURCE % USUAL)
+        self.assertEqual(self.changes()["ordered"], "unknown")
+
+    def test_a_virtual_function_of_another_source_file(self):
+        shape = "struct Shape { DEVICE virtual int area() { return %d; } };"
+        for side, area in (("old", 1234), ("new", 1236)):
+            self.compile(f"{side}/a.hsaco", shape % area + "KERNEL makes(Shape* p) { Shape s; "
+                                                           "__builtin_memcpy((void*)p, (void*)&s, 8); }")
+            self.compile(f"{side}/b.hsaco", shape % 0 + "KERNEL uses(Shape* s, int* p) { *p = s->area(); }")
+        self.assertEqual(self.changes("old", "new"), {"makes": "unknown", "uses": "unknown"})
+        self.assertEqual(self.changes("old", "old"), {"makes": "same", "uses": "same"})
+
+    def test_other_launch_bounds_are_a_change(self):
+        self.pair('extern "C" GROUP(256) k() {}', 'extern "C" GROUP(128) k() {}')
+        self.assert_has(self.said(), "1 changed", "workgroup 256 → 128")
 
     def test_a_long_branch_stays_inside_its_kernel(self):
         far = 'KERNEL far(int* p) { for (int i = 0; i < p[1]; ++i) asm volatile(".space 160000"); }'

@@ -17,7 +17,7 @@ std::optional<int64_t> need_of(const CodeResources& resources, Growth growth) {
     case Growth::Calls:
       return 0;
     case Growth::Scratch:
-      return resources.scratch;
+      return resources.scratch_need();
     case Growth::Vgprs:
       return resources.vgprs;
     case Growth::Sgprs:
@@ -34,6 +34,15 @@ bool is_kin(const KernelCode& one, const KernelCode& other) {
   return kernel_stem(one.name) == kernel_stem(other.name);
 }
 
+/// The suite's targets that run an architecture's code, or else a target named after the processor.
+std::vector<std::string> targets_for(const Suite& suite, const std::string& arch) {
+  std::vector<std::string> targets;
+  for (const Target& target : suite.targets) {
+    if (target.arch == processor_of(arch)) targets.push_back(target.name);
+  }
+  return targets.empty() ? std::vector{processor_of(arch)} : targets;
+}
+
 struct CodeRuling {
   std::vector<Growth> broken;
   std::optional<Growth> unchecked;  ///< A limit on a figure that a side lacks.
@@ -44,11 +53,8 @@ struct CodeRuling {
 class CodeRules {
  public:
   CodeRules(const Suite& suite, const std::string& arch) {
-    const std::string processor = processor_of(arch);
-    for (const Target& target : suite.targets) {
-      if (target.arch == processor) by_target_.emplace_back(suite.policy, Identity{}, target.name);
-    }
-    if (by_target_.empty()) by_target_.emplace_back(suite.policy, Identity{}, processor);
+    for (const std::string& target : targets_for(suite, arch))
+      by_target_.emplace_back(suite.policy, Identity{}, target);
   }
 
   /// Targets that share an architecture share its code, so the limits of each must hold.
@@ -74,11 +80,9 @@ class CodeRules {
     const CodeResources& now = pair.now->resources;
     for (const Growth growth : limits) {
       const auto [from, to] = std::pair(need_of(base, growth), need_of(now, growth));
-      const bool is_unbounded =
-          growth == Growth::Scratch && now.dynamic_stack && !base.dynamic_stack;
       if (!from || !to) {
         ruling.unchecked = growth;
-      } else if (*to > *from || is_unbounded) {
+      } else if (*to > *from) {
         ruling.broken.push_back(growth);
         if (std::ranges::count(tolerance.no_more, growth) > 0) ruling.rule = tolerance.rule;
       }
@@ -99,16 +103,18 @@ WorkloadResult arch_row(const std::string& arch, Status status, std::string reas
 /// Judges the kernels of one architecture.
 class ArchGate {
  public:
-  ArchGate(const std::string& arch, const Suite& suite, const std::optional<Suite>& earlier)
-      : arch_(arch), rules_(suite, arch) {
+  ArchGate(const std::string& arch, const BuiltCode& now, bool has_base, const Suite& suite,
+           const std::optional<Suite>& earlier)
+      : arch_(arch), now_(now), has_base_(has_base), rules_(suite, arch) {
     if (earlier) earlier_rules_.emplace(*earlier, arch);
   }
 
-  void add(const CodePair& pair, bool has_base, Report& report) {
+  void add(const CodePair& pair, Report& report) {
     CodeResult& result = report.kernels.emplace_back(pair.result());
     ++counts_[name_of(result.code)];
     has_new_ = has_new_ || pair.now != nullptr;
-    if (pair.now == nullptr || !has_base) return;
+    if (pair.now == nullptr && now_.unclear_places.contains(pair.base->place)) lost_ = pair.base;
+    if (pair.now == nullptr || !has_base_) return;
     has_common_ = has_common_ || pair.base != nullptr ||
                   (pair.predecessor != nullptr && is_kin(*pair.predecessor, *pair.now));
     if (result.is_identical()) return;
@@ -121,8 +127,8 @@ class ArchGate {
       worst_ = result;
   }
 
-  [[nodiscard]] WorkloadResult row(bool has_base, bool is_known) const {
-    const auto [status, reason] = judgement(has_base, is_known);
+  [[nodiscard]] WorkloadResult row() const {
+    const auto [status, reason] = judgement();
     WorkloadResult row = arch_row(arch_, status, reason);
     row.kernel_counts = counts_;
     return row;
@@ -137,12 +143,12 @@ class ArchGate {
            "limited", "allowed"});
   }
 
-  [[nodiscard]] std::pair<Status, std::string> judgement(bool has_base, bool is_known) const {
+  [[nodiscard]] std::pair<Status, std::string> judgement() const {
     if (!has_new_)
       return {Status::Missing,
               "the new build has no code for it. If that is intended, choose the other "
               "architectures with --arch"};
-    if (!has_base) return {Status::New, "the old build has no code for it"};
+    if (!has_base_) return {Status::New, "the old build has no code for it"};
     if (!worst_.broken.empty()) {
       const size_t others = counts_.at(name_of(Status::Regressed)) - 1;
       return {Status::Regressed,
@@ -150,7 +156,11 @@ class ArchGate {
                           code_phrase(worst_),
                           others > 0 ? "; and " + count_of(others, "more kernel") : "")};
     }
-    if (!is_known)
+    if (lost_ != nullptr)
+      return {Status::Inconclusive,
+              fmt::format("{} has kernels, and its counterpart in the new build could not be read",
+                          backticked(lost_->file))};
+    if (now_.unknown_archs.contains(arch_))
       return {Status::Inconclusive,
               "this kernelgate does not know that GPU, so it cannot follow its code or tell its "
               "occupancy. Upgrade kernelgate, or choose the other architectures with --arch"};
@@ -167,18 +177,53 @@ class ArchGate {
   }
 
   std::string arch_;
+  const BuiltCode& now_;
+  bool has_base_;
   CodeRules rules_;
   std::optional<CodeRules> earlier_rules_;
   std::map<std::string, size_t> counts_;
   CodeResult worst_;
+  const KernelCode* lost_ = nullptr;  ///< One that only seems to be removed.
   std::optional<Growth> unchecked_;
   bool has_new_ = false;
   bool has_common_ = false;
 };
 
-std::string rule_that_allows(const CodeResult& kernel) {
-  return fmt::format("- {{match: {{kernel: {}}}, no_more: []}}",
-                     json_quote(literal_glob(kernel_stem(kernel.name))));
+/// The rules that allow every kernel which breaks a limit, as narrowly as a few lines can.
+std::string rules_that_allow(const std::vector<CodeResult>& kernels) {
+  constexpr size_t kMostLines = 8;
+  std::array<std::set<std::string>, 3> globs;
+  for (const CodeResult& kernel : kernels) {
+    if (kernel.broken.empty()) continue;
+    globs[0].insert(literal_glob(kernel.name));
+    globs[1].insert(literal_glob(kernel_stem(kernel.name)));
+    globs[2].insert("*");
+  }
+  std::vector<std::string> lines;
+  for (const std::string& glob :
+       *std::ranges::find_if(globs, [](const auto& each) { return each.size() <= kMostLines; }))
+    lines.push_back(fmt::format("- {{match: {{kernel: {}}}, no_more: []}}", json_quote(glob)));
+  return join(lines, "\n");
+}
+
+/// A limit that does nothing must not look as if it held.
+void add_idle_limits(Report& report, const Suite& suite) {
+  std::vector<std::string> targets;
+  for (const WorkloadResult& row : report.workloads)
+    std::ranges::copy(targets_for(suite, row.id), std::back_inserter(targets));
+  for (const ToleranceRule& rule : suite.policy.tolerances) {
+    if (!rule.no_more) continue;
+    const std::string& glob = rule.match.target;
+    if (!glob_matches(rule.match.workload, "")) {
+      report.notes.push_back(fmt::format(
+          "⚠️ {} selects a workload, so it does not hold for machine code.", rule.origin));
+    } else if (!glob.empty() && std::ranges::none_of(targets, [&](const std::string& target) {
+                 return glob_matches(glob, target);
+               })) {
+      report.notes.push_back(fmt::format("⚠️ {}: {} matches no target of this code; {}", rule.origin,
+                                         backticked(glob), spelling_hint(glob, targets)));
+    }
+  }
 }
 
 void add_unread_note(Report& report, const BuiltCode& code, const char* side) {
@@ -198,24 +243,17 @@ Report compare_code(const BuiltCode& base, const BuiltCode& now, const Suite& su
   for (const KernelCode& kernel : now.kernels) archs[kernel.arch].second.push_back(&kernel);
   Report report{.origin = {.target = std::string(kCodeTarget)}};
   report.kernels.reserve(now.kernels.size());
-  for (auto& [arch, sides] : archs) {
-    ArchGate gate(arch, suite, earlier);
-    const bool has_base = !sides.first.empty();
-    for (const CodePair& pair :
-         pair_code(std::move(sides.first), std::move(sides.second), suite.policy.renames))
-      gate.add(pair, has_base, report);
-    report.workloads.push_back(gate.row(has_base, !now.unknown_archs.contains(arch)));
+  for (const auto& [arch, sides] : archs) {
+    ArchGate gate(arch, now, !sides.first.empty(), suite, earlier);
+    for (const CodePair& pair : pair_code(sides.first, sides.second, suite.policy.renames))
+      gate.add(pair, report);
+    report.workloads.push_back(gate.row());
   }
   std::ranges::sort(report.kernels, is_more_notable);
-  if (!report.kernels.empty() && !report.kernels.front().broken.empty())
-    report.accept_rule = rule_that_allows(report.kernels.front());
+  report.accept_rule = rules_that_allow(report.kernels);
   add_unread_note(report, base, "old");
   add_unread_note(report, now, "new");
-  for (const ToleranceRule& rule : suite.policy.tolerances) {
-    if (rule.no_more && !rule.match.workload.empty() && !glob_matches(rule.match.workload, ""))
-      report.notes.push_back(fmt::format(
-          "⚠️ {} selects a workload, so it does not hold for machine code.", rule.origin));
-  }
+  add_idle_limits(report, suite);
   report.verdict = verdict_of(report.workloads);
   return report;
 }

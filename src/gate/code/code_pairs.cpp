@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "gate/kernels/name_similarity.h"
 #include "model/kernel_name.h"
@@ -22,20 +23,45 @@ uint64_t by_stem(const KernelCode& kernel) {
 }
 
 uint64_t by_code(const KernelCode& kernel) {
-  return kernel.hash.instructions ^ kernel.hash.context ^ kernel.resources.lds;
+  // The descriptor, which is hashed with the instructions, lacks these two.
+  const uint64_t launch =
+      uint64_t{kernel.resources.workgroup.value_or(0)} << 32U | kernel.resources.lds;
+  return kernel.hash.instructions ^ kernel.hash.context ^ launch;
 }
 
 /// Where an address could not be followed, equal hashes mean little more than equal sizes.
 CodeKey by_instructions(const KernelCode& kernel, std::string_view name = "") {
   if (kernel.hash.reach == Reach::Anywhere) return std::nullopt;
-  return quick_hash(name, kernel.hash.instructions);
+  return quick_hash(name) ^ kernel.hash.instructions;
+}
+
+uint64_t by_identity(const KernelCode& kernel) {
+  return by_name(kernel) ^ by_code(kernel);
+}
+
+/// Without the numbers that a compiler gives out in order, so that one more shifts the rest: those
+/// of generated kernels, of lambdas and of enumerators.
+std::string unnumbered(const std::string& name) {
+  std::string plain;
+  for (const char c : without_serial_number(name)) {
+    const bool is_number = plain.ends_with('#') || plain.ends_with("$_") || plain.ends_with(')');
+    if (c < '0' || c > '9' || !is_number) plain += c;
+  }
+  return plain;
+}
+
+/// The key, for kernels of the same file.
+auto in_place(auto key_of) {
+  return [key_of](const KernelCode& kernel) {
+    const CodeKey key = key_of(kernel);
+    return key ? CodeKey(*key + kernel.place) : key;
+  };
 }
 
 void sort_by_need(KernelCodes& kernels) {
   std::ranges::stable_sort(kernels, {}, [](const KernelCode* kernel) {
     const CodeResources& own = kernel->resources;
-    return std::tuple(!own.dynamic_stack, ~own.scratch, own.waves, ~own.vgprs.value_or(0),
-                      ~own.lds);
+    return std::tuple(~own.scratch_need(), own.waves, ~own.vgprs.value_or(0), ~own.lds);
   });
 }
 
@@ -52,6 +78,31 @@ class CodePairer {
     take(base_key, new_key, [&](auto base, auto now) { pairs_.push_back({base, now}); });
   }
 
+  /// The key, for the kernels that have no copy among `others`.
+  static auto unless_among(const KernelCodes& others, auto key_of) {
+    std::unordered_set<uint64_t> known;
+    for (const KernelCode* kernel : others) known.insert(*keyed(by_identity, *kernel));
+    return [known, key_of](const KernelCode& kernel) {
+      return known.contains(*keyed(by_identity, kernel)) ? CodeKey() : key_of(kernel);
+    };
+  }
+
+  /// From here on, the copies of a variant count as one.
+  void drop_copies() {
+    std::set<std::pair<CodeKey, CodeKey>> pairs;
+    std::array<std::unordered_set<uint64_t>, 2> seen;
+    const auto is_copy = [&](size_t side, const KernelCode* kernel) {
+      return !seen[side].insert(*keyed(by_identity, *kernel)).second;
+    };
+    std::erase_if(pairs_, [&](const CodePair& pair) {
+      is_copy(0, pair.base);
+      is_copy(1, pair.now);
+      return !pairs.emplace(keyed(by_identity, *pair.base), keyed(by_identity, *pair.now)).second;
+    });
+    std::erase_if(base_, [&](const KernelCode* kernel) { return is_copy(0, kernel); });
+    std::erase_if(now_, [&](const KernelCode* kernel) { return is_copy(1, kernel); });
+  }
+
   /// Leaves the two kernels removed and added, but holds the one against the other.
   void succeed(auto key_of) {
     take(key_of, key_of, [&](auto base, auto now) {
@@ -64,7 +115,9 @@ class CodePairer {
   void add_variants() {
     if (now_.empty()) return;
     KernelCodes kept;
-    for (const CodePair& pair : pairs_) kept.push_back(pair.base);
+    for (const CodePair& pair : pairs_) {
+      if (pair.base->name == pair.now->name) kept.push_back(pair.base);
+    }
     sort_by_need(kept);
     std::unordered_map<uint64_t, const KernelCode*> neediest;
     for (const KernelCode* kernel : kept) neediest.try_emplace(*keyed(by_name, *kernel), kernel);
@@ -122,7 +175,11 @@ CodeResult CodePair::result() const {
     return result;
   }
   if (base->name != now->name) result.renamed_from = base->name;
-  if (base->hash.instructions != now->hash.instructions || base->resources != now->resources) {
+  // A side that could not follow an address has hashed less than the other.
+  const bool saw_alike =
+      (base->hash.reach == Reach::Anywhere) == (now->hash.reach == Reach::Anywhere);
+  if ((saw_alike && base->hash.instructions != now->hash.instructions) ||
+      base->resources != now->resources) {
     result.code = CodeChange::Changed;
   } else if (base->hash != now->hash || now->hash.reach == Reach::OtherFile) {
     result.code = CodeChange::Unknown;
@@ -133,15 +190,28 @@ CodeResult CodePair::result() const {
   return result;
 }
 
-std::vector<CodePair> pair_code(KernelCodes base, KernelCodes now,
+std::vector<CodePair> pair_code(const KernelCodes& base, const KernelCodes& now,
                                 std::span<const RenameRule> renames) {
-  CodePairer pairer(std::move(base), std::move(now));
-  pairer.pair([](const KernelCode& kernel) { return by_name(kernel) ^ by_code(kernel); });
-  pairer.pair([](const KernelCode& kernel) { return by_instructions(kernel, kernel.name); });
-  // Where a compiler numbers its kernels, one more shifts the names of the rest.
+  const auto by_own_instructions = [](const KernelCode& kernel) {
+    return by_instructions(kernel, kernel.name);
+  };
+  CodePairer pairer(base, now);
+  pairer.pair(in_place(by_identity));
+  pairer.pair(in_place(by_own_instructions));
   pairer.pair([](const KernelCode& kernel) {
-    return by_instructions(kernel, without_serial_number(kernel.name));
+    return unnumbered(kernel.name) == kernel.name ? CodeKey() : by_identity(kernel);
   });
+  pairer.pair([](const KernelCode& kernel) {
+    const std::string name = unnumbered(kernel.name);
+    return name == kernel.name ? CodeKey() : by_instructions(kernel, name);
+  });
+  // Static kernels of different source files can share a name, and one must not hide the other.
+  pairer.pair(CodePairer::unless_among(now, in_place(by_name)),
+              CodePairer::unless_among(base, in_place(by_name)));
+  pairer.pair(in_place(by_name));
+  pairer.pair(by_identity);
+  pairer.pair(by_own_instructions);
+  pairer.drop_copies();
   pairer.pair(by_name);
   pairer.pair([](const KernelCode& kernel) { return by_stem(kernel) ^ by_code(kernel); });
   pairer.pair(by_code);

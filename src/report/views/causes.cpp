@@ -185,7 +185,9 @@ Text workloads_text(const Cause& cause) {
   const std::string& first = (*workloads.begin())->id;
   const std::string& last = (*workloads.rbegin())->id;
   if (workloads.size() == 1) return name_text(first);
-  if (workloads.size() > 2 || first == last) return count_of(workloads.size(), "workload");
+  if (workloads.size() > 2 || first == last)
+    return count_of(workloads.size(),
+                    (*workloads.begin())->target == kCodeTarget ? "architecture" : "workload");
   return name_text(first) + " and " + name_text(last);
 }
 

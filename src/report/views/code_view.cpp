@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "model/kernel_name.h"
 #include "report/views/phrases.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
+#include "util/unicode.h"
 
 namespace kernelgate {
 namespace {
@@ -65,8 +68,13 @@ Text kernel_code_sentence(const std::vector<const CodeResult*>& kernels,
 }
 
 bool brings_scratch(const CodeResult& kernel) {
-  return kernel.broken.empty() && kernel.now && !kernel.base && !kernel.in_place_of &&
-         (kernel.now->scratch > 0 || kernel.now->dynamic_stack);
+  return kernel.broken.empty() && kernel.now && !kernel.base && kernel.now->scratch_need() > 0 &&
+         kernel_stem(kernel.in_place_of.value_or("")) != kernel_stem(kernel.name);
+}
+
+bool hides_scratch(const CodeResult& kernel) {
+  return kernel.broken.empty() && !kernel.is_identical() && kernel.base && kernel.now &&
+         kernel.now->dynamic_stack;
 }
 
 bool loses_occupancy(const CodeResult& kernel) {
@@ -87,21 +95,36 @@ Text figure_cell(const CodeResult& kernel, Figure figure_of) {
   return cell;
 }
 
-Text remark_cell(const CodeResult& kernel, const KernelLabels& labels) {
+/// The file with its folder, which in a Triton cache is all that tells variants apart.
+Text file_label(const std::filesystem::path& file) {
+  constexpr size_t kLongestFolder = 12;
+  const std::filesystem::path folder =
+      shorten(file.parent_path().filename().string(), kLongestFolder);
+  return standing_for(file.string(), name_text((folder / file.filename()).string()));
+}
+
+Text remark_cell(const CodeResult& kernel, const KernelLabels& labels, bool has_namesakes) {
   Text text = origin_of(kernel, labels);
-  const auto add = [&](const char* part) { text = text + (text.spans.empty() ? "" : "; ") + part; };
+  const auto add = [&](const Text& part) { text = text + (text.spans.empty() ? "" : "; ") + part; };
   if (kernel.doubt == Reach::Data) add("constants may differ");
-  if (kernel.doubt == Reach::Pointer) add("calls through a pointer");
+  if (kernel.doubt == Reach::Pointer) add("may call through a pointer");
   if (kernel.doubt == Reach::Anywhere) add("an address cannot be followed");
   if (kernel.doubt == Reach::OtherFile) add("uses another file's symbol");
   if (kernel.now && kernel.now->dynamic_stack)
     add(kernel.base && !kernel.base->dynamic_stack ? "new dynamic stack" : "dynamic stack");
+  else if (kernel.base && kernel.base->dynamic_stack)
+    add("had a dynamic stack");
+  if (kernel.base && kernel.now && kernel.base->workgroup != kernel.now->workgroup)
+    add("workgroup " + figure_cell(kernel, std::mem_fn(&CodeResources::workgroup)));
+  if (has_namesakes) add("in " + file_label(kernel.file));
   return text;
 }
 
 Table kernel_table(std::span<const CodeResult> kernels) {
   using Figure = std::optional<uint32_t>;
   const KernelLabels labels = labels_of(kernels);
+  std::map<std::pair<std::string_view, std::string_view>, std::set<std::string_view>> files;
+  for (const CodeResult& kernel : kernels) files[{kernel.name, kernel.arch}].insert(kernel.file);
   Table table{{"Kernel", "GPU", "Code", "VGPRs", "SGPRs", "Spills", "Scratch (B)", "LDS (B)",
                "Occupancy", "Remark"},
               "lllrrrrrrl"};
@@ -119,7 +142,8 @@ Table kernel_table(std::span<const CodeResult> kernels) {
                      }),
          figure_cell(kernel, [](const CodeResources& own) { return Figure(own.scratch); }),
          figure_cell(kernel, [](const CodeResources& own) { return Figure(own.lds); }),
-         figure_cell(kernel, std::mem_fn(&CodeResources::waves)), remark_cell(kernel, labels)});
+         figure_cell(kernel, std::mem_fn(&CodeResources::waves)),
+         remark_cell(kernel, labels, files[{kernel.name, kernel.arch}].size() > 1)});
   }
   return without_empty_columns(std::move(table));
 }
@@ -150,14 +174,16 @@ std::vector<Text> code_sentences(const Report& report, size_t most) {
   std::vector<Text> sentences(red.size());
   for (size_t i = 0; i < std::min(most, red.size()); ++i)
     sentences[i] = kernel_code_sentence(red[i], labels);
-  for (const auto& [holds, what] : {std::pair(&brings_scratch, "is new and needs scratch"),
-                                    {&loses_occupancy, "loses occupancy"}}) {
+  for (const auto& [holds, what] :
+       {std::pair(&brings_scratch, "is new and needs scratch, which no rule forbids"),
+        {&loses_occupancy, "loses occupancy, which no rule forbids"},
+        {&hides_scratch, "has a dynamic stack, whose size could not be compared"}}) {
     const auto first = std::ranges::find_if(report.kernels, holds);
     if (first == report.kernels.end()) continue;
     const auto others = std::count_if(std::next(first), report.kernels.end(), holds);
     sentences.push_back(
         "➖ " + labels.at(first->name) + " on " + name_text(first->arch) +
-        fmt::format(" {}, which no rule forbids: {}.{}", what, code_phrase(*first),
+        fmt::format(" {}: {}.{}", what, code_phrase(*first),
                     others > 0 ? fmt::format(" That also holds for {} more.", others) : ""));
   }
   return sentences;
@@ -189,7 +215,7 @@ Document code_details(const Report& report, const ReportScope& scope) {
     shown = {shown.begin(), std::ranges::find(shown, CodeChange::Same, &CodeResult::code)};
   Document document;
   append(document, {kernel_table(shown)});
-  if (all > shown.size() && !shown.empty())
+  if (all == report.kernels.size() && all > shown.size() && !shown.empty())
     document.emplace_back(
         Paragraph{fmt::format("`--format json` lists all {} kernels.", count_text(all))});
   return document;

@@ -240,11 +240,11 @@ class ReportLayout {
                        : "If the slowdown is intended, accept it with this job's results, and "
                          "commit the baselines",
            report_.accept_command},
-          {"If that code is intended, allow it with a last rule under `tolerances`",
-           report_.accept_rule}}) {
+          {"If that code is intended, add this at the end of `tolerances`", report_.accept_rule}}) {
       if (line.empty()) continue;
       const std::string intro = std::string(lead) + ":";
-      if (scope_.medium == Medium::Comment && line.size() <= kLongestInline && blocks.empty()) {
+      if (scope_.medium == Medium::Comment && line.size() <= kLongestInline &&
+          !contains(line, "\n") && blocks.empty()) {
         list.items.emplace_back(intro + " ").spans.push_back({line, Span::Style::Code});
       } else {
         append(blocks, {Paragraph{intro}, CodeBlock{line}});

@@ -123,8 +123,9 @@ BaseCheckout::BaseCheckout(const Repository& repository, const std::string& comm
       const Exit exit = run_process(build);
       raw.publish();
       if (!exit.ok()) {
-        throw Error("base.build {} (see {} in --out). {}", exit.description,
-                    log.filename().string(), last_lines(read_tail(log, 4096), 1));
+        const std::string last = last_lines(read_tail(log, 4096), 1);
+        throw Error("base.build {} (see {} in --out){}{}", exit.description,
+                    log.filename().string(), last.empty() ? "" : ". ", last);
       }
     }
   }

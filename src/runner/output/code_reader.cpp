@@ -1,6 +1,8 @@
 #include "runner/output/code_reader.h"
 
+#include "code/built_files.h"
 #include "code/read_code.h"
+#include "model/kernel_name.h"
 #include "runner/base/rebuild.h"
 #include "util/text.h"
 
@@ -44,15 +46,18 @@ std::vector<fs::path> code_paths(const InvocationBuilder& invocations, const Wor
 
 const CodeReader::Reading& CodeReader::reading_of(const std::vector<fs::path>& paths) {
   Reading fresh;
-  for (const fs::path& file : built_files(paths))
-    fresh.stamps.emplace_back(file, last_change_of(file).time_ns);
+  for (const fs::path& path : paths) {
+    for (const auto& [file, within] : built_files(path))
+      fresh.stamps.emplace_back(file, last_change_of(file).time_ns);
+  }
   if (readings_.contains(paths) && readings_.at(paths).stamps == fresh.stamps)
     return readings_.at(paths);
-  for (KernelCode& kernel : read_code(paths).kernels) {
-    kernel.file.clear();
-    std::string key = without_spaces(kernel.name);
-    fresh.kernels.emplace(std::move(key), std::move(kernel));
-  }
+  auto kernels = read_code(paths).kernels;
+  std::ranges::sort(kernels, {}, &KernelCode::identity);
+  kernels.erase(std::ranges::unique(kernels, {}, &KernelCode::identity).begin(), kernels.end());
+  for (const KernelCode& kernel : kernels)
+    fresh.kernels.emplace(without_spaces(kernel.name),
+                          KernelCode{kernel.name, kernel.arch, kernel.hash, kernel.resources});
   return readings_[paths] = std::move(fresh);
 }
 
@@ -74,8 +79,8 @@ void CodeReader::add_code(Sample& sample, const Workload& workload, Side side) {
     const Reading& reading = reading_of(paths);
     for (const auto& [name, cost] : sample.whole->kernels) {
       std::vector<KernelCode> variants;
-      for (auto [next, end] = reading.kernels.equal_range(without_spaces(name)); next != end;
-           ++next)
+      for (auto [next, end] = reading.kernels.equal_range(without_spaces(name_in_any_build(name)));
+           next != end; ++next)
         variants.emplace_back(next->second).name = name;
       std::ranges::move(variants_for(gpu, std::move(variants)), std::back_inserter(sample.code));
     }

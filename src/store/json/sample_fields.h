@@ -135,6 +135,7 @@ void fields(auto& a, CodeResources& resources) {
   a("waves", resources.waves);
   a("vgpr_spills", resources.vgpr_spills);
   a("sgpr_spills", resources.sgpr_spills);
+  a("workgroup", resources.workgroup);
   a("dynamic_stack", resources.dynamic_stack);
 }
 

@@ -1,7 +1,6 @@
 #include "util/io/files.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -114,13 +113,6 @@ std::vector<fs::path> files_under(const fs::path& path) {
   }
   std::ranges::sort(files);
   return files;
-}
-
-std::vector<fs::path> paths_matching(const fs::path& path) {
-  glob_t found{};
-  const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
-  if (fs::exists(path) || glob(path.c_str(), 0, nullptr, &found) != 0) return {path};
-  return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
 }
 
 std::string last_lines(std::string_view text, size_t count) {

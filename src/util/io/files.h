@@ -55,10 +55,6 @@ std::optional<std::string> text_on_disk(const fs::path& path);
 /// The files in a folder and its sub-folders, sorted. The path of a file gives that file alone.
 std::vector<fs::path> files_under(const fs::path& path);
 
-/// The path itself if it exists or matches nothing, and otherwise what it matches as a shell's
-/// glob.
-std::vector<fs::path> paths_matching(const fs::path& path);
-
 /// The last lines of a log, for showing beside a failure.
 std::string last_lines(std::string_view text, size_t count);
 
