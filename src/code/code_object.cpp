@@ -1,5 +1,7 @@
 #include "code/code_object.h"
 
+#include <unordered_set>
+
 #include "code/bytes.h"
 #include "code/image.h"
 #include "code/metadata.h"
@@ -56,7 +58,7 @@ KernelCode read_kernel(Image& image, const KernelMetadata& metadata, const Proce
   const auto [hash, calls] =
       image.follow(address->second, metadata.uses_dynamic_stack || has_room_for_stack);
   resources.dynamic_stack = metadata.uses_dynamic_stack || (has_room_for_stack && calls);
-  return {.name = metadata.symbol, .hash = hash, .resources = resources};
+  return {.name = std::string(metadata.symbol), .hash = hash, .resources = resources};
 }
 
 }  // namespace
@@ -75,7 +77,7 @@ CodeObject read_code_object(const ElfFile& elf, uint32_t launch_lds) {
 
   Image image(elf, processor == nullptr ? 0 : processor->generation);
   CodeObject code{arch, processor != nullptr, image.hash()};
-  std::set<std::string_view> described;
+  std::unordered_set<std::string_view, QuickHash> described;
   for (const KernelMetadata& kernel : metadata.kernels) {
     if (!described.insert(kernel.symbol).second) continue;
     code.kernels.push_back(read_kernel(image, kernel, processor, version_of(elf), launch_lds));

@@ -2,12 +2,17 @@
 
 #include <map>
 #include <optional>
+#include <unordered_map>
 
 #include "code/data_layout.h"
 #include "code/instructions.h"
 #include "model/code.h"
+#include "util/hash.h"
 
 namespace kernelgate {
+
+/// The address of each kernel's descriptor, by its symbol.
+using Descriptors = std::unordered_map<std::string_view, uint64_t, QuickHash>;
 
 struct FollowedKernel {
   CodeHash hash;
@@ -21,10 +26,7 @@ class Image {
   /// known.
   Image(const ElfFile& elf, int generation);
 
-  /// The address of each kernel's descriptor, by its symbol.
-  [[nodiscard]] const std::map<std::string_view, uint64_t>& descriptors() const {
-    return descriptors_;
-  }
+  [[nodiscard]] const Descriptors& descriptors() const { return descriptors_; }
   [[nodiscard]] std::string_view descriptor_at(uint64_t address) const;
 
   /// Of the whole image, with its addresses.
@@ -50,7 +52,7 @@ class Image {
 
   int generation_;
   std::vector<const ElfSection*> loaded_;  ///< By address.
-  std::map<std::string_view, uint64_t> descriptors_;
+  Descriptors descriptors_;
   std::map<uint64_t, Function> functions_;
   std::map<uint64_t, ElfRelocation> relocations_;  ///< By their places.
   std::optional<DataLayout> data_;

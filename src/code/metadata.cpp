@@ -44,7 +44,7 @@ class PackedValue {
 };
 
 KernelMetadata kernel_metadata(const PackedValue& kernel) {
-  return {.symbol = std::string(kernel[".symbol"].text()),
+  return {.symbol = kernel[".symbol"].text(),
           .vgprs = kernel[".vgpr_count"].count(),
           .sgprs = kernel[".sgpr_count"].count(),
           .vgpr_spills = kernel[".vgpr_spill_count"].count(),

@@ -12,7 +12,7 @@ namespace kernelgate {
 
 /// Hand-written kernels leave some of the figures out.
 struct KernelMetadata {
-  std::string symbol;  ///< The descriptor's.
+  std::string_view symbol;  ///< The descriptor's.
   std::optional<uint32_t> vgprs;
   std::optional<uint32_t> sgprs;
   std::optional<uint32_t> vgpr_spills;
@@ -26,7 +26,7 @@ struct ObjectMetadata {
   std::vector<KernelMetadata> kernels;
 };
 
-/// Throws Error if a note is damaged.
+/// The symbols point into the file. Throws Error if a note is damaged.
 ObjectMetadata read_metadata(const ElfFile& elf);
 
 }  // namespace kernelgate

@@ -8,6 +8,7 @@
 #include "code/code_object.h"
 #include "code/hasher.h"
 #include "model/kernel_name.h"
+#include "util/hash.h"
 #include "util/io/input.h"
 #include "util/io/leftovers.h"
 #include "util/io/mapped_file.h"
@@ -157,7 +158,7 @@ class BuiltFile {
   ObjectHashes& objects_;
   std::string name_;  ///< With the archive's member that is being read.
   uint64_t place_;
-  std::unordered_map<std::string, std::string> demangled_;
+  std::unordered_map<std::string, std::string, QuickHash> demangled_;
 };
 
 /// A pointer to a function can come from another code object.

@@ -5,6 +5,7 @@
 #include "gate/code/code_pairs.h"
 #include "gate/rules.h"
 #include "model/kernel_name.h"
+#include "util/parallel.h"
 #include "util/parsing/json_document.h"
 #include "util/text.h"
 
@@ -189,6 +190,14 @@ class ArchGate {
   bool has_common_ = false;
 };
 
+/// Of a large library's unchanged kernels, only as many are put in order as anyone will read.
+void put_notable_first(std::vector<CodeResult>& kernels) {
+  const auto same = std::ranges::count(kernels, CodeChange::Same, &CodeResult::code);
+  std::ranges::partial_sort(kernels,
+                            kernels.end() - std::max<ptrdiff_t>(same - ptrdiff_t{kMostLabelled}, 0),
+                            is_more_notable);
+}
+
 /// The rules that allow every kernel which breaks a limit, as narrowly as a few lines can.
 std::string rules_that_allow(const std::vector<CodeResult>& kernels) {
   constexpr size_t kMostLines = 8;
@@ -241,15 +250,19 @@ Report compare_code(const BuiltCode& base, const BuiltCode& now, const Suite& su
   std::map<std::string, std::pair<KernelCodes, KernelCodes>> archs;
   for (const KernelCode& kernel : base.kernels) archs[kernel.arch].first.push_back(&kernel);
   for (const KernelCode& kernel : now.kernels) archs[kernel.arch].second.push_back(&kernel);
+  std::vector<std::vector<CodePair>> pairs(archs.size());
+  for_each_index(archs.size(), [&](size_t i) {
+    const auto& sides = std::next(archs.begin(), static_cast<ptrdiff_t>(i))->second;
+    pairs[i] = pair_code(sides.first, sides.second, suite.policy.renames);
+  });
   Report report{.origin = {.target = std::string(kCodeTarget)}};
   report.kernels.reserve(now.kernels.size());
-  for (const auto& [arch, sides] : archs) {
+  for (size_t i = 0; const auto& [arch, sides] : archs) {
     ArchGate gate(arch, now, !sides.first.empty(), suite, earlier);
-    for (const CodePair& pair : pair_code(sides.first, sides.second, suite.policy.renames))
-      gate.add(pair, report);
+    for (const CodePair& pair : pairs[i++]) gate.add(pair, report);
     report.workloads.push_back(gate.row());
   }
-  std::ranges::sort(report.kernels, is_more_notable);
+  put_notable_first(report.kernels);
   report.accept_rule = rules_that_allow(report.kernels);
   add_unread_note(report, base, "old");
   add_unread_note(report, now, "new");

@@ -1,6 +1,7 @@
 #include "gate/code/code_pairs.h"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -78,29 +79,33 @@ class CodePairer {
     take(base_key, new_key, [&](auto base, auto now) { pairs_.push_back({base, now}); });
   }
 
-  /// The key, for the kernels that have no copy among `others`.
-  static auto unless_among(const KernelCodes& others, auto key_of) {
-    std::unordered_set<uint64_t> known;
-    for (const KernelCode* kernel : others) known.insert(*keyed(by_identity, *kernel));
-    return [known, key_of](const KernelCode& kernel) {
-      return known.contains(*keyed(by_identity, kernel)) ? CodeKey() : key_of(kernel);
+  /// Pairs only the kernels of which the other side has no copy, whether or not that is paired.
+  void pair_unique(auto key_of) {
+    if (base_.empty() || now_.empty()) return;
+    std::array known{identities_of(base_), identities_of(now_)};
+    for (const CodePair& pair : pairs_) {
+      known[0].insert(identity_of(*pair.base));
+      known[1].insert(identity_of(*pair.now));
+    }
+    const auto unless_in = [&](size_t side) {
+      return [&, side](const KernelCode& kernel) {
+        return known[side].contains(identity_of(kernel)) ? CodeKey() : key_of(kernel);
+      };
     };
+    pair(unless_in(1), unless_in(0));
   }
 
   /// From here on, the copies of a variant count as one.
   void drop_copies() {
-    std::set<std::pair<CodeKey, CodeKey>> pairs;
+    std::unordered_set<uint64_t> pairs;
     std::array<std::unordered_set<uint64_t>, 2> seen;
-    const auto is_copy = [&](size_t side, const KernelCode* kernel) {
-      return !seen[side].insert(*keyed(by_identity, *kernel)).second;
-    };
     std::erase_if(pairs_, [&](const CodePair& pair) {
-      is_copy(0, pair.base);
-      is_copy(1, pair.now);
-      return !pairs.emplace(keyed(by_identity, *pair.base), keyed(by_identity, *pair.now)).second;
+      const uint64_t base = *seen[0].insert(identity_of(*pair.base)).first;
+      const uint64_t now = *seen[1].insert(identity_of(*pair.now)).first;
+      return !pairs.insert(base ^ std::rotl(now, 1)).second;
     });
-    std::erase_if(base_, [&](const KernelCode* kernel) { return is_copy(0, kernel); });
-    std::erase_if(now_, [&](const KernelCode* kernel) { return is_copy(1, kernel); });
+    std::erase_if(base_, [&](auto kernel) { return !seen[0].insert(identity_of(*kernel)).second; });
+    std::erase_if(now_, [&](auto kernel) { return !seen[1].insert(identity_of(*kernel)).second; });
   }
 
   /// Leaves the two kernels removed and added, but holds the one against the other.
@@ -138,6 +143,14 @@ class CodePairer {
   static CodeKey keyed(auto key_of, const KernelCode& kernel) {
     const CodeKey key = key_of(kernel);
     return key ? CodeKey(quick_hash(kernel.arch, *key)) : key;
+  }
+
+  static uint64_t identity_of(const KernelCode& kernel) { return *keyed(by_identity, kernel); }
+
+  static std::unordered_set<uint64_t> identities_of(const KernelCodes& kernels) {
+    std::unordered_set<uint64_t> identities;
+    for (const KernelCode* kernel : kernels) identities.insert(identity_of(*kernel));
+    return identities;
   }
 
   void take(auto base_key, auto new_key, auto add) {
@@ -190,12 +203,13 @@ CodeResult CodePair::result() const {
   return result;
 }
 
-std::vector<CodePair> pair_code(const KernelCodes& base, const KernelCodes& now,
+std::vector<CodePair> pair_code(KernelCodes base, KernelCodes now,
                                 std::span<const RenameRule> renames) {
   const auto by_own_instructions = [](const KernelCode& kernel) {
     return by_instructions(kernel, kernel.name);
   };
-  CodePairer pairer(base, now);
+  CodePairer pairer(std::move(base), std::move(now));
+  // What has not changed, although a number in its name may have.
   pairer.pair(in_place(by_identity));
   pairer.pair(in_place(by_own_instructions));
   pairer.pair([](const KernelCode& kernel) {
@@ -206,13 +220,14 @@ std::vector<CodePair> pair_code(const KernelCodes& base, const KernelCodes& now,
     return name == kernel.name ? CodeKey() : by_instructions(kernel, name);
   });
   // Static kernels of different source files can share a name, and one must not hide the other.
-  pairer.pair(CodePairer::unless_among(now, in_place(by_name)),
-              CodePairer::unless_among(base, in_place(by_name)));
+  pairer.pair_unique(in_place(by_name));
   pairer.pair(in_place(by_name));
+  // What has kept its name in another file.
   pairer.pair(by_identity);
   pairer.pair(by_own_instructions);
   pairer.drop_copies();
   pairer.pair(by_name);
+  // What was renamed, and then what is new.
   pairer.pair([](const KernelCode& kernel) { return by_stem(kernel) ^ by_code(kernel); });
   pairer.pair(by_code);
   pairer.pair([](const KernelCode& kernel) { return by_instructions(kernel); });

@@ -23,7 +23,7 @@ struct CodePair {
 /// Puts each variant in a pair, with a kernel of its own architecture. Where code, name and file
 /// leave a choice, kernels are paired by their rank in scratch, so that scratch grows in some pair
 /// only if it does under every choice.
-std::vector<CodePair> pair_code(const KernelCodes& base, const KernelCodes& now,
+std::vector<CodePair> pair_code(KernelCodes base, KernelCodes now,
                                 std::span<const RenameRule> renames = {});
 
 KernelCodes addresses_of(std::span<const KernelCode> kernels);
