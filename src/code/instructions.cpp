@@ -55,7 +55,7 @@ class FunctionScanner {
     ScannedFunction function;
     Hasher hasher;
     size_t hashed = 0;
-    for (size_t at = 0; at + kWord <= code_.size(); at += kWord) {
+    for (size_t at = next_use_of_pc(0); at < code_.size(); at = next_use_of_pc(at + kWord)) {
       const uint32_t word = word_at(code_, at);
       if ((word & kOpcodeBits) == swap_pc()) function.calls = true;
       if ((word & (kOpcodeBits | 0xFFU)) != get_pc_) continue;
@@ -77,6 +77,13 @@ class FunctionScanner {
  private:
   [[nodiscard]] uint32_t set_pc() const { return get_pc_ + 0x100; }
   [[nodiscard]] uint32_t swap_pc() const { return get_pc_ + 0x200; }
+
+  /// The offset of the next word from `at` that may be `s_getpc_b64` or a call, or else the end.
+  /// Both end in the byte of all SOP1 instructions, which the C library finds faster than a loop.
+  [[nodiscard]] size_t next_use_of_pc(size_t at) const {
+    const size_t last = code_.find('\xBE', at + kWord - 1);
+    return last == std::string_view::npos ? code_.size() : last / kWord * kWord;
+  }
 
   /// Passes over the instructions that leave the address in the registers from `low` as it is.
   [[nodiscard]] size_t next_instruction(size_t at, uint32_t low) const {

@@ -137,7 +137,9 @@ size_t cut_report(Report& report, size_t most_bytes) {
 }
 
 std::string report_json(const Report& report, size_t most_bytes) {
+  constexpr size_t kMostIndented = 50'000;  // More kernels would not fit, and trying takes long.
   for (const JsonStyle style : {JsonStyle::Readable, JsonStyle::Compact}) {
+    if (style == JsonStyle::Readable && report.kernels.size() > kMostIndented) continue;
     if (auto text = json_within(report, style, most_bytes)) return std::move(*text);
   }
   Report cut = report;
