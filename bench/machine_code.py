@@ -46,4 +46,4 @@ if __name__ == "__main__":
     print(f"| Format | `kernelgate code` | `llvm-objdump -d`, {options.arch} | Ratio |")
     print("| --- | ---: | ---: | ---: |")
     for title, cost in (("Text", text), ("JSON", json)):
-        print(f"| {title} | {cost} | {peer} | {peer.seconds / cost.seconds:.0f}× |")
+        print(f"| {title} | {cost} | {peer} | {peer.seconds / cost.seconds:.1f}× |")

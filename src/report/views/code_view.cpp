@@ -120,6 +120,11 @@ Text remark_cell(const CodeResult& kernel, const KernelLabels& labels, bool has_
   return text;
 }
 
+Text kernel_cell(const CodeResult& kernel, const KernelLabels& labels) {
+  const Text label = labels.at(kernel.name);
+  return kernel.broken.empty() ? label : status_mark(Status::Regressed) + " " + label;
+}
+
 Table kernel_table(std::span<const CodeResult> kernels) {
   using Figure = std::optional<uint32_t>;
   const KernelLabels labels = labels_of(kernels);
@@ -130,9 +135,7 @@ Table kernel_table(std::span<const CodeResult> kernels) {
               "lllrrrrrrl"};
   for (const CodeResult& kernel : kernels) {
     table.rows.push_back(
-        {(kernel.broken.empty() ? Text() : status_mark(Status::Regressed) + " ") +
-             labels.at(kernel.name),
-         name_text(kernel.arch), name_of(kernel.code),
+        {kernel_cell(kernel, labels), name_text(kernel.arch), name_of(kernel.code),
          figure_cell(kernel, std::mem_fn(&CodeResources::vgprs)),
          figure_cell(kernel, std::mem_fn(&CodeResources::sgprs)),
          figure_cell(kernel,
@@ -144,6 +147,20 @@ Table kernel_table(std::span<const CodeResult> kernels) {
          figure_cell(kernel, [](const CodeResources& own) { return Figure(own.lds); }),
          figure_cell(kernel, std::mem_fn(&CodeResources::waves)),
          remark_cell(kernel, labels, files[{kernel.name, kernel.arch}].size() > 1)});
+  }
+  return without_empty_columns(std::move(table));
+}
+
+/// Fits the width of a comment, by giving only the figures that changed.
+Table narrow_kernel_table(std::span<const CodeResult> kernels) {
+  const KernelLabels labels = labels_of(kernels);
+  Table table{{"Kernel", "GPU", "Code", "What changed"}, "llll"};
+  for (const CodeResult& kernel : kernels) {
+    Text what = origin_of(kernel, labels);
+    if (kernel.now && !kernel.is_identical())
+      what = what + (what.spans.empty() ? "" : "; ") + code_phrase(kernel);
+    table.rows.push_back(
+        {kernel_cell(kernel, labels), name_text(kernel.arch), name_of(kernel.code), what});
   }
   return without_empty_columns(std::move(table));
 }
@@ -214,7 +231,8 @@ Document code_details(const Report& report, const ReportScope& scope) {
   if (all > shown.size() && scope.medium != Medium::Page)
     shown = {shown.begin(), std::ranges::find(shown, CodeChange::Same, &CodeResult::code)};
   Document document;
-  append(document, {kernel_table(shown)});
+  append(document,
+         {scope.medium == Medium::Comment ? narrow_kernel_table(shown) : kernel_table(shown)});
   if (all == report.kernels.size() && all > shown.size() && !shown.empty())
     document.emplace_back(
         Paragraph{fmt::format("`--format json` lists all {} kernels.", count_text(all))});
