@@ -6,6 +6,13 @@
 
 namespace kernelgate {
 
+void declare(Options& options, GitHubOptions& github) {
+  options.option("--repo OWNER/NAME", github.repository,
+                 "The repository (default: from GitHub Actions)");
+  options.option("--api-url URL", github.api_url,
+                 "The API's address (default: GITHUB_API_URL, else github.com's)");
+}
+
 std::string github_token() {
   return environment_value("GITHUB_TOKEN", environment_value("GH_TOKEN"));
 }

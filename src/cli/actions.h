@@ -2,11 +2,19 @@
 
 // What several commands need of GitHub.
 
+#include "cli/options.h"
 #include "github/api.h"
 #include "github/event.h"
 #include "model/report.h"
 
 namespace kernelgate {
+
+struct GitHubOptions {
+  std::optional<std::string> repository;
+  std::optional<std::string> api_url;
+};
+
+void declare(Options& options, GitHubOptions& github);
 
 /// The token in the environment, or an empty text.
 std::string github_token();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "util/parsing/dates.h"
 #include "util/parsing/numbers.h"
 
 namespace kernelgate {
@@ -19,7 +20,7 @@ bool has_failed(const HistoryPoint& point) {
 /// A target that has no runs at all is given longer, since each target has its own schedule.
 bool has_missed_its_turn(const std::vector<HistoryPoint>& points, const std::vector<size_t>& made,
                          const LatestRuns& latest) {
-  constexpr int64_t kHalfDay = int64_t{12} * 60 * 60;
+  constexpr int64_t kHalfDay = kSecondsPerDay / 2;
   constexpr size_t kRecentRuns = 10;
   int64_t last = 0;
   int64_t longest_gap = 0;
@@ -90,19 +91,6 @@ std::optional<Change> present_trouble(const Timeline& timeline, const LatestRuns
     if (has_crashed(points[good]) == is_crash) bad = good;
   }
   return trouble(is_crash ? ChangeKind::Crash : ChangeKind::Accuracy, good, bad);
-}
-
-bool is_failing(const Timeline& timeline) {
-  return !timeline.points.empty() && has_failed(timeline.points.back());
-}
-
-bool fails_since(const Timeline& timeline, int64_t since) {
-  const auto& points = timeline.points;
-  const auto worked = std::find_if(points.rbegin(), points.rend(), [](const HistoryPoint& point) {
-    return point.outcome == Outcome::Ok && !has_failed(point);
-  });
-  return is_failing(timeline) && worked != points.rend() &&
-         std::find_if(worked.base(), points.end(), has_failed)->date >= since;
 }
 
 void add_control_steps(Change& change, const Timeline& timeline,

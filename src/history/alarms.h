@@ -24,13 +24,6 @@ struct LatestRuns {
 /// if the latest runs show that it has missed its turn.
 std::optional<Change> present_trouble(const Timeline& timeline, const LatestRuns& latest);
 
-/// Whether the latest run crashed or did not pass its accuracy check. A run that the runner could
-/// not make says nothing of the workload.
-bool is_failing(const Timeline& timeline);
-
-/// Whether the workload once worked, is failing, and began to fail at `since` or later.
-bool fails_since(const Timeline& timeline, int64_t since);
-
 /// Adds to the change's environment the steps that the control took with it, in the same direction.
 void add_control_steps(Change& change, const Timeline& timeline,
                        const std::vector<Change>& control_steps);

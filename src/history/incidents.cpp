@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/kernel_name.h"
+#include "util/parsing/dates.h"
 #include "util/parsing/numbers.h"
 #include "util/text.h"
 
@@ -106,7 +107,7 @@ bool accepts(const IncidentNote& note, const Change& change) {
 /// A failure that comes and goes is one incident.
 bool speaks_of(const IncidentNote& note, const Incident& incident,
                const std::set<std::string>& workloads) {
-  constexpr int64_t kWeek = int64_t{7} * 24 * 60 * 60;
+  constexpr int64_t kWeek = 7 * kSecondsPerDay;
   const int64_t pause = incident.moments[0].position - note.to;
   const bool is_relapse = note.state == IncidentState::Fixed &&
                           !incident.members.front().is_of_series() && pause >= 0 && pause < kWeek;

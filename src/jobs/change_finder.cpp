@@ -8,7 +8,6 @@
 namespace kernelgate {
 namespace {
 
-constexpr int64_t kSecondsPerDay = int64_t{24} * 60 * 60;
 constexpr int64_t kRetiredAfter = 30 * kSecondsPerDay;
 
 /// The history keeps only the id, in which matrix values follow the name.
@@ -75,10 +74,6 @@ WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
     const Baseline latest = details(*point).value_or(Baseline{});
     std::tie(identity.gate, page.tags) = std::pair(latest.gate, latest.tags);
   }
-  page.newly_fails =
-      identity.gate && is_failing(timeline) &&
-      fails_since(timeline, settings_.new_from.value_or(
-                                std::max(timeline.points.back().date, latest_ - kSecondsPerDay)));
 
   const Rules rules(policy_, identity, workload.target);
   recount_kernel_time(page.timeline, rules, details);
@@ -110,12 +105,12 @@ WorkloadPage ChangeFinder::study(const WorkloadKey& workload) {
     if (trend.unconfirmed) explain(*trend.unconfirmed);
   }
   auto trouble = present_trouble(timeline, latest);
-  if (trouble && latest.anywhere - last <= kRetiredAfter &&
-      is_setback(*trouble, identity, Rules())) {
-    trouble->is_first_seen = trouble->range_points[0] != trouble->range_points[1] &&
-                             trouble->date >= settings.new_from.value_or(INT64_MAX);
-    page.setbacks.push_back(*trouble);
-  }
+  if (!trouble || latest.anywhere - last > kRetiredAfter) return page;
+  trouble->is_first_seen = trouble->range_points[0] != trouble->range_points[1] &&
+                           trouble->date >= settings.new_from.value_or(INT64_MAX);
+  page.newly_fails =
+      identity.gate && trouble->is_first_seen && trouble->kind != ChangeKind::Silence;
+  if (is_setback(*trouble, identity, Rules())) page.setbacks.push_back(*trouble);
   return page;
 }
 

@@ -3,6 +3,7 @@
 #include "history/incidents.h"
 #include "jobs/console.h"
 #include "store/history/records.h"
+#include "util/parsing/dates.h"
 #include "util/parsing/regex.h"
 #include "util/text.h"
 
@@ -11,7 +12,7 @@ namespace {
 
 constexpr std::string_view kClosedReason = "its issue was closed";
 /// A first sync must not open an issue for every old step of a long history.
-constexpr int64_t kOldestForIssue = int64_t{30} * 24 * 60 * 60;
+constexpr int64_t kOldestForIssue = 30 * kSecondsPerDay;
 
 void keep_note(const IncidentNote& note, const TriageOptions& options, History& history) {
   if (options.runs) write_note(note, *options.runs);

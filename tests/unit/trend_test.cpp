@@ -132,17 +132,18 @@ TEST(Alarm, IsNotRaisedByWhatDoesNotGate) {
 
 TEST(Alarm, DatesAFailureByItsFirstRun) {
   Timeline timeline = timeline_of({{10, 100}});
+  timeline.points[7].accuracy = Outcome::Inaccurate;
   timeline.points[8].outcome = Outcome::Error;
   timeline.points[9].accuracy = Outcome::Inaccurate;
-  EXPECT_TRUE(fails_since(timeline, 8));
-  EXPECT_FALSE(fails_since(timeline, 9));
+  EXPECT_EQ(present_trouble(timeline, {}).value().point, 7);
+  timeline.points[9].outcome = Outcome::Error;
+  EXPECT_EQ(present_trouble(timeline, {}).value().point, 8);
 }
 
 TEST(Alarm, IsNotRaisedByARunnersFault) {
   Timeline timeline = timeline_of({{10, 100}});
   timeline.points[9].outcome = Outcome::Unavailable;
-  EXPECT_FALSE(is_failing(timeline));
-  EXPECT_FALSE(fails_since(timeline, 0));
+  EXPECT_FALSE(present_trouble(timeline, {}));
 }
 
 std::string chosen_commit(const Timeline& timeline, const Distances& distances = {}) {

@@ -13,9 +13,8 @@ namespace {
 
 struct CommentOptions {
   std::string report;
-  std::optional<std::string> repository;
+  GitHubOptions github;
   std::optional<int> pull_request;
-  std::optional<std::string> api_url;
   std::optional<std::string> key;
   std::string author;
   std::optional<double> max_wait_s;
@@ -59,7 +58,7 @@ int run_comment(const CommentOptions& options) {
                                                    : fs::path(options.report));
   limit_remarks({&report, 1});
   ActionsEvent event = read_event(own_environment());
-  event.repository = checked_repository(options.repository.value_or(event.repository));
+  event.repository = checked_repository(options.github.repository.value_or(event.repository));
   auto pull_request =
       options.pull_request ? std::optional<uint64_t>(*options.pull_request) : event.pull_request;
   if (!pull_request && event.name.empty() && !options.status)
@@ -71,8 +70,8 @@ int run_comment(const CommentOptions& options) {
     return kPassed;
   }
 
-  GitHubApi api =
-      connect_to_github(options.api_url, options.max_wait_s.value_or(ApiSettings().longest_wait_s));
+  GitHubApi api = connect_to_github(options.github.api_url,
+                                    options.max_wait_s.value_or(ApiSettings().longest_wait_s));
   if (second_stage)
     pull_request =
         verified_pull_request(api, event, pull_request ? pull_request : report.pull_request);
@@ -107,12 +106,9 @@ void add_comment_command(Options& program) {
       "comment", "Create or update the pull request's comment; the token is in GITHUB_TOKEN",
       "kernelgate comment kernelgate-out/report.json --repo owner/name --pr 12", run_comment);
   options.option("REPORT", values.report, "A report.json");
-  options.option("--repo OWNER/NAME", values.repository,
-                 "The repository (default: from GitHub Actions)");
+  declare(options, values.github);
   options.number("--pr NUMBER", values.pull_request, 1,
                  "The pull request (default: from GitHub Actions)");
-  options.option("--api-url URL", values.api_url,
-                 "The API's address (default: GITHUB_API_URL, else github.com's)");
   options.option("--key KEY", values.key,
                  "Tells this comment from other gates' (default: the target)");
   options.option("--author LOGIN", values.author,

@@ -32,8 +32,7 @@ int reopen_incident(const DecisionCommand& command) {
 }
 
 struct IssuesCommand : TriageOptions {
-  std::optional<std::string> repository;
-  std::optional<std::string> api_url;
+  GitHubOptions github;
   std::string author;
   std::optional<int> most_new;
 };
@@ -51,9 +50,9 @@ IssueText issue_text(const Incident& incident) {
 
 int post_issues(const IssuesCommand& command) {
   constexpr int kUsuallyNew = 5;
-  const std::string repository =
-      checked_repository(command.repository.value_or(read_event(own_environment()).repository));
-  GitHubApi api = connect_to_github(command.api_url, ApiSettings().longest_wait_s);
+  const std::string repository = checked_repository(
+      command.github.repository.value_or(read_event(own_environment()).repository));
+  GitHubApi api = connect_to_github(command.github.api_url, ApiSettings().longest_wait_s);
   OwnIssues issues(api, repository, command.author);
   sync_issues(command, issues, static_cast<size_t>(command.most_new.value_or(kUsuallyNew)),
               issue_text, [](const std::string& line) { print(log_safe(printable(line)) + "\n"); });
@@ -88,11 +87,8 @@ void add_triage_commands(Options& history) {
       "Open, edit and close a GitHub issue for each incident; the token is in GITHUB_TOKEN",
       "kernelgate history issues --repo owner/name --runs data", post_issues);
   declare_triage(issues, posting);
-  issues.option("--repo OWNER/NAME", posting.repository,
-                "The repository (default: from GitHub Actions)");
+  declare(issues, posting.github);
   issues.number("--max-new N", posting.most_new, 0, "The most issues to open at once (default: 5)");
-  issues.option("--api-url URL", posting.api_url,
-                "The API's address (default: GITHUB_API_URL, else github.com's)");
   issues.option("--author LOGIN", posting.author,
                 "Whose issues to edit (default: the token's owner)");
 }

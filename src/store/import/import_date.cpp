@@ -36,7 +36,6 @@ std::string iso_day(std::string_view text, DateOrder order) {
 
 std::optional<int64_t> date_from_number(double number) {
   constexpr double kSpreadsheetEpoch = 25'569;
-  constexpr double kSecondsPerDay = 86'400;
   if (number > kSpreadsheetEpoch && number < 100'000)
     return std::llround((number - kSpreadsheetEpoch) * kSecondsPerDay);
   if (number >= 1e7 && number < 1e8)  // 20260131

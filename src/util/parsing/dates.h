@@ -9,6 +9,8 @@
 
 namespace kernelgate {
 
+inline constexpr int64_t kSecondsPerDay = 86'400;
+
 /// Reads "2026-01-31", which a time and a zone may follow: "2026-01-31T12:00:00+01:00".
 std::optional<int64_t> parse_iso_date(std::string_view text);
 
