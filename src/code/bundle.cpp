@@ -37,7 +37,8 @@ size_t visit_plain(std::string_view bytes, const EntryVisitor& visit) {
     if (size == 0) continue;
     const std::string_view entry = slice(bytes, offset, size, "a bundle's entry");
     end = std::max(end, offset + size);
-    if ((all_bytes += size) > end) fail_as_damaged("a bundle's entries overlap");
+    all_bytes += size;
+    if (all_bytes > end) fail_as_damaged("a bundle's entries overlap");
     visit(id, entry);
   }
   return std::max(end, at);

@@ -54,7 +54,8 @@ ElfFile::ElfFile(std::string_view bytes) : elf_(open_elf(bytes)), size_(bytes.si
     const Elf64_Shdr& header = *checked(gelf_getshdr(elf_getscn(elf_.get(), i), &section.header));
     if (header.sh_type != SHT_NOBITS && header.sh_type != SHT_NULL)
       section.bytes = slice(bytes, header.sh_offset, header.sh_size, "a section");
-    if ((all_bytes += section.bytes.size()) > bytes.size()) fail_as_damaged("sections overlap");
+    all_bytes += section.bytes.size();
+    if (all_bytes > bytes.size()) fail_as_damaged("sections overlap");
   }
   for (ElfSection& section : sections_)
     section.name = name_at(section_at(names), section.header.sh_name);

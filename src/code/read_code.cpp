@@ -168,7 +168,8 @@ void widen_pointers(std::vector<KernelCode>& kernels, const ObjectHashes& object
     for (const uint64_t hash : hashes) builds[arch].add(hash);
   }
   for (KernelCode& kernel : kernels) {
-    if (kernel.hash.reach == Reach::Pointer) kernel.hash.context = builds[kernel.arch].value();
+    if (kernel.hash.reach == Reach::Pointer)
+      kernel.hash.context = Hasher(builds[kernel.arch]).add(kernel.hash.context).value();
   }
 }
 

@@ -52,7 +52,7 @@ bool is_more_notable(const CodeResult& a, const CodeResult& b) {
   const auto place = [](const CodeResult& result) {
     const CodeResources now = result.now.value_or(CodeResources{});
     const CodeResources base = result.base.value_or(CodeResources{.waves = now.waves});
-    const int64_t more_scratch = int64_t{now.scratch_need()} - base.scratch_need();
+    const int64_t more_scratch = now.scratch_need() - base.scratch_need();
     const double waves = now.waves && base.waves ? 1.0 * *now.waves / std::max(*base.waves, 1U) : 1;
     return std::tuple(result.broken.empty(), -std::max<int64_t>(more_scratch, 0),
                       std::min(waves, 1.0), result.code, result.base == result.now,

@@ -22,10 +22,10 @@ struct CodeResources {
   std::optional<uint32_t> workgroup;  ///< The most work-items in a workgroup.
 
   /// The scratch, with a dynamic stack at the size that the compiler assumes for one.
-  [[nodiscard]] uint32_t scratch_need() const {
-    return dynamic_stack && scratch < kAssumedStack ? scratch + kAssumedStack : scratch;
+  [[nodiscard]] int64_t scratch_need() const {
+    return int64_t{scratch} + (dynamic_stack ? kAssumedStack : 0);
   }
-  auto operator<=>(const CodeResources&) const = default;
+  bool operator==(const CodeResources&) const = default;
 };
 
 /// What a kernel depends on besides its own instructions and those of its callees. Of several,
@@ -60,9 +60,6 @@ struct KernelCode {
   /// A hash of the file's path within the build, which is equal for its counterpart in another
   /// build.
   uint64_t place = 0;
-
-  /// Equal for copies of one variant, as in an object file and in its library.
-  [[nodiscard]] auto identity() const { return std::tie(hash, arch, name, resources); }
 };
 
 /// "gfx90a" for "gfx90a:xnack-".

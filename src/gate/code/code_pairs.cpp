@@ -62,7 +62,7 @@ auto in_place(auto key_of) {
 void sort_by_need(KernelCodes& kernels) {
   std::ranges::stable_sort(kernels, {}, [](const KernelCode* kernel) {
     const CodeResources& own = kernel->resources;
-    return std::tuple(~own.scratch_need(), own.waves, ~own.vgprs.value_or(0), ~own.lds);
+    return std::tuple(-own.scratch_need(), own.waves, ~own.vgprs.value_or(0), ~own.lds);
   });
 }
 

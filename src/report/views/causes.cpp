@@ -80,7 +80,7 @@ class Causes {
     std::vector<const WorkloadResult*> gated;
     for (const WorkloadResult& workload : report.workloads) {
       // The kernels that turn an architecture red have sentences of their own.
-      if (workload.gate && !(workload.fails() && !workload.kernel_counts.empty()))
+      if (workload.gate && (workload.kernel_counts.empty() || !workload.fails()))
         gated.push_back(&workload);
     }
     std::ranges::stable_sort(gated, std::greater(), [](const WorkloadResult* workload) {

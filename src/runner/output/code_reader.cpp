@@ -53,8 +53,13 @@ const CodeReader::Reading& CodeReader::reading_of(const std::vector<fs::path>& p
   if (readings_.contains(paths) && readings_.at(paths).stamps == fresh.stamps)
     return readings_.at(paths);
   auto kernels = read_code(paths).kernels;
-  std::ranges::sort(kernels, {}, &KernelCode::identity);
-  kernels.erase(std::ranges::unique(kernels, {}, &KernelCode::identity).begin(), kernels.end());
+  // A build folder has most kernels twice, in an object file and in a library.
+  const auto identity = [](const KernelCode& kernel) {
+    return std::tie(kernel.hash, kernel.arch, kernel.name, kernel.resources.lds,
+                    kernel.resources.workgroup);
+  };
+  std::ranges::sort(kernels, {}, identity);
+  kernels.erase(std::ranges::unique(kernels, {}, identity).begin(), kernels.end());
   for (const KernelCode& kernel : kernels)
     fresh.kernels.emplace(without_spaces(kernel.name),
                           KernelCode{kernel.name, kernel.arch, kernel.hash, kernel.resources});
