@@ -27,8 +27,9 @@ uint32_t triton_lds(const fs::path& file) {
   if (file.extension() != ".hsaco" || !(fs::is_regular_file(note) || fs::exists(list))) return 0;
   const JsonDocument settings(read_whole_text(note, kLargestNote));
   if (!settings.fault().empty())
-    throw Error("{}: {}; compile the kernel again", note.string(), settings.fault());
-  return std::min<uint64_t>(settings.integer("/shared").value_or(0), INT32_MAX);
+    throw Error("{}: damaged, so compile the kernel again ({})", note.string(), settings.fault());
+  return static_cast<uint32_t>(
+      std::clamp<double>(settings.number("/shared").value_or(0), 0, INT32_MAX));
 }
 
 /// A file like this would otherwise be passed over, and its kernels would seem to be removed.

@@ -114,7 +114,7 @@ class TritonCacheTest(CodeCase):
 
     def test_more_shared_memory_is_a_change(self):
         note = self.folder / "tile32/matmul.json"
-        note.write_text(json.dumps({**json.loads(note.read_text()), "shared": 32768}))
+        note.write_text(json.dumps({**json.loads(note.read_text()), "shared": 32768.0}))
         self.assert_has(self.said("old", "new"), "LDS 2048 → 32768 B, occupancy 8 → 2", "1 changed, 1 same")
         note.write_text('{"shared": 20')
         self.assert_has(self.said("old", "new", code=2), "matmul.json", "compile the kernel again")
