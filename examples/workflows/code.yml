@@ -16,7 +16,8 @@ concurrency:
 jobs:
   code:
     runs-on: ubuntu-latest
-    container: rocm/dev-ubuntu-24.04:7.0 # Any image in which your project builds.
+    # Any image in which your project builds.
+    container: rocm/dev-ubuntu-24.04:7.2.4@sha256:bdc8e61026cbb844ede93d44d2c50055f51ebb2041906b60182bf3bee3139054
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
