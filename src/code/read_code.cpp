@@ -80,7 +80,7 @@ class BuiltFile {
   }
 
   void pass_over(std::string_view reason) {
-    code_.unread.push_back(fmt::format("{}: {}", name_, reason));
+    code_.unread.push_back({place_, fmt::format("{}: {}", name_, reason)});
     code_.unclear_places.insert(place_);
   }
 
@@ -186,7 +186,7 @@ BuiltCode read_code(const std::vector<fs::path>& paths) {
     for (const auto& [file, within] : built_files(path))
       BuiltFile(file, Hasher().add(i).add(within.native()).value(), code, objects).read();
     if (code.kernels.size() > kernels) continue;
-    if (code.unread.size() > unread) throw Error("{}", code.unread[unread]);
+    if (code.unread.size() > unread) throw Error("{}", code.unread[unread].message);
     throw Error(
         "{}: holds no AMD GPU kernels; give a HIP library, program, object file, archive, bundle "
         "or code object, or a folder with such files, such as a Triton cache",

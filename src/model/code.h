@@ -65,12 +65,18 @@ struct KernelCode {
 /// "gfx90a" for "gfx90a:xnack-".
 std::string processor_of(const std::string& arch);
 
+/// GPU code that was passed over.
+struct UnreadCode {
+  uint64_t place = 0;
+  std::string message;  ///< Names the file and the reason.
+};
+
 /// The kernels of some built files.
 struct BuiltCode {
   std::vector<KernelCode> kernels;
   std::set<std::string> unknown_archs;
-  std::vector<std::string> unread;  ///< Each names a file whose GPU code was passed over, and why.
-  std::set<uint64_t> unclear_places;  ///< Of those files, and of all that are of no known kind.
+  std::vector<UnreadCode> unread;
+  std::set<uint64_t> unclear_places;  ///< Of unread code, and of files of no known kind.
 };
 
 /// In the order in which reports list kernels.

@@ -80,6 +80,21 @@ class BuiltFilesTest(CodeCase):
             self.assertIn("old/one.o` has kernels, and its counterpart",
                           self.said("old", "new", "--format", "markdown", code=3))
 
+    def test_a_file_that_is_renamed_and_can_no_longer_be_read_is_not_removed(self):
+        for side in ("old", "new"):
+            self.compile(f"{side}/kept.hsaco", OTHER)
+        self.compile("old/one.o", ONE % 5, "-c")
+        self.compile("new/two.o", ONE % 5, "-c", "-fgpu-rdc")
+        self.assert_has(self.said("old", "new", code=3), "old/one.o` has kernels", "new/two.o")
+        self.put("old/two.o", self.read("new/two.o"))
+        self.assertIn("1 removed", self.said("old", "new"))
+
+    def test_a_kernel_is_removed_from_a_file_that_is_still_read(self):
+        self.compile("old/linked.hsaco", ONE % 5 + OTHER)
+        self.compile("new/linked.hsaco", OTHER)
+        self.compile("new/part.o", OTHER, "-c", "-fgpu-rdc")
+        self.assertIn("1 removed", self.said("old", "new"))
+
     def test_links_to_folders_are_followed_once(self):
         self.compile("elsewhere/k.hsaco", OTHER)
         self.write("build/.git/damaged.hsaco", "")

@@ -101,12 +101,26 @@ WorkloadResult arch_row(const std::string& arch, Status status, std::string reas
           .reason = std::move(reason)};
 }
 
+/// The base's files whose kernels may still be in the new build, where they were not read: in the
+/// same file, or in a file that is newly unread and may be this one under another name.
+std::set<uint64_t> unfollowed_places(const BuiltCode& base, const BuiltCode& now) {
+  std::set<uint64_t> places;
+  if (std::ranges::any_of(now.unread, [&](const UnreadCode& code) {
+        return !base.unclear_places.contains(code.place);
+      })) {
+    for (const KernelCode& kernel : base.kernels) places.insert(kernel.place);
+    for (const KernelCode& kernel : now.kernels) places.erase(kernel.place);
+  }
+  places.insert(now.unclear_places.begin(), now.unclear_places.end());
+  return places;
+}
+
 /// Judges the kernels of one architecture.
 class ArchGate {
  public:
-  ArchGate(const std::string& arch, const BuiltCode& now, bool has_base, const Suite& suite,
-           const std::optional<Suite>& earlier)
-      : arch_(arch), now_(now), has_base_(has_base), rules_(suite, arch) {
+  ArchGate(const std::string& arch, const BuiltCode& now, const std::set<uint64_t>& unfollowed,
+           bool has_base, const Suite& suite, const std::optional<Suite>& earlier)
+      : arch_(arch), now_(now), unfollowed_(unfollowed), has_base_(has_base), rules_(suite, arch) {
     if (earlier) earlier_rules_.emplace(*earlier, arch);
   }
 
@@ -114,7 +128,7 @@ class ArchGate {
     CodeResult& result = report.kernels.emplace_back(pair.result());
     ++counts_[name_of(result.code)];
     has_new_ = has_new_ || pair.now != nullptr;
-    if (pair.now == nullptr && now_.unclear_places.contains(pair.base->place)) lost_ = pair.base;
+    if (pair.now == nullptr && unfollowed_.contains(pair.base->place)) lost_ = pair.base;
     if (pair.now == nullptr || !has_base_) return;
     has_common_ = has_common_ || pair.base != nullptr ||
                   (pair.predecessor != nullptr && is_kin(*pair.predecessor, *pair.now));
@@ -179,6 +193,7 @@ class ArchGate {
 
   std::string arch_;
   const BuiltCode& now_;
+  const std::set<uint64_t>& unfollowed_;
   bool has_base_;
   CodeRules rules_;
   std::optional<CodeRules> earlier_rules_;
@@ -240,7 +255,7 @@ void add_unread_note(Report& report, const BuiltCode& code, const char* side) {
   report.notes.push_back(
       fmt::format("⚠️ Some GPU code of the {} build was not read{}: {}.", side,
                   code.unread.size() > 1 ? fmt::format(" ({} places)", code.unread.size()) : "",
-                  code.unread.front()));
+                  code.unread.front().message));
 }
 
 }  // namespace
@@ -257,8 +272,9 @@ Report compare_code(const BuiltCode& base, const BuiltCode& now, const Suite& su
   });
   Report report{.origin = {.target = std::string(kCodeTarget)}};
   report.kernels.reserve(now.kernels.size());
+  const std::set<uint64_t> unfollowed = unfollowed_places(base, now);
   for (size_t i = 0; const auto& [arch, sides] : archs) {
-    ArchGate gate(arch, now, !sides.first.empty(), suite, earlier);
+    ArchGate gate(arch, now, unfollowed, !sides.first.empty(), suite, earlier);
     for (const CodePair& pair : pairs[i++]) gate.add(pair, report);
     report.workloads.push_back(gate.row());
   }
