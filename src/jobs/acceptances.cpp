@@ -68,7 +68,7 @@ ChangeAcceptances acceptances_of_change(const Suite& suite, const Repository& re
         found.granted.push_back(*acceptance);
       } else {
         found.notes.push_back(fmt::format("⚠️ The {} trailer of {} does not count: {}.",
-                                          kAcceptTrailer, commit.substr(0, 7), fault));
+                                          kAcceptTrailer, short_commit(commit), fault));
       }
     }
   }

@@ -97,7 +97,7 @@ std::optional<std::string> BaseSide::same_source() const {
     return std::nullopt;
   return fmt::format(
       "the base is the same code as the change: both are commit {} with no edits. {}",
-      commit_.substr(0, 7),
+      short_commit(commit_),
       dir_.empty()
           ? "Name an earlier commit, as with --base-ref HEAD~1"
           : "Check the base out in --base-dir, or let base.identity tell the builds apart");

@@ -86,7 +86,7 @@ class CommitTester {
       write_file(file, report_json(report));
     }
     const WorkloadResult result = read_report(file).workloads.at(0);
-    tell(fmt::format("{}: {}", commit.substr(0, 7), name_of(result.status)));
+    tell(fmt::format("{}: {}", short_commit(commit), name_of(result.status)));
     return result;
   }
 

@@ -158,7 +158,7 @@ class CodeRun {
     }
     Report report = compare_code(base, now, plan_.suite, earlier_.value_or(Suite{}));
     report.notes.push_back(fmt::format("Old is {}.", base_.dir().empty()
-                                                         ? "commit " + base_.commit().substr(0, 7)
+                                                         ? "commit " + short_commit(base_.commit())
                                                          : backticked(*options_.base.dir)));
     if (stale) report.notes.push_back(*stale);
     return report;

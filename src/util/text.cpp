@@ -124,6 +124,10 @@ std::string backticked(std::string text) {
   return "`" + text + "`";
 }
 
+std::string short_commit(const std::string& commit) {
+  return commit.substr(0, std::min<size_t>(commit.find_first_not_of("0123456789abcdef"), 7));
+}
+
 std::string count_of(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

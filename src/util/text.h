@@ -39,6 +39,9 @@ std::string spelling_hint(std::string_view word, const std::vector<std::string>&
 /// The text in backticks, which mark code in a report's sentences.
 std::string backticked(std::string text);
 
+/// The first seven hex digits of a commit's hash.
+std::string short_commit(const std::string& commit);
+
 /// A count with its noun: "1 round", "2 rounds".
 std::string count_of(size_t count, std::string_view noun);
 

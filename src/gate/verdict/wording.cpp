@@ -197,7 +197,7 @@ std::string pass_text(const Evidence& evidence, const WorkloadResult& result) {
   const std::set<Flag>& flags = result.flags;
   if (const auto& trailer = result.acceptance)
     return fmt::format("slower than before, and accepted up to {} by {}: {}",
-                       format_percent(trailer->most), trailer->commit.substr(0, 7),
+                       format_percent(trailer->most), short_commit(trailer->commit),
                        trailer->reason);
   if (flags.contains(Flag::Accepted))
     return "slower than before, and accepted by the baseline that this change brings";

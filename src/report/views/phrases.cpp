@@ -88,10 +88,6 @@ std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> m
   return chosen;
 }
 
-std::string short_commit(const std::string& commit) {
-  return commit.substr(0, std::min<size_t>(commit.find_first_not_of("0123456789abcdef"), 7));
-}
-
 std::string commit_label(const std::string& commit) {
   const std::string abbreviated = short_commit(commit);
   return abbreviated.size() == 7 ? abbreviated : shorten(commit, 20);

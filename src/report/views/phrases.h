@@ -19,8 +19,6 @@ std::string status_phrase(const WorkloadResult& workload);
 std::vector<const MetricResult*> notable_metrics(std::span<const MetricResult> metrics,
                                                  size_t most);
 
-std::string short_commit(const std::string& commit);
-
 /// Imported histories may have versions or build numbers in place of commits.
 std::string commit_label(const std::string& commit);
 std::string range_label(const std::array<std::string, 2>& range);

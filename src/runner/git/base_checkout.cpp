@@ -109,7 +109,7 @@ BaseCheckout::BaseCheckout(const Repository& repository, const std::string& comm
   FileLock building(beside(folder_, ".building"));
   if (!in_use_.lock(FileLock::Mode::Shared) || !building.lock()) throw Error("interrupted");
   if (!fs::exists(beside(folder_, ".built")) || !fs::exists(folder_)) {
-    announce(fmt::format("building {} in {}", commit.substr(0, 7), folder_.string()));
+    announce(fmt::format("building {} in {}", short_commit(commit), folder_.string()));
     fs::remove(beside(folder_, ".built"));
     repository.remove_worktree(folder_);
     repository.add_worktree(folder_, commit);
