@@ -105,18 +105,18 @@ Text file_label(const std::filesystem::path& file) {
 
 Text remark_cell(const CodeResult& kernel, const KernelLabels& labels, bool has_namesakes) {
   Text text = origin_of(kernel, labels);
-  const auto add = [&](const Text& part) { text = text + (text.spans.empty() ? "" : "; ") + part; };
-  if (kernel.doubt == Reach::Data) add("constants may differ");
-  if (kernel.doubt == Reach::Pointer) add("may call through a pointer");
-  if (kernel.doubt == Reach::Anywhere) add("an address cannot be followed");
-  if (kernel.doubt == Reach::OtherFile) add("uses another file's symbol");
+  if (kernel.doubt == Reach::Data) add_remark(text, "constants may differ");
+  if (kernel.doubt == Reach::Pointer) add_remark(text, "may call through a pointer");
+  if (kernel.doubt == Reach::Anywhere) add_remark(text, "an address cannot be followed");
+  if (kernel.doubt == Reach::OtherFile) add_remark(text, "uses another file's symbol");
   if (kernel.now && kernel.now->dynamic_stack)
-    add(kernel.base && !kernel.base->dynamic_stack ? "new dynamic stack" : "dynamic stack");
+    add_remark(text,
+               kernel.base && !kernel.base->dynamic_stack ? "new dynamic stack" : "dynamic stack");
   else if (kernel.base && kernel.base->dynamic_stack)
-    add("had a dynamic stack");
+    add_remark(text, "had a dynamic stack");
   if (kernel.base && kernel.now && kernel.base->workgroup != kernel.now->workgroup)
-    add("workgroup " + figure_cell(kernel, std::mem_fn(&CodeResources::workgroup)));
-  if (has_namesakes) add("in " + file_label(kernel.file));
+    add_remark(text, "workgroup " + figure_cell(kernel, std::mem_fn(&CodeResources::workgroup)));
+  if (has_namesakes) add_remark(text, "in " + file_label(kernel.file));
   return text;
 }
 
@@ -157,8 +157,7 @@ Table narrow_kernel_table(std::span<const CodeResult> kernels) {
   Table table{{"Kernel", "GPU", "Code", "What changed"}, "llll"};
   for (const CodeResult& kernel : kernels) {
     Text what = origin_of(kernel, labels);
-    if (kernel.now && !kernel.is_identical())
-      what = what + (what.spans.empty() ? "" : "; ") + code_phrase(kernel);
+    if (kernel.now && !kernel.is_identical()) add_remark(what, code_phrase(kernel));
     table.rows.push_back(
         {kernel_cell(kernel, labels), name_text(kernel.arch), name_of(kernel.code), what});
   }

@@ -167,43 +167,46 @@ KernelLabels kernel_labels(const WorkloadResult& workload) {
   return {short_kernel_names(all)};
 }
 
+void add_remark(Text& remarks, const Text& remark) {
+  remarks = remarks + (remarks.spans.empty() ? "" : "; ") + remark;
+}
+
 Text kernel_differences(const KernelResult& kernel, const KernelLabels& labels) {
   Text text;
-  const auto add = [&](const Text& part) { text = text + (text.spans.empty() ? "" : "; ") + part; };
   constexpr double kNotableShare = 0.2;
   if (kernel.lineage == Lineage::New || kernel.lineage == Lineage::Removed) {
-    add(name_of(kernel.lineage));
+    add_remark(text, name_of(kernel.lineage));
   } else if (std::abs(kernel.more_calls_ns) >
              kNotableShare * std::abs(kernel.slower_calls_ns) + 0.5) {
     const auto [base, now] =
         std::pair(format_count(kernel.base_calls), format_count(kernel.new_calls));
-    add(base == now ? "other launch shapes" : fmt::format("{} → {} calls", base, now));
+    add_remark(text, base == now ? "other launch shapes" : fmt::format("{} → {} calls", base, now));
   }
-  if (kernel.rank && kernel.is_blamed()) add(fmt::format("on rank {}", *kernel.rank));
+  if (kernel.rank && kernel.is_blamed()) add_remark(text, fmt::format("on rank {}", *kernel.rank));
   if (kernel.lineage == Lineage::Fused || kernel.lineage == Lineage::Split) {
-    add(name_of(kernel.lineage) + " from ");
+    add_remark(text, name_of(kernel.lineage) + " from ");
     for (size_t i = 0; i < std::min(kernel.related.size(), kMostRelated); ++i)
       text = text + (i == 0 ? "" : " + ") + labels.at(kernel.related[i]);
     if (kernel.related.size() > kMostRelated)
       text = text + fmt::format(" and {} more", kernel.related.size() - kMostRelated);
   } else if (kernel.renamed_from) {
-    add("was " + labels.at(*kernel.renamed_from));
+    add_remark(text, "was " + labels.at(*kernel.renamed_from));
   }
   const StringMap titles{{"scratch_bytes", "scratch"},
                          {"vgprs", "VGPRs"},
                          {"accum_vgprs", "AGPRs"},
                          {"sgprs", "SGPRs"},
                          {"lds_bytes", "LDS"}};
-  if (!kernel.code.empty()) add(executed_code_phrase(kernel.code));
+  if (!kernel.code.empty()) add_remark(text, executed_code_phrase(kernel.code));
   for (const auto& [property, base, now] : kernel.changes) {
     if (is_told_by_code(property, kernel.code)) continue;
     const bool is_new = property == "scratch_bytes" && base == "0";
-    add(fmt::format("{} {} → {}{}{}", value_in(titles, property, property), base, now,
-                    property.ends_with("_bytes") ? " B" : "",
-                    is_new ? " (a spill, a stack or a local array)" : ""));
+    add_remark(text, fmt::format("{} {} → {}{}{}", value_in(titles, property, property), base, now,
+                                 property.ends_with("_bytes") ? " B" : "",
+                                 is_new ? " (a spill, a stack or a local array)" : ""));
   }
   if (kernel.offset_ns > 0 && kernel.offset_ns >= kernel.delta_ns / 10)
-    add(format_ns(kernel.offset_ns) + " is made up for by calls that went away");
+    add_remark(text, format_ns(kernel.offset_ns) + " is made up for by calls that went away");
   return text;
 }
 

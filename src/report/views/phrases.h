@@ -25,6 +25,9 @@ std::string range_label(const std::array<std::string, 2>& range);
 /// Also for a series with values that are not above zero.
 std::string history_change_phrase(const Change& change);
 
+/// Remarks are separated by semicolons.
+void add_remark(Text& remarks, const Text& remark);
+
 Text time_cell(std::optional<double> ns);
 Text quantity_cell(std::optional<double> value, const std::string& unit);
 /// A change in speed in words, which sorts with the worst as the largest.
