@@ -265,6 +265,7 @@ struct GateChange {
 };
 
 inline constexpr int kMostShards = 256;  ///< As many jobs as an Actions matrix can have.
+inline constexpr size_t kMostAcceptRules = 8;
 
 /// One part of a suite that was split among runners.
 struct Shard {

@@ -162,7 +162,7 @@ Report read_report(const fs::path& path) {
   std::ranges::for_each(report.workloads, limit_texts);
   limit_lines(report.accept_command, kMostShards);
   limit_lines(report.accept_trailer, kMostShards);
-  limit_lines(report.accept_rule, kMostShards);
+  limit_lines(report.accept_rule, kMostAcceptRules);
   return report;
 }
 

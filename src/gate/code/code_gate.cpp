@@ -215,7 +215,6 @@ void put_notable_first(std::vector<CodeResult>& kernels) {
 
 /// The rules that allow every kernel which breaks a limit, as narrowly as a few lines can.
 std::string rules_that_allow(const std::vector<CodeResult>& kernels) {
-  constexpr size_t kMostLines = 8;
   std::array<std::set<std::string>, 3> globs;
   for (const CodeResult& kernel : kernels) {
     if (kernel.broken.empty()) continue;
@@ -224,8 +223,8 @@ std::string rules_that_allow(const std::vector<CodeResult>& kernels) {
     globs[2].insert("*");
   }
   std::vector<std::string> lines;
-  for (const std::string& glob :
-       *std::ranges::find_if(globs, [](const auto& each) { return each.size() <= kMostLines; }))
+  for (const std::string& glob : *std::ranges::find_if(
+           globs, [](const auto& each) { return each.size() <= kMostAcceptRules; }))
     lines.push_back(fmt::format("- {{match: {{kernel: {}}}, no_more: []}}", json_quote(glob)));
   return join(lines, "\n");
 }
